@@ -1,0 +1,58 @@
+/* The C interface of compiled code, the same for the JIT and for object files.
+ *
+ * A function NAME lowers to NAME_shapes and NAME_run. The caller owns every buffer: generated
+ * code never allocates, aborts or writes a global, so many threads may call it at once. */
+
+#ifndef GK_RUNTIME_ABI_H
+#define GK_RUNTIME_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A dense row-major tensor. Its rank and element type are those of the function's signature. */
+typedef struct GkBuffer {
+  void *data;
+  int64_t *shape;
+} GkBuffer;
+
+/* The size check that failed: static text that names the place, the op and the rule, and the two
+ * sizes that break the rule. Print it as "MESSAGE: SIZES[0] and SIZES[1]". */
+typedef struct GkSizeError {
+  const char *message;
+  int64_t sizes[2];
+} GkSizeError;
+
+/* Does the units of work [begin, end). Results do not depend on how the units are divided. */
+typedef void (*GkTask)(void *closure, int64_t begin, int64_t end);
+
+/* Runs `task` on disjoint ranges that cover [0, count), and returns when all are done. The work
+ * is too small to gain from more than `maxThreads` threads, which is at least 2. */
+typedef void (*GkParallelFor)(void *pool, GkTask task, void *closure, int64_t count,
+                              int64_t maxThreads);
+
+typedef struct GkContext {
+  GkParallelFor parallelFor; /* Null keeps all work on the calling thread. */
+  void *pool;
+  const void *const *constants; /* The data of the function's large constants, in order. */
+} GkContext;
+
+enum { GK_OK = 0, GK_SIZE_ERROR = 1, GK_WORKSPACE_ALIGNMENT = 64 };
+
+/* Writes the shape of each output and the bytes of workspace that a call needs. It reads only the
+ * inputs' shapes, and the data of inputs that hold sizes. */
+typedef int32_t (*GkShapesFunction)(const GkBuffer *inputs, GkBuffer *outputs,
+                                    int64_t *workspaceBytes, GkSizeError *error);
+
+/* Computes the outputs, which overlap neither each other nor an input. A result that overwrites an
+ * argument goes to that input's data, and its entry in `outputs` is not used. */
+typedef int32_t (*GkRunFunction)(const GkContext *context, const GkBuffer *inputs,
+                                 const GkBuffer *outputs, void *workspace, GkSizeError *error);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* GK_RUNTIME_ABI_H */
