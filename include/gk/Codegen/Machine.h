@@ -1,0 +1,51 @@
+// The processor that code is generated for.
+
+#ifndef GK_CODEGEN_MACHINE_H
+#define GK_CODEGEN_MACHINE_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <memory>
+#include <string>
+
+namespace llvm {
+class TargetMachine;
+} // namespace llvm
+
+namespace gk {
+
+/// An x86-64 processor with at least SSE4.1, or an AArch64 one.
+struct Machine {
+  /// The processor that runs this program. Where that may be unsupported, call `get("")`.
+  static Machine host();
+
+  /// The processor that LLVM calls `cpu`. An empty `triple` is the host's. An empty `cpu` is the
+  /// host's too, or the baseline of another architecture.
+  static llvm::Expected<Machine> get(llvm::StringRef cpu, llvm::StringRef triple = "");
+
+  /// Fails, naming the cause, if the host cannot execute code for this machine.
+  llvm::Error checkRunsOnHost() const;
+
+  /// Generates position-independent code, and never contracts a multiply and an add.
+  std::unique_ptr<llvm::TargetMachine> createTargetMachine() const;
+
+  std::string triple;
+  std::string cpu;
+  /// What differs from the defaults of `cpu`, as in "+avx2,-avx512f".
+  std::string features;
+
+  /// 128 for SSE4 and NEON, 256 for AVX2, 512 for AVX-512.
+  unsigned vectorBits = 128;
+  unsigned vectorRegisters = 16;
+  bool isX86 = false;
+  bool hasFma = false;
+  /// Whether there are instructions that convert between f16 and f32.
+  bool hasHalfConversion = false;
+  /// Whether the F, BW, DQ and VL subsets are all there.
+  bool hasAvx512 = false;
+};
+
+} // namespace gk
+
+#endif // GK_CODEGEN_MACHINE_H

@@ -1,0 +1,3 @@
+gk_add_library(Codegen
+  Machine.cpp
+  LINK gk::Dialect)

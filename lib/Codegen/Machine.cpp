@@ -1,0 +1,129 @@
+// Looks processors up in LLVM's tables.
+
+#include "gk/Codegen/Machine.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringMap.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+
+#include <array>
+
+using namespace llvm;
+
+namespace gk {
+
+static Triple hostTriple() { return Triple(sys::getProcessTriple()); }
+
+static std::string hostFeatures() {
+  SmallVector<std::string> features;
+  for (const auto &feature : sys::getHostCPUFeatures())
+    features.push_back((feature.second ? "+" : "-") + feature.first().str());
+  llvm::sort(features);
+  return join(features, ",");
+}
+
+// Registering every back end takes milliseconds, so only cross-compiling does it. The statics make
+// each registration happen once, whichever threads get here.
+static const Target *findTarget(const Triple &triple) {
+  [[maybe_unused]] static const bool native =
+      InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
+  if (triple.getArch() != hostTriple().getArch()) {
+    [[maybe_unused]] static const bool all = [] {
+      InitializeAllTargets();
+      InitializeAllTargetMCs();
+      InitializeAllAsmPrinters();
+      return true;
+    }();
+  }
+  std::string ignored;
+  return TargetRegistry::lookupTarget(triple, ignored);
+}
+
+static std::unique_ptr<MCSubtargetInfo> describe(const Triple &triple, StringRef cpu,
+                                                 StringRef features) {
+  return std::unique_ptr<MCSubtargetInfo>(
+      findTarget(triple)->createMCSubtargetInfo(triple, cpu, features));
+}
+
+// Virtual machines often hide system features, such as SGX, that generated code never uses.
+static bool affectsGeneratedCode(StringRef feature) {
+  static constexpr std::array prefixes = {
+      "sse", "ssse3", "avx",  "fma",  "f16c", "bmi", "lzcnt",    "popcnt", "movbe",   "gfni", "xop",
+      "tbm", "ndd",   "egpr", "neon", "sve",  "lse", "fullfp16", "bf16",   "dotprod", "i8mm"};
+  return any_of(prefixes, [&](StringRef prefix) { return feature.starts_with(prefix); });
+}
+
+Machine Machine::host() {
+  Expected<Machine> machine = get("");
+  if (!machine)
+    reportFatalUsageError(machine.takeError());
+  return *machine;
+}
+
+Expected<Machine> Machine::get(StringRef cpu, StringRef tripleName) {
+  Triple triple = tripleName.empty() ? hostTriple() : Triple(Triple::normalize(tripleName));
+  bool isX86 = triple.getArch() == Triple::x86_64;
+  if ((!isX86 && triple.getArch() != Triple::aarch64) || triple.isX32() || !findTarget(triple))
+    return createStringError("unsupported target triple '" + triple.str() +
+                             "': expected x86_64 or aarch64, as in aarch64-linux-gnu");
+
+  Machine machine{.triple = triple.str(), .cpu = cpu.str(), .isX86 = isX86};
+  if (cpu.empty() && triple.getArch() == hostTriple().getArch()) {
+    machine.cpu = sys::getHostCPUName();
+    machine.features = hostFeatures();
+  } else if (cpu.empty()) {
+    machine.cpu = isX86 ? "x86-64-v2" : "generic";
+  }
+  if (!describe(triple, "", "")->isCPUStringValid(machine.cpu))
+    return createStringError(
+        "unknown CPU '" + machine.cpu + "' for " + triple.getArchName() +
+        ": expected one of LLVM's names, such as " +
+        (isX86 ? "x86-64-v2, haswell, skylake-avx512 or znver4" : "neoverse-n1 or apple-m1"));
+
+  std::unique_ptr<MCSubtargetInfo> info = describe(triple, machine.cpu, machine.features);
+  if (!info->checkFeatures(isX86 ? "+sse4.1,+64bit" : "+neon"))
+    return createStringError("CPU '" + machine.cpu + "' is unsupported: generated code needs " +
+                             (isX86 ? "SSE4.1, as in x86-64-v2" : "NEON"));
+  machine.hasFma = !isX86 || info->checkFeatures("+fma");
+  machine.hasHalfConversion = !isX86 || info->checkFeatures("+f16c");
+  machine.hasAvx512 = isX86 && info->checkFeatures("+avx512f,+avx512bw,+avx512dq,+avx512vl");
+  if (machine.hasAvx512)
+    machine.vectorBits = 512;
+  else if (isX86 && info->checkFeatures("+avx2"))
+    machine.vectorBits = 256;
+  machine.vectorRegisters = machine.hasAvx512 || !isX86 ? 32 : 16;
+  return machine;
+}
+
+Error Machine::checkRunsOnHost() const {
+  Triple own(triple), host = hostTriple();
+  if (own.getArch() != host.getArch() || own.getObjectFormat() != host.getObjectFormat())
+    return createStringError("cannot run code for " + triple + " on this " + host.str() + " host");
+
+  StringMap<bool> present = sys::getHostCPUFeatures();
+  SmallVector<StringRef> missing;
+  std::unique_ptr<MCSubtargetInfo> info = describe(own, cpu, features);
+  for (const SubtargetFeatureKV &feature : info->getEnabledProcessorFeatures())
+    if (affectsGeneratedCode(feature.Key) && present.contains(feature.Key) && !present[feature.Key])
+      missing.push_back(feature.Key);
+  if (missing.empty())
+    return Error::success();
+  return createStringError("cannot run code for CPU '" + cpu + "': this processor lacks " +
+                           join(missing, ", "));
+}
+
+std::unique_ptr<TargetMachine> Machine::createTargetMachine() const {
+  TargetOptions options;
+  // Standard fuses only llvm.fmuladd, which asks for it.
+  options.AllowFPOpFusion = FPOpFusion::Standard;
+  Triple own(triple);
+  return std::unique_ptr<TargetMachine>(
+      findTarget(own)->createTargetMachine(own, cpu, features, options, Reloc::PIC_));
+}
+
+} // namespace gk
