@@ -1,0 +1,104 @@
+// Expanders, which rewrite one op into others, and the registry that lists them for each op.
+
+#ifndef GK_EXPAND_REGISTRY_H
+#define GK_EXPAND_REGISTRY_H
+
+#include "gk/Dialect/Builder.h"
+
+#include <functional>
+#include <map>
+#include <vector>
+
+namespace gk {
+
+/// What an expander returns: one tensor for each result of the op, or `Emitter::decline`.
+class Expansion {
+public:
+  Expansion(Tensor result) : results{result} {}
+  Expansion(std::initializer_list<Tensor> results) : results(results) {}
+  Expansion(llvm::ArrayRef<Tensor> results) : results(results) {}
+  template <unsigned N>
+  Expansion(const llvm::SmallVector<Tensor, N> &results)
+      : results(results.begin(), results.end()) {}
+
+  llvm::ArrayRef<Tensor> getResults() const { return results; }
+  /// Why the expander declined, if it did.
+  const std::optional<std::string> &getRefusal() const { return refusal; }
+
+private:
+  friend class Emitter;
+  Expansion() = default;
+
+  llvm::SmallVector<Tensor, 3> results;
+  std::optional<std::string> refusal;
+};
+
+/// The formula builder of one attempt to expand an op. What it emits has the op's location, and
+/// is discarded unless the attempt succeeds.
+class Emitter : public Builder {
+public:
+  Emitter(const mlir::OpBuilder &ir, mlir::Operation *op);
+
+  /// The results, each cast to the element type of the op's result in the same place.
+  Expansion narrow(llvm::ArrayRef<Tensor> results);
+  /// Passes the op on to the next expander. If none succeeds, the error quotes `reason`.
+  Expansion decline(const llvm::Twine &reason);
+
+private:
+  mlir::Operation *op;
+};
+
+/// One way to rewrite an op. It may emit any ops, composite ones too, and may run on several
+/// threads at once. It changes no existing op, and does not use the results of its own.
+struct Expander {
+  using Function = std::function<Expansion(mlir::Operation *, Emitter &)>;
+
+  std::string name;
+  Function function;
+};
+
+/// Whether a new expander is tried before or after those that its op already has.
+enum class Precedence : uint8_t { First, Last };
+
+/// For each op name, of any dialect, the expanders to try, in order.
+class ExpanderRegistry {
+public:
+  /// Every expander that GraphKernel ships.
+  static ExpanderRegistry builtin();
+
+  /// Adds `Expansion function(SomeOp, Emitter &)` for the op that its first parameter names.
+  template <typename Function>
+  void add(llvm::StringRef name, Function function, Precedence precedence = Precedence::Last) {
+    using Op = typename llvm::function_traits<Function>::template arg_t<0>;
+    auto untyped = [function](mlir::Operation *op, Emitter &emit) -> Expansion {
+      return function(llvm::cast<Op>(op), emit);
+    };
+    add(Op::getOperationName(), name, untyped, precedence);
+  }
+
+  /// Adds an expander for an op of any dialect, registered or not, or for a `gk.opaque`'s name.
+  void add(llvm::StringRef opName, llvm::StringRef name, Expander::Function function,
+           Precedence precedence = Precedence::Last);
+
+  /// The ops that have expanders, in alphabetical order.
+  llvm::SmallVector<llvm::StringRef> getOpNames() const;
+  llvm::ArrayRef<Expander> lookup(llvm::StringRef opName) const;
+
+  /// The first mistake, or empty: `add` refuses a name that the op's expanders already have, and
+  /// `expand` then refuses the registry.
+  llvm::StringRef getError() const { return error; }
+
+  /// Prints a line for each op, with the names of its expanders.
+  void print(llvm::raw_ostream &stream) const;
+
+private:
+  std::map<std::string, std::vector<Expander>, std::less<>> expanders;
+  std::string error;
+};
+
+/// The name under which the registry lists `op`: its own, or the one that a `gk.opaque` holds.
+llvm::StringRef getRegistryName(mlir::Operation *op);
+
+} // namespace gk
+
+#endif // GK_EXPAND_REGISTRY_H

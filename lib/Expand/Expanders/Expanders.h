@@ -1,0 +1,17 @@
+// The families of built-in expanders.
+
+#ifndef GK_LIB_EXPAND_EXPANDERS_EXPANDERS_H
+#define GK_LIB_EXPAND_EXPANDERS_EXPANDERS_H
+
+#include "gk/Expand/Registry.h"
+
+namespace gk {
+
+// For composite ops.
+void addShapeExpanders(ExpanderRegistry &registry);
+
+// For primitives that a target lacks.
+
+} // namespace gk
+
+#endif // GK_LIB_EXPAND_EXPANDERS_EXPANDERS_H
