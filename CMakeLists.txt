@@ -1,0 +1,15 @@
+cmake_minimum_required(VERSION 3.22)
+# LLVM's package runs C feature checks, so C must be enabled.
+project(GraphKernel VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GK_WERROR "Treat compiler warnings as errors" OFF)
+
+find_package(MLIR 22.1 REQUIRED CONFIG)
+list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/tools/cmake)
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+include(GraphKernelTargets)
+
+add_subdirectory(include/gk/Dialect)
+add_subdirectory(lib)

@@ -1,0 +1,17 @@
+set(LLVM_TARGET_DEFINITIONS Base.td)
+mlir_tablegen(Dialect.h.inc -gen-dialect-decls -dialect=gk)
+mlir_tablegen(Dialect.cpp.inc -gen-dialect-defs -dialect=gk)
+mlir_tablegen(Enums.h.inc -gen-enum-decls)
+mlir_tablegen(Enums.cpp.inc -gen-enum-defs)
+
+macro(gk_generate_families target)
+  foreach(family ${ARGN})
+    set(LLVM_TARGET_DEFINITIONS ${family}Ops.td)
+    mlir_tablegen(${family}Ops.h.inc -gen-op-decls)
+    mlir_tablegen(${family}Ops.cpp.inc -gen-op-defs)
+  endforeach()
+  add_public_tablegen_target(${target})
+  set(TABLEGEN_OUTPUT)
+endmacro()
+
+gk_generate_families(gkPrimitivesIncGen Combining Elementwise Indexing Kernel Size View)

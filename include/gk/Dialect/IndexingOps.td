@@ -1,0 +1,78 @@
+#ifndef GK_DIALECT_INDEXINGOPS_TD
+#define GK_DIALECT_INDEXINGOPS_TD
+
+include "gk/Dialect/Base.td"
+
+def Gk_ConcatOp : Gk_Op<"concat", [SameOperandsAndResultElementType]> {
+  let summary = "Joins tensors along an axis";
+  let description = [{
+    ```mlir
+    %y = gk.concat %a, %b axis 1 : tensor<4x2xf32>, tensor<4x6xf32> -> tensor<4x8xf32>
+    ```
+  }];
+  let arguments = (ins Variadic<Gk_Tensor>:$inputs, Gk_IntAttr:$axis);
+  let results = (outs Gk_Tensor:$result);
+  let assemblyFormat = "$inputs `axis` $axis attr-dict `:` type($inputs) `->` type($result)";
+  let hasVerifier = 1;
+  let hasFolder = 1;
+}
+
+def Gk_PadOp : Gk_Op<"pad", [SameOperandsAndResultElementType]> {
+  let summary = "Surrounds a tensor with a value of rank 0";
+  let description = [{
+    ```mlir
+    %y = gk.pad %x with %zero low [0, 1] high [0, 2]
+        : tensor<4x8xf32>, tensor<f32> -> tensor<4x11xf32>
+    ```
+  }];
+  let arguments = (ins Gk_Tensor:$input, Gk_Tensor:$padding, DenseI64ArrayAttr:$low,
+                       DenseI64ArrayAttr:$high);
+  let results = (outs Gk_Tensor:$result);
+  let assemblyFormat = [{
+    $input `with` $padding `low` $low `high` $high attr-dict `:` type(operands) `->` type($result)
+  }];
+  let hasVerifier = 1;
+  let hasFolder = 1;
+}
+
+def Gk_GatherOp : Gk_Op<"gather", [AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "Takes the slices along an axis that indices name";
+  let description = [{
+    The axes of `indices` replace `axis` in the result. An index outside [0, size) gives 0.
+
+    ```mlir
+    %y = gk.gather %table, %ids axis 0 : tensor<100x8xf32>, tensor<2x3xi64> -> tensor<2x3x8xf32>
+    ```
+  }];
+  let arguments = (ins Gk_Tensor:$input, Gk_IntegerTensor:$indices, Gk_IntAttr:$axis);
+  let results = (outs Gk_Tensor:$result);
+  let assemblyFormat = [{
+    $input `,` $indices `axis` $axis attr-dict `:` type(operands) `->` type($result)
+  }];
+  let hasVerifier = 1;
+  let hasFolder = 1;
+}
+
+def Gk_ScatterOp : Gk_Op<"scatter", [AllTypesMatch<["input", "result"]>,
+                                     AllElementTypesMatch<["input", "updates"]>]> {
+  let summary = "The input, with updates combined into the rows that indices name";
+  let description = [{
+    For each i in order, row `indices[i]` (along axis 0) combines with row i of `updates`, or
+    without a combiner is replaced by it. Each step rounds to the element type. An index outside
+    [0, size) is skipped.
+
+    ```mlir
+    %y = gk.scatter sum %zeros, %ids, %rows : tensor<100x8xf32>, tensor<6xi32>, tensor<6x8xf32>
+    ```
+  }];
+  let arguments = (ins Gk_RealTensor:$input, Gk_IntegerTensor:$indices, Gk_RealTensor:$updates,
+                       OptionalAttr<Gk_Combiner>:$combiner);
+  let results = (outs Gk_RealTensor:$result);
+  let assemblyFormat = [{
+    ($combiner^)? $input `,` $indices `,` $updates attr-dict
+    `:` type($input) `,` type($indices) `,` type($updates)
+  }];
+  let hasVerifier = 1;
+}
+
+#endif // GK_DIALECT_INDEXINGOPS_TD

@@ -1,0 +1,83 @@
+// The dialect: its families, constants and attributes.
+
+#include "Families.h"
+#include "gk/Dialect/Ops.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Interfaces/FunctionInterfaces.h"
+
+using namespace mlir;
+using namespace gk;
+
+#include "gk/Dialect/Dialect.cpp.inc"
+#include "gk/Dialect/Enums.cpp.inc"
+
+void GkDialect::initialize() {
+#define GK_ADD_FAMILY(Name) addFamily<Name##Family>();
+  GK_FOR_EACH_FAMILY(GK_ADD_FAMILY)
+#undef GK_ADD_FAMILY
+}
+
+Operation *GkDialect::materializeConstant(OpBuilder &builder, Attribute value, Type type,
+                                          Location loc) {
+  if (auto elements = dyn_cast<ElementsAttr>(value))
+    return elements.getType() == type ? ConstantOp::create(builder, loc, type, elements) : nullptr;
+  return arith::ConstantOp::materialize(builder, value, type, loc);
+}
+
+LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
+  StringRef name = attribute.getName();
+  if ((name == fallbackAttr || name == boundaryAttr) && !isa<UnitAttr>(attribute.getValue()))
+    return op->emitOpError() << "attribute '" << name << "' takes no value";
+  return success();
+}
+
+static LogicalResult verifyName(Operation *function, NamedAttribute attribute) {
+  if (attribute.getName() != GkDialect::nameAttr)
+    return function->emitOpError() << "has the attribute " << attribute.getName()
+                                   << ", where only 'gk.name' or, on a result, 'gk.overwrites' "
+                                      "may stand";
+  if (!isa<StringAttr>(attribute.getValue()))
+    return function->emitOpError() << "has a 'gk.name' that is not a string";
+  return success();
+}
+
+LogicalResult GkDialect::verifyRegionArgAttribute(Operation *op, unsigned, unsigned,
+                                                  NamedAttribute attribute) {
+  return verifyName(op, attribute);
+}
+
+LogicalResult GkDialect::verifyRegionResultAttribute(Operation *op, unsigned, unsigned result,
+                                                     NamedAttribute attribute) {
+  auto function = dyn_cast<FunctionOpInterface>(op);
+  if (!function || attribute.getName() != overwritesAttr)
+    return verifyName(op, attribute);
+
+  auto index = dyn_cast<IntegerAttr>(attribute.getValue());
+  if (!index || !index.getType().isSignlessInteger(64) ||
+      index.getValue().uge(function.getNumArguments()))
+    return op->emitOpError() << "result " << result << " overwrites argument "
+                             << attribute.getValue() << ", but needs an i64 index below "
+                             << function.getNumArguments();
+  Type written = function.getResultTypes()[result];
+  Type argument = function.getArgumentTypes()[index.getInt()];
+  if (written != argument)
+    return op->emitOpError() << "result " << result << " of type " << written
+                             << " cannot overwrite an argument of type " << argument;
+  for (unsigned earlier = 0; earlier < result; ++earlier)
+    if (function.getResultAttr(earlier, overwritesAttr) == index)
+      return op->emitOpError() << "results " << earlier << " and " << result
+                               << " both overwrite argument " << index.getInt();
+  return success();
+}
+
+Type gk::getMaskType(Type type) {
+  auto tensor = dyn_cast<ShapedType>(type);
+  return tensor ? tensor.clone(IntegerType::get(type.getContext(), 1)) : type;
+}
+
+int64_t gk::getElementBytes(Type element) {
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return 2 * getElementBytes(complex.getElementType());
+  return llvm::divideCeil(element.getIntOrFloatBitWidth(), 8);
+}

@@ -1,0 +1,25 @@
+// The families of ops. Each one's .cpp file defines how it joins the dialect.
+
+#ifndef GK_LIB_DIALECT_FAMILIES_H
+#define GK_LIB_DIALECT_FAMILIES_H
+
+#include "gk/Dialect/Dialect.h"
+
+#define GK_FOR_EACH_FAMILY(X)                                                                      \
+  X(Combining)                                                                                     \
+  X(Elementwise)                                                                                   \
+  X(Indexing)                                                                                      \
+  X(Kernel)                                                                                        \
+  X(Size)                                                                                          \
+  X(View)
+
+namespace gk {
+#define GK_DECLARE_FAMILY(Name)                                                                    \
+  struct Name##Family;                                                                             \
+  template <>                                                                                      \
+  void GkDialect::addFamily<Name##Family>();
+GK_FOR_EACH_FAMILY(GK_DECLARE_FAMILY)
+#undef GK_DECLARE_FAMILY
+} // namespace gk
+
+#endif // GK_LIB_DIALECT_FAMILIES_H

@@ -1,0 +1,81 @@
+// Concat, pad, gather and scatter.
+
+#include "Families.h"
+#include "OpSupport.h"
+
+using namespace mlir;
+using namespace gk;
+
+#define GET_OP_CLASSES
+#include "gk/Dialect/IndexingOps.cpp.inc"
+
+template <>
+void GkDialect::addFamily<IndexingFamily>() {
+  addOperations<
+#define GET_OP_LIST
+#include "gk/Dialect/IndexingOps.cpp.inc"
+      >();
+}
+
+LogicalResult ConcatOp::verify() {
+  return verifyResultShape(*this,
+                           inferConcatShape(llvm::map_to_vector(getInputs(), shapeOf), getAxis()));
+}
+
+OpFoldResult ConcatOp::fold(FoldAdaptor adaptor) {
+  if (getInputs().size() == 1)
+    return getInputs().front();
+  if (!llvm::all_of(adaptor.getInputs(), llvm::IsaAndPresentPred<DenseElementsAttr>))
+    return {};
+  return foldByIndex(getType(), [&](ShapeRef at) {
+    Shape index(at);
+    size_t part = 0;
+    while (index[getAxis()] >= shapeOf(getInputs()[part])[getAxis()])
+      index[getAxis()] -= shapeOf(getInputs()[part++])[getAxis()];
+    return elementAt(cast<DenseElementsAttr>(adaptor.getInputs()[part]), index);
+  });
+}
+
+LogicalResult PadOp::verify() {
+  if (getPadding().getType().getRank() != 0)
+    return emitOpError() << "pads with " << getPadding().getType() << ", which is not of rank 0";
+  return verifyResultShape(*this, inferPadShape(shapeOf(getInput()), getLow(), getHigh()));
+}
+
+OpFoldResult PadOp::fold(FoldAdaptor) {
+  bool padsNothing = allAre(getLow(), 0) && allAre(getHigh(), 0);
+  return padsNothing ? getInput() : OpFoldResult();
+}
+
+LogicalResult GatherOp::verify() {
+  return verifyResultShape(*this,
+                           inferGatherShape(shapeOf(getInput()), shapeOf(getIndices()), getAxis()));
+}
+
+OpFoldResult GatherOp::fold(FoldAdaptor adaptor) {
+  auto input = dyn_cast_or_null<DenseElementsAttr>(adaptor.getInput());
+  auto indices = dyn_cast_or_null<DenseElementsAttr>(adaptor.getIndices());
+  if (!input || !indices)
+    return {};
+  int64_t axis = getAxis(), indexRank = indices.getType().getRank();
+  return foldByIndex(getType(), [&](ShapeRef at) -> Attribute {
+    Shape index(at.take_front(axis));
+    index.push_back(toInt64(elementAt(indices, at.slice(axis, indexRank))));
+    llvm::append_range(index, at.drop_front(axis + indexRank));
+    if (index[axis] < 0 || index[axis] >= input.getType().getDimSize(axis))
+      return mlir::Builder(getContext()).getZeroAttr(input.getElementType());
+    return elementAt(input, index);
+  });
+}
+
+LogicalResult ScatterOp::verify() {
+  ShapeRef input = shapeOf(getInput()), indices = shapeOf(getIndices());
+  ShapeRef updates = shapeOf(getUpdates());
+  if (input.empty() || indices.size() != 1 || updates.size() != input.size() ||
+      failed(verifyCompatibleShape(updates.take_front(), indices)) ||
+      failed(verifyCompatibleShape(updates.drop_front(), input.drop_front())))
+    return emitOpError() << "shapes " << formatShape(input) << ", " << formatShape(indices)
+                         << " and " << formatShape(updates)
+                         << " are not (rows, rest...), (n) and (n, rest...)";
+  return success();
+}

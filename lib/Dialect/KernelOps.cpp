@@ -1,0 +1,32 @@
+// The kernel region.
+
+#include "Families.h"
+#include "OpSupport.h"
+
+using namespace mlir;
+using namespace gk;
+
+#define GET_OP_CLASSES
+#include "gk/Dialect/KernelOps.cpp.inc"
+
+template <>
+void GkDialect::addFamily<KernelFamily>() {
+  addOperations<
+#define GET_OP_LIST
+#include "gk/Dialect/KernelOps.cpp.inc"
+      >();
+}
+
+LogicalResult KernelOp::verifyRegions() {
+  Block &body = *getBody();
+  if (!llvm::equal(body.getArgumentTypes(), getOperandTypes()))
+    return emitOpError("body needs one argument of the same type for each operand");
+  auto yield = body.empty() ? YieldOp() : dyn_cast<YieldOp>(body.back());
+  if (!yield || !llvm::equal(yield.getOperandTypes(), getResultTypes()))
+    return emitOpError("body needs to end in a gk.yield of the result types");
+  for (Operation &op : body.without_terminator())
+    if (op.getDialect() != (*this)->getDialect() || op.hasTrait<Composite>() || isa<KernelOp>(op) ||
+        !isa<RankedTensorType>(op.getResult(0).getType()))
+      return op.emitOpError("cannot be in a kernel, which holds only primitives on tensors");
+  return success();
+}

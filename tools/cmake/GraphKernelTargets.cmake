@@ -1,0 +1,52 @@
+# The settings that every GraphKernel target shares, and the functions that apply them.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+# Without a build type: optimised enough to be quick, with assertions, and fast to compile.
+if(NOT CMAKE_BUILD_TYPE)
+  add_compile_options(-O1)
+endif()
+add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
+                    $<$<BOOL:${GK_WERROR}>:-Werror>)
+
+# TableGen reads these. SYSTEM keeps warnings and clang-tidy out of code that we did not write.
+include_directories(${PROJECT_SOURCE_DIR}/include)
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS})
+
+# Parsing MLIR's headers dwarfs compiling our code, so every target shares one precompiled header.
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
+add_library(gkPrecompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+target_precompile_headers(gkPrecompiled PRIVATE
+  $<$<COMPILE_LANGUAGE:CXX>:${CMAKE_CURRENT_LIST_DIR}/Precompiled.h>)
+add_dependencies(gkPrecompiled gkPrimitivesIncGen)
+# A timestamp in the precompiled header would defeat ccache.
+add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+target_compile_options(gkPrecompiled PRIVATE
+  "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+
+# Only the shared MLIR and LLVM: their static archives beside them register options twice.
+function(gk_use_mlir target)
+  target_link_libraries(${target} PUBLIC MLIR LLVM)
+  target_precompile_headers(${target} REUSE_FROM gkPrecompiled)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+# gk_add_library(Name source... [LINK library...] [DEPENDS target...]) defines gk::Name.
+function(gk_add_library name)
+  cmake_parse_arguments(ARG "" "" "LINK;DEPENDS" ${ARGN})
+  add_library(gk${name} STATIC ${ARG_UNPARSED_ARGUMENTS})
+  add_library(gk::${name} ALIAS gk${name})
+  target_link_libraries(gk${name} PUBLIC ${ARG_LINK})
+  gk_use_mlir(gk${name})
+  if(ARG_DEPENDS)
+    add_dependencies(gk${name} ${ARG_DEPENDS})
+  endif()
+endfunction()
