@@ -9,9 +9,10 @@ gk_add_library(Dialect
   IndexingOps.cpp
   KernelOps.cpp
   OpSupport.cpp
+  ShapeOps.cpp
   Shapes.cpp
   SizeOps.cpp
   Sizes.cpp
   ViewOps.cpp
-  DEPENDS gkPrimitivesIncGen
+  DEPENDS gkPrimitivesIncGen gkShapeIncGen
 )

@@ -10,6 +10,7 @@
   X(Elementwise)                                                                                   \
   X(Indexing)                                                                                      \
   X(Kernel)                                                                                        \
+  X(Shape)                                                                                         \
   X(Size)                                                                                          \
   X(View)
 

@@ -15,3 +15,4 @@ macro(gk_generate_families target)
 endmacro()
 
 gk_generate_families(gkPrimitivesIncGen Combining Elementwise Indexing Kernel Size View)
+gk_generate_families(gkShapeIncGen Shape)

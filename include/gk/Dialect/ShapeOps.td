@@ -58,14 +58,14 @@ def Gk_ExpandOp : Gk_ShapeOp<"expand"> {
 
     ```mlir
     %y = gk.expand %x shape [2, -1, 8] : tensor<4x1xf32> -> tensor<2x4x8xf32>
-    %z = gk.expand %x shape(%s : tensor<2xi64>) : tensor<4x1xf32> -> tensor<4x?xf32>
+    %z = gk.expand %x, %shape : tensor<4x1xf32>, tensor<2xi64> -> tensor<4x?xf32>
     ```
   }];
   let arguments = (ins Gk_Tensor:$input, Optional<1DTensorOf<[I64]>>:$shape_tensor,
                        OptionalAttr<DenseI64ArrayAttr>:$shape);
   let assemblyFormat = [{
-    $input `shape` `` (`(` $shape_tensor^ `:` type($shape_tensor) `)`) : (` ` `` $shape)?
-    attr-dict `:` type($input) `->` type($result)
+    $input (`,` $shape_tensor^)? (`shape` $shape^)? attr-dict
+    `:` type($input) (`,` type($shape_tensor)^)? `->` type($result)
   }];
 }
 

@@ -5,5 +5,10 @@
 gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   ExpanderRegistry registry;
   addShapeExpanders(registry);
+
+  addMathPrimitiveExpanders(registry);
+  addViewPrimitiveExpanders(registry);
+  addComplexPrimitiveExpanders(registry);
+  addMergedAxesExpanders(registry);
   return registry;
 }

@@ -11,6 +11,10 @@ namespace gk {
 void addShapeExpanders(ExpanderRegistry &registry);
 
 // For primitives that a target lacks.
+void addComplexPrimitiveExpanders(ExpanderRegistry &registry);
+void addMathPrimitiveExpanders(ExpanderRegistry &registry);
+void addViewPrimitiveExpanders(ExpanderRegistry &registry);
+void addMergedAxesExpanders(ExpanderRegistry &registry);
 
 } // namespace gk
 

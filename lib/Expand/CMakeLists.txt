@@ -1,0 +1,27 @@
+# The built-in profiles become part of the library, cpu first.
+set(embedded_profiles)
+foreach(name cpu concat-only tile-only permute-squeeze npu-v1 npu-v2)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Profiles/${name}.json)
+  file(READ Profiles/${name}.json json)
+  string(APPEND embedded_profiles "{\"${name}\", R\"json(${json})json\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/gk/Expand/BuiltinProfiles.inc
+     CONTENT "@embedded_profiles@" @ONLY)
+
+gk_add_library(Expand
+  Draft.cpp
+  Expand.cpp
+  Profile.cpp
+  Registry.cpp
+  Report.cpp
+  Search.cpp
+  Simplify.cpp
+  Target.cpp
+  Expanders/ComplexPrimitives.cpp
+  Expanders/Expanders.cpp
+  Expanders/MathPrimitives.cpp
+  Expanders/MergedAxes.cpp
+  Expanders/Shape.cpp
+  Expanders/ViewPrimitives.cpp
+  LINK gk::Dialect
+)

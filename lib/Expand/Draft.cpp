@@ -1,0 +1,101 @@
+// Builds, checks and splices in one expander's replacement for an op.
+
+#include "Draft.h"
+
+#include "ErrorTrap.h"
+#include "Profile.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Verifier.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// `result` with the type `declared`, which may know more or fewer of its sizes.
+static Value reconcile(Emitter &emit, Tensor result, OpResult declared) {
+  if (!result) {
+    emit.fail(llvm::formatv("result {0} is missing", declared.getResultNumber()));
+    return {};
+  }
+  if (result.getType() == declared.getType())
+    return result.getValue();
+  auto type = dyn_cast<RankedTensorType>(declared.getType());
+  if (!type || type.getElementType() != result.getElementType() ||
+      failed(verifyCompatibleShape(type, result.getType()))) {
+    emit.fail(llvm::formatv("result {0} comes out as {1}, but is declared as {2}",
+                            declared.getResultNumber(), result.getType(), declared.getType()));
+    return {};
+  }
+  SmallVector<Value> sizes;
+  for (int64_t axis = 0; axis < type.getRank(); ++axis)
+    if (type.isDynamicDim(axis))
+      sizes.push_back(emit.materialize(result.getSize(axis)));
+  return ReshapeOp::create(emit.getOpBuilder(), emit.getLoc(), type, result.getValue(), sizes);
+}
+
+std::optional<Refusal> Draft::build(Operation *op, const Expander &expander) {
+  auto mistake = [](const Twine &reason) { return Refusal{reason.str(), /*isMistake=*/true}; };
+  ErrorTrap trap(op->getContext());
+  OpBuilder ir(op->getContext());
+  ir.setInsertionPointToEnd(&block);
+  Emitter emit(ir, op);
+
+  Expansion expansion = expander.function(op, emit);
+  if (const std::optional<std::string> &reason = expansion.getRefusal())
+    return Refusal{*reason};
+  if (expansion.getResults().size() != op->getNumResults())
+    emit.fail(llvm::formatv("it gives {0} results, but the op has {1}",
+                            expansion.getResults().size(), op->getNumResults()));
+  SmallVector<Value> results;
+  if (emit.getError().empty())
+    for (auto [result, declared] : llvm::zip(expansion.getResults(), op->getResults()))
+      results.push_back(reconcile(emit, result, declared));
+  if (!emit.getError().empty())
+    return mistake(emit.getError());
+
+  for (Operation &emitted : block)
+    if (failed(verify(&emitted)))
+      return mistake(trap.getMessage());
+  UnrealizedConversionCastOp::create(ir, op->getLoc(), TypeRange(), results);
+  for (Operation *user : op->getUsers())
+    if (block.findAncestorOpInBlock(*user))
+      return mistake("it uses the result that it should replace");
+  return std::nullopt;
+}
+
+void Draft::copyFrom(Draft &other) {
+  IRMapping mapping;
+  for (Operation &op : other.block)
+    block.push_back(op.clone(mapping));
+}
+
+/// Keeps what `gk.fallback` and `gk.boundary` on `op` mean for fusion.
+void Draft::inheritMarks(Operation *op) {
+  bool isFallback = op->hasAttr(GkDialect::fallbackAttr);
+  if (!isFallback && !op->hasAttr(GkDialect::boundaryAttr))
+    return;
+  UnitAttr unit = UnitAttr::get(op->getContext());
+  auto work = llvm::make_filter_range(llvm::make_pointer_range(block), doesWork);
+  if (isFallback && llvm::hasSingleElement(work))
+    return (*work.begin())->setAttr(GkDialect::fallbackAttr, unit);
+
+  // Several ops may fuse with each other, but with nothing before or after them.
+  auto cutAfter = [&](ValueRange values) {
+    for (Value value : values)
+      if (Operation *producer = value.getDefiningOp(); producer && doesWork(producer))
+        producer->setAttr(GkDialect::boundaryAttr, unit);
+  };
+  cutAfter(getResultHolder()->getOperands());
+  if (isFallback)
+    cutAfter(op->getOperands());
+}
+
+void Draft::replace(Operation *op) {
+  inheritMarks(op);
+  op->replaceAllUsesWith(getResultHolder()->getOperands());
+  getResultHolder()->erase();
+  op->getBlock()->getOperations().splice(op->getIterator(), block.getOperations());
+  op->erase();
+}

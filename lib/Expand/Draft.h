@@ -1,0 +1,38 @@
+// One expander's replacement for an op, built apart from the graph.
+
+#ifndef GK_LIB_EXPAND_DRAFT_H
+#define GK_LIB_EXPAND_DRAFT_H
+
+#include "gk/Expand/Registry.h"
+
+namespace gk {
+
+/// Why an expander gave no replacement.
+struct Refusal {
+  std::string reason;
+  /// Whether it went wrong, as opposed to declining.
+  bool isMistake = false;
+};
+
+/// Ops that read the graph's values, but that the graph does not use until `replace`.
+class Draft {
+public:
+  /// Runs `expander`, and checks that what it emits is valid and has the types of `op`.
+  std::optional<Refusal> build(mlir::Operation *op, const Expander &expander);
+  void copyFrom(Draft &other);
+  /// Moves the ops into the place of `op`, which is erased.
+  void replace(mlir::Operation *op);
+
+  mlir::Block &getBlock() { return block; }
+  /// The last op, whose operands follow the draft's results through rewrites.
+  mlir::Operation *getResultHolder() { return &block.back(); }
+
+private:
+  void inheritMarks(mlir::Operation *op);
+
+  mlir::Block block;
+};
+
+} // namespace gk
+
+#endif // GK_LIB_EXPAND_DRAFT_H

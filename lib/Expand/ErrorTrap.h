@@ -1,0 +1,36 @@
+// Turns a verifier's diagnostic into text.
+
+#ifndef GK_LIB_EXPAND_ERRORTRAP_H
+#define GK_LIB_EXPAND_ERRORTRAP_H
+
+#include "mlir/IR/Diagnostics.h"
+
+#include <thread>
+
+namespace gk {
+
+/// While it lives, keeps this thread's errors from the user, and remembers the first.
+class ErrorTrap {
+public:
+  explicit ErrorTrap(mlir::MLIRContext *context)
+      : handler(context, [this](mlir::Diagnostic &diagnostic) {
+          // Handlers belong to the context, which other functions' threads share.
+          if (std::this_thread::get_id() != thread ||
+              diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error)
+            return mlir::failure();
+          if (message.empty())
+            message = diagnostic.str();
+          return mlir::success();
+        }) {}
+
+  const std::string &getMessage() const { return message; }
+
+private:
+  std::thread::id thread = std::this_thread::get_id();
+  std::string message;
+  mlir::ScopedDiagnosticHandler handler;
+};
+
+} // namespace gk
+
+#endif // GK_LIB_EXPAND_ERRORTRAP_H

@@ -1,0 +1,148 @@
+// The driver: checks the options, then expands, simplifies and legalises.
+
+#include "gk/Expand/Expand.h"
+
+#include "Report.h"
+#include "Search.h"
+#include "Simplify.h"
+#include "Spelling.h"
+
+using namespace mlir;
+using namespace gk;
+
+namespace {
+
+/// Checks that the options and the profile name only ops and expanders that exist.
+class NameChecker {
+public:
+  NameChecker(Operation *root, const ExpanderRegistry &registry) : root(root), registry(registry) {}
+
+  LogicalResult check(const ExpandOptions &options) {
+    for (const std::string &name : options.only)
+      checkOp("in 'only'", name);
+    for (const std::string &name : options.skip)
+      checkOp("in 'skip'", name);
+    for (const auto &[name, expander] : options.force)
+      checkExpanders("in 'force'", name, expander);
+    const Profile &profile = getProfile(options.target);
+    for (const std::string &name : llvm::make_first_range(profile.ops))
+      checkOp(profile.source + ": in 'ops'", name, {primitivesGroup, elementwiseGroup});
+    for (const auto &[name, expanders] : profile.preferred)
+      checkExpanders(profile.source + ": in 'prefer'", name, expanders);
+    return success(isValid);
+  }
+
+private:
+  void fail(const Twine &place, const std::string &message) {
+    if (std::exchange(isValid, false))
+      emitError(root->getLoc()) << place << ": " << message;
+  }
+
+  void checkOp(const Twine &place, StringRef name, ArrayRef<StringRef> groups = {}) {
+    if (llvm::is_contained(groups, name) || !registry.lookup(name).empty())
+      return;
+    SmallVector<StringRef> valid = registry.getOpNames();
+    llvm::append_range(valid, groups);
+    for (RegisteredOperationName op : root->getContext()->getRegisteredOperationsByDialect("gk"))
+      valid.push_back(op.getStringRef());
+    if (!llvm::is_contained(valid, name))
+      fail(place, describeUnknown("op", name, valid));
+  }
+
+  void checkExpanders(const Twine &place, StringRef opName, ArrayRef<std::string> names) {
+    checkOp(place, opName);
+    SmallVector<StringRef> valid;
+    for (const Expander &expander : registry.lookup(opName))
+      valid.push_back(expander.name);
+    for (const std::string &name : names)
+      if (!llvm::is_contained(valid, name))
+        fail(place + ", for '" + opName + "'", describeUnknown("expander", name, valid));
+  }
+
+  Operation *root;
+  const ExpanderRegistry &registry;
+  bool isValid = true;
+};
+
+class Driver {
+public:
+  Driver(Operation *root, const ExpanderRegistry &registry, const ExpandOptions &options)
+      : root(root), options(options), search(registry, options) {}
+
+  LogicalResult run() {
+    rewriteAll(Stage::Expand);
+    simplifyAll(Rewrites::All);
+    // Tidying can leave a broadcast with new users, so legalising has the last word.
+    constexpr int maxRounds = 4;
+    if (!options.target.isCpu())
+      for (int round = 1; rewriteAll(Stage::Legalize) && round < maxRounds; ++round)
+        simplifyAll(Rewrites::KeepKinds);
+    return deadEnds.empty() ? success() : reportDeadEnds(deadEnds, options.target.getName());
+  }
+
+private:
+  void simplifyAll(Rewrites rewrites) {
+    if (options.simplify && deadEnds.empty())
+      for (Region &region : root->getRegions())
+        simplify(region, rewrites);
+  }
+
+  /// Returns whether anything was rewritten.
+  bool rewriteAll(Stage stage) {
+    bool changed = false;
+    auto earlierDeadEnds = std::ssize(deadEnds);
+    for (Region &region : root->getRegions())
+      for (Block &block : region)
+        for (Operation *op : listOps(block, stage))
+          changed |= rewrite(op, stage);
+    if (stage == Stage::Legalize)
+      std::reverse(deadEnds.begin() + earlierDeadEnds, deadEnds.end());
+    return changed;
+  }
+
+  bool rewrite(Operation *op, Stage stage) {
+    if (reported.contains(op) || (stage == Stage::Legalize && eraseIfDead(op)))
+      return false;
+    std::optional<Obstacle> obstacle = search.findObstacle(op, stage);
+    if (!obstacle)
+      return false;
+    std::unique_ptr<DeadEnd> deadEnd = search.rewrite(op, *obstacle, stage);
+    if (!deadEnd)
+      return true;
+    if (!obstacle->isForced && isDeclinedForeignOp(op, *deadEnd))
+      return false;
+    if (!obstacle->isForced && getProfile(options.target).fallsBack) {
+      op->setAttr(GkDialect::fallbackAttr, UnitAttr::get(op->getContext()));
+    } else {
+      reported.insert(op);
+      deadEnds.push_back(std::move(deadEnd));
+    }
+    return false;
+  }
+
+  /// Such an op is left for its own dialect to lower.
+  static bool isDeclinedForeignOp(Operation *op, const DeadEnd &deadEnd) {
+    return op->isRegistered() && !isa<GkDialect>(op->getDialect()) &&
+           llvm::none_of(deadEnd.attempts, [](const DeadEnd::Attempt &attempt) {
+             return attempt.cause || attempt.refusal.isMistake;
+           });
+  }
+
+  Operation *root;
+  const ExpandOptions &options;
+  Search search;
+  std::vector<std::unique_ptr<DeadEnd>> deadEnds;
+  DenseSet<Operation *> reported;
+};
+
+} // namespace
+
+LogicalResult gk::expand(Operation *root, const ExpanderRegistry &registry,
+                         const ExpandOptions &options) {
+  if (!registry.getError().empty())
+    return emitError(root->getLoc(), registry.getError());
+  root->getContext()->loadDialect<GkDialect>();
+  if (failed(NameChecker(root, registry).check(options)))
+    return failure();
+  return Driver(root, registry, options).run();
+}

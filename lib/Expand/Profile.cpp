@@ -1,0 +1,111 @@
+// Decides whether a target runs an op.
+
+#include "Profile.h"
+
+#include "gk/Dialect/Ops.h"
+#include "gk/Expand/Registry.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace gk;
+
+bool gk::doesWork(Operation *op) {
+  return isa_and_present<GkDialect>(op->getDialect()) &&
+         !isa<ConstantOp, DimOp, SameSizeOp, BroadcastSizeOp, ReadSizeOp, FromSizeOp, KernelOp,
+              YieldOp>(op);
+}
+
+/// The place of `element` in `elementTypeNames`.
+static std::optional<size_t> findTypeIndex(Type element) {
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return complex.getElementType().isF32() ? 13 : 14;
+  if (element.isInteger(1))
+    return 4;
+  for (auto [step, width] : llvm::enumerate(std::array{8U, 16U, 32U, 64U}))
+    if (element.isInteger(width))
+      return (element.isUnsignedInteger() ? 9 : 5) + step;
+  std::array floats{element.isF16(), element.isBF16(), element.isF32(), element.isF64()};
+  if (const bool *found = llvm::find(floats, true); found != floats.end())
+    return found - floats.begin();
+  return std::nullopt;
+}
+
+static TypeSet findTypes(const Profile &profile, Operation *op) {
+  auto found = profile.ops.find(getRegistryName(op));
+  if (found == profile.ops.end() && op->hasTrait<Elementwise>())
+    found = profile.ops.find(elementwiseGroup);
+  if (found == profile.ops.end() && isa_and_present<GkDialect>(op->getDialect()) &&
+      !op->hasTrait<Composite>())
+    found = profile.ops.find(primitivesGroup);
+  return found == profile.ops.end() ? TypeSet() : found->second;
+}
+
+static SmallVector<RankedTensorType> getTensorTypes(Operation *op) {
+  SmallVector<RankedTensorType> tensors;
+  for (TypeRange types : {TypeRange(op->getOperands()), TypeRange(op->getResults())})
+    for (Type type : types)
+      if (auto tensor = dyn_cast<RankedTensorType>(type))
+        tensors.push_back(tensor);
+  return tensors;
+}
+
+/// Whether the operands of an elementwise op, without their broadcasts, still give its shape.
+static bool operandsSpanResult(Operation *op) {
+  ShapeRef shape = tensorType(op->getResult(0)).getShape();
+  auto spans = [&](Value operand, size_t fromEnd) {
+    auto broadcast = operand.getDefiningOp<BroadcastToOp>();
+    ShapeRef own = broadcast ? broadcast.getInput().getType().getShape() : shape;
+    return fromEnd < own.size() && (own.rbegin()[fromEnd] != 1 || shape.rbegin()[fromEnd] == 1);
+  };
+  return llvm::all_of(llvm::seq(shape.size()), [&](size_t fromEnd) {
+    return llvm::any_of(op->getOperands(), [&](Value operand) { return spans(operand, fromEnd); });
+  });
+}
+
+static bool onlyFeedsElementwise(Operation *op, Operation *openUser) {
+  return llvm::all_of(op->getUsers(), [&](Operation *user) {
+    return user == openUser || (user->hasTrait<Elementwise>() && operandsSpanResult(user));
+  });
+}
+
+std::optional<Obstacle> Profile::findObstacle(Operation *op, Operation *openUser) const {
+  // Constants are data, which every target holds, unless it has no complex numbers.
+  auto constant = dyn_cast<ConstantOp>(op);
+  bool isComplexData = constant && isa<ComplexType>(constant.getType().getElementType());
+  if (isa_and_present<GkDialect>(op->getDialect()) && !doesWork(op) && !isComplexData)
+    return std::nullopt;
+  if (broadcastsElementwise && isa<BroadcastToOp>(op) && onlyFeedsElementwise(op, openUser) &&
+      !isa<ComplexType>(getElementTypeOrSelf(op->getResult(0))))
+    return std::nullopt;
+
+  TypeSet types = findTypes(*this, op);
+  bool viewsComplex = isa<AsRealOp, AsComplexOp>(op);
+  int64_t rank = 0;
+  std::optional<size_t> lacking;
+  for (RankedTensorType tensor : getTensorTypes(op)) {
+    rank = std::max(rank, tensor.getRank());
+    std::optional<size_t> index = findTypeIndex(tensor.getElementType());
+    bool isComplex = isa<ComplexType>(tensor.getElementType());
+    if (!index || types[*index] || (isComplex && viewsComplex))
+      continue;
+    if (isComplex && !op->hasTrait<Composite>())
+      return Obstacle{("the target does not run it on " + elementTypeNames[*index]).str(),
+                      realPartsExpander};
+    lacking = index;
+  }
+
+  // The ops that lead into and out of merged axes move no data, so any rank will do for them.
+  bool isTooHigh = rank > maxRank && !viewsComplex && !isa<ReshapeOp, ConstantOp>(op);
+  if (types.none())
+    return Obstacle{"the target does not run it", isTooHigh ? StringRef(mergedAxesExpander) : ""};
+  if (lacking)
+    return Obstacle{("the target does not run it on " + elementTypeNames[*lacking]).str()};
+  if (auto reduce = dyn_cast<ReduceOp>(op); reduce && reducesLastAxisOnly)
+    if (reduce.getAxes() != ArrayRef(rank - 1))
+      return Obstacle{"the target reduces only the last axis", lastAxisExpander};
+  if (isTooHigh)
+    return Obstacle{llvm::formatv("rank {0} is past the target's largest, {1}", rank, maxRank),
+                    mergedAxesExpander};
+  return std::nullopt;
+}

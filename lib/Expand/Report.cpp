@@ -1,0 +1,62 @@
+// Words the error for ops that cannot be made legal.
+
+#include "Report.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// How many steps down a chain of expanders the notes go.
+constexpr unsigned maxNoteDepth = 4;
+
+static std::string describe(const DeadEnd &deadEnd) {
+  return deadEnd.obstacle + (deadEnd.attempts.empty() ? ", and it has no expander" : "");
+}
+
+static std::string describe(const DeadEnd::Attempt &attempt) {
+  if (attempt.cause)
+    return llvm::formatv("expander '{0}' needs '{1}': {2}", attempt.expander, attempt.cause->opName,
+                         describe(*attempt.cause));
+  return llvm::formatv("expander '{0}' {1}: {2}", attempt.expander,
+                       attempt.refusal.isMistake ? "failed" : "declined", attempt.refusal.reason);
+}
+
+static void attachAttempts(InFlightDiagnostic &error, const DeadEnd &deadEnd, unsigned depth) {
+  for (const DeadEnd::Attempt &attempt : deadEnd.attempts) {
+    error.attachNote(deadEnd.location) << std::string(2UL * depth, ' ') << describe(attempt);
+    if (attempt.cause && depth < maxNoteDepth)
+      attachAttempts(error, *attempt.cause, depth + 1);
+  }
+}
+
+/// The first mistake in any chain from this op, which is likelier the cause than a refusal is.
+static const DeadEnd::Attempt *findMistake(const DeadEnd &deadEnd) {
+  for (const DeadEnd::Attempt &attempt : deadEnd.attempts) {
+    if (attempt.refusal.isMistake)
+      return &attempt;
+    if (const DeadEnd::Attempt *nested = attempt.cause ? findMistake(*attempt.cause) : nullptr)
+      return nested;
+  }
+  return nullptr;
+}
+
+LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds, StringRef target) {
+  const DeadEnd &first = *deadEnds.front();
+  InFlightDiagnostic error = emitError(first.location) << "cannot expand '" << first.opName << "'";
+  if (size_t others = deadEnds.size() - 1)
+    error << " and " << others << (others == 1 ? " more op" : " more ops");
+  error << " for target '" << target << "': ";
+  if (const DeadEnd::Attempt *mistake = findMistake(first))
+    error << describe(*mistake);
+  else
+    error << (first.attempts.empty() ? describe(first) : describe(first.attempts.front()));
+  if (deadEnds.size() == 1 && first.attempts.empty())
+    return error;
+
+  for (const std::unique_ptr<DeadEnd> &deadEnd : deadEnds) {
+    error.attachNote(deadEnd->location) << "'" << deadEnd->opName << "': " << describe(*deadEnd);
+    attachAttempts(error, *deadEnd, 1);
+  }
+  return error;
+}

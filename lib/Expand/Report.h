@@ -1,0 +1,16 @@
+// The error for ops that cannot be made legal.
+
+#ifndef GK_LIB_EXPAND_REPORT_H
+#define GK_LIB_EXPAND_REPORT_H
+
+#include "Search.h"
+
+namespace gk {
+
+/// Emits one error, with notes that name each op, the expanders tried and why each failed.
+mlir::LogicalResult reportDeadEnds(llvm::ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
+                                   llvm::StringRef target);
+
+} // namespace gk
+
+#endif // GK_LIB_EXPAND_REPORT_H

@@ -1,0 +1,153 @@
+// Tries an op's expanders in order, depth first, and splices in the first that ends legal.
+
+#include "Search.h"
+
+#include "Simplify.h"
+
+#include "mlir/IR/Iterators.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// Limits for one op of the graph, which stop expanders that never arrive.
+constexpr size_t maxChainLength = 64;
+constexpr int64_t maxFailedAttempts = 10'000;
+
+std::optional<Obstacle> Search::findObstacle(Operation *op, Stage stage,
+                                             Operation *openUser) const {
+  StringRef name = getRegistryName(op);
+  if (!isa_and_present<GkDialect>(op->getDialect()) && registry.lookup(name).empty())
+    return std::nullopt;
+  if (llvm::is_contained(options.skip, name) ||
+      (!options.only.empty() && !llvm::is_contained(options.only, name)))
+    return std::nullopt;
+  if (stage == Stage::Expand && chain.empty() && !options.force.empty())
+    if (auto forced = options.force.find(name.str()); forced != options.force.end())
+      return Obstacle{"an expander is forced on it", forced->second, /*isForced=*/true};
+  if (profile.fallsBack && op->hasAttr(GkDialect::fallbackAttr))
+    return std::nullopt;
+
+  std::optional<Obstacle> obstacle = profile.findObstacle(op, openUser);
+  if (!obstacle || stage == Stage::Legalize || options.target.isCpu())
+    return obstacle;
+  // What the target prefers waits until after simplification, which could undo it.
+  if (profile.preferred.contains(name) || !getProfile(Target()).findObstacle(op))
+    return std::nullopt;
+  return obstacle;
+}
+
+SmallVector<const Expander *> Search::listCandidates(Operation *op,
+                                                     const Obstacle &obstacle) const {
+  StringRef opName = getRegistryName(op);
+  ArrayRef<Expander> expanders = registry.lookup(opName);
+  SmallVector<const Expander *> candidates;
+  auto append = [&](StringRef name) {
+    for (const Expander &expander : expanders)
+      if (expander.name == name && !llvm::is_contained(candidates, &expander))
+        candidates.push_back(&expander);
+  };
+  append(obstacle.remedy);
+  if (obstacle.isForced)
+    return candidates;
+  if (auto preferred = profile.preferred.find(opName); preferred != profile.preferred.end())
+    llvm::for_each(preferred->second, append);
+  for (const Expander &expander : expanders)
+    if (!llvm::is_contained<StringRef>({mergedAxesExpander, lastAxisExpander, realPartsExpander},
+                                       expander.name))
+      append(expander.name);
+  return candidates;
+}
+
+std::optional<Refusal> Search::checkProgress(Operation *op, const Expander &expander) const {
+  for (auto [outerOp, outerExpander] : chain)
+    if (outerExpander == &expander &&
+        OperationEquivalence::isEquivalentTo(
+            outerOp, op, OperationEquivalence::ignoreValueEquivalence, /*markEquivalent=*/nullptr,
+            OperationEquivalence::IgnoreLocations | OperationEquivalence::IgnoreDiscardableAttrs))
+      return Refusal{"it is already expanding such an op, so this is a cycle"};
+  if (chain.size() >= maxChainLength)
+    return Refusal{llvm::formatv("the chain of expanders is past {0} steps", maxChainLength)};
+  if (failedAttempts >= maxFailedAttempts)
+    return Refusal{llvm::formatv("the search stopped after {0} attempts", maxFailedAttempts)};
+  return std::nullopt;
+}
+
+std::unique_ptr<DeadEnd> Search::complete(Draft &draft, Stage stage, Operation *openUser) {
+  std::unique_ptr<DeadEnd> deadEnd;
+  for (Operation *op : listOps(draft.getBlock(), stage)) {
+    if (op == draft.getResultHolder() || (stage == Stage::Legalize && eraseIfDead(op)))
+      continue;
+    if (std::optional<Obstacle> obstacle = findObstacle(op, stage, openUser))
+      if ((deadEnd = rewrite(op, *obstacle, stage)))
+        break;
+  }
+  return deadEnd;
+}
+
+/// Checks on a copy that the draft can be legalised, since the real thing is simplified first.
+std::unique_ptr<DeadEnd> Search::rehearseLegalizing(Draft &draft) {
+  Draft copy;
+  copy.copyFrom(draft);
+  if (options.simplify)
+    simplify(copy.getBlock(), Rewrites::All);
+  return complete(copy, Stage::Legalize, copy.getResultHolder());
+}
+
+std::optional<DeadEnd::Attempt> Search::attempt(Operation *op, const Expander &expander,
+                                                Stage stage) {
+  Draft draft;
+  std::optional<Refusal> refusal = checkProgress(op, expander);
+  if (!refusal)
+    refusal = draft.build(op, expander);
+  if (refusal)
+    return DeadEnd::Attempt{expander.name, std::move(*refusal)};
+
+  // A broadcast of a number folds to a constant, which needs no expander.
+  if (stage == Stage::Legalize)
+    simplify(draft.getBlock(), Rewrites::KeepKinds);
+  chain.emplace_back(op, &expander);
+  std::unique_ptr<DeadEnd> cause = complete(draft, stage);
+  if (!cause && stage == Stage::Expand && !options.target.isCpu())
+    cause = rehearseLegalizing(draft);
+  chain.pop_back();
+  if (cause)
+    return DeadEnd::Attempt{expander.name, {}, std::move(cause)};
+  draft.replace(op);
+  return std::nullopt;
+}
+
+std::unique_ptr<DeadEnd> Search::rewrite(Operation *op, const Obstacle &obstacle, Stage stage) {
+  if (chain.empty())
+    failedAttempts = 0;
+  StringRef opName = getRegistryName(op);
+  Location location = op->getLoc();
+  std::vector<DeadEnd::Attempt> attempts;
+  for (const Expander *expander : listCandidates(op, obstacle)) {
+    if (std::optional<DeadEnd::Attempt> failure = attempt(op, *expander, stage)) {
+      attempts.push_back(std::move(*failure));
+      ++failedAttempts;
+      continue;
+    }
+    // Otherwise a broken expander would hide behind the next one.
+    for (const DeadEnd::Attempt &earlier : attempts)
+      if (earlier.refusal.isMistake)
+        emitWarning(location) << "'" << opName << "' uses expander '" << expander->name
+                              << "', because '" << earlier.expander
+                              << "' failed: " << earlier.refusal.reason;
+    return nullptr;
+  }
+  return std::make_unique<DeadEnd>(
+      DeadEnd{opName.str(), location, obstacle.reason, std::move(attempts)});
+}
+
+SmallVector<Operation *> gk::listOps(Block &block, Stage stage) {
+  // Either way, nested ops come before the op that holds them, which may be erased.
+  SmallVector<Operation *> ops;
+  auto append = [&](Operation *op) { ops.push_back(op); };
+  if (stage == Stage::Expand)
+    block.walk(append);
+  else
+    block.walk<WalkOrder::PostOrder, ReverseIterator>(append);
+  return ops;
+}
