@@ -17,6 +17,8 @@ gk_add_library(Expand
   Search.cpp
   Simplify.cpp
   Target.cpp
+  Template.cpp
+  TemplateLibrary.cpp
   Expanders/ComplexPrimitives.cpp
   Expanders/Expanders.cpp
   Expanders/MathPrimitives.cpp

@@ -1,0 +1,306 @@
+// Instantiates a template: rebuilds its ops one by one, with the types that the operands give.
+
+#include "Template.h"
+
+#include "ErrorTrap.h"
+
+#include "gk/Dialect/ShapeOps.h"
+
+#include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Verifier.h"
+#include "mlir/Interfaces/InferTypeOpInterface.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// The numbers in an attribute that is a number or a list of them.
+static std::optional<SmallVector<Attribute>> listNumbers(Attribute attribute) {
+  SmallVector<Attribute> numbers{attribute};
+  mlir::Builder builder(attribute.getContext());
+  if (auto list = dyn_cast<ArrayAttr>(attribute))
+    numbers.assign(list.begin(), list.end());
+  else if (auto integers = dyn_cast<DenseI64ArrayAttr>(attribute))
+    return listNumbers(builder.getI64ArrayAttr(integers));
+  else if (auto reals = dyn_cast<DenseF64ArrayAttr>(attribute))
+    return listNumbers(builder.getF64ArrayAttr(reals));
+  if (!llvm::all_of(numbers, llvm::IsaPred<IntegerAttr, FloatAttr>))
+    return std::nullopt;
+  return numbers;
+}
+
+static int64_t toInteger(Attribute number) {
+  auto integer = llvm::cast<IntegerAttr>(number);
+  const APInt &bits = integer.getValue();
+  return (isUnsigned(integer.getType()) ? bits.zextOrTrunc(64) : bits.sextOrTrunc(64))
+      .getSExtValue();
+}
+
+static double toReal(Attribute number) {
+  auto real = dyn_cast<FloatAttr>(number);
+  return real ? real.getValueAsDouble() : static_cast<double>(toInteger(number));
+}
+
+/// `source` in the form of `placeholder`, or null if it has none such.
+static Attribute convertLike(Attribute placeholder, Attribute source) {
+  std::optional<SmallVector<Attribute>> numbers = listNumbers(source);
+  if (!numbers)
+    return source.getTypeID() == placeholder.getTypeID() ? source : nullptr;
+  bool areIntegers = llvm::all_of(*numbers, llvm::IsaPred<IntegerAttr>);
+  if (isa<DenseI64ArrayAttr>(placeholder) && areIntegers)
+    return DenseI64ArrayAttr::get(source.getContext(), llvm::map_to_vector(*numbers, toInteger));
+  if (numbers->size() != 1)
+    return nullptr;
+  if (auto real = dyn_cast<FloatAttr>(placeholder))
+    return FloatAttr::get(real.getType(), toReal(numbers->front()));
+  auto integer = dyn_cast<IntegerAttr>(placeholder);
+  if (!integer || !areIntegers)
+    return nullptr;
+  int64_t value = toInteger(numbers->front());
+  return IntegerAttr::get(integer.getType(), integer.getType().isInteger(1) ? value != 0 : value);
+}
+
+/// A tensor of the numbers in `attribute`, or null if it holds something else.
+static ElementsAttr toElements(Attribute attribute) {
+  if (auto elements = dyn_cast<ElementsAttr>(attribute))
+    return elements;
+  std::optional<SmallVector<Attribute>> numbers = listNumbers(attribute);
+  if (!numbers)
+    return nullptr;
+  mlir::Builder builder(attribute.getContext());
+  Shape shape(isa<IntegerAttr, FloatAttr>(attribute) ? 0 : 1, std::ssize(*numbers));
+  if (llvm::all_of(*numbers, llvm::IsaPred<IntegerAttr>))
+    return DenseElementsAttr::get(RankedTensorType::get(shape, builder.getI64Type()),
+                                  ArrayRef<int64_t>(llvm::map_to_vector(*numbers, toInteger)));
+  return DenseElementsAttr::get(RankedTensorType::get(shape, builder.getF64Type()),
+                                ArrayRef<double>(llvm::map_to_vector(*numbers, toReal)));
+}
+
+/// A constant of that element type, as one op where it is small, so that no target meets the cast.
+static Tensor emitConstant(gk::Builder &build, ElementsAttr value, Type element) {
+  auto dense = dyn_cast<DenseIntOrFPElementsAttr>(value);
+  if (!dense || dense.getType().getRank() != 0 || !dense.getElementType().isIntOrFloat())
+    return gk::cast(build.constant(value), element);
+  auto number = dense.getSplatValue<Attribute>();
+  return isa<FloatAttr>(number) ? build.scalar(toReal(number), element)
+                                : build.scalar(toInteger(number), element);
+}
+
+namespace {
+
+/// One op of a template, with its real operands and attributes.
+struct Step {
+  Operation *pattern;
+  SmallVector<Tensor> operands;
+  NamedAttrList attributes;
+
+  template <typename Attr>
+  Attr get(StringRef name) const {
+    return dyn_cast_or_null<Attr>(attributes.get(name));
+  }
+  template <typename Op>
+  bool is(size_t operandCount) const {
+    return isa<Op>(pattern) && operands.size() == operandCount && pattern->getNumResults() == 1;
+  }
+};
+
+class Instantiation {
+public:
+  Instantiation(const Template &source, Operation *op, Emitter &emit)
+      : source(source), op(op), emit(emit) {}
+
+  Expansion run() {
+    if (auto count = llvm::count(source.argumentAttributes, nullptr); count != op->getNumOperands())
+      return emit.decline(llvm::formatv("{0}: the template takes {1} operands, but the op has {2}",
+                                        describe(source.body->getParentOp()->getLoc()), count,
+                                        op->getNumOperands()));
+    at(source.body->getParentOp(), [&](gk::Builder &build) { bindArguments(build); });
+    for (Operation &pattern : source.body->without_terminator())
+      at(&pattern, [&](gk::Builder &build) { instantiate(&pattern, build); });
+    if (!emit.getError().empty())
+      return Tensor();
+    return emit.narrow(getOperands(&source.body->back(), emit));
+  }
+
+private:
+  static std::string describe(Location location) {
+    auto place = location->findInstanceOf<FileLineColLoc>();
+    if (!place)
+      return "the library";
+    return llvm::formatv("{0}:{1}:{2}", place.getFilename().getValue(), place.getLine(),
+                         place.getColumn());
+  }
+
+  /// Runs `action` unless there has been a mistake, and blames one that it makes on `pattern`.
+  void at(Operation *pattern, function_ref<void(gk::Builder &)> action) {
+    if (!emit.getError().empty())
+      return;
+    gk::Builder build(emit.getOpBuilder(), emit.getLoc(), getRegistryName(op));
+    Block *block = emit.getOpBuilder().getBlock();
+    Operation *last = block->empty() ? nullptr : &block->back();
+    action(build);
+    ErrorTrap trap(op->getContext());
+    for (Operation &made :
+         llvm::make_range(last ? std::next(last->getIterator()) : block->begin(), block->end()))
+      if (build.getError().empty() && failed(verify(&made)))
+        build.fail(trap.getMessage());
+    if (!build.getError().empty())
+      emit.fail(describe(pattern->getLoc()) + ": " + build.getError());
+  }
+
+  Attribute findAttribute(StringAttr name, gk::Builder &build) const {
+    auto opaque = dyn_cast<OpaqueOp>(op);
+    for (DictionaryAttr attributes :
+         {opaque ? opaque.getOpAttrsAttr() : op->getAttrDictionary(), source.defaults})
+      if (Attribute found = attributes ? attributes.get(name) : nullptr)
+        return found;
+    build.fail("the op has no attribute '" + name.getValue() + "', and the template no default");
+    return nullptr;
+  }
+
+  /// What an element type of the template stands for.
+  Type resolve(Type declared) const {
+    Type element = getElementTypeOrSelf(declared);
+    return elementTypes.lookup_or(element, element);
+  }
+
+  void bindArguments(gk::Builder &build) {
+    auto arguments = llvm::zip(source.body->getArguments(), source.argumentAttributes);
+    auto operands = op->operand_begin();
+    for (auto [argument, attributeName] : arguments) {
+      if (attributeName)
+        continue;
+      Value operand = *operands++;
+      if (!isa<RankedTensorType>(operand.getType()))
+        return build.fail(
+            llvm::formatv("an operand is {0}, not a ranked tensor", operand.getType()));
+      Tensor x = source.widens ? build.widen(operand) : build.tensor(operand);
+      elementTypes.try_emplace(getElementTypeOrSelf(argument), x.getElementType());
+      values.map(argument, x.getValue());
+    }
+    for (auto [argument, attributeName] : arguments) {
+      Attribute attribute = attributeName ? findAttribute(attributeName, build) : nullptr;
+      if (!attribute)
+        continue;
+      ElementsAttr elements = toElements(attribute);
+      if (!elements)
+        return build.fail(llvm::formatv("attribute '{0}' is {1}, which holds no numbers",
+                                        attributeName.getValue(), attribute));
+      values.map(argument, emitConstant(build, elements, resolve(argument.getType())).getValue());
+    }
+  }
+
+  SmallVector<Tensor> getOperands(Operation *pattern, gk::Builder &build) const {
+    SmallVector<Tensor> operands;
+    for (Value operand : pattern->getOperands())
+      operands.push_back(build.tensor(values.lookup(operand)));
+    return operands;
+  }
+
+  NamedAttrList bindAttributes(Operation *pattern, gk::Builder &build) const {
+    NamedAttrList attributes(pattern->getAttrDictionary());
+    auto bindings = cast_or_null<DictionaryAttr>(attributes.erase(bindAttr));
+    for (NamedAttribute binding : bindings ? bindings.getValue() : ArrayRef<NamedAttribute>()) {
+      auto name = llvm::cast<StringAttr>(binding.getValue());
+      Attribute found = findAttribute(name, build), placeholder = attributes.get(binding.getName());
+      if (Attribute converted = found ? convertLike(placeholder, found) : nullptr)
+        attributes.set(binding.getName(), converted);
+      else if (found)
+        build.fail(llvm::formatv("attribute '{0}' is {1}, which cannot take the place of {2}",
+                                 name.getValue(), found, placeholder));
+    }
+    return attributes;
+  }
+
+  /// The result of a primitive whose shape the formula builder infers, or else a null tensor.
+  Tensor emitFormula(const Step &step, gk::Builder &build) const {
+    auto axis = step.get<IntegerAttr>("axis");
+    auto combiner = step.get<CombinerAttr>("combiner");
+    ArrayRef<Tensor> x = step.operands;
+    if (auto value = step.get<ElementsAttr>("value"); value && step.is<ConstantOp>(0))
+      return emitConstant(build, value, resolve(value.getType()));
+    if (auto axes = step.get<DenseI64ArrayAttr>("axes"); axes && combiner && step.is<ReduceOp>(1))
+      return reduce(combiner.getValue(), x[0], Axes::of(axes));
+    if (auto order = step.get<DenseI64ArrayAttr>("permutation"); order && step.is<TransposeOp>(1))
+      return transpose(x[0], order);
+    if (axis && combiner && step.is<ScanOp>(1))
+      return scan(combiner.getValue(), x[0], toInteger(axis));
+    if (axis && !x.empty() && step.is<ConcatOp>(x.size()))
+      return concat(x, toInteger(axis));
+    if (axis && step.is<GatherOp>(2))
+      return gather(x[0], x[1], toInteger(axis));
+    if (step.is<MatMulOp>(2))
+      return matmul(x[0], x[1]);
+    if (auto low = step.get<DenseI64ArrayAttr>("low"), high = step.get<DenseI64ArrayAttr>("high");
+        low && high && step.is<PadOp>(2))
+      return pad(x[0], x[1], low, high);
+    return {};
+  }
+
+  /// The shape of a result of any other op. Most have that of their first operand.
+  static llvm::Expected<Shape> inferShape(const Step &step, RankedTensorType declared) {
+    if (declared.getRank() > 0 || step.operands.empty())
+      return Shape(declared.getShape());
+    ShapeRef input = step.operands[0].getShape();
+    auto list = [&](StringRef name) {
+      auto attribute = step.get<DenseI64ArrayAttr>(name);
+      return attribute ? attribute.asArrayRef() : ShapeRef();
+    };
+    if (step.is<ExpandDimsOp>(1))
+      return inferExpandDimsShape(input, list("axis"));
+    if (step.is<SqueezeOp>(1))
+      return inferSqueezeShape(input, list("axis"));
+    if (step.is<ExpandOp>(1) || step.is<ExpandAsOp>(1))
+      return inferExpandShape(input, list(step.is<ExpandOp>(1) ? "shape" : "target_shape"));
+    if (step.is<ExpandAsOp>(2))
+      return inferExpandAsShape(input, step.operands[1].getShape());
+    return Shape(input);
+  }
+
+  Operation *emitCopy(Step &step, gk::Builder &build) const {
+    Operation *pattern = step.pattern;
+    bool isElementwise = pattern->hasTrait<Elementwise>() && !step.operands.empty();
+    if (isElementwise)
+      llvm::copy(build.broadcast(llvm::to_vector_of<Operand>(step.operands)),
+                 step.operands.begin());
+
+    OperationState state(build.getLoc(), pattern->getName());
+    state.attributes = step.attributes;
+    for (Tensor operand : step.operands)
+      state.addOperands(operand.getValue());
+    for (Type type : pattern->getResultTypes()) {
+      auto declared = llvm::cast<RankedTensorType>(type);
+      // A result that the template types like an operand follows that operand.
+      Type element = resolve(declared);
+      for (auto [written, operand] : llvm::zip(pattern->getOperands(), step.operands))
+        if (getElementTypeOrSelf(written) == declared.getElementType() && !isa<CastOp>(pattern))
+          element = operand.getElementType();
+      if (isa<CompareOp>(pattern))
+        element = declared.getElementType();
+      std::optional<Shape> shape = isElementwise ? Shape(step.operands[0].getShape())
+                                                 : build.check(inferShape(step, declared));
+      state.addTypes(RankedTensorType::get(shape.value_or(Shape()), element));
+    }
+    return build.getOpBuilder().create(state);
+  }
+
+  void instantiate(Operation *pattern, gk::Builder &build) {
+    Step step{pattern, getOperands(pattern, build), bindAttributes(pattern, build)};
+    if (Tensor result = emitFormula(step, build))
+      values.map(pattern->getResult(0), result.getValue());
+    else
+      values.map(pattern->getResults(), emitCopy(step, build)->getResults());
+  }
+
+  const Template &source;
+  Operation *op;
+  Emitter &emit;
+  DenseMap<Type, Type> elementTypes;
+  IRMapping values;
+};
+
+} // namespace
+
+Expansion Template::operator()(Operation *op, Emitter &emit) const {
+  return Instantiation(*this, op, emit).run();
+}
