@@ -12,4 +12,8 @@ include(AddMLIR)
 include(GraphKernelTargets)
 
 add_subdirectory(include/gk/Dialect)
+add_subdirectory(include/gk/Passes)
 add_subdirectory(lib)
+add_subdirectory(passes)
+add_subdirectory(tools)
+add_subdirectory(test)

@@ -1,0 +1,6 @@
+gk_add_library(Passes
+  ExpandPass.cpp
+  Registration.cpp
+  LINK gk::Expand
+  DEPENDS gkPassesIncGen
+)

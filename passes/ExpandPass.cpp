@@ -1,0 +1,64 @@
+// --gk-expand.
+
+#include "gk/Expand/Expand.h"
+#include "gk/Passes/Passes.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+
+using namespace mlir;
+
+namespace gk {
+
+#define GEN_PASS_DEF_EXPANDPASS
+#include "gk/Passes/Passes.h.inc"
+
+namespace {
+
+class ExpandPass : public impl::ExpandPassBase<ExpandPass> {
+public:
+  explicit ExpandPass(ExpandPassOptions options = {},
+                      ExpanderRegistry registry = ExpanderRegistry::builtin())
+      : ExpandPassBase(std::move(options)),
+        given(std::make_shared<const ExpanderRegistry>(std::move(registry))) {}
+
+  LogicalResult initialize(MLIRContext *context) override {
+    Location nowhere = UnknownLoc::get(context);
+    llvm::Expected<Target> loaded = Target::load(target);
+    if (!loaded)
+      return emitError(nowhere, llvm::toString(loaded.takeError()));
+    settings = {.target = *loaded, .only = only, .skip = skip, .simplify = simplify};
+    for (StringRef pair : force) {
+      auto [op, expander] = pair.rsplit(':');
+      if (expander.empty())
+        return emitError(nowhere) << "in 'force': '" << pair << "' is not OP:EXPANDER";
+      settings.force[op.str()] = expander.str();
+    }
+
+    registry = given;
+    if (libraries.empty())
+      return success();
+    auto extended = std::make_shared<ExpanderRegistry>(*given);
+    registry = extended;
+    return success(llvm::all_of(libraries, [&](StringRef path) {
+      return succeeded(addTemplates(*extended, path, *context));
+    }));
+  }
+
+  void runOnOperation() override {
+    if (failed(expand(getOperation(), *registry, settings)))
+      signalPassFailure();
+  }
+
+private:
+  /// Before and after adding the libraries. Each thread's copy of the pass shares them.
+  std::shared_ptr<const ExpanderRegistry> given, registry;
+  ExpandOptions settings;
+};
+
+} // namespace
+
+std::unique_ptr<Pass> createExpandPass(ExpandPassOptions options, ExpanderRegistry registry) {
+  return std::make_unique<ExpandPass>(std::move(options), std::move(registry));
+}
+
+} // namespace gk

@@ -1,0 +1,14 @@
+"""Configures lit, which defines `config` before it runs this file."""
+
+import os
+
+import lit.formats
+
+config.name = "GraphKernel"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".mlir", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = os.path.dirname(__file__)
+config.environment["PATH"] = os.pathsep.join(
+    [config.gk_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
+)
