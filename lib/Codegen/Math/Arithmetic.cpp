@@ -14,7 +14,7 @@ static Vec keepNan(const Vec &x, const Vec &result) {
     return result;
   Vec mask = isNan(x);
   if (x.machine->hasAvx512)
-    return select(mask, x, result);
+    return select(mask, notANumber, result);
   // Setting all bits is cheaper than a blend.
   Vec ones = resizeInteger(mask, x.width());
   return fromBits(bits(result) | ones);

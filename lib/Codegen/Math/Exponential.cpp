@@ -10,10 +10,13 @@ using std::numbers::log2e;
 
 namespace gk::vec {
 
-/// x - n * multiple * ln 2, without the rounding error of the product.
-static Vec subtractLn2(const Vec &x, const Vec &n, double multiple = 1) {
+/// x + tail - n * multiple * ln 2, without the rounding error of the product.
+static Vec subtractLn2(const Vec &x, const std::optional<Vec> &tail, const Vec &n,
+                       double multiple = 1) {
   llvm::ArrayRef<double> parts = fitted::ln2Parts.coefficients(x);
-  return mulAdd(n, -multiple * parts[1], mulAdd(n, -multiple * parts[0], x));
+  Vec rough = mulAdd(n, -multiple * parts[0], x);
+  double rest = -multiple * parts[1];
+  return tail ? rough + mulAdd(n, rest, *tail) : mulAdd(n, rest, rough);
 }
 
 /// The float whose exponent field is the integer that `roundingShift` left in `shifted`.
@@ -27,9 +30,7 @@ static Vec expByTable(const Vec &x, const std::optional<Vec> &tail) {
   double shift = roundingShift(x) / avx512::tableSize;
   Vec shifted = mulAdd(x, log2e, shift);
   Vec n = shifted - shift;
-  Vec r = subtractLn2(x, n);
-  if (tail)
-    r = r + *tail;
+  Vec r = subtractLn2(x, tail, n);
   Vec power = avx512::lookUp(fitted::powersOfTwo, bits(shifted));
   Vec slope = horner(llvm::ArrayRef(fitted::expNear32).drop_front(), r);
   Vec y = avx512::scale(mulAdd(power * r, slope, power), n);
@@ -46,22 +47,31 @@ Vec exp(const Vec &x, const std::optional<Vec> &tail) {
   Vec clamped = atMost(atLeast(x, x.pick(-105, -746)), x.pick(89, 710));
   double shift = roundingShift(x) - vanishesAt;
   Vec shifted = mulAdd(clamped, log2e / 2, shift);
-  Vec r = subtractLn2(clamped, shifted - shift, 2);
-  if (tail)
-    r = r + *tail;
+  Vec r = subtractLn2(clamped, tail, shifted - shift, 2);
   Vec factor = withExponentField(shifted);
   double unbias = std::ldexp(1, 2 * (x.exponentBias() + vanishesAt));
   return horner(fitted::exp.coefficients(x), r, unbias) * factor * factor;
 }
 
-/// (e^x - 1) * 2^scale = 2^(n + scale) * (e^r - 1) + (2^(n + scale) - 2^scale), for an x at which
-/// that power of two is a normal number.
-static Vec boundedExpm1(const Vec &x, int scale = 0) {
+namespace {
+/// power * (1 + growth), where `power` is a power of two.
+struct SplitExponential {
+  Vec power, growth;
+};
+} // namespace
+
+/// e^(x + tail) * 2^scale, which must not leave the range of the exponent field.
+static SplitExponential splitExp(const Vec &x, int scale,
+                                 const std::optional<Vec> &tail = std::nullopt) {
   double shift = roundingShift(x) + x.exponentBias() + scale;
   Vec shifted = mulAdd(x, log2e, shift);
-  Vec r = subtractLn2(x, shifted - shift);
-  Vec growth = mulAdd(r * fitted::expm1(r), r, r);
-  Vec power = withExponentField(shifted);
+  Vec r = subtractLn2(x, tail, shifted - shift);
+  return {withExponentField(shifted), mulAdd(r * fitted::expm1(r), r, r)};
+}
+
+/// (e^x - 1) * 2^scale, within the same range.
+static Vec boundedExpm1(const Vec &x, int scale = 0) {
+  auto [power, growth] = splitExp(x, scale);
   return mulAdd(power, growth, power - std::ldexp(1, scale));
 }
 
@@ -87,14 +97,34 @@ Vec erf(const Vec &x) {
   return copySign(boundedExpm1(a * fitted::erfExponent(a)), x);
 }
 
+/// e^(-x^2) / erfc x, which is nearly a straight line.
+static Vec inverseErfcx(const Vec &x) {
+  // Without FMA, f32 would round too often to keep erfc within its bound.
+  Vec a = x.machine->hasFma ? x : resizeFloat(x, 64);
+  Vec above = a + 2;
+  Vec slope = horner(fitted::erfcSlope.coefficients(x), (a - 2) / above);
+  return resizeFloat(mulAdd(a, slope, 1), x.width());
+}
+
 // erfc x = e^(-x^2) times a slowly falling factor. Rounding x^2 would cost up to x^2 ULP.
-Vec erfc(const Vec &x) {
-  Vec a = atMost(abs(x), x.pick(10.3, 27.4));
+static Vec erfcOfMagnitude(const Vec &x) {
+  Vec a = atMost(abs(x), x.pick(10.27, 27.32));
   auto [exponent, tail] = exactProduct(-a, a);
-  Vec bell = exp(exponent, tail);
-  Vec y = avx512::handles(x) ? bell * fitted::erfcxPieces(a)
-                             : bell / mulAdd(a, fitted::erfcSlope(a / (a + 2)), 1);
-  return select(x < 0, 2 - y, y);
+  if (avx512::handles(x)) {
+    Vec bell = exp(exponent, tail);
+    return bell * fitted::erfcxPieces(a);
+  }
+  // With this scale the power stays normal until, at the clamp, it is exactly 0.
+  int scale = x.pick(25, 54);
+  auto [power, growth] = splitExp(exponent, scale, tail);
+  Vec bell = mulAdd(power, growth, power);
+  return bell / inverseErfcx(a) * std::ldexp(1, -scale);
+}
+
+Vec erfc(const Vec &x) {
+  Vec y = erfcOfMagnitude(x);
+  Vec mirrored = 2 - y;
+  return select(x < 0, mirrored, y);
 }
 
 } // namespace gk::vec

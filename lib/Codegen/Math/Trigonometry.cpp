@@ -59,7 +59,8 @@ static Vec shiftedSine(const Vec &x, int quarterTurns) {
   Vec rest = wide;
   for (double part : ArrayRef(fitted::halfPiParts).take_front(x.pick(3, 4)))
     rest = mulAdd(n, -part, rest);
-  Vecs reduced = patchLanes(abs(x) > 0x1p20, {n, rest}, [&] {
+  Vec magnitude = abs(x), isLarge = magnitude > 0x1p20;
+  Vecs reduced = patchLanes(isLarge & (magnitude < infinity), {n, rest}, [&] {
     return reduceHuge(wide, ArrayRef(fitted::twoOverPiDigits).take_front(x.pick(10, 49)));
   });
 

@@ -110,7 +110,7 @@ def erfcx(x: mp.mpf) -> mp.mpf:
 
 
 def erfc_slope(q: mp.mpf) -> mp.mpf:
-    x = 2 * q / (1 - q)
+    x = 2 * (1 + q) / (1 - q)
     return (1 / erfcx(x) - 1) / x
 
 
@@ -163,11 +163,11 @@ def error_functions() -> None:
     )
     polynomial(
         "erfcSlope",
-        "(e^(-x^2) / erfc(x) - 1) / x in q = x / (x + 2), up to where erfc x rounds to 0.",
+        "(e^(-x^2) / erfc(x) - 1) / x in q = (x - 2) / (x + 2), until erfc x rounds to 0.",
         erfc_slope,
-        [(0, 0.838), (0, 0.932)],
+        [(-1, 0.675), (-1, 0.864)],
         [9, 24],
-        scale=lambda q: erfc_slope(q) + (1 - q) / (2 * q),
+        scale=lambda q: erfc_slope(q) + (1 - q) / (2 + 2 * q),
     )
     piecewise("erfPieces", "erf x.", mp.erf, 33 / 256, 4)
     piecewise("erfcxPieces", "erfc(x) e^(x^2).", erfcx, 21 / 64, 6)
