@@ -41,16 +41,25 @@ static const DeadEnd::Attempt *findMistake(const DeadEnd &deadEnd) {
   return nullptr;
 }
 
+/// One line: a mistake, or else where the first chain of expanders ends.
+static std::string describeCause(const DeadEnd &deadEnd) {
+  if (const DeadEnd::Attempt *mistake = findMistake(deadEnd))
+    return describe(*mistake);
+  const DeadEnd *last = &deadEnd;
+  while (!last->attempts.empty() && last->attempts.front().cause)
+    last = last->attempts.front().cause.get();
+  std::string cause = last == &deadEnd ? "" : "it needs '" + last->opName + "', but ";
+  cause += describe(*last);
+  return last->attempts.empty() ? cause : cause + ", and " + describe(last->attempts.front());
+}
+
 LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds, StringRef target) {
   const DeadEnd &first = *deadEnds.front();
   InFlightDiagnostic error = emitError(first.location) << "cannot expand '" << first.opName << "'";
   if (size_t others = deadEnds.size() - 1)
     error << " and " << others << (others == 1 ? " more op" : " more ops");
   error << " for target '" << target << "': ";
-  if (const DeadEnd::Attempt *mistake = findMistake(first))
-    error << describe(*mistake);
-  else
-    error << (first.attempts.empty() ? describe(first) : describe(first.attempts.front()));
+  error << describeCause(first);
   if (deadEnds.size() == 1 && first.attempts.empty())
     return error;
 

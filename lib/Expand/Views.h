@@ -16,6 +16,11 @@ inline Sizes mixSizes(Builder &builder, ShapeRef numbers, mlir::ValueRange value
   return sizes;
 }
 
+/// The numbers among `sizes`, and `?` for the others.
+inline Shape getStaticShape(llvm::ArrayRef<Size> sizes) {
+  return llvm::map_to_vector(sizes, [](Size size) { return size.getStatic(); });
+}
+
 /// The sizes of the result of a reshape, broadcast, slice or iota.
 template <typename Op>
 Sizes getResultSizes(Builder &builder, Op op) {

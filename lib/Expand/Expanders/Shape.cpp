@@ -34,8 +34,7 @@ static Expansion expandSqueezeByTranspose(SqueezeOp op, Emitter &emit) {
 static Tensor expandTo(Tensor x, Sizes target, ShapeRef declared) {
   Builder &emit = x.getBuilder();
   // A shape tensor may turn out to be a constant, which no verifier has seen.
-  if (!emit.check(inferExpandShape(
-          x.getShape(), llvm::map_to_vector(target, [](Size size) { return size.getStatic(); }))))
+  if (!emit.check(inferExpandShape(x.getShape(), getStaticShape(target))))
     return x;
   for (int64_t fromEnd = 1; fromEnd <= x.getRank(); ++fromEnd) {
     Size &size = target.end()[-fromEnd];

@@ -23,8 +23,9 @@ static Tensor tileByConcat(Tensor x, ShapeRef counts) {
   if (llvm::is_contained(counts, 0)) {
     for (auto [size, count] : llvm::zip(sizes, counts))
       size = size * count;
-    if (llvm::all_of(sizes, [](Size size) { return size.isStatic(); }))
-      return x.getBuilder().fill(0, x.getElementType(), sizes);
+    mlir::RankedTensorType type = x.getType().clone(getStaticShape(sizes));
+    if (type.hasStaticShape())
+      return x.getBuilder().constant(mlir::DenseElementsAttr::getFromRawBuffer(type, {}));
     return reshape(sliceAxis(x, llvm::find(counts, 0) - counts.begin(), 0, 0), sizes);
   }
   for (int64_t axis = x.getRank() - 1; axis >= 0; --axis)

@@ -1,0 +1,88 @@
+// RUN: split-file %s %t
+// RUN: gk-opt %t/graph.mlir --allow-unregistered-dialect --gk-expand=library=%t/library.mlir \
+// RUN:   | FileCheck %s
+
+//--- library.mlir
+!any = tensor<*xf32>
+module attributes {gk.template_version = 1} {
+  func.func @scaled(%x: !any, %y: !any, %alpha: !any {gk.attribute = "alpha"}) -> !any
+      attributes {gk.expands = "my.axpy", gk.defaults = {alpha = 2}} {
+    %product = gk.mul %alpha, %x : !any
+    %sum = gk.add %product, %y : !any
+    return %sum : !any
+  }
+  func.func @alone(%x: !any) -> !any attributes {gk.expands = "my.axpy", gk.widen = false} {
+    %sum = gk.add %x, %x : !any
+    return %sum : !any
+  }
+  func.func @peak(%x: !any) -> (!any, tensor<*xi1>) attributes {gk.expands = "Peak"} {
+    %top = gk.reduce max %x axes [0] {gk.bind = {axes = "dim"}} : !any -> !any
+    %where = gk.compare eq %x, %top : !any
+    %value = gk.squeeze %top axis 0 {gk.bind = {axis = "dim"}} : !any -> !any
+    return %value, %where : !any, tensor<*xi1>
+  }
+  func.func @gram(%x: !any) -> !any attributes {gk.expands = "Gram"} {
+    %t = gk.transpose %x permutation [1, 0] : !any -> !any
+    %g = gk.matmul %t, %x : !any, !any -> !any
+    %y = gk.opaque "my.axpy"(%g, %g) with {alpha = 0.5} : (!any, !any) -> !any
+    return %y : !any
+  }
+  func.func @by_adding(%x: !any, %other: !any) -> !any attributes {gk.expands = "gk.expand_as"} {
+    %zero = gk.sub %other, %other : !any
+    %y = gk.add %x, %zero : !any
+    return %y : !any
+  }
+}
+
+//--- graph.mlir
+// CHECK-LABEL: @shapes_and_types_come_from_the_operands
+// CHECK:         gk.constant dense<1.000000e-01> : tensor<3xf64>
+// CHECK-NEXT:    gk.mul {{.*}} : tensor<3xf64>
+// CHECK:         gk.broadcast_to {{.*}} -> tensor<?x3xf64>
+// CHECK:         gk.add {{.*}} : tensor<?x3xf64>
+func.func @shapes_and_types_come_from_the_operands(%x: tensor<3xf64>, %y: tensor<?x1xf64>)
+    -> tensor<?x3xf64> {
+  %z = "my.axpy"(%x, %y) {alpha = 0.1} : (tensor<3xf64>, tensor<?x1xf64>) -> tensor<?x3xf64>
+  return %z : tensor<?x3xf64>
+}
+
+// CHECK-LABEL: @halves_widen_and_defaults_apply
+// CHECK-NEXT:    gk.cast %arg0 : tensor<3xf16> -> tensor<3xf32>
+// CHECK-NEXT:    gk.constant dense<2.0{{.*}}> : tensor<3xf32>
+// CHECK:         gk.cast %{{.+}} : tensor<3xf32> -> tensor<3xf16>
+func.func @halves_widen_and_defaults_apply(%x: tensor<3xf16>) -> tensor<3xf16> {
+  %z = "my.axpy"(%x, %x) : (tensor<3xf16>, tensor<3xf16>) -> tensor<3xf16>
+  return %z : tensor<3xf16>
+}
+
+// CHECK-LABEL: @the_operand_count_picks_a_template
+// CHECK-NEXT:    gk.add %arg0, %arg0 : tensor<3xf16>
+func.func @the_operand_count_picks_a_template(%x: tensor<3xf16>) -> tensor<3xf16> {
+  %z = "my.axpy"(%x) : (tensor<3xf16>) -> tensor<3xf16>
+  return %z : tensor<3xf16>
+}
+
+// CHECK-LABEL: @attributes_bind
+// CHECK-NEXT:    gk.reduce max %arg0 axes [1] : tensor<2x3xi32> -> tensor<2x1xi32>
+// CHECK-NEXT:    gk.broadcast_to
+// CHECK-NEXT:    gk.compare eq
+// CHECK-NEXT:    gk.reshape {{.*}} -> tensor<2xi32>
+func.func @attributes_bind(%x: tensor<2x3xi32>) -> (tensor<2xi32>, tensor<2x3xi1>) {
+  %y:2 = gk.opaque "Peak"(%x) with {dim = -1} : (tensor<2x3xi32>) -> (tensor<2xi32>, tensor<2x3xi1>)
+  return %y#0, %y#1 : tensor<2xi32>, tensor<2x3xi1>
+}
+
+// CHECK-LABEL: @templates_use_templates
+// CHECK:         gk.matmul {{.*}} -> tensor<3x3xf32>
+// CHECK-NEXT:    gk.constant dense<5.0{{.*}}>
+func.func @templates_use_templates(%x: tensor<2x3xf32>) -> tensor<3x3xf32> {
+  %y = gk.opaque "Gram"(%x) : (tensor<2x3xf32>) -> tensor<3x3xf32>
+  return %y : tensor<3x3xf32>
+}
+
+// CHECK-LABEL: @templates_precede_builtins
+// CHECK-NEXT:    gk.sub
+func.func @templates_precede_builtins(%x: tensor<1xi8>, %other: tensor<4xi8>) -> tensor<4xi8> {
+  %y = gk.expand_as %x, %other : tensor<1xi8>, tensor<4xi8> -> tensor<4xi8>
+  return %y : tensor<4xi8>
+}
