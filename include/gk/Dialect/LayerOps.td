@@ -1,0 +1,109 @@
+#ifndef GK_DIALECT_LAYEROPS_TD
+#define GK_DIALECT_LAYEROPS_TD
+
+include "gk/Dialect/Composite.td"
+
+def Gk_DenseOp : Gk_StructuredOp<"dense",
+    "(`transpose_lhs` $transpose_lhs^)? (`transpose_rhs` $transpose_rhs^)?",
+    [AllElementTypesMatch<["lhs", "rhs"]>]> {
+  let summary = "Matrix products, plus an optional bias";
+  let description = [{
+    (batch..., M, K) by (batch..., K, N), once each flag has swapped its operand's last two axes.
+    The batch axes broadcast as in NumPy, and `bias` broadcasts to the result's shape. If any of
+    the tensors holds integers, all have one element type.
+
+    ```mlir
+    %y = gk.dense %x, %w, %b transpose_rhs
+        : tensor<2x4x8xf16>, tensor<3x8xf16>, tensor<3xf32> -> tensor<2x4x3xf16>
+    ```
+  }];
+  let arguments = (ins Gk_NumberTensor:$lhs, Gk_NumberTensor:$rhs, Optional<Gk_NumberTensor>:$bias,
+                       UnitAttr:$transpose_lhs, UnitAttr:$transpose_rhs);
+  let results = (outs Gk_NumberTensor:$result);
+  let hasVerifier = 1;
+}
+
+def Gk_ConvOp : Gk_StructuredOp<"conv",
+    "`strides` $strides `dilations` $dilations `low` $low `high` $high (`groups` $groups^)?",
+    [AllElementTypesMatch<["input", "filter"]>]> {
+  let summary = "Convolution over any number of spatial axes, plus an optional bias";
+  let description = [{
+    The input is (N, C, space...), the filter (O, C / groups, window...) with a static window, the
+    bias (O), and the result (N, O, positions...). Each list has an entry for each spatial axis.
+    With x the input between `low` and `high` zeros, and g = o / (O / groups):
+
+    ```
+    result[n, o, p] = bias[o] + sum over c and k of
+                      x[n, g * C / groups + c, p * stride + k * dilation] * filter[o, c, k]
+    ```
+
+    The positions are those whose whole window lies in x, and may be none.
+
+    ```mlir
+    %y = gk.conv %x, %w strides [2, 2] dilations [1, 1] low [1, 1] high [1, 1]
+        : tensor<1x3x8x8xf32>, tensor<16x3x3x3xf32> -> tensor<1x16x4x4xf32>
+    ```
+  }];
+  let arguments = (ins Gk_FloatTensor:$input, Gk_FloatTensor:$filter,
+                       Optional<Gk_FloatTensor>:$bias, DenseI64ArrayAttr:$strides,
+                       DenseI64ArrayAttr:$dilations, DenseI64ArrayAttr:$low,
+                       DenseI64ArrayAttr:$high, DefaultValuedAttr<Gk_IntAttr, "1">:$groups);
+}
+
+def Gk_AttentionOp : Gk_StructuredOp<"attention", "", [AttrSizedOperandSegments]> {
+  let summary = "Scaled dot-product attention, with grouped queries";
+  let description = [{
+    The query is (B, H, L, D), the key (B, G, S, D), the value (B, G, S, E) and the result
+    (B, H, L, E). G divides H, and query head h uses head h / (H / G) of the key and the value.
+    The scores, of shape (B, H, L, S), go through four stages:
+
+    0. `query . key * scale`, where `scale` is 1 / sqrt(D) by default.
+    1. The masks are added. `mask` broadcasts to the scores; an `i1` one adds 0 where it is true
+       and -inf elsewhere. `causal` adds -inf where `s > l + past`; `past`, by default 0, is the
+       number of cached keys.
+    2. With a positive `softcap`, they become `softcap * tanh(scores / softcap)`.
+    3. `gk.softmax` along S.
+
+    The result is their product with the value. The optional second result is the scores after
+    `stage`. The results' types take B, H and L from the query, S from the key and E from the value.
+
+    ```mlir
+    %y = gk.attention %q, %k, %v causal
+        : tensor<1x8x5x16xf32>, tensor<1x2x5x16xf32>, tensor<1x2x5x16xf32> -> tensor<1x8x5x16xf32>
+    ```
+  }];
+  let arguments = (ins Gk_FloatTensor:$query, Gk_FloatTensor:$key, Gk_FloatTensor:$value,
+                       Optional<Gk_TensorOf<[Gk_Float, I1], "float or i1">>:$mask,
+                       Optional<Index>:$past, UnitAttr:$causal, OptionalAttr<Gk_RealAttr>:$scale,
+                       DefaultValuedAttr<Gk_RealAttr, "0.0">:$softcap,
+                       DefaultValuedAttr<Gk_IntAttr, "0">:$stage);
+  let results = (outs Gk_FloatTensor:$result, Optional<Gk_FloatTensor>:$scores);
+  let assemblyFormat = [{
+    $query `,` $key `,` $value (`mask` `(` $mask^ `:` type($mask) `)`)? (`causal` $causal^)?
+    (`past` $past^)? (`scale` $scale^)? (`softcap` $softcap^)? (`stage` $stage^)? attr-dict
+    `:` type($query) `,` type($key) `,` type($value) `->` type($result) (`,` type($scores)^)?
+  }];
+}
+
+def Gk_RotaryEmbeddingOp : Gk_StructuredOp<"rotary_embedding",
+    "(`head_axis` $head_axis^)? (`interleaved` $interleaved^)?"> {
+  let summary = "Rotates pairs of features by an angle that depends on the position";
+  let description = [{
+    The input is (B, H, S, D), or (B, S, H, D) if `head_axis` is 2. `cos` and `sin` end in a static
+    size R, with 2 * R <= D, and broadcast to (B, S, R). With `positions`, which broadcasts to
+    (B, S), they are instead matrices whose rows it picks, as `gk.gather` does.
+
+    Pair r is the features r and R + r, or with `interleaved` 2 * r and 2 * r + 1. In every head,
+    the pair (a, b) becomes (a * cos - b * sin, a * sin + b * cos). Later features are unchanged.
+
+    ```mlir
+    %y = gk.rotary_embedding %x, %cos, %sin
+        : tensor<1x8x5x16xf32>, tensor<5x8xf32>, tensor<5x8xf32> -> tensor<1x8x5x16xf32>
+    ```
+  }];
+  let arguments = (ins Gk_FloatTensor:$input, Gk_FloatTensor:$cos, Gk_FloatTensor:$sin,
+                       Optional<Gk_IntegerTensor>:$positions,
+                       DefaultValuedAttr<Gk_IntAttr, "1">:$head_axis, UnitAttr:$interleaved);
+}
+
+#endif // GK_DIALECT_LAYEROPS_TD

@@ -1,0 +1,85 @@
+#ifndef GK_DIALECT_LAYOUTOPS_TD
+#define GK_DIALECT_LAYOUTOPS_TD
+
+include "gk/Dialect/Composite.td"
+
+def Gk_StridedSliceOp : Gk_StructuredOp<"strided_slice",
+    "`begins` $begins `ends` $ends `steps` $steps", Gk_OneElementType> {
+  let summary = "input[begin:end:step] on each axis, as Python slices a list";
+  let description = [{
+    Each list has an entry for each axis, and no step is 0. A negative bound counts from the end.
+    Bounds are then clamped, to [0, size] for a positive step and to [-1, size - 1] for a negative
+    one, so a huge bound is an open one. A `?` of the input is a `?` of the result.
+
+    ```mlir
+    %y = gk.strided_slice %x begins [1, -1] ends [99, -99] steps [1, -2]
+        : tensor<4x8xf32> -> tensor<3x4xf32>
+    ```
+  }];
+  let arguments = (ins Gk_Tensor:$input, DenseI64ArrayAttr:$begins, DenseI64ArrayAttr:$ends,
+                       DenseI64ArrayAttr:$steps);
+  let results = (outs Gk_Tensor:$result);
+}
+
+def Gk_SplitOp : Gk_StructuredOp<"split", "`axis` $axis", Gk_OneElementType> {
+  let summary = "Cuts an axis into equal consecutive pieces, one for each result";
+  let description = [{
+    ```mlir
+    %a, %b = gk.split %x axis -1 : tensor<4x8xf32> -> tensor<4x4xf32>, tensor<4x4xf32>
+    ```
+  }];
+  let arguments = (ins Gk_Tensor:$input, Gk_IntAttr:$axis);
+  let results = (outs Variadic<Gk_Tensor>:$pieces);
+}
+
+def Gk_StackOp : Gk_StructuredOp<"stack", "`axis` $axis", Gk_OneElementType> {
+  let summary = "Joins tensors of one shape along a new axis";
+  let description = [{
+    `axis` counts in the result, whose slice k along it is input k.
+
+    ```mlir
+    %y = gk.stack %a, %b axis 1 : tensor<4xf32>, tensor<4xf32> -> tensor<4x2xf32>
+    ```
+  }];
+  let arguments = (ins Variadic<Gk_Tensor>:$inputs, Gk_IntAttr:$axis);
+  let results = (outs Gk_Tensor:$result);
+}
+
+def Gk_FlattenOp : Gk_StructuredOp<"flatten", "`axis` $axis", Gk_OneElementType> {
+  let summary = "A matrix whose rows are the axes before `axis`, and whose columns are the rest";
+  let description = [{
+    `axis` lies in [-rank, rank]. A side with a `?` among its axes is `?`.
+
+    ```mlir
+    %y = gk.flatten %x axis 1 : tensor<2x3x4xf32> -> tensor<2x12xf32>
+    ```
+  }];
+  let arguments = (ins Gk_Tensor:$input, Gk_IntAttr:$axis);
+  let results = (outs Gk_Tensor:$result);
+}
+
+def Gk_FillLikeOp : Gk_FunctionOp<"fill_like",
+    "`value`, converted as gk.cast would, in the shape and type of a tensor that is never read",
+    Gk_Tensor> {
+  let arguments = (ins Gk_Tensor:$input, Gk_RealAttr:$value);
+  let assemblyFormat = "$input `value` $value" # Gk_OneType;
+}
+
+def Gk_OneHotOp : Gk_StructuredOp<"one_hot", "`depth` $depth `axis` $axis",
+                                  [AllElementTypesMatch<["on", "off", "result"]>]> {
+  let summary = "`on` where the index along a new axis equals `indices`, and `off` elsewhere";
+  let description = [{
+    The new axis has size `depth`, and `axis` counts in the result. `on` and `off` hold one element
+    each. An index outside [0, depth) gives only `off`.
+
+    ```mlir
+    %y = gk.one_hot %ids, %on, %off depth 10 axis -1
+        : tensor<4xi32>, tensor<f32>, tensor<f32> -> tensor<4x10xf32>
+    ```
+  }];
+  let arguments = (ins Gk_IntegerTensor:$indices, Gk_Tensor:$on, Gk_Tensor:$off,
+                       Gk_IntAttr:$depth, Gk_IntAttr:$axis);
+  let results = (outs Gk_Tensor:$result);
+}
+
+#endif // GK_DIALECT_LAYOUTOPS_TD
