@@ -42,10 +42,10 @@ protected:
 
   /// Makes the module a function whose body is `%y = <op>`, from `%x`.
   void parse(const std::string &op, const std::string &type = "tensor<4xf32>") {
-    module = mlir::parseSourceString<mlir::ModuleOp>("func.func @f(%x: " + type + ") -> " + type +
-                                                         " { %y = " + op +
-                                                         " return %y : " + type + " }",
-                                                     &context);
+    module =
+        mlir::parseSourceString<mlir::ModuleOp>("func.func @f(%x: " + type + ") -> " + type +
+                                                    " { %y = " + op + " return %y : " + type + " }",
+                                                &context);
     ASSERT_TRUE(module) << messages;
   }
   void parseOpaque() { parse("gk.opaque \"Mine\"(%x) : (tensor<4xf32>) -> tensor<4xf32>"); }
@@ -53,7 +53,8 @@ protected:
   /// The names of the function's ops, before its return.
   std::string listOps() {
     std::string names;
-    for (Operation &op : (*module->getOps<mlir::func::FuncOp>().begin()).front().without_terminator())
+    for (Operation &op :
+         (*module->getOps<mlir::func::FuncOp>().begin()).front().without_terminator())
       names += op.getName().getStringRef().str() + " ";
     return names;
   }
@@ -130,8 +131,9 @@ TEST_F(RegistryTest, WarnsOfAMistakeThatAnotherExpanderCovers) {
 }
 
 TEST_F(RegistryTest, RefusesABadFormula) {
-  expectMistake([](Operation *op, Emitter &emit) -> Expansion { return reshape(inputOf(op, emit), 3); },
-                "expander 'broken' failed: cannot reshape");
+  expectMistake(
+      [](Operation *op, Emitter &emit) -> Expansion { return reshape(inputOf(op, emit), {3}); },
+      "expander 'broken' failed: shape (4) has 4 elements");
 }
 
 TEST_F(RegistryTest, RefusesAnInvalidOp) {
@@ -140,11 +142,9 @@ TEST_F(RegistryTest, RefusesAnInvalidOp) {
 }
 
 TEST_F(RegistryTest, RefusesTooManyResults) {
-  expectMistake(
-      [](Operation *op, Emitter &emit) -> Expansion {
-        return {inputOf(op, emit), inputOf(op, emit)};
-      },
-      "it gives 2 results, but the op has 1");
+  expectMistake([](Operation *op,
+                   Emitter &emit) -> Expansion { return {inputOf(op, emit), inputOf(op, emit)}; },
+                "it gives 2 results, but the op has 1");
 }
 
 TEST_F(RegistryTest, RefusesAUseOfTheOpsOwnResult) {
