@@ -50,3 +50,20 @@ function(gk_add_library name)
     add_dependencies(gk${name} ${ARG_DEPENDS})
   endif()
 endfunction()
+
+# gk_add_executable(name source... [LINK library...]) builds bin/name.
+function(gk_add_executable name)
+  cmake_parse_arguments(ARG "" "" "LINK" ${ARGN})
+  add_executable(${name} ${ARG_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name} PUBLIC ${ARG_LINK})
+  gk_use_mlir(${name})
+  # CMake's -fPIE would not match the precompiled header.
+  target_compile_options(${name} PRIVATE -fPIC)
+endfunction()
+
+# gk_add_unit_test(name source... [LINK library...]) builds a GoogleTest program. lit runs it, from
+# a file that says "RUN: name".
+function(gk_add_unit_test name)
+  gk_add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PUBLIC GTest::gtest_main)
+endfunction()

@@ -1,0 +1,11 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# Not gk_add_library: the runtime needs neither MLIR nor LLVM.
+add_library(gkRuntime STATIC
+  Array.cpp
+  Npy.cpp
+  OutputFile.cpp
+  Threads.cpp
+)
+add_library(gk::Runtime ALIAS gkRuntime)
+target_link_libraries(gkRuntime PRIVATE OpenMP::OpenMP_CXX)
