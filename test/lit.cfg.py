@@ -1,6 +1,8 @@
 """Configures lit, which defines `config` before it runs this file."""
 
+import importlib.util
 import os
+import sys
 
 import lit.formats
 
@@ -12,3 +14,6 @@ config.test_source_root = os.path.dirname(__file__)
 config.environment["PATH"] = os.pathsep.join(
     [config.gk_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
+config.substitutions.append(("%python", sys.executable))
+if importlib.util.find_spec("numpy"):
+    config.available_features.add("numpy")

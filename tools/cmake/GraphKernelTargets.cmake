@@ -61,8 +61,8 @@ function(gk_add_executable name)
   target_compile_options(${name} PRIVATE -fPIC)
 endfunction()
 
-# gk_add_unit_test(name source... [LINK library...]) builds a GoogleTest program. lit runs it, from
-# a file that says "RUN: name".
+# gk_add_unit_test(name source... [LINK library...]) builds a GoogleTest program. lit runs every
+# program whose name ends in "-tests".
 function(gk_add_unit_test name)
   gk_add_executable(${name} ${ARGN})
   target_link_libraries(${name} PUBLIC GTest::gtest_main)
