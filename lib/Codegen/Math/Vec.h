@@ -6,6 +6,7 @@
 #include "gk/Codegen/Machine.h"
 
 #include "mlir/IR/Builders.h"
+#include "mlir/IR/BuiltinTypes.h"
 
 #include <concepts>
 #include <limits>

@@ -1,0 +1,36 @@
+// Looking up processors, and refusing those that cannot be used.
+
+#include "gk/Codegen/Machine.h"
+
+#include <gtest/gtest.h>
+
+using gk::Machine;
+
+static std::string refusal(llvm::StringRef cpu, llvm::StringRef triple) {
+  return toString(Machine::get(cpu, triple).takeError());
+}
+
+TEST(Machine, VectorWidthFollowsTheCpu) {
+  for (auto [cpu, bits] : {std::pair("x86-64-v2", 128U), {"haswell", 256U}, {"znver4", 512U}})
+    EXPECT_EQ(cantFail(Machine::get(cpu, "x86_64-linux-gnu")).vectorBits, bits);
+  EXPECT_EQ(cantFail(Machine::get("neoverse-n1", "aarch64-linux-gnu")).vectorRegisters, 32U);
+}
+
+TEST(Machine, RefusalsNameTheCause) {
+  EXPECT_TRUE(refusal("hasbeen", "x86_64-linux-gnu").starts_with("unknown CPU 'hasbeen'"));
+  EXPECT_TRUE(refusal("core2", "x86_64-linux-gnu").ends_with("needs SSE4.1, as in x86-64-v2"));
+  EXPECT_TRUE(refusal("", "riscv64-linux-gnu").starts_with("unsupported target triple"));
+}
+
+TEST(Machine, OnlyCodeForThisProcessorRuns) {
+  Machine host = Machine::host();
+  EXPECT_EQ(toString(host.checkRunsOnHost()), "");
+  Machine foreign = cantFail(Machine::get("", host.isX86 ? "aarch64-linux" : "x86_64-linux"));
+  EXPECT_TRUE(toString(foreign.checkRunsOnHost()).starts_with("cannot run code for"));
+  if (!host.isX86)
+    return;
+  // No processor has both XOP and AVX-512.
+  std::string reasons = toString(cantFail(Machine::get("bdver2")).checkRunsOnHost());
+  reasons += toString(cantFail(Machine::get("znver4")).checkRunsOnHost());
+  EXPECT_NE(reasons.find("this processor lacks"), std::string::npos);
+}
