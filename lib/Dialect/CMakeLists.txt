@@ -1,4 +1,16 @@
+set(composite_families
+  ActivationOps.cpp
+  ArithmeticOps.cpp
+  GradientOps.cpp
+  LayerOps.cpp
+  LayoutOps.cpp
+  NormOps.cpp
+  ReductionOps.cpp
+  TrainingOps.cpp
+)
+
 gk_add_library(Dialect
+  ${composite_families}
   Builder.cpp
   BuilderFormulas.cpp
   BuilderViews.cpp
@@ -10,9 +22,10 @@ gk_add_library(Dialect
   KernelOps.cpp
   OpSupport.cpp
   ShapeOps.cpp
+  ShapeRule.cpp
   Shapes.cpp
   SizeOps.cpp
   Sizes.cpp
   ViewOps.cpp
-  DEPENDS gkPrimitivesIncGen gkShapeIncGen
+  DEPENDS gkPrimitivesIncGen gkShapeIncGen gkCompositesIncGen
 )

@@ -6,12 +6,20 @@
 #include "gk/Dialect/Dialect.h"
 
 #define GK_FOR_EACH_FAMILY(X)                                                                      \
+  X(Activation)                                                                                    \
+  X(Arithmetic)                                                                                    \
   X(Combining)                                                                                     \
   X(Elementwise)                                                                                   \
+  X(Gradient)                                                                                      \
   X(Indexing)                                                                                      \
   X(Kernel)                                                                                        \
+  X(Layer)                                                                                         \
+  X(Layout)                                                                                        \
+  X(Norm)                                                                                          \
+  X(Reduction)                                                                                     \
   X(Shape)                                                                                         \
   X(Size)                                                                                          \
+  X(Training)                                                                                      \
   X(View)
 
 namespace gk {

@@ -15,7 +15,7 @@ def Gk_HardSigmoidOp : Gk_FunctionOp<"hard_sigmoid",
     "min(max(x * slope + offset, 0), 1), by default with slope 1 / 6 and offset 1 / 2"> {
   let arguments = (ins Gk_FloatTensor:$input, DefaultValuedAttr<Gk_RealAttr, "1.0 / 6">:$slope,
                        DefaultValuedAttr<Gk_RealAttr, "0.5">:$offset);
-  let assemblyFormat = "$input (`slope` $slope^)? (`offset` $offset^)?" # Gk_OneType;
+  let assemblyFormat = !strconcat("$input (`slope` $slope^)? (`offset` $offset^)?", Gk_OneType);
 }
 
 def Gk_GeluOp : Gk_FunctionOp<"gelu", "x / 2 * erfc(-x / sqrt(2)), or its approximation by tanh"> {
@@ -27,7 +27,7 @@ def Gk_GeluOp : Gk_FunctionOp<"gelu", "x / 2 * erfc(-x / sqrt(2)), or its approx
     ```
   }];
   let arguments = (ins Gk_FloatTensor:$input, UnitAttr:$approximate);
-  let assemblyFormat = "$input (`approximate` $approximate^)?" # Gk_OneType;
+  let assemblyFormat = !strconcat("$input (`approximate` $approximate^)?", Gk_OneType);
 }
 
 def Gk_LeakyReluOp : Gk_FormulaOp<"leaky_relu", "input < 0 ? alpha * input : input",
@@ -46,7 +46,7 @@ class Gk_SoftmaxLikeOp<string mnemonic, string formula>
     ```
   }]);
   let arguments = (ins Gk_FloatTensor:$input, DenseI64ArrayAttr:$axes);
-  let assemblyFormat = "$input `axes` $axes" # Gk_OneType;
+  let assemblyFormat = !strconcat("$input `axes` $axes", Gk_OneType);
 }
 
 def Gk_SoftmaxOp : Gk_SoftmaxLikeOp<"softmax", "exp(s) / sum(exp(s))">;

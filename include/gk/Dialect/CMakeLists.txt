@@ -16,3 +16,9 @@ endmacro()
 
 gk_generate_families(gkPrimitivesIncGen Combining Elementwise Indexing Kernel Size View)
 gk_generate_families(gkShapeIncGen Shape)
+
+set(LLVM_TARGET_DEFINITIONS Composite.td)
+mlir_tablegen(Composite.h.inc -gen-op-interface-decls)
+mlir_tablegen(Composite.cpp.inc -gen-op-interface-defs)
+gk_generate_families(gkCompositesIncGen
+  Activation Arithmetic Gradient Layer Layout Norm Reduction Training)

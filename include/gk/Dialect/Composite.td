@@ -41,7 +41,7 @@ class Gk_FormulaOp<string mnemonic, string formula, dag operands, list<Trait> tr
   let summary = formula;
   let arguments = operands;
   let results = (outs Gk_FloatTensor:$result);
-  let assemblyFormat = "operands " # syntax # Gk_AllTypes;
+  let assemblyFormat = !strconcat("operands ", syntax, Gk_AllTypes);
 }
 
 // An elementwise formula of one operand x, whose type the result has.
@@ -50,7 +50,7 @@ class Gk_FunctionOp<string mnemonic, string formula, Type type = Gk_FloatTensor>
   let summary = formula;
   let arguments = (ins type:$input);
   let results = (outs type:$result);
-  let assemblyFormat = "$input" # Gk_OneType;
+  let assemblyFormat = !strconcat("$input", Gk_OneType);
 }
 
 // An op with a shape rule of its own. `syntax` stands between its operands and their types.
@@ -58,7 +58,7 @@ class Gk_StructuredOp<string mnemonic, string syntax = "", list<Trait> traits = 
     : Gk_CompositeOp<mnemonic,
                      traits # [DeclareOpInterfaceMethods<Gk_InfersShapes, ["inferShapes"]>]> {
   let results = (outs Gk_FloatTensor:$result);
-  let assemblyFormat = "operands " # syntax # Gk_AllTypes;
+  let assemblyFormat = !strconcat("operands ", syntax, Gk_AllTypes);
 }
 
 #endif // GK_DIALECT_COMPOSITE_TD

@@ -52,7 +52,7 @@ def Gk_ExtremumGradOp : Gk_StructuredOp<"extremum_grad", "", Gk_OneElementType> 
   let arguments = (ins Gk_Combiner:$combiner, Gk_NumberTensor:$dy, Gk_NumberTensor:$lhs,
                        Gk_NumberTensor:$rhs);
   let results = (outs Gk_NumberTensor:$dlhs, Gk_NumberTensor:$drhs);
-  let assemblyFormat = "$combiner operands" # Gk_AllTypes;
+  let assemblyFormat = !strconcat("$combiner operands", Gk_AllTypes);
 }
 
 def Gk_BiasAddGradOp : Gk_StructuredOp<"bias_add_grad", "`axis` $axis", Gk_OneElementType> {

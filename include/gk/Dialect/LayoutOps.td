@@ -62,7 +62,7 @@ def Gk_FillLikeOp : Gk_FunctionOp<"fill_like",
     "`value`, converted as gk.cast would, in the shape and type of a tensor that is never read",
     Gk_Tensor> {
   let arguments = (ins Gk_Tensor:$input, Gk_RealAttr:$value);
-  let assemblyFormat = "$input `value` $value" # Gk_OneType;
+  let assemblyFormat = !strconcat("$input `value` $value", Gk_OneType);
 }
 
 def Gk_OneHotOp : Gk_StructuredOp<"one_hot", "`depth` $depth `axis` $axis",

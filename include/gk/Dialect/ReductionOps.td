@@ -38,8 +38,8 @@ def Gk_ArgReduceOp : Gk_StructuredOp<"arg_reduce", "", [AllElementTypesMatch<["i
   let arguments = (ins Gk_Combiner:$combiner, Gk_RealTensor:$input, Gk_IntAttr:$axis,
                        UnitAttr:$keep_dims, UnitAttr:$last);
   let results = (outs Gk_IntegerTensor:$index, Gk_RealTensor:$value);
-  let assemblyFormat = "$combiner $input `axis` $axis (`keep_dims` $keep_dims^)? (`last` $last^)?"
-                       # Gk_AllTypes;
+  let assemblyFormat = !strconcat(
+      "$combiner $input `axis` $axis (`keep_dims` $keep_dims^)? (`last` $last^)?", Gk_AllTypes);
 }
 
 def Gk_EqualCountOp : Gk_StructuredOp<"equal_count", "", Gk_OneElementType> {

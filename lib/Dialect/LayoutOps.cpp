@@ -1,0 +1,82 @@
+// Shape inference for the ops that cut, join and fill tensors.
+
+#include "gk/Dialect/LayoutOps.h"
+
+#include "Families.h"
+#include "ShapeRule.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// How many elements `begin:end:step` takes from an axis of `size`.
+static int64_t countSliced(int64_t size, int64_t begin, int64_t end, int64_t step) {
+  if (size == unknownSize)
+    return unknownSize;
+  int64_t lowest = step > 0 ? 0 : -1;
+  auto resolve = [&](int64_t bound) {
+    return std::clamp(bound < 0 ? bound + size : bound, lowest, lowest + size);
+  };
+  return std::max<int64_t>(llvm::divideCeilSigned(resolve(end) - resolve(begin), step), 0);
+}
+
+llvm::Expected<Shapes> StridedSliceOp::inferShapes() {
+  ShapeRule rule;
+  Shape result(shapeOf(getInput()));
+  rule.hasEntries("begins", getBegins(), result.size());
+  rule.hasEntries("ends", getEnds(), result.size());
+  rule.hasEntries("steps", getSteps(), result.size());
+  if (llvm::is_contained(getSteps(), 0))
+    rule.fail("a step may not be 0");
+  if (!rule)
+    return rule.give();
+  for (auto [axis, size] : llvm::enumerate(result))
+    size = countSliced(size, getBegins()[axis], getEnds()[axis], getSteps()[axis]);
+  return rule.give({result});
+}
+
+llvm::Expected<Shapes> SplitOp::inferShapes() {
+  ShapeRule rule;
+  Shape piece(shapeOf(getInput()));
+  int64_t axis = rule.check(normalizeAxis(getAxis(), std::ssize(piece)));
+  if (getNumResults() == 0)
+    rule.fail("needs at least one result");
+  if (rule)
+    piece[axis] = rule.divide(piece[axis], getNumResults(), "elements");
+  return rule.give(Shapes(getNumResults(), piece));
+}
+
+llvm::Expected<Shapes> StackOp::inferShapes() {
+  if (getInputs().empty())
+    return llvm::createStringError("there is nothing to stack");
+  ShapeRule rule;
+  Shape common(shapeOf(getInputs().front()));
+  for (Value input : getInputs())
+    common = rule.hasShape("input", input, common);
+  return rule.give({rule.insert(common, getAxis(), getNumOperands())});
+}
+
+llvm::Expected<Shapes> FlattenOp::inferShapes() {
+  ShapeRule rule;
+  ShapeRef input = shapeOf(getInput());
+  int64_t cut = rule.boundary(getAxis(), input);
+  return rule.give({Shape{multiplyAll(input.take_front(cut)), multiplyAll(input.drop_front(cut))}});
+}
+
+llvm::Expected<Shapes> OneHotOp::inferShapes() {
+  ShapeRule rule;
+  rule.atLeast("depth", getDepth(), 0);
+  rule.holdsOneElement("on", getOn());
+  rule.holdsOneElement("off", getOff());
+  return rule.give({rule.insert(shapeOf(getIndices()), getAxis(), getDepth())});
+}
+
+#define GET_OP_CLASSES
+#include "gk/Dialect/LayoutOps.cpp.inc"
+
+template <>
+void GkDialect::addFamily<LayoutFamily>() {
+  addOperations<
+#define GET_OP_LIST
+#include "gk/Dialect/LayoutOps.cpp.inc"
+      >();
+}
