@@ -19,11 +19,20 @@ gk_add_library(Expand
   Target.cpp
   Template.cpp
   TemplateLibrary.cpp
+  Expanders/Activation.cpp
+  Expanders/Arithmetic.cpp
   Expanders/ComplexPrimitives.cpp
   Expanders/Expanders.cpp
+  Expanders/Formulas.cpp
+  Expanders/Gradient.cpp
+  Expanders/Layer.cpp
+  Expanders/Layout.cpp
   Expanders/MathPrimitives.cpp
   Expanders/MergedAxes.cpp
+  Expanders/Norm.cpp
+  Expanders/Reduction.cpp
   Expanders/Shape.cpp
+  Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp
   LINK gk::Dialect
 )

@@ -4,7 +4,15 @@
 
 gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   ExpanderRegistry registry;
+  addActivationExpanders(registry);
+  addArithmeticExpanders(registry);
+  addGradientExpanders(registry);
+  addLayerExpanders(registry);
+  addLayoutExpanders(registry);
+  addNormExpanders(registry);
+  addReductionExpanders(registry);
   addShapeExpanders(registry);
+  addTrainingExpanders(registry);
 
   addMathPrimitiveExpanders(registry);
   addViewPrimitiveExpanders(registry);

@@ -8,7 +8,15 @@
 namespace gk {
 
 // For composite ops.
+void addActivationExpanders(ExpanderRegistry &registry);
+void addArithmeticExpanders(ExpanderRegistry &registry);
+void addGradientExpanders(ExpanderRegistry &registry);
+void addLayerExpanders(ExpanderRegistry &registry);
+void addLayoutExpanders(ExpanderRegistry &registry);
+void addNormExpanders(ExpanderRegistry &registry);
+void addReductionExpanders(ExpanderRegistry &registry);
 void addShapeExpanders(ExpanderRegistry &registry);
+void addTrainingExpanders(ExpanderRegistry &registry);
 
 // For primitives that a target lacks.
 void addComplexPrimitiveExpanders(ExpanderRegistry &registry);

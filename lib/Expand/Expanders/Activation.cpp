@@ -1,0 +1,111 @@
+// Expanders for activation functions, softmax and dropout.
+
+#include "Expanders.h"
+#include "Formulas.h"
+
+#include "gk/Dialect/ActivationOps.h"
+
+using namespace gk;
+
+static Expansion expandRelu(ReluOp op, Emitter &emit) { return max(emit.tensor(op.getInput()), 0); }
+
+static Expansion expandSigmoid(SigmoidOp op, Emitter &emit) {
+  return emit.narrow(sigmoid(emit.widen(op.getInput())));
+}
+
+static Expansion expandSilu(SiluOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  return emit.narrow(x / (1 + exp(-x)));
+}
+
+// log(1 + e^x) = max(x, 0) + log(1 + e^-|x|), which cannot overflow.
+static Expansion expandSoftplus(SoftplusOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor excess = softplusExcess(x);
+  return emit.narrow(max(x, 0) + excess);
+}
+
+static Expansion expandSoftsign(SoftsignOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  return emit.narrow(x / (1 + abs(x)));
+}
+
+// tanh(log(1 + e^x)) = n / (n + 2), with n = e^x (e^x + 2). From x = 20 on, that rounds to 1.
+static Expansion expandMish(MishOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor power = exp(min(x, 20));
+  Tensor n = power * (power + 2);
+  return emit.narrow(x * (n / (n + 2)));
+}
+
+// Unlike x / 6 + 1 / 2, x + 3 is exact near its zero.
+static Expansion expandHardSwish(HardSwishOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  return emit.narrow(x * clamp((x + 3) * (1.0 / 6), 0, 1));
+}
+
+static Expansion expandHardSigmoid(HardSigmoidOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  return emit.narrow(clamp(x * op.getSlope() + op.getOffset(), 0, 1));
+}
+
+// The approximation uses (1 + tanh u) / 2 = 1 / (1 + e^(-2 u)), which does not cancel for u < 0.
+static Expansion expandGelu(GeluOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  if (!op.getApproximate())
+    return emit.narrow(x * normalCdf(x));
+  return emit.narrow(x / (1 + exp(x * (x * x * -geluCubic - geluLinear))));
+}
+
+static Expansion expandLeakyRelu(LeakyReluOp op, Emitter &emit) {
+  auto [x, alpha] = promoteOperands<2>(op, emit);
+  Tensor leak = alpha * x;
+  return emit.narrow(select(x < 0, leak, x));
+}
+
+static Expansion expandElu(EluOp op, Emitter &emit) {
+  auto [x, alpha] = promoteOperands<2>(op, emit);
+  Tensor tail = alpha * expm1(x);
+  return emit.narrow(select(x > 0, x, tail));
+}
+
+// y = e^(x - m) / sum(e^(x - m)), where m = max(x) keeps the exponent from overflowing.
+// The sum lies in [1, count], so its reciprocal is safe to multiply by.
+static Expansion expandSoftmax(SoftmaxOp op, Emitter &emit) {
+  Axes axes = Axes::of(op.getAxes());
+  Tensor x = emit.widen(op.getInput());
+  Tensor weight = exp(x - reduceMax(x, axes));
+  return emit.narrow(weight * (1 / reduceSum(weight, axes)));
+}
+
+// Adding the logarithm to a large maximum first would round it away.
+static Expansion expandLogSoftmax(LogSoftmaxOp op, Emitter &emit) {
+  Axes axes = Axes::of(op.getAxes());
+  Tensor x = emit.widen(op.getInput());
+  Tensor shifted = x - reduceMax(x, axes);
+  return emit.narrow(shifted - log(reduceSum(exp(shifted), axes)));
+}
+
+static Expansion expandDropout(DropoutOp op, Emitter &emit) {
+  Tensor x = promote(op, op.getInput(), emit);
+  Tensor mask = cast(emit.tensor(op.getRandom()) <= op.getKeep(), x.getElementType());
+  Tensor y = x * mask * (1 / op.getKeep());
+  return emit.narrow({y, like(y, mask)});
+}
+
+void gk::addActivationExpanders(ExpanderRegistry &registry) {
+  registry.add("max", expandRelu);
+  registry.add("exp", expandSigmoid);
+  registry.add("exp", expandSilu);
+  registry.add("log1p", expandSoftplus);
+  registry.add("formula", expandSoftsign);
+  registry.add("rational", expandMish);
+  registry.add("clamp", expandHardSwish);
+  registry.add("clamp", expandHardSigmoid);
+  registry.add("formula", expandGelu);
+  registry.add("select", expandLeakyRelu);
+  registry.add("select", expandElu);
+  registry.add("shifted", expandSoftmax);
+  registry.add("shifted", expandLogSoftmax);
+  registry.add("mask", expandDropout);
+}

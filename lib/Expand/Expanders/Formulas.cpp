@@ -1,0 +1,100 @@
+// Formulas that the expanders of several families share.
+
+#include "Formulas.h"
+
+#include <numbers>
+
+using namespace gk;
+using llvm::ArrayRef;
+
+mlir::Type gk::getComputeType(mlir::Operation *op) {
+  auto isDouble = [](mlir::Type type) { return mlir::getElementTypeOrSelf(type).isF64(); };
+  mlir::Builder types(op->getContext());
+  return llvm::any_of(op->getOperandTypes(), isDouble) ? types.getF64Type() : types.getF32Type();
+}
+
+Tensor gk::promote(mlir::Operation *op, mlir::Value operand, Emitter &emit) {
+  Tensor x = emit.tensor(operand);
+  return x && x.getElementType().isFloat() ? cast(x, getComputeType(op)) : x;
+}
+
+mlir::Type gk::getCounterType(Builder &builder, Size size) {
+  bool isSmall = size.isStatic() && llvm::isInt<32>(size.getStatic());
+  return builder.getOpBuilder().getIntegerType(isSmall ? 32 : 64);
+}
+
+/// The size of `axis`, and 1 for each later axis.
+static Sizes getSizesAlong(Tensor x, int64_t axis) {
+  Sizes sizes(axis < 0 ? -axis : x.getRank() - axis, 1);
+  sizes.front() = x.getSize(axis);
+  return sizes;
+}
+
+Tensor gk::indexAlong(Tensor x, int64_t axis, mlir::Type element) {
+  return x.getBuilder().iota(element, getSizesAlong(x, axis), 0);
+}
+
+Tensor gk::like(Tensor x, Tensor part) { return broadcastTo(part, x.getSizes()); }
+
+Tensor gk::exactly(ArrayRef<Size> sizes, Tensor part) {
+  // A reshape alone checks only the product of the sizes.
+  Sizes checked = part.getSizes();
+  for (auto [size, expected] : llvm::zip(checked, sizes))
+    size = part.getBuilder().sameSize(expected, size);
+  return reshape(part, checked);
+}
+
+Tensor gk::along(Tensor x, int64_t axis, Tensor vector) {
+  return reshape(vector, getSizesAlong(x, axis));
+}
+
+Tensor gk::flatten(Tensor x) { return joinAxes(x, 0, x.getRank()); }
+
+/// `x` with `parts` in place of the axes in [first, last).
+static Tensor replaceAxes(Tensor x, int64_t first, int64_t last, ArrayRef<Size> parts) {
+  // After a mistake, x is a placeholder of any rank.
+  if (last > x.getRank())
+    return x;
+  Sizes sizes = x.getSizes();
+  sizes.insert(sizes.erase(sizes.begin() + first, sizes.begin() + last), parts.begin(),
+               parts.end());
+  return reshape(x, sizes);
+}
+
+Tensor gk::joinAxes(Tensor x, int64_t first, int64_t last) {
+  Size joined = countAlong(x, Axes::of(llvm::to_vector(llvm::seq(first, last))));
+  return replaceAxes(x, first, last, joined);
+}
+
+Tensor gk::splitAxis(Tensor x, int64_t axis, ArrayRef<Size> parts) {
+  return replaceAxes(x, axis, axis + 1, parts);
+}
+
+Tensor gk::padSpace(Tensor x, Operand padding, ShapeRef low, ShapeRef high) {
+  Shape before{0, 0}, after{0, 0};
+  llvm::append_range(before, low);
+  llvm::append_range(after, high);
+  return pad(x, padding, before, after);
+}
+
+Tensor gk::slide(Tensor x, ShapeRef window, ShapeRef strides, ShapeRef dilations) {
+  Shape order{0, 1}, positions;
+  for (auto [size, stride, dilation] : llvm::zip_equal(window, strides, dilations)) {
+    int64_t axis = 2 + 2 * std::ssize(positions);
+    x = windows(x, axis, size, stride, dilation);
+    positions.push_back(axis);
+    order.push_back(axis + 1);
+  }
+  order.append(positions);
+  return transpose(x, order);
+}
+
+Tensor gk::clamp(Tensor x, Operand low, Operand high) { return min(max(x, low), high); }
+
+// Nothing cancels, and e^-x overflows only where the result is below the normal numbers.
+Tensor gk::sigmoid(Tensor x) { return 1 / (1 + exp(-x)); }
+
+Tensor gk::softplusExcess(Tensor x) { return log1p(exp(-abs(x))); }
+
+// 1 + erf would cancel for negative x.
+Tensor gk::normalCdf(Tensor x) { return erfc(x * (-std::numbers::sqrt2 / 2)) * 0.5; }

@@ -1,0 +1,77 @@
+// Formulas that the expanders of several families share.
+
+#ifndef GK_LIB_EXPAND_EXPANDERS_FORMULAS_H
+#define GK_LIB_EXPAND_EXPANDERS_FORMULAS_H
+
+#include "gk/Expand/Registry.h"
+
+#include <array>
+#include <limits>
+
+namespace gk {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// The type that `op` computes in: the widest of its float operands' types, and f32 at least.
+mlir::Type getComputeType(mlir::Operation *op);
+
+/// An operand of `op`, cast to that type if it holds floats. A null value gives a null tensor.
+Tensor promote(mlir::Operation *op, mlir::Value operand, Emitter &emit);
+
+/// The first `N` operands, promoted. Those that the op lacks are null.
+template <size_t N>
+std::array<Tensor, N> promoteOperands(mlir::Operation *op, Emitter &emit) {
+  std::array<Tensor, N> operands;
+  for (auto [tensor, operand] : llvm::zip(operands, op->getOperands()))
+    tensor = promote(op, operand, emit);
+  return operands;
+}
+
+/// i32 if that counts up to `size`, as it fills vectors twice as well, and else i64.
+mlir::Type getCounterType(Builder &builder, Size size);
+
+/// Each element's index along `axis`, in a shape that broadcasts to that of `x`.
+Tensor indexAlong(Tensor x, int64_t axis, mlir::Type element);
+
+/// `part` broadcast to the shape of `x`, which a plain operator could instead let grow.
+Tensor like(Tensor x, Tensor part);
+
+/// `part`, which must have these sizes. Dynamic ones are checked at run time.
+Tensor exactly(llvm::ArrayRef<Size> sizes, Tensor part);
+
+/// A vector with a number for each index along `axis` of `x`, in a shape that broadcasts to `x`.
+Tensor along(Tensor x, int64_t axis, Tensor vector);
+
+/// The elements of `x` in one axis.
+Tensor flatten(Tensor x);
+
+/// Joins the axes in [first, last) into one.
+Tensor joinAxes(Tensor x, int64_t first, int64_t last);
+
+/// Turns an axis into several, of these sizes.
+Tensor splitAxis(Tensor x, int64_t axis, llvm::ArrayRef<Size> parts);
+
+/// Pads the axes after the first two.
+Tensor padSpace(Tensor x, Operand padding, ShapeRef low, ShapeRef high);
+
+/// The sliding windows of (N, C, space...), as (N, C, window..., positions...).
+Tensor slide(Tensor x, ShapeRef window, ShapeRef strides, ShapeRef dilations);
+
+/// min(max(x, low), high).
+Tensor clamp(Tensor x, Operand low, Operand high);
+
+Tensor sigmoid(Tensor x);
+
+/// log(1 + e^-|x|), by which softplus(x) exceeds max(x, 0).
+Tensor softplusExcess(Tensor x);
+
+/// gk.gelu's approximation is x sigmoid(x (geluLinear + geluCubic x^2)).
+constexpr double geluLinear = 1.5957691216057308; // 2 sqrt(2 / pi)
+constexpr double geluCubic = geluLinear * 0.044715;
+
+/// The probability that a standard normal variable lies below `x`.
+Tensor normalCdf(Tensor x);
+
+} // namespace gk
+
+#endif // GK_LIB_EXPAND_EXPANDERS_FORMULAS_H

@@ -1,0 +1,164 @@
+// Expanders for the layers.
+
+#include "Expanders.h"
+#include "Formulas.h"
+
+#include "gk/Dialect/ActivationOps.h"
+#include "gk/Dialect/LayerOps.h"
+
+using namespace gk;
+
+/// A factor of a matrix product. One of f16 or bf16 stays narrow, as gk.matmul widens it for free.
+static Tensor getFactor(mlir::Operation *op, mlir::Value operand, Emitter &emit) {
+  return getComputeType(op).isF64() ? promote(op, operand, emit) : emit.tensor(operand);
+}
+
+/// The product in the type that `op` computes in.
+static Tensor multiply(mlir::Operation *op, Tensor lhs, Tensor rhs) {
+  if (!lhs.getElementType().isFloat())
+    return matmul(lhs, rhs);
+  mlir::Type wide = getComputeType(op);
+  if (lhs.getElementType() != rhs.getElementType()) {
+    lhs = cast(lhs, wide);
+    rhs = cast(rhs, wide);
+  }
+  return matmul(lhs, rhs, wide);
+}
+
+static Expansion expandDense(DenseOp op, Emitter &emit) {
+  Tensor a = getFactor(op, op.getLhs(), emit), b = getFactor(op, op.getRhs(), emit);
+  a = op.getTransposeLhs() ? swapAxes(a, -2, -1) : a;
+  b = op.getTransposeRhs() ? swapAxes(b, -2, -1) : b;
+  Tensor y = multiply(op, a, b);
+  return emit.narrow(op.getBias() ? y + like(y, promote(op, op.getBias(), emit)) : y);
+}
+
+// For each group, the filter (O, C * window) times the input's patches (C * window, positions).
+// Those are only a view, which fusion folds into the product's loads.
+static Expansion expandConv(ConvOp op, Emitter &emit) {
+  Tensor x = getFactor(op, op.getInput(), emit), filter = getFactor(op, op.getFilter(), emit);
+  int64_t rank = x.getRank();
+  Size groups = op.getGroups(), outputs = filter.getSize(0);
+  x = slide(padSpace(x, 0, op.getLow(), op.getHigh()), filter.getShape().drop_front(2),
+            op.getStrides(), op.getDilations());
+  Sizes sizes = x.getSizes();
+  sizes.erase(sizes.begin() + 2, sizes.begin() + rank);
+  sizes[1] = outputs;
+  x = splitAxis(x, 1, {groups, filter.getSize(1)});
+  Tensor patches = joinAxes(joinAxes(x, rank + 1, x.getRank()), 2, rank + 1);
+  Tensor weights = splitAxis(joinAxes(filter, 1, rank), 0, {groups, outputs / groups});
+  Tensor y = reshape(multiply(op, weights, patches), sizes);
+  return emit.narrow(op.getBias() ? y + along(y, 1, promote(op, op.getBias(), emit)) : y);
+}
+
+/// A key or value (B, G, S, D) as (B, H, S, D): each of its heads repeats H / G times.
+static Tensor repeatHeads(Tensor x, Tensor query) {
+  Sizes sizes = x.getSizes();
+  sizes[0] = query.getSize(0);
+  x = exactly(sizes, x);
+  Size heads = query.getSize(1);
+  if (heads.isKnownToEqual(sizes[1]))
+    return x;
+  Sizes repeated{sizes[0], sizes[1], heads / sizes[1], sizes[2], sizes[3]};
+  sizes[1] = heads;
+  return reshape(broadcastTo(insertAxis(x, 2), repeated), sizes);
+}
+
+/// Adds the op's masks to the scores. Each becomes 0 or -inf before it is broadcast.
+static Tensor addMasks(AttentionOp op, Emitter &emit, Tensor scores) {
+  auto allowOnly = [&](Tensor isAllowed) {
+    return select(isAllowed, emit.scalar(0, scores.getElementType()), -infinity);
+  };
+  if (Tensor mask = promote(op, op.getMask(), emit))
+    scores = scores + like(scores, mask.getElementType().isFloat() ? mask : allowOnly(mask));
+  if (!op.getCausal())
+    return scores;
+  Size past = op.getPast() ? Size(emit, op.getPast()) : 0, keys = scores.getSize(-1);
+  // Clamping changes no comparison, and keeps the sum within the counter.
+  Size queries = scores.getSize(-2);
+  mlir::Type counter = getCounterType(emit, queries + keys);
+  Tensor newest = emit.fromSize(min(max(past, 0 - queries), keys), counter);
+  newest = newest + indexAlong(scores, -2, counter);
+  return scores + allowOnly(indexAlong(scores, -1, counter) <= newest);
+}
+
+static Tensor getScale(AttentionOp op, Emitter &emit) {
+  if (std::optional<double> scale = op.getScale())
+    return emit.scalar(*scale, getComputeType(op));
+  return rsqrt(emit.fromSize(emit.tensor(op.getQuery()).getSize(-1), getComputeType(op)));
+}
+
+static Expansion expandAttention(AttentionOp op, Emitter &emit) {
+  Tensor q = getFactor(op, op.getQuery(), emit), k = getFactor(op, op.getKey(), emit);
+  Tensor v = promote(op, op.getValue(), emit);
+  v = exactly({v.getSize(0), k.getSize(1), k.getSize(2), v.getSize(3)}, v);
+  Tensor scale = getScale(op, emit);
+  Tensor scaled = multiply(op, q, swapAxes(repeatHeads(k, q), -2, -1)) * scale;
+  Tensor masked = addMasks(op, emit, scaled);
+  double cap = op.getSoftcap();
+  Tensor capped = cap > 0 ? cap * tanh(masked * (1 / cap)) : masked;
+  Tensor weights = emit.create<SoftmaxOp>(capped.getType(), capped.getValue(), ShapeRef{-1});
+  Tensor y = matmul(weights, repeatHeads(v, q));
+  if (!op.getScores())
+    return emit.narrow(y);
+  return emit.narrow({y, std::array{scaled, masked, capped, weights}[op.getStage()]});
+}
+
+/// `cos` or `sin`, in a shape that broadcasts to that of `x` with R features.
+static Tensor getAngles(RotaryEmbeddingOp op, Emitter &emit, mlir::Value table) {
+  Tensor x = emit.tensor(op.getInput()), angles = promote(op, table, emit);
+  if (op.getPositions())
+    angles = gather(angles, emit.tensor(op.getPositions()), 0);
+  Sizes sizes{x.getSize(0), x.getSize(3 - op.getHeadAxis()), angles.getSize(-1)};
+  return insertAxis(broadcastTo(angles, sizes), op.getHeadAxis());
+}
+
+/// Calls `rotate` on the paired features, with the cosines and sines, and keeps the other features.
+static Expansion rotatePairs(RotaryEmbeddingOp op, Emitter &emit,
+                             llvm::function_ref<Tensor(Tensor, Tensor, Tensor)> rotate) {
+  Tensor x = promote(op, op.getInput(), emit);
+  Tensor cos = getAngles(op, emit, op.getCos()), sin = getAngles(op, emit, op.getSin());
+  Size paired = 2 * cos.getSize(-1), rest = x.getSize(-1) - paired;
+  Tensor y = cast(rotate(sliceAxis(x, -1, 0, paired), cos, sin), op.getType().getElementType());
+  if (rest.getStatic() == 0)
+    return y;
+  Tensor tail = sliceAxis(emit.tensor(op.getInput()), -1, paired, rest);
+  return concat({y, cast(tail, y.getElementType())}, -1);
+}
+
+// (a, b) cos + (b, a) (-sin, sin), on an axis of size 2 that a slice reverses: no concat is needed.
+static Expansion expandRotaryBySwap(RotaryEmbeddingOp op, Emitter &emit) {
+  return rotatePairs(op, emit, [&](Tensor x, Tensor cos, Tensor sin) {
+    int64_t axis = op.getInterleaved() ? -1 : -2;
+    Size pairs = cos.getSize(-1);
+    Tensor both = splitAxis(x, 3, op.getInterleaved() ? Sizes{pairs, 2} : Sizes{2, pairs});
+    Tensor sign = indexAlong(both, axis, x.getElementType()) * 2 - 1;
+    Tensor straight = both * insertAxis(cos, axis);
+    Tensor signedSin = insertAxis(sin, axis) * sign;
+    return joinAxes(straight + sliceAxis(both, axis, 1, 2, -1) * signedSin, 3, 5);
+  });
+}
+
+// For targets without an iota or reversed slices.
+static Expansion expandRotaryByConcat(RotaryEmbeddingOp op, Emitter &emit) {
+  return rotatePairs(op, emit, [&](Tensor x, Tensor cos, Tensor sin) {
+    Size pairs = cos.getSize(-1);
+    int64_t step = op.getInterleaved() ? 2 : 1;
+    Tensor a = sliceAxis(x, -1, 0, pairs, step);
+    Tensor b = sliceAxis(x, -1, op.getInterleaved() ? 1 : pairs, pairs, step);
+    Tensor first = a * cos, second = a * sin;
+    first = first - b * sin;
+    second = second + b * cos;
+    if (!op.getInterleaved())
+      return concat({first, second}, -1);
+    return joinAxes(concat({insertAxis(first, -1), insertAxis(second, -1)}, -1), 3, 5);
+  });
+}
+
+void gk::addLayerExpanders(ExpanderRegistry &registry) {
+  registry.add("matmul", expandDense);
+  registry.add("windows", expandConv);
+  registry.add("matmul", expandAttention);
+  registry.add("swap", expandRotaryBySwap);
+  registry.add("concat", expandRotaryByConcat);
+}

@@ -1,0 +1,87 @@
+// Expanders for the normalisations.
+
+#include "Expanders.h"
+#include "Formulas.h"
+
+#include "gk/Dialect/NormOps.h"
+
+using namespace gk;
+
+namespace {
+struct Moments {
+  Tensor centred, mean, variance;
+};
+} // namespace
+
+/// The corrected two-pass algorithm. Centring first avoids the cancellation in
+/// mean(x^2) - mean(x)^2, and the second pass also finds what rounding the first mean lost.
+static Moments getMoments(Tensor x, const Axes &axes) {
+  Tensor rough = reduceMean(x, axes);
+  Tensor offset = x - rough;
+  Tensor residue = reduceMean(offset, axes);
+  Tensor spread = reduceMean(offset * offset, axes);
+  return {offset - residue, rough + residue, max(spread - residue * residue, 0)};
+}
+
+static Expansion expandLayerNorm(LayerNormOp op, Emitter &emit) {
+  auto [x, gamma, beta] = promoteOperands<3>(op, emit);
+  auto [centred, mean, variance] = getMoments(x, Axes::startingAt(op.getAxis()));
+  Tensor normal = centred * rsqrt(variance + op.getEpsilon());
+  Tensor y = normal * like(x, gamma);
+  return emit.narrow({beta ? y + like(x, beta) : y, mean, variance});
+}
+
+static Expansion expandRmsNorm(RmsNormOp op, Emitter &emit) {
+  auto [x, gamma] = promoteOperands<2>(op, emit);
+  Tensor rstd = rsqrt(reduceMean(x * x, Axes::startingAt(op.getAxis())) + op.getEpsilon());
+  Tensor normal = x * rstd;
+  return emit.narrow({normal * like(x, gamma), rstd});
+}
+
+// Works on the view (N, groups, C / groups, rest).
+static Expansion expandGroupNorm(GroupNormOp op, Emitter &emit) {
+  auto [x, gamma, beta] = promoteOperands<3>(op, emit);
+  Size groups = op.getGroups(), members = x.getSize(1) / groups;
+  Tensor grouped = splitAxis(joinAxes(x, 2, x.getRank()), 1, {groups, members});
+  Axes axes = Axes::startingAt(2);
+  auto [centred, mean, variance] = getMoments(grouped, axes);
+  Tensor rstd = rsqrt(variance + op.getEpsilon());
+  Tensor scaled = centred * (rstd * reshape(gamma, {groups, members, 1}));
+  Tensor y = scaled + reshape(beta, {groups, members, 1});
+  return emit.narrow({reshape(y, x.getSizes()), dropAxes(mean, axes), dropAxes(rstd, axes)});
+}
+
+// Folding the mean into beta would save a subtraction, but cancels where the mean is large.
+static Expansion expandBatchNorm(BatchNormOp op, Emitter &emit) {
+  auto [x, gamma, beta, mean, variance] = promoteOperands<5>(op, emit);
+  Tensor rstd = along(x, op.getAxis(), rsqrt(variance + op.getEpsilon()));
+  Tensor scale = rstd * along(x, op.getAxis(), gamma);
+  Tensor scaled = (x - along(x, op.getAxis(), mean)) * scale;
+  return emit.narrow(scaled + along(x, op.getAxis(), beta));
+}
+
+static Expansion expandBatchNormTraining(BatchNormTrainingOp op, Emitter &emit) {
+  Axes axes = Axes::allBut(op.getAxis());
+  auto [x, gamma, beta, oldMean, oldVariance] = promoteOperands<5>(op, emit);
+  auto [centred, mean, variance] = getMoments(x, axes);
+  Tensor rstd = rsqrt(variance + op.getEpsilon());
+  Tensor scaled = centred * (rstd * along(x, op.getAxis(), gamma));
+  if (!op.getBiased()) {
+    Tensor n = emit.fromSize(countAlong(x, axes), x.getElementType());
+    variance = variance * (n / (n - 1));
+  }
+  auto blend = [&](Tensor old, Tensor batch) {
+    Tensor kept = along(batch, op.getAxis(), old) * (1 - op.getMomentum());
+    return dropAxes(kept + batch * op.getMomentum(), axes);
+  };
+  return emit.narrow({scaled + along(x, op.getAxis(), beta), blend(oldMean, mean),
+                      blend(oldVariance, variance), dropAxes(mean, axes), dropAxes(rstd, axes)});
+}
+
+void gk::addNormExpanders(ExpanderRegistry &registry) {
+  registry.add("centred", expandLayerNorm);
+  registry.add("formula", expandRmsNorm);
+  registry.add("centred", expandGroupNorm);
+  registry.add("formula", expandBatchNorm);
+  registry.add("centred", expandBatchNormTraining);
+}

@@ -1,0 +1,87 @@
+// Expanders for the composite reductions.
+
+#include "Expanders.h"
+#include "Formulas.h"
+
+#include "gk/Dialect/ReductionOps.h"
+
+using namespace gk;
+
+/// A reduction's result, in the op's type and with the axes that the op keeps.
+template <typename Op>
+static Expansion finish(Op op, Emitter &emit, Tensor reduced) {
+  return emit.narrow(op.getKeepDims() ? reduced : dropAxes(reduced, Axes::of(op.getAxes())));
+}
+
+static Expansion expandMean(MeanOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  if (auto integer = llvm::dyn_cast<mlir::IntegerType>(x.getElementType()))
+    x = cast(x, mlir::IntegerType::get(op.getContext(), 64, integer.getSignedness()));
+  return finish(op, emit, reduceMean(x, Axes::of(op.getAxes())));
+}
+
+// m + log(sum(e^(x - m))), where m = max(x), or 0 if that is infinite and x - m would be NaN.
+static Expansion expandLogSumExp(LogSumExpOp op, Emitter &emit) {
+  Axes axes = Axes::of(op.getAxes());
+  Tensor x = emit.widen(op.getInput());
+  Tensor peak = reduceMax(x, axes);
+  Tensor shift = select(abs(peak) < infinity, peak, 0);
+  return finish(op, emit, shift + log(reduceSum(exp(x - shift), axes)));
+}
+
+static Expansion expandSquareSum(SquareSumOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  return finish(op, emit, reduceSum(x * x, Axes::of(op.getAxes())));
+}
+
+// The least or greatest index that holds the value: any order of lanes and threads agrees on it.
+static Expansion expandArgReduce(ArgReduceOp op, Emitter &emit) {
+  Axes axes = Axes::only(op.getAxis());
+  Tensor x = emit.tensor(op.getInput());
+  Tensor value = reduce(op.getCombiner(), x, axes);
+  Tensor holds = equal(x, value);
+  if (x.getElementType().isFloat())
+    holds = holds | notEqual(x, x);
+  Size size = x.getSize(op.getAxis());
+  Tensor places = indexAlong(x, op.getAxis(), getCounterType(emit, size));
+  Tensor end = emit.fromSize(max(size - 1, 0), places.getElementType());
+  // The outer max and min matter only on an empty axis.
+  Tensor index = op.getLast() ? max(reduceMax(select(holds, places, 0), axes), 0)
+                              : min(reduceMin(select(holds, places, end), axes), end);
+  if (op.getKeepDims())
+    return emit.narrow({index, value});
+  return emit.narrow({dropAxes(index, axes), dropAxes(value, axes)});
+}
+
+static Expansion expandEqualCount(EqualCountOp op, Emitter &emit) {
+  Tensor a = emit.tensor(op.getLhs());
+  Tensor matches = equal(a, exactly(a.getSizes(), emit.tensor(op.getRhs())));
+  mlir::Type counter = getCounterType(emit, countAlong(a, Axes::all()));
+  return emit.narrow(reshape(reduceSum(cast(matches, counter), Axes::all()), {1}));
+}
+
+static Expansion expandFloatStatus(FloatStatusOp op, Emitter &emit) {
+  Tensor allFinite = reduceMin(abs(emit.tensor(op.getInput())) < infinity, Axes::all());
+  return emit.narrow(reshape(~allFinite, {1}));
+}
+
+static Expansion expandSegmentSum(SegmentSumOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput()), ids = emit.tensor(op.getIds());
+  Sizes sizes = x.getSizes();
+  ids = exactly(llvm::ArrayRef(sizes).take_front(ids.getRank()), ids);
+  Tensor rows = joinAxes(x, 0, ids.getRank());
+  sizes = rows.getSizes();
+  sizes.front() = op.getSegments();
+  Tensor zeros = emit.fill(0, x.getElementType(), sizes);
+  return emit.narrow(scatter(Combiner::Sum, zeros, flatten(ids), rows));
+}
+
+void gk::addReductionExpanders(ExpanderRegistry &registry) {
+  registry.add("sum", expandMean);
+  registry.add("shifted", expandLogSumExp);
+  registry.add("sum", expandSquareSum);
+  registry.add("compare", expandArgReduce);
+  registry.add("sum", expandEqualCount);
+  registry.add("compare", expandFloatStatus);
+  registry.add("scatter", expandSegmentSum);
+}

@@ -1,0 +1,98 @@
+// Expanders for losses and optimisers.
+
+#include "Expanders.h"
+#include "Formulas.h"
+
+#include "gk/Dialect/TrainingOps.h"
+
+using namespace gk;
+
+// log(1 + e^x) - x t = x ([x > 0] - t) + log(1 + e^-|x|), in which no large terms cancel.
+static Expansion expandSigmoidCrossEntropy(SigmoidCrossEntropyOp op, Emitter &emit) {
+  auto [x, t] = promoteOperands<2>(op, emit);
+  Tensor linear = x * (cast(x > 0, x.getElementType()) - t);
+  return emit.narrow(linear + softplusExcess(x));
+}
+
+static Expansion expandSigmoidCrossEntropyGrad(SigmoidCrossEntropyGradOp op, Emitter &emit) {
+  auto [dy, x, t] = promoteOperands<3>(op, emit);
+  return emit.narrow(dy * (sigmoid(x) - t));
+}
+
+// -log p = log(sum(e^s)) - s, with s = x - max(x), stays finite where p underflows.
+static Expansion expandSoftmaxCrossEntropy(SoftmaxCrossEntropyOp op, Emitter &emit) {
+  Axes axes = Axes::only(-1);
+  auto [x, labels] = promoteOperands<2>(op, emit);
+  Tensor t = like(x, labels);
+  Tensor shifted = x - reduceMax(x, axes);
+  Tensor weight = exp(shifted);
+  Tensor total = reduceSum(weight, axes);
+  Tensor terms = t * (log(total) - shifted);
+  Tensor loss = reduceSum(select(equal(t, 0), 0, terms), axes);
+  return emit.narrow({dropAxes(loss, axes), weight * (1 / total) - t});
+}
+
+/// A step of a moving average: beta old + rest sample.
+static Tensor blend(Tensor beta, Tensor old, Tensor rest, Tensor sample) {
+  Tensor kept = beta * old;
+  return kept + rest * sample;
+}
+
+static Tensor blend(Tensor beta, Tensor old, Tensor sample) {
+  return blend(beta, old, 1 - beta, sample);
+}
+
+static Expansion expandAdam(AdamOp op, Emitter &emit) {
+  auto [w, m, v, power1, power2, rate, beta1, beta2, epsilon, g] = promoteOperands<10>(op, emit);
+  m = blend(beta1, m, g);
+  v = blend(beta2, v, g * g);
+  Tensor step = rate * sqrt(1 - power2);
+  step = step / (1 - power1);
+  Tensor push = step * (op.getNesterov() ? blend(beta1, m, g) : m);
+  w = w - push / (sqrt(v) + epsilon);
+  return emit.narrow({w, like(w, m), like(w, v)});
+}
+
+static Expansion expandAdamWeightDecay(AdamWeightDecayOp op, Emitter &emit) {
+  auto [w, m, v, rate, beta1, beta2, epsilon, decay, g] = promoteOperands<9>(op, emit);
+  m = blend(beta1, m, g);
+  v = blend(beta2, v, g * g);
+  Tensor update = m / (sqrt(v) + epsilon);
+  w = w - rate * (update + decay * w);
+  return emit.narrow({w, like(w, m), like(w, v)});
+}
+
+/// 1 / (1 - beta^step). The difference cancels for beta near 1, unless expm1 computes it.
+static Tensor getBiasCorrection(Tensor beta, Tensor step) {
+  Tensor plain = 1 - pow(beta, step);
+  Tensor accurate = 0 - expm1(step * log(beta));
+  return 1 / select(equal(accurate, accurate), accurate, plain); // NaN if beta has no logarithm.
+}
+
+static Expansion expandLambUpdate(LambUpdateOp op, Emitter &emit) {
+  auto [g, v, m, w, beta1, rest1, beta2, rest2, epsilon, step, useDecay, decay] =
+      promoteOperands<12>(op, emit);
+  m = blend(beta1, m, rest1, g);
+  v = blend(beta2, v, rest2, g * g);
+  Tensor spread = sqrt(v * getBiasCorrection(beta2, step)) + epsilon;
+  Tensor direction = m * getBiasCorrection(beta1, step) / spread;
+  Tensor update = direction + useDecay * decay * w;
+  return emit.narrow({update, like(update, v), like(update, m)});
+}
+
+static Expansion expandLambApply(LambApplyOp op, Emitter &emit) {
+  auto [weightNorm, updateNorm, rate, update, w] = promoteOperands<5>(op, emit);
+  Tensor ratio = weightNorm / updateNorm;
+  Tensor trust = select(min(weightNorm, updateNorm) > 0, ratio, 1);
+  return emit.narrow(w - trust * rate * update);
+}
+
+void gk::addTrainingExpanders(ExpanderRegistry &registry) {
+  registry.add("log1p", expandSigmoidCrossEntropy);
+  registry.add("formula", expandSigmoidCrossEntropyGrad);
+  registry.add("shifted", expandSoftmaxCrossEntropy);
+  registry.add("formula", expandAdam);
+  registry.add("formula", expandAdamWeightDecay);
+  registry.add("formula", expandLambUpdate);
+  registry.add("formula", expandLambApply);
+}

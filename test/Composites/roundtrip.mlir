@@ -1,0 +1,166 @@
+// Every composite op parses, prints and expands: to primitives, without a warning.
+
+// RUN: gk-opt %s --verify-roundtrip | FileCheck %s
+// RUN: gk-opt %s --gk-expand --verify-diagnostics -o /dev/null
+
+!x = tensor<4x8xf32>
+!h = tensor<4x8xf16>
+!row = tensor<8xf32>
+!column = tensor<4x1xf32>
+!s = tensor<f32>
+
+// CHECK-LABEL: func.func @activations
+// CHECK: gk.hard_sigmoid %{{.+}} slope 2.000000e-01 offset 2.500000e-01 : tensor<4x8xf32>
+// CHECK: gk.gelu %{{.+}} approximate : tensor<4x8xf32>
+// CHECK: gk.softmax %{{.+}} axes [-1] : tensor<4x8xf32>
+func.func @activations(%x: !x, %s: !s) -> (!x, !x) {
+  %0 = gk.relu %x : !x
+  %1 = gk.sigmoid %0 : !x
+  %2 = gk.silu %1 : !x
+  %3 = gk.softplus %2 : !x
+  %4 = gk.softsign %3 : !x
+  %5 = gk.mish %4 : !x
+  %6 = gk.hard_swish %5 : !x
+  %7 = gk.hard_sigmoid %6 : !x
+  %8 = gk.hard_sigmoid %7 slope 0.2 offset 0.25 : !x
+  %9 = gk.gelu %8 : !x
+  %10 = gk.gelu %9 approximate : !x
+  %11 = gk.leaky_relu %10, %s : !x, !s -> !x
+  %12 = gk.elu %11, %s : !x, !s -> !x
+  %13 = gk.softmax %12 axes [-1] : !x
+  %14 = gk.log_softmax %13 axes [0, 1] : !x
+  %y, %mask = gk.dropout %14, %x keep 0.9 : !x, !x -> !x, !x
+  return %y, %mask : !x, !x
+}
+
+// CHECK-LABEL: func.func @arithmetic
+// CHECK: gk.clip %{{.+}} high(%{{.+}} : tensor<f32>) : tensor<4x8xf32> -> tensor<4x8xf32>
+func.func @arithmetic(%x: !x, %row: !row, %s: !s) -> (!x, !x, !x, tensor<4x8xi1>, tensor<4x8xi1>) {
+  %0 = gk.square %x : !x
+  %1 = gk.reciprocal %0 : !x
+  %2 = gk.acos %1 : !x
+  %3 = gk.add_n %2, %row, %s : !x, !row, !s -> !x
+  %4 = gk.squared_difference %3, %row : !x, !row -> !x
+  %5 = gk.mul_add %4, %s, %row : !x, !s, !row -> !x
+  %6 = gk.clip_by_norm %5, %s, %s : !x, !s, !s -> !x
+  %7 = gk.clip %6 high(%s : !s) : !x -> !x
+  %8 = gk.clip %7 low(%s : !s) high(%row : !row) : !x -> !x
+  %9 = gk.bias_add %8, %row axis -1 : !x, !row -> !x
+  %nan = gk.is_nan %9 : !x -> tensor<4x8xi1>
+  %inf = gk.is_inf %9 : !x -> tensor<4x8xi1>
+  %z = gk.complex %9, %row : !x, !row -> tensor<4x8xcomplex<f32>>
+  %real = gk.real %z : tensor<4x8xcomplex<f32>> -> !x
+  %imag = gk.imag %z : tensor<4x8xcomplex<f32>> -> !x
+  %abs = gk.complex_abs %z : tensor<4x8xcomplex<f32>> -> !x
+  return %real, %imag, %abs, %nan, %inf : !x, !x, !x, tensor<4x8xi1>, tensor<4x8xi1>
+}
+
+// CHECK-LABEL: func.func @gradients
+// CHECK: gk.extremum_grad max %{{.+}} -> tensor<4x8xf32>, tensor<8xf32>
+func.func @gradients(%dy: !x, %x: !x, %row: !row, %column: !column, %s: !s) -> (!x, !row, !row) {
+  %0 = gk.sigmoid_grad %dy, %x : !x, !x -> !x
+  %1 = gk.tanh_grad %0, %x : !x, !x -> !x
+  %2 = gk.sqrt_grad %1, %x : !x, !x -> !x
+  %3 = gk.softplus_grad %2, %x : !x, !x -> !x
+  %4 = gk.silu_grad %3, %x : !x, !x -> !x
+  %5 = gk.relu_grad %4, %x : !x, !x -> !x
+  %6 = gk.gelu_grad %5, %x : !x, !x -> !x
+  %7 = gk.gelu_grad %6, %x approximate : !x, !x -> !x
+  %8 = gk.dropout_grad %7, %x keep 0.5 : !x, !x -> !x
+  %9:2 = gk.extremum_grad max %8, %x, %row : !x, !x, !row -> !x, !row
+  %10 = gk.bias_add_grad %9#0 axis 1 : !x -> !row
+  %11 = gk.softmax_grad %9#0, %x, %s axes [1] : !x, !x, !s -> !x
+  %12 = gk.log_softmax_grad %11, %x axes [1] : !x, !x -> !x
+  %13:3 = gk.layer_norm_grad %12, %x, %10, %column, %column axis 1 params_axis 1 epsilon 1.0e-5
+      : !x, !x, !row, !column, !column -> !x, !row, !row
+  %14:3 = gk.batch_norm_grad %13#0, %x, %13#1, %13#2, %9#1 axis 1 epsilon 1.0e-5 training
+      : !x, !x, !row, !row, !row -> !x, !row, !row
+  return %14#0, %14#1, %14#2 : !x, !row, !row
+}
+
+!q = tensor<2x8x5x16xf32>
+!kv = tensor<2x2x7x16xf32>
+!scores = tensor<2x8x5x7xf32>
+
+// CHECK-LABEL: func.func @attention
+// CHECK: gk.rotary_embedding %{{.+}} interleaved :
+// CHECK: gk.attention {{.+}} mask(%{{.+}} : tensor<5x7xi1>) causal past %{{.+}} scale 5.000000e-01 softcap 3.000000e+01 stage 2 :
+func.func @attention(%q: !q, %kv: !kv, %mask: tensor<5x7xi1>, %angles: tensor<5x8xf32>,
+                     %table: tensor<99x4xf32>, %at: tensor<2x5xi64>) -> (!q, !scores) {
+  %past = arith.constant 2 : index
+  %0 = gk.rotary_embedding %q, %angles, %angles : !q, tensor<5x8xf32>, tensor<5x8xf32> -> !q
+  %1 = gk.rotary_embedding %0, %table, %table, %at interleaved
+      : !q, tensor<99x4xf32>, tensor<99x4xf32>, tensor<2x5xi64> -> !q
+  %2:2 = gk.attention %1, %kv, %kv mask(%mask : tensor<5x7xi1>) causal past %past scale 0.5
+      softcap 30.0 stage 2 : !q, !kv, !kv -> !q, !scores
+  %3 = gk.attention %2#0, %kv, %kv : !q, !kv, !kv -> !q
+  return %3, %2#1 : !q, !scores
+}
+
+// CHECK-LABEL: func.func @products
+// CHECK: gk.dense %{{.+}} transpose_rhs :
+// CHECK: gk.conv %{{.+}} strides [2, 1] dilations [1, 2] low [1, 0] high [0, 1] groups 2 :
+func.func @products(%h: !h, %bias: tensor<4xf32>, %image: tensor<?x6x8x8xf32>,
+                    %filter: tensor<4x3x3x3xf32>) -> (tensor<4x4xf16>, tensor<?x4x4x5xf32>) {
+  %0 = gk.dense %h, %h, %bias transpose_rhs : !h, !h, tensor<4xf32> -> tensor<4x4xf16>
+  %1 = gk.conv %image, %filter, %bias strides [2, 1] dilations [1, 2] low [1, 0] high [0, 1] groups 2
+      : tensor<?x6x8x8xf32>, tensor<4x3x3x3xf32>, tensor<4xf32> -> tensor<?x4x4x5xf32>
+  return %0, %1 : tensor<4x4xf16>, tensor<?x4x4x5xf32>
+}
+
+// CHECK-LABEL: func.func @layout
+// CHECK: gk.strided_slice %{{.+}} begins [1, -1] ends [99, -99] steps [1, -2] :
+func.func @layout(%x: !x, %ids: tensor<4xi32>, %s: !s) -> (tensor<3x4xf32>, !x, !x, !x) {
+  %0 = gk.strided_slice %x begins [1, -1] ends [99, -99] steps [1, -2] : !x -> tensor<3x4xf32>
+  %1:2 = gk.split %x axis -1 : !x -> tensor<4x4xf32>, tensor<4x4xf32>
+  %2 = gk.stack %1#1, %1#0 axis 1 : tensor<4x4xf32>, tensor<4x4xf32> -> tensor<4x2x4xf32>
+  %3 = gk.flatten %2 axis 1 : tensor<4x2x4xf32> -> !x
+  %4 = gk.fill_like %x value 1.0 : !x
+  %5 = gk.one_hot %ids, %s, %s depth 8 axis -1 : tensor<4xi32>, !s, !s -> !x
+  return %0, %3, %4, %5 : tensor<3x4xf32>, !x, !x, !x
+}
+
+// CHECK-LABEL: func.func @norms
+// CHECK: gk.layer_norm %{{.+}} axis -1 epsilon 1.000000e-05 :
+func.func @norms(%h: !h, %row: !row) -> (!x, !row, !row) {
+  %0:3 = gk.layer_norm %h, %row, %row axis -1 epsilon 1.0e-5 : !h, !row, !row -> !h, !column, !column
+  %1:2 = gk.rms_norm %0#0, %row axis 1 epsilon 1.0e-6 : !h, !row -> !x, !column
+  %2:3 = gk.group_norm %1#0, %row, %row groups 2 epsilon 1.0e-5
+      : !x, !row, !row -> !x, tensor<4x2xf32>, tensor<4x2xf32>
+  %3 = gk.batch_norm %2#0, %row, %row, %row, %row axis 1 epsilon 1.0e-5
+      : !x, !row, !row, !row, !row -> !x
+  %4:5 = gk.batch_norm_training %3, %row, %row, %row, %row axis 1 epsilon 1.0e-5 momentum 0.1
+      : !x, !row, !row, !row, !row -> !x, !row, !row, !row, !row
+  return %4#0, %4#1, %4#2 : !x, !row, !row
+}
+
+// CHECK-LABEL: func.func @reductions
+// CHECK: gk.arg_reduce max %{{.+}} axis 1 keep_dims last :
+func.func @reductions(%x: !x, %ids: tensor<4xi32>)
+    -> (!column, !row, !s, tensor<4x1xi32>, tensor<1xf32>, tensor<1xf32>, tensor<3x8xf32>) {
+  %0 = gk.mean %x axes [-1] keep_dims : !x -> !column
+  %1 = gk.log_sum_exp %x axes [0] : !x -> !row
+  %2 = gk.square_sum %x axes [0, 1] : !x -> !s
+  %3:2 = gk.arg_reduce max %x axis 1 keep_dims last : !x -> tensor<4x1xi32>, !column
+  %4 = gk.equal_count %x, %x : !x, !x -> tensor<1xf32>
+  %5 = gk.float_status %x : !x -> tensor<1xf32>
+  %6 = gk.segment_sum %x, %ids segments 3 : !x, tensor<4xi32> -> tensor<3x8xf32>
+  return %0, %1, %2, %3#0, %4, %5, %6
+      : !column, !row, !s, tensor<4x1xi32>, tensor<1xf32>, tensor<1xf32>, tensor<3x8xf32>
+}
+
+// CHECK-LABEL: func.func @training
+// CHECK: gk.adam %{{.+}} nesterov :
+func.func @training(%x: !x, %s: !s) -> (tensor<4xf32>, !x) {
+  %0 = gk.sigmoid_cross_entropy %x, %x : !x, !x -> !x
+  %1 = gk.sigmoid_cross_entropy_grad %0, %x, %x : !x, !x, !x -> !x
+  %loss, %g = gk.softmax_cross_entropy %1, %x : !x, !x -> tensor<4xf32>, !x
+  %2:3 = gk.adam %x, %x, %x, %s, %s, %s, %s, %s, %s, %g nesterov
+      : !x, !x, !x, !s, !s, !s, !s, !s, !s, !x -> !x, !x, !x
+  %3:3 = gk.adam_weight_decay %2#0, %2#1, %2#2, %s, %s, %s, %s, %s, %g
+      : !x, !x, !x, !s, !s, !s, !s, !s, !x -> !x, !x, !x
+  %4:3 = gk.lamb_update %g, %3#2, %3#1, %3#0, %s, %s, %s, %s, %s, %s, %s, %s
+      : !x, !x, !x, !x, !s, !s, !s, !s, !s, !s, !s, !s -> !x, !x, !x
+  %5 = gk.lamb_apply %s, %s, %s, %4#0, %x : !s, !s, !s, !x, !x -> !x
+  return %loss, %5 : tensor<4xf32>, !x
+}
