@@ -1,4 +1,5 @@
 add_subdirectory(Runtime)
 add_subdirectory(Dialect)
+add_subdirectory(Interpreter)
 add_subdirectory(Expand)
 add_subdirectory(Codegen)

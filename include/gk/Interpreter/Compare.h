@@ -1,0 +1,27 @@
+// Compares a result with its reference.
+
+#ifndef GK_INTERPRETER_COMPARE_H
+#define GK_INTERPRETER_COMPARE_H
+
+#include "gk/Runtime/Array.h"
+
+#include <optional>
+#include <string>
+
+namespace gk {
+
+/// A finite value passes if |actual - expected| <= absolute + relative * |expected|.
+struct Tolerance {
+  double relative = 0;
+  double absolute = 0;
+};
+
+/// Describes how the arrays differ, with the first element that does, or gives nothing if they
+/// agree. Types, shapes, integers and infinities must be equal, NaN matches only NaN, and the two
+/// zeros match each other.
+std::optional<std::string> findMismatch(const Array &actual, const Array &expected,
+                                        Tolerance tolerance = {});
+
+} // namespace gk
+
+#endif // GK_INTERPRETER_COMPARE_H

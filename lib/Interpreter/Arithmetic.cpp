@@ -1,0 +1,208 @@
+// Arithmetic on the interpreter's tensors: exact on integers, and in double or wider on the rest.
+
+#include "Dense.h"
+
+#include <cmath>
+
+namespace gk::interpreter {
+
+Dense promote(const Dense &x, Kind kind) {
+  assert(x.kind() <= kind && "only `convert` narrows");
+  if (x.kind() == kind)
+    return x;
+  if (x.kind() == Kind::Real)
+    return map([](double real) { return Complex(real); }, x);
+  return promote(map<Integer>([](Integer value) { return static_cast<double>(value); }, x), kind);
+}
+
+/// Applies `function`, which takes two integers or two reals.
+template <typename Function>
+static Dense mapOrdered(Function function, const Dense &lhs, const Dense &rhs) {
+  if (lhs.kind() == Kind::Integer && rhs.kind() == Kind::Integer)
+    return map<Integer>(function, lhs, rhs);
+  return map(function, lhs, rhs);
+}
+
+template <typename OnIntegers, typename OnOthers>
+static Dense mapField(OnIntegers onIntegers, OnOthers onOthers, const Dense &lhs,
+                      const Dense &rhs) {
+  Kind kind = std::max(lhs.kind(), rhs.kind());
+  if (kind == Kind::Integer)
+    return map<Integer>(onIntegers, lhs, rhs);
+  return kind == Kind::Real ? map(onOthers, lhs, rhs) : map<Complex>(onOthers, lhs, rhs);
+}
+
+Dense operator+(const Dense &lhs, const Dense &rhs) { return mapField(add, std::plus(), lhs, rhs); }
+
+Dense operator-(const Dense &lhs, const Dense &rhs) { return lhs + -rhs; }
+
+Dense operator*(const Dense &lhs, const Dense &rhs) {
+  return mapField(multiply, std::multiplies(), lhs, rhs);
+}
+
+Dense operator/(const Dense &lhs, const Dense &rhs) {
+  return mapField([](Integer a, Integer b) { return b == 0 ? 0 : a / b; }, std::divides(), lhs,
+                  rhs);
+}
+
+Dense operator-(const Dense &x) {
+  if (x.kind() == Kind::Integer)
+    return x * -1;
+  return x.kind() == Kind::Real ? map(std::negate(), x) : map<Complex>(std::negate(), x);
+}
+
+Dense compare(Comparison predicate, const Dense &lhs, const Dense &rhs) {
+  auto holds = [&](auto a, auto b) {
+    switch (predicate) {
+    case Comparison::Eq:
+      return a == b;
+    case Comparison::Ne:
+      return a != b;
+    case Comparison::Lt:
+      return a < b;
+    case Comparison::Le:
+      return a <= b;
+    case Comparison::Gt:
+      return a > b;
+    case Comparison::Ge:
+      return a >= b;
+    }
+    llvm_unreachable("every predicate is listed");
+  };
+  return mapOrdered(holds, lhs, rhs);
+}
+
+Dense select(const Dense &condition, const Dense &onTrue, const Dense &onFalse) {
+  auto choose = []<typename T>(T holds, T a, T b) { return holds != T() ? a : b; };
+  Dense result;
+  (onTrue.kind() > onFalse.kind() ? onTrue : onFalse).visit([&]<typename T>(T *) {
+    result = map<T>(choose, condition, onTrue, onFalse);
+  });
+  return result;
+}
+
+static Integer combineTwo(Combiner combiner, Integer a, Integer b) {
+  if (combiner == Combiner::Sum || combiner == Combiner::Product)
+    return combiner == Combiner::Sum ? add(a, b) : multiply(a, b);
+  return combiner == Combiner::Max ? std::max(a, b) : std::min(a, b);
+}
+
+template <std::floating_point Real>
+static Real combineTwo(Combiner combiner, Real a, Real b) {
+  if (combiner == Combiner::Sum || combiner == Combiner::Product)
+    return combiner == Combiner::Sum ? a + b : a * b;
+  if (std::isnan(a) || std::isnan(b))
+    return NAN;
+  return combiner == Combiner::Max ? std::max(a, b) : std::min(a, b);
+}
+
+Dense combine(Combiner combiner, const Dense &lhs, const Dense &rhs) {
+  return mapOrdered([&](auto a, auto b) { return combineTwo(combiner, a, b); }, lhs, rhs);
+}
+
+Dense max(const Dense &lhs, const Dense &rhs) { return combine(Combiner::Max, lhs, rhs); }
+Dense min(const Dense &lhs, const Dense &rhs) { return combine(Combiner::Min, lhs, rhs); }
+
+Dense sqrt(const Dense &x) {
+  return map([](double value) { return std::sqrt(value); }, x);
+}
+
+Dense exp(const Dense &x) {
+  return map([](double value) { return std::exp(value); }, x);
+}
+
+Dense log(const Dense &x) {
+  return map([](double value) { return std::log(value); }, x);
+}
+
+/// What a running total of `T` is kept in.
+template <typename T>
+using Total = std::conditional_t<std::is_same_v<T, double>, long double, T>;
+
+/// Calls `function` with a pointer to the elements, which are not complex.
+template <typename Function>
+static void visitOrdered(const Dense &x, Function function) {
+  assert(x.kind() != Kind::Complex);
+  if (x.kind() == Kind::Integer)
+    function(x.data<Integer>());
+  else
+    function(x.data<double>());
+}
+
+template <typename T>
+static Total<T> identityOf(Combiner combiner) {
+  if (combiner == Combiner::Sum || combiner == Combiner::Product)
+    return combiner == Combiner::Sum ? 0 : 1;
+  Total<T> highest = Integer(1) << 64;
+  if constexpr (std::is_same_v<T, double>)
+    highest = INFINITY;
+  return combiner == Combiner::Max ? -highest : highest;
+}
+
+Dense reduce(Combiner combiner, const Dense &x, IntsRef axes) {
+  Ints shape(x.shape()), order = allAxesBut(x, axes);
+  int64_t length = 1;
+  for (int64_t axis : allAxesBut(x, order)) {
+    order.push_back(axis);
+    length *= std::exchange(shape[axis], 1);
+  }
+  Dense rows = transpose(x, order), result(x.kind(), shape);
+  visitOrdered(rows, [&]<typename T>(T *next) {
+    for (int64_t row = 0; row < result.count(); ++row) {
+      Total<T> total = identityOf<T>(combiner);
+      for (int64_t i = 0; i < length; ++i)
+        total = combineTwo(combiner, total, Total<T>(*next++));
+      result.data<T>()[row] = static_cast<T>(total);
+    }
+  });
+  return result;
+}
+
+Dense sum(const Dense &x, IntsRef axes) { return reduce(Combiner::Sum, x, axes); }
+
+Dense mean(const Dense &x, IntsRef axes) { return sum(x, axes) / countAlong(x, axes); }
+
+int64_t countAlong(const Dense &x, IntsRef axes) {
+  return countOf(llvm::map_to_vector(axes, [&](int64_t axis) { return x.size(axis); }));
+}
+
+Dense scan(Combiner combiner, const Dense &x, int64_t axis) {
+  Dense rows = swapAxes(x, axis, -1), result(x.kind(), rows.shape());
+  int64_t length = rows.size(-1);
+  visitOrdered(rows, [&]<typename T>(T *elements) {
+    Total<T> total = 0;
+    for (int64_t i = 0; i < rows.count(); ++i) {
+      total = i % length == 0 ? elements[i] : combineTwo(combiner, total, Total<T>(elements[i]));
+      result.data<T>()[i] = static_cast<T>(total);
+    }
+  });
+  return swapAxes(result, axis, -1);
+}
+
+Dense matmul(const Dense &lhs, const Dense &rhs) {
+  int64_t m = lhs.size(-2), k = sameSize(lhs.size(-1), rhs.size(-2)), n = rhs.size(-1);
+  Ints batch = broadcastShape(lhs.shape().drop_back(2), rhs.shape().drop_back(2));
+  auto batchOf = [&](int64_t rows, int64_t columns) {
+    Ints shape = batch;
+    shape.append({rows, columns});
+    return shape;
+  };
+  Kind kind = std::max(lhs.kind(), rhs.kind());
+  Dense rows = broadcastTo(promote(lhs, kind), batchOf(m, k));
+  Dense columns = broadcastTo(swapAxes(promote(rhs, kind), -1, -2), batchOf(n, k));
+  Dense result(kind, batchOf(m, n));
+  visitOrdered(result, [&]<typename T>(T *next) {
+    forEachIndex({countOf(batch), m, n}, [&](IntsRef at) {
+      const T *row = rows.data<T>() + (at[0] * m + at[1]) * k;
+      const T *column = columns.data<T>() + (at[0] * n + at[2]) * k;
+      Total<T> total = 0;
+      for (int64_t i = 0; i < k; ++i)
+        total = combineTwo(Combiner::Sum, total,
+                           combineTwo(Combiner::Product, Total<T>(row[i]), Total<T>(column[i])));
+      *next++ = static_cast<T>(total);
+    });
+  });
+  return result;
+}
+
+} // namespace gk::interpreter

@@ -1,0 +1,55 @@
+// Compares a result with its reference.
+
+#include "gk/Interpreter/Compare.h"
+
+#include "Elements.h"
+
+#include <cmath>
+
+using namespace gk;
+using namespace gk::interpreter;
+
+static bool matches(Integer actual, Integer expected, Tolerance) { return actual == expected; }
+
+static bool matches(double actual, double expected, Tolerance tolerance) {
+  if (!std::isfinite(actual) || !std::isfinite(expected))
+    return actual == expected || (std::isnan(actual) && std::isnan(expected));
+  return std::abs(actual - expected) <=
+         tolerance.absolute + tolerance.relative * std::abs(expected);
+}
+
+/// A part may be off by a fraction of the whole number's magnitude.
+static bool matches(Complex actual, Complex expected, Tolerance tolerance) {
+  if (std::isfinite(std::abs(expected)))
+    tolerance = {0, tolerance.absolute + tolerance.relative * std::abs(expected)};
+  return matches(actual.real(), expected.real(), tolerance) &&
+         matches(actual.imag(), expected.imag(), tolerance);
+}
+
+static std::optional<std::string> compareValues(const Dense &actual, const Dense &expected,
+                                                Tolerance tolerance) {
+  int64_t first = 0, count = 0;
+  actual.visit([&]<typename T>(T *elements) {
+    for (int64_t i = 0; i < actual.count(); ++i)
+      if (!matches(elements[i], expected.data<T>()[i], tolerance) && count++ == 0)
+        first = i;
+  });
+  if (count == 0)
+    return std::nullopt;
+  return llvm::formatv("element {0} is {1}, but should be {2} ({3} of {4} elements differ)",
+                       describePlace(actual, first), describeElement(actual, first),
+                       describeElement(expected, first), count, actual.count());
+}
+
+std::optional<std::string> gk::findMismatch(const Array &actual, const Array &expected,
+                                            Tolerance tolerance) {
+  if (actual.dtype() != expected.dtype() || actual.shape() != expected.shape())
+    return llvm::formatv("the type is {0}, but should be {1}",
+                         spell(actual.dtype(), actual.shape()),
+                         spell(expected.dtype(), expected.shape()));
+  try {
+    return compareValues(load(actual), load(expected), tolerance);
+  } catch (const Refusal &refusal) {
+    return refusal.what();
+  }
+}

@@ -1,0 +1,65 @@
+// The composites of plain arithmetic, on real and complex numbers.
+
+#include "../Elements.h"
+#include "Formulas.h"
+#include "gk/Dialect/ArithmeticOps.h"
+
+namespace gk::interpreter {
+
+static void defineComplexParts(Definitions &ops) {
+  ops.add([](ComplexOp op, const Frame &in) {
+    return map([](double a, double b) { return Complex(a, b); }, in[op.getReal()],
+               in[op.getImag()]);
+  });
+  ops.add([](RealOp op, const Frame &in) {
+    return map<Complex>([](Complex z) { return z.real(); }, in[op.getInput()]);
+  });
+  ops.add([](ImagOp op, const Frame &in) {
+    return map<Complex>([](Complex z) { return z.imag(); }, in[op.getInput()]);
+  });
+  ops.add([](ComplexAbsOp op, const Frame &in) {
+    return map<Complex>([](Complex z) { return std::hypot(z.real(), z.imag()); },
+                        in[op.getInput()]);
+  });
+}
+
+void defineArithmetic(Definitions &ops) {
+  defineComplexParts(ops);
+  ops.addFormula<AcosOp>(+[](double x) { return std::acos(x); });
+  ops.add([](SquareOp op, const Frame &in) { return in[op.getInput()] * in[op.getInput()]; });
+  ops.add([](ReciprocalOp op, const Frame &in) { return 1 / in[op.getInput()]; });
+  ops.add([](AddNOp op, const Frame &in) {
+    Results terms = in.all(op.getInputs());
+    return llvm::accumulate(llvm::drop_begin(terms), terms.front(), std::plus());
+  });
+  ops.add([](SquaredDifferenceOp op, const Frame &in) {
+    Dense difference = in[op.getLhs()] - in[op.getRhs()];
+    return difference * difference;
+  });
+  ops.add([](MulAddOp op, const Frame &in) {
+    mlir::Type element = mlir::getElementTypeOrSelf(op.getResult());
+    return convert(in[op.getLhs()] * in[op.getRhs()], element) + in[op.getAddend()];
+  });
+  ops.add([](ClipByNormOp op, const Frame &in) {
+    Dense x = in[op.getInput()], isLarge = compare(Comparison::Gt, x, in[op.getThreshold()]);
+    return max(select(isLarge, sqrt(x), x), in[op.getFloor()]);
+  });
+  ops.add([](ClipOp op, const Frame &in) {
+    Dense x = in[op.getInput()];
+    if (op.getLow())
+      x = max(x, in[op.getLow()]);
+    return op.getHigh() ? min(x, in[op.getHigh()]) : x;
+  });
+  ops.add([](BiasAddOp op, const Frame &in) {
+    Dense x = in[op.getInput()];
+    return x + alongAxis(in[op.getBias()], x, op.getAxis());
+  });
+  ops.add([](IsNanOp op, const Frame &in) {
+    return map([](double x) { return std::isnan(x); }, in[op.getInput()]);
+  });
+  ops.add([](IsInfOp op, const Frame &in) {
+    return map([](double x) { return std::isinf(x); }, in[op.getInput()]);
+  });
+}
+
+} // namespace gk::interpreter

@@ -1,0 +1,48 @@
+// The formulas that several families of composites share, in forms that keep their precision.
+
+#ifndef GK_LIB_INTERPRETER_COMPOSITES_FORMULAS_H
+#define GK_LIB_INTERPRETER_COMPOSITES_FORMULAS_H
+
+#include "../Definitions.h"
+
+#include <cmath>
+#include <numbers>
+
+namespace gk::interpreter {
+
+inline double sigmoid(double x) {
+  return x >= 0 ? 1 / (1 + std::exp(-x)) : std::exp(x) / (1 + std::exp(x));
+}
+
+inline double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
+
+// The approximate GeLU is x (1 + tanh u) / 2, which is x sigmoid(2 u), with u = c (x + k x^3).
+constexpr double geluC = std::numbers::sqrt2 * std::numbers::inv_sqrtpi, geluK = 0.044715;
+inline double geluExponent(double x) { return 2 * geluC * (x + geluK * x * x * x); }
+inline double normalCdf(double x) { return std::erfc(-x / std::numbers::sqrt2) / 2; }
+
+inline Dense softmax(const Dense &x, IntsRef axes) {
+  Dense weights = exp(x - reduce(Combiner::Max, x, axes));
+  return weights / sum(weights, axes);
+}
+
+inline Dense logSoftmax(const Dense &x, IntsRef axes) {
+  Dense shifted = x - reduce(Combiner::Max, x, axes);
+  return shifted - log(sum(exp(shifted), axes));
+}
+
+/// `axis`, in [-rank, rank], and the axes after it.
+inline Ints axesFrom(const Dense &x, int64_t axis) { return axesBetween(x.axis(axis), x.rank()); }
+
+/// A vector with an element for each index along an axis of `x`, shaped to broadcast with `x`.
+inline Dense alongAxis(const Dense &vector, const Dense &x, int64_t axis) {
+  Ints shape(x.rank(), 1);
+  shape[x.axis(axis)] = sameSize(x.size(axis), vector.size(0));
+  return vector.reshape(shape);
+}
+
+inline Dense flatten(const Dense &x) { return x.reshape(x.count()); }
+
+} // namespace gk::interpreter
+
+#endif // GK_LIB_INTERPRETER_COMPOSITES_FORMULAS_H

@@ -1,0 +1,117 @@
+// Dense, convolution, attention and rotary embedding.
+
+#include "Formulas.h"
+#include "gk/Dialect/LayerOps.h"
+
+namespace gk::interpreter {
+
+static Dense evaluateDense(DenseOp op, const Frame &in) {
+  Dense lhs = in[op.getLhs()], rhs = in[op.getRhs()];
+  Dense y = matmul(op.getTransposeLhs() ? swapAxes(lhs, -1, -2) : lhs,
+                   op.getTransposeRhs() ? swapAxes(rhs, -1, -2) : rhs);
+  return op.getBias() ? y + broadcastTo(in[op.getBias()], y.shape()) : y;
+}
+
+static Dense evaluateConv(ConvOp op, const Frame &in) {
+  Ints low{0, 0}, high{0, 0};
+  llvm::append_range(low, op.getLow());
+  llvm::append_range(high, op.getHigh());
+  Dense x = pad(in[op.getInput()], 0, low, high), filter = in[op.getFilter()];
+  int64_t groups = op.getGroups(), outputs = filter.size(0), channels = filter.size(1);
+  sameSize(x.size(1), countOf({groups, channels}));
+  if (outputs % groups != 0)
+    throw Refusal("the groups must divide the output channels: {0} and {1}", groups, outputs);
+
+  IntsRef window = filter.shape().drop_front(2), steps = op.getStrides(), gaps = op.getDilations();
+  Ints shape{x.size(0), outputs}, strides = x.strides(), taps;
+  for (auto [axis, size] : llvm::enumerate(x.shape().drop_front(2)))
+    shape.push_back(countWindows(size, window[axis], steps[axis], gaps[axis]));
+  Dense y(Kind::Real, shape);
+  // Where each weight of a filter meets x, from the corner of the window.
+  if (y.count() > 0)
+    forEachIndex(filter.shape().drop_front(), [&](IntsRef tap) {
+      int64_t &offset = taps.emplace_back(tap[0] * strides[1]);
+      for (size_t axis = 0; axis < window.size(); ++axis)
+        offset += tap[axis + 1] * gaps[axis] * strides[axis + 2];
+    });
+
+  auto *next = y.data<double>();
+  forEachIndex(shape, [&](IntsRef at) {
+    int64_t corner = at[0] * strides[0] + at[1] / (outputs / groups) * channels * strides[1];
+    for (size_t axis = 0; axis < window.size(); ++axis)
+      corner += at[axis + 2] * steps[axis] * strides[axis + 2];
+    const double *weight = filter.data<double>() + at[1] * std::ssize(taps);
+    long double total = 0;
+    for (int64_t tap : taps)
+      total += static_cast<long double>(x.data<double>()[corner + tap]) * *weight++;
+    *next++ = static_cast<double>(total);
+  });
+  return op.getBias() ? y + alongAxis(in[op.getBias()], y, 1) : y;
+}
+
+static Dense addMasks(AttentionOp op, const Frame &in, Dense scores) {
+  auto forbidUnless = [](const Dense &allowed) { return select(allowed, 0.0, -HUGE_VAL); };
+  if (Dense mask = in[op.getMask()])
+    scores = scores +
+             broadcastTo(mask.kind() == Kind::Integer ? forbidUnless(mask) : mask, scores.shape());
+  if (!op.getCausal())
+    return scores;
+  IntsRef grid = scores.shape().take_back(2);
+  Dense lastVisible = iota(grid, 0) + (op.getPast() ? in[op.getPast()] : 0);
+  return scores + forbidUnless(compare(Comparison::Le, iota(grid, 1), lastVisible));
+}
+
+static Results evaluateAttention(AttentionOp op, const Frame &in) {
+  Dense query = in[op.getQuery()], key = in[op.getKey()], value = in[op.getValue()];
+  sameSize(query.size(0), key.size(0));
+  for (int64_t axis : {0, 1, 2})
+    sameSize(key.size(axis), value.size(axis));
+  int64_t heads = query.size(1), groups = key.size(1);
+  if (groups == 0 ? heads != 0 : heads % groups != 0)
+    throw Refusal("the key's heads must divide the query's: {0} and {1}", groups, heads);
+  Dense groupOfHead = iota(heads, 0) / (Dense(heads) / groups);
+
+  std::array<Dense, 4> stages;
+  double scale = op.getScale().value_or(1 / std::sqrt(static_cast<double>(query.size(3))));
+  double cap = op.getSoftcap();
+  stages[0] = matmul(query, swapAxes(gather(key, groupOfHead, 1), 2, 3)) * scale;
+  stages[1] = addMasks(op, in, stages[0]);
+  stages[2] = map([&](double s) { return cap > 0 ? cap * std::tanh(s / cap) : s; }, stages[1]);
+  stages[3] = softmax(stages[2], 3);
+  Results results{matmul(stages[3], gather(value, groupOfHead, 1))};
+  if (op.getScores())
+    results.push_back(stages[op.getStage()]);
+  return results;
+}
+
+static Dense evaluateRotaryEmbedding(RotaryEmbeddingOp op, const Frame &in) {
+  // Here the input is (B, H, S, D).
+  Dense x = swapAxes(in[op.getInput()], 1, op.getHeadAxis());
+  int64_t pairs = in[op.getCos()].size(-1);
+  if (2 * pairs > x.size(3))
+    throw Refusal("the rotated features must lie within the input's: {0} and {1}", 2 * pairs,
+                  x.size(3));
+  auto angles = [&](mlir::Value operand) {
+    Dense table = op.getPositions() ? gather(in[operand], in[op.getPositions()], 0) : in[operand];
+    return insertAxis(broadcastTo(table, {x.size(0), x.size(2), pairs}), 1);
+  };
+  Dense cos = angles(op.getCos()), sin = angles(op.getSin());
+  bool interleaved = op.getInterleaved();
+  int64_t step = interleaved ? 2 : 1;
+  Dense a = slice(x, 3, 0, pairs, step), b = slice(x, 3, interleaved ? 1 : pairs, pairs, step);
+  int64_t side = interleaved ? 4 : 3;
+  Dense rotated =
+      concat({insertAxis(a * cos - b * sin, side), insertAxis(a * sin + b * cos, side)}, side);
+  Dense rest = slice(x, 3, 2 * pairs, x.size(3) - 2 * pairs);
+  return swapAxes(concat({rotated.reshape(x.shapeWith(3, 2 * pairs)), rest}, 3), 1,
+                  op.getHeadAxis());
+}
+
+void defineLayers(Definitions &ops) {
+  ops.add(evaluateDense);
+  ops.add(evaluateConv);
+  ops.add(evaluateAttention);
+  ops.add(evaluateRotaryEmbedding);
+}
+
+} // namespace gk::interpreter

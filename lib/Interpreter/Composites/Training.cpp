@@ -1,0 +1,68 @@
+// Losses and optimisers.
+
+#include "Formulas.h"
+#include "gk/Dialect/TrainingOps.h"
+
+namespace gk::interpreter {
+
+static Results evaluateSoftmaxCrossEntropy(SoftmaxCrossEntropyOp op, const Frame &in) {
+  Dense logits = in[op.getLogits()], labels = broadcastTo(in[op.getLabels()], logits.shape());
+  Dense terms = select(labels, labels * logSoftmax(logits, -1), 0);
+  return {dropAxes(-sum(terms, -1), -1), softmax(logits, -1) - labels};
+}
+
+/// The results, all in the shape of the first, which every operand has a part in.
+static Results inCommonShape(const Dense &first, const Dense &second, const Dense &third) {
+  return {first, broadcastTo(second, first.shape()), broadcastTo(third, first.shape())};
+}
+
+static Results evaluateAdam(AdamOp op, const Frame &in) {
+  Dense g = in[op.getGradient()], beta1 = in[op.getBeta1()], beta2 = in[op.getBeta2()];
+  Dense m = beta1 * in[op.getM()] + (1 - beta1) * g;
+  Dense v = beta2 * in[op.getV()] + (1 - beta2) * g * g;
+  Dense q = op.getNesterov() ? beta1 * m + (1 - beta1) * g : m;
+  Dense step = in[op.getRate()] * sqrt(1 - in[op.getBeta2Power()]) / (1 - in[op.getBeta1Power()]);
+  return inCommonShape(in[op.getWeight()] - step * q / (sqrt(v) + in[op.getEpsilon()]), m, v);
+}
+
+static Results evaluateAdamWeightDecay(AdamWeightDecayOp op, const Frame &in) {
+  Dense g = in[op.getGradient()], beta1 = in[op.getBeta1()], beta2 = in[op.getBeta2()];
+  Dense m = beta1 * in[op.getM()] + (1 - beta1) * g;
+  Dense v = beta2 * in[op.getV()] + (1 - beta2) * g * g;
+  Dense weight = in[op.getWeight()];
+  Dense update = m / (sqrt(v) + in[op.getEpsilon()]) + in[op.getDecay()] * weight;
+  return inCommonShape(weight - in[op.getRate()] * update, m, v);
+}
+
+static Results evaluateLambUpdate(LambUpdateOp op, const Frame &in) {
+  Dense g = in[op.getGradient()], beta1 = in[op.getBeta1()], beta2 = in[op.getBeta2()];
+  auto correction = [&](const Dense &beta) {
+    return map([](double b, double step) { return 1 - std::pow(b, step); }, beta, in[op.getStep()]);
+  };
+  Dense m = beta1 * in[op.getM()] + in[op.getRest1()] * g;
+  Dense v = beta2 * in[op.getV()] + in[op.getRest2()] * g * g;
+  Dense update = m / correction(beta1) / (sqrt(v / correction(beta2)) + in[op.getEpsilon()]);
+  return inCommonShape(update + in[op.getUseDecay()] * in[op.getDecay()] * in[op.getWeight()], v,
+                       m);
+}
+
+void defineTraining(Definitions &ops) {
+  ops.addFormula<SigmoidCrossEntropyOp>(+[](double x, double label) {
+    // softplus(x) is x + softplus(-x), which leaves nothing to cancel at a label of 1.
+    return x > 0 ? softplus(-x) + x * (1 - label) : softplus(x) - x * label;
+  });
+  ops.addFormula<SigmoidCrossEntropyGradOp>(+[](double dy, double x, double label) {
+    return dy * (x > 0 ? 1 - label - sigmoid(-x) : sigmoid(x) - label);
+  });
+  ops.addFormula<LambApplyOp>(
+      +[](double weightNorm, double updateNorm, double rate, double update, double weight) {
+        double trust = weightNorm > 0 && updateNorm > 0 ? weightNorm / updateNorm : 1;
+        return weight - trust * rate * update;
+      });
+  ops.add(evaluateSoftmaxCrossEntropy);
+  ops.add(evaluateAdam);
+  ops.add(evaluateAdamWeightDecay);
+  ops.add(evaluateLambUpdate);
+}
+
+} // namespace gk::interpreter

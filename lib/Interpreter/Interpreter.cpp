@@ -1,0 +1,178 @@
+// Walks a function, evaluating each op by its definition and rounding the results.
+
+#include "gk/Interpreter/Interpreter.h"
+
+#include "Definitions.h"
+#include "Elements.h"
+#include "gk/Dialect/Ops.h"
+#include "gk/Dialect/ShapeOps.h"
+
+using namespace mlir;
+using namespace gk;
+using namespace gk::interpreter;
+
+SmallVector<Dense> Frame::all(ValueRange range) const {
+  return llvm::map_to_vector(range, [&](Value value) { return (*this)[value]; });
+}
+
+SmallVector<Dense> Frame::sameShaped(ValueRange operands) const {
+  SmallVector<Dense> tensors = all(operands);
+  for (const Dense &tensor : tensors)
+    for (auto [size, other] : llvm::zip_equal(tensors.front().shape(), tensor.shape()))
+      sameSize(size, other);
+  return tensors;
+}
+
+Ints Frame::fillIn(IntsRef mixed, ValueRange sizes) const {
+  auto next = sizes.begin();
+  return llvm::map_to_vector<6>(
+      mixed, [&](int64_t entry) { return ShapedType::isDynamic(entry) ? size(*next++) : entry; });
+}
+
+const Definitions::Function *Definitions::find(Operation *op) const {
+  auto found = table.find(op->getName().getTypeID());
+  return found == table.end() ? nullptr : &found->second;
+}
+
+static const Definitions &getDefinitions() {
+  static const Definitions definitions = [] {
+    Definitions ops;
+    for (auto define : {defineElementwise, defineSizes, defineStructural, defineActivations,
+                        defineArithmetic, defineGradients, defineLayers, defineLayouts, defineNorms,
+                        defineReductions, defineShapes, defineTraining})
+      define(ops);
+    return ops;
+  }();
+  return definitions;
+}
+
+/// Rounds `x` to the elements of `type`, and checks it against the sizes that `type` states.
+static Dense declare(const Dense &x, Type type) {
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    for (auto [size, declared] : llvm::zip_equal(x.shape(), tensor.getShape()))
+      if (ShapedType::isStatic(declared))
+        sameSize(size, declared);
+  return convert(x, getElementTypeOrSelf(type));
+}
+
+static Results evaluate(Operation *op, const Frame &frame) {
+  const Definitions::Function *definition = getDefinitions().find(op);
+  if (!definition && isa<OpaqueOp>(op))
+    throw Refusal("'{0}' has no definition to interpret; expand it first",
+                  cast<OpaqueOp>(op).getOpName());
+  if (!definition)
+    throw Refusal("has no definition to interpret; expand it first");
+  if (op->hasTrait<Elementwise>())
+    frame.sameShaped(op->getOperands());
+  Results results = (*definition)(op, frame);
+  for (auto [result, type] : llvm::zip_equal(results, op->getResultTypes()))
+    result = declare(result, type);
+  return results;
+}
+
+static InFlightDiagnostic report(Operation *op, const RuntimeError &refusal) {
+  // A size check speaks for the op that was expanded into it.
+  StringRef name = op->getName().getStringRef();
+  if (isa<SameSizeOp, BroadcastSizeOp>(op))
+    if (auto origin = op->getAttrOfType<StringAttr>("origin"))
+      name = origin;
+  return emitError(op->getLoc()) << "'" << name << "' op " << refusal.what();
+}
+
+static FailureOr<Results> run(Block &block, Results arguments, Observer observe) {
+  Frame frame;
+  for (auto [argument, value] : llvm::zip_equal(block.getArguments(), arguments))
+    frame.set(argument, std::move(value));
+  DenseMap<Value, Operation *> lastUser;
+  for (Operation &op : block)
+    for (Value operand : op.getOperands())
+      lastUser[operand] = &op;
+  auto valueOf = [&](Value value) { return store(frame[value], getElementTypeOrSelf(value)); };
+
+  for (Operation &op : block.without_terminator()) {
+    try {
+      auto kernel = dyn_cast<KernelOp>(op);
+      FailureOr<Results> results =
+          kernel ? run(*kernel.getBody(), frame.all(op.getOperands()), observe)
+                 : evaluate(&op, frame);
+      if (failed(results))
+        return failure();
+      for (auto [result, value] : llvm::zip_equal(op.getResults(), *results))
+        frame.set(result, std::move(value));
+      if (observe && failed(observe(&op, valueOf)))
+        return failure();
+    } catch (const RuntimeError &refusal) {
+      return report(&op, refusal);
+    }
+    for (Value operand : op.getOperands())
+      if (lastUser.lookup(operand) == &op)
+        frame.release(operand);
+    for (Value result : op.getResults())
+      if (result.use_empty())
+        frame.release(result);
+  }
+  return Results(frame.all(block.getTerminator()->getOperands()));
+}
+
+static bool isSupportedTensor(Type type) {
+  auto tensor = dyn_cast<RankedTensorType>(type);
+  if (!tensor)
+    return false;
+  Type element = tensor.getElementType();
+  if (auto complex = dyn_cast<ComplexType>(element))
+    return isa<Float32Type, Float64Type>(complex.getElementType());
+  if (auto integer = dyn_cast<IntegerType>(element))
+    return element.isSignlessInteger(1) ||
+           (!integer.isSigned() && llvm::is_contained({8U, 16U, 32U, 64U}, integer.getWidth()));
+  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element);
+}
+
+static LogicalResult checkCall(func::FuncOp function, ArrayRef<Array> inputs) {
+  auto error = [&] { return emitError(function.getLoc()) << "'" << function.getName() << "' "; };
+  if (!function.getBody().hasOneBlock())
+    return error() << "needs a body of one block to be interpreted";
+  for (ArrayRef<Type> types : {function.getArgumentTypes(), function.getResultTypes()})
+    for (Type type : types)
+      if (!isSupportedTensor(type))
+        return error() << "takes or returns " << type << ", which is no tensor of the dialect";
+  if (inputs.size() != function.getNumArguments())
+    return error() << "takes " << function.getNumArguments() << " inputs, but got "
+                   << inputs.size();
+  for (auto [index, input, argument] : llvm::enumerate(inputs, function.getArguments())) {
+    RankedTensorType type = tensorType(argument);
+    if (input.dtype() != toDType(type.getElementType()) ||
+        failed(verifyCompatibleShape(IntsRef(input.shape()), type.getShape())))
+      return error() << "takes " << type << " as input " << index << ", but got '"
+                     << spell(input.dtype(), input.shape()) << "'";
+  }
+  return success();
+}
+
+/// A result can overwrite only an argument of its own sizes.
+static void checkOverwrites(func::FuncOp function, ArrayRef<Array> inputs, const Results &results) {
+  for (auto [index, result] : llvm::enumerate(results))
+    if (auto argument = function.getResultAttrOfType<IntegerAttr>(index, GkDialect::overwritesAttr))
+      for (auto [size, old] : llvm::zip_equal(result.shape(), inputs[argument.getInt()].shape()))
+        sameSize(size, old);
+}
+
+FailureOr<SmallVector<Array>> gk::interpret(func::FuncOp function, ArrayRef<Array> inputs,
+                                            Observer observe) {
+  if (failed(checkCall(function, inputs)))
+    return failure();
+  try {
+    Results arguments;
+    for (const Array &input : inputs)
+      arguments.push_back(load(input));
+    FailureOr<Results> results = run(function.front(), std::move(arguments), observe);
+    if (failed(results))
+      return failure();
+    checkOverwrites(function, inputs, *results);
+    SmallVector<Array> outputs;
+    for (auto [result, type] : llvm::zip_equal(*results, function.getResultTypes()))
+      outputs.push_back(store(result, getElementTypeOrSelf(type)));
+    return outputs;
+  } catch (const RuntimeError &refusal) {
+    return report(function, refusal);
+  }
+}

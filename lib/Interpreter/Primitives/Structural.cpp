@@ -1,0 +1,114 @@
+// The primitives that make, move and combine elements.
+
+#include "../Definitions.h"
+#include "../Elements.h"
+#include "gk/Dialect/Ops.h"
+
+using namespace mlir;
+
+namespace gk::interpreter {
+
+static Dense evaluateSlice(SliceOp op, const Frame &in) {
+  Ints starts = in.fillIn(op.getStarts(), op.getDynamicStarts());
+  Ints sizes = in.fillIn(op.getType().getShape(), op.getSizes());
+  Dense x = in[op.getInput()];
+  for (int64_t axis = 0; axis < x.rank(); ++axis)
+    x = slice(x, axis, starts[axis], sizes[axis], op.getSteps()[axis]);
+  return x;
+}
+
+static Dense evaluateWindows(WindowsOp op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  Ints grid{countWindows(x.size(op.getAxis()), op.getSize(), op.getStride(), op.getDilation()),
+            op.getSize()};
+  Dense places = iota(grid, 0) * op.getStride() + iota(grid, 1) * op.getDilation();
+  return gather(x, places, op.getAxis());
+}
+
+static Dense evaluateAsReal(AsRealOp op, const Frame &in) {
+  Dense x = insertAxis(in[op.getInput()], -1);
+  return concat({map<Complex>([](Complex z) { return z.real(); }, x),
+                 map<Complex>([](Complex z) { return z.imag(); }, x)},
+                -1);
+}
+
+static Dense evaluateAsComplex(AsComplexOp op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  return map([](double a, double b) { return Complex(a, b); }, gather(x, 0, -1), gather(x, 1, -1));
+}
+
+static void defineViews(Definitions &ops) {
+  ops.add([](ConstantOp op, const Frame &) { return load(op.getValue()); });
+  ops.add([](IotaOp op, const Frame &in) {
+    return iota(in.fillIn(op.getType().getShape(), op.getSizes()), op.getAxis());
+  });
+  ops.add([](ReshapeOp op, const Frame &in) {
+    return in[op.getInput()].reshape(in.fillIn(op.getType().getShape(), op.getSizes()));
+  });
+  ops.add([](BroadcastToOp op, const Frame &in) {
+    return broadcastTo(in[op.getInput()], in.fillIn(op.getType().getShape(), op.getSizes()));
+  });
+  ops.add([](TransposeOp op, const Frame &in) {
+    return transpose(in[op.getInput()], op.getPermutation());
+  });
+  ops.add([](TileOp op, const Frame &in) {
+    return tile(in[op.getInput()], in.fillIn(op.getRepeats(), op.getDynamicRepeats()));
+  });
+  ops.add(evaluateSlice);
+  ops.add(evaluateWindows);
+  ops.add(evaluateAsReal);
+  ops.add(evaluateAsComplex);
+}
+
+static Dense evaluateScatter(ScatterOp op, const Frame &in) {
+  Dense x = in[op.getInput()], updates = in[op.getUpdates()];
+  Ints indices = toInts(in[op.getIndices()]);
+  sameSize(std::ssize(indices), updates.size(0));
+  for (int64_t axis = 1; axis < x.rank(); ++axis)
+    sameSize(x.size(axis), updates.size(axis));
+
+  Dense result = concat(x, 0); // A copy, since it is written to.
+  for (int64_t i = 0; i < updates.size(0); ++i) {
+    if (indices[i] < 0 || indices[i] >= x.size(0))
+      continue;
+    Dense row = slice(updates, 0, i, 1);
+    if (std::optional<Combiner> combiner = op.getCombiner())
+      row = convert(combine(*combiner, slice(result, 0, indices[i], 1), row),
+                    op.getType().getElementType());
+    setRow(result, indices[i], row);
+  }
+  return result;
+}
+
+static void defineIndexing(Definitions &ops) {
+  ops.add(
+      [](ConcatOp op, const Frame &in) { return concat(in.all(op.getInputs()), op.getAxis()); });
+  ops.add([](PadOp op, const Frame &in) {
+    return pad(in[op.getInput()], in[op.getPadding()], op.getLow(), op.getHigh());
+  });
+  ops.add([](GatherOp op, const Frame &in) {
+    return gather(in[op.getInput()], in[op.getIndices()], op.getAxis());
+  });
+  ops.add(evaluateScatter);
+}
+
+static Dense evaluateMatMul(MatMulOp op, const Frame &in) {
+  Dense lhs = in[op.getLhs()], rhs = in[op.getRhs()];
+  for (int64_t axis = 0; axis < lhs.rank() - 2; ++axis)
+    sameSize(lhs.size(axis), rhs.size(axis));
+  return matmul(lhs, rhs);
+}
+
+void defineStructural(Definitions &ops) {
+  defineViews(ops);
+  defineIndexing(ops);
+  ops.add([](ReduceOp op, const Frame &in) {
+    return reduce(op.getCombiner(), in[op.getInput()], op.getAxes(), op.getType().getElementType());
+  });
+  ops.add(evaluateMatMul);
+  ops.add([](ScanOp op, const Frame &in) {
+    return scan(op.getCombiner(), in[op.getInput()], op.getAxis());
+  });
+}
+
+} // namespace gk::interpreter
