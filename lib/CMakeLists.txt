@@ -1,5 +1,6 @@
 add_subdirectory(Runtime)
 add_subdirectory(Dialect)
 add_subdirectory(Interpreter)
+add_subdirectory(Translate)
 add_subdirectory(Expand)
 add_subdirectory(Codegen)

@@ -2,7 +2,7 @@
 
 #include "Draft.h"
 
-#include "ErrorTrap.h"
+#include "../Dialect/ErrorTrap.h"
 #include "Profile.h"
 
 #include "mlir/IR/BuiltinOps.h"

@@ -2,7 +2,7 @@
 
 #include "Template.h"
 
-#include "ErrorTrap.h"
+#include "../Dialect/ErrorTrap.h"
 
 #include "gk/Dialect/ShapeOps.h"
 

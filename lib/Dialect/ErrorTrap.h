@@ -1,7 +1,7 @@
 // Turns a verifier's diagnostic into text.
 
-#ifndef GK_LIB_EXPAND_ERRORTRAP_H
-#define GK_LIB_EXPAND_ERRORTRAP_H
+#ifndef GK_LIB_DIALECT_ERRORTRAP_H
+#define GK_LIB_DIALECT_ERRORTRAP_H
 
 #include "mlir/IR/Diagnostics.h"
 
@@ -33,4 +33,4 @@ private:
 
 } // namespace gk
 
-#endif // GK_LIB_EXPAND_ERRORTRAP_H
+#endif // GK_LIB_DIALECT_ERRORTRAP_H
