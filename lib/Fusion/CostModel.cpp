@@ -1,0 +1,108 @@
+// The costs, for a processor with 16 lanes. Only their ratios matter.
+
+#include "CostModel.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace gk;
+
+constexpr double lanes = 16;
+constexpr double cyclesPerByte = 0.2;
+constexpr double launchCycles = 300;
+
+double gk::getVectorCycles(const Node &node) {
+  if (node.kind == Node::Kind::Constant)
+    return 0;
+  if (node.kind == Node::Kind::Pad || node.kind == Node::Kind::Gather)
+    return 3;
+  double rounding = isa<Float16Type, BFloat16Type>(node.element) && node.op ? 2 : 0;
+  if (!node.op)
+    return 0.5;
+  if (isa<PowOp, RemOp, SinOp, CosOp, AtanOp, ErfcOp>(node.op))
+    return rounding + 30;
+  if (isa<ExpOp, Expm1Op, LogOp, Log1pOp, TanhOp, ErfOp, DivOp, SqrtOp, RsqrtOp>(node.op))
+    return rounding + 12;
+  return rounding + 0.5;
+}
+
+double gk::getPointCycles(const Nest &nest) {
+  if (nest.multipliesMatrices())
+    return 0.5 / lanes;
+  AxisSet inner = axisBit(nest.axes.size() - 1);
+  auto cycles = static_cast<double>(nest.stores.size());
+  for (const Node &node : nest.nodes)
+    if (node.axes & inner || node.reduces())
+      cycles += node.readsMemory() ? 1 + getVectorCycles(node) : getVectorCycles(node);
+  return cycles / lanes;
+}
+
+static double estimateNestBytes(const Nest &nest, const KernelPlan &plan,
+                                const SizeAnalysis &sizes) {
+  std::vector<double> touched(plan.buffers.size());
+  auto touch = [&](BufferId buffer, AxisSet axes) {
+    touched[buffer] += sizes.estimate(nest.countPoints(axes));
+  };
+  for (const Node &node : nest.nodes)
+    if (node.readsMemory())
+      touch(node.buffer, node.axes);
+  for (const Store &store : nest.stores)
+    touch(store.buffer, nest.scatter ? ~AxisSet(0) : store.index.getAxes());
+  double bytes = 0;
+  for (auto [buffer, elements] : llvm::zip_equal(plan.buffers, touched))
+    bytes += std::min(elements, sizes.estimate(buffer.size)) *
+             static_cast<double>(getElementBytes(buffer.element));
+  return bytes;
+}
+
+double gk::estimateBytes(const KernelPlan &plan, const SizeAnalysis &sizes) {
+  double bytes = 0;
+  for (const Nest &nest : plan.nests)
+    bytes += estimateNestBytes(nest, plan, sizes);
+  return bytes;
+}
+
+static double estimateWork(const Nest &nest, const SizeAnalysis &sizes) {
+  bool isMatMul = nest.find(Node::Kind::MatMul);
+  AxisSet reduced = nest.getReducedAxes(), kept = nest.getKeptAxes();
+  // How often a loop over `level` computes something that depends on `axes`, in vectors.
+  auto countVectors = [&](AxisSet axes) {
+    AxisSet level = axes & reduced ? kept | reduced : kept;
+    double points = sizes.estimate(nest.countPoints(level));
+    AxisId inner = llvm::Log2_64(level);
+    if (axes == 0)
+      return 1.0;
+    if (axes & axisBit(inner))
+      return points / lanes;
+    return points / std::max(lanes, sizes.estimate(nest.axes[inner].extent));
+  };
+  // Only a map can turn its tiles in registers. Elsewhere a strided vector takes a load a lane.
+  auto strideCycles = [&](const Index &index) {
+    AxisId inner = llvm::Log2_64(index.getAxes() & reduced ? kept | reduced : kept);
+    if (std::abs(sizes.estimate(index.strides[inner])) <= 1)
+      return 0.0;
+    return reduced == 0 ? 6.0 : 3 * lanes;
+  };
+
+  double cycles = 0;
+  for (const Node &node : nest.nodes) {
+    if (isMatMul && (node.axes & reduced))
+      continue;
+    double each = getVectorCycles(node) + (node.readsMemory() ? strideCycles(node.index) : 0);
+    cycles += each * countVectors(node.reduces() && !isMatMul ? kept | reduced : node.axes);
+  }
+  for (const Store &store : nest.stores)
+    cycles += (1 + strideCycles(store.index)) * countVectors(store.index.getAxes());
+  return cycles;
+}
+
+double gk::estimateCycles(const KernelPlan &plan, const SizeAnalysis &sizes) {
+  double cycles = launchCycles;
+  for (const Nest &nest : plan.nests) {
+    double memory = cyclesPerByte * estimateNestBytes(nest, plan, sizes);
+    double work = estimateWork(nest, sizes);
+    // Work mostly hides behind memory traffic, or the other way round.
+    cycles += std::max(memory, work) + 0.2 * std::min(memory, work);
+  }
+  return cycles;
+}

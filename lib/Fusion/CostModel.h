@@ -1,0 +1,25 @@
+// Rough costs in processor cycles. They decide what fuses, what is recomputed and what is threaded.
+
+#ifndef GK_LIB_FUSION_COSTMODEL_H
+#define GK_LIB_FUSION_COSTMODEL_H
+
+#include "Nest.h"
+#include "SizeAnalysis.h"
+
+namespace gk {
+
+/// The cycles that one vector of this node takes.
+double getVectorCycles(const Node &node);
+
+/// The cycles that a nest takes for each point of all its axes, with its data in cache.
+double getPointCycles(const Nest &nest);
+
+/// The bytes that a kernel reads and writes, counting each element once.
+double estimateBytes(const KernelPlan &plan, const SizeAnalysis &sizes);
+
+/// The time that a kernel takes on one core, with its data in memory.
+double estimateCycles(const KernelPlan &plan, const SizeAnalysis &sizes);
+
+} // namespace gk
+
+#endif // GK_LIB_FUSION_COSTMODEL_H

@@ -1,0 +1,28 @@
+// Names ops by their locations, which expansion keeps.
+
+#include "Describe.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+
+std::string gk::describeLocation(Location location) {
+  if (auto name = location->findInstanceOf<NameLoc>())
+    return name.getName().str();
+  if (auto place = location->findInstanceOf<FileLineColLoc>())
+    return llvm::formatv("{0}:{1}:{2}", place.getFilename().strref(), place.getLine(),
+                         place.getColumn());
+  return "an unknown place";
+}
+
+SmallVector<std::string> gk::describeSourceOps(KernelOp kernel) {
+  SmallVector<std::string> names;
+  for (Operation &op : kernel.getBody()->without_terminator()) {
+    std::string name = describeLocation(op.getLoc());
+    // Constants are shared, so their locations may be another kernel's.
+    bool isShared = isa<ConstantOp>(op) && op.getNextNode() != kernel.getBody()->getTerminator();
+    if (!isShared && !llvm::is_contained(names, name))
+      names.push_back(name);
+  }
+  return names;
+}

@@ -1,0 +1,112 @@
+// Polynomial arithmetic. Coefficients wrap, as the generated code's do.
+
+#include "Extent.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SmallVectorExtras.h"
+
+namespace gk {
+
+static int64_t wrappingAdd(uint64_t lhs, uint64_t rhs) { return static_cast<int64_t>(lhs + rhs); }
+static int64_t wrappingMultiply(uint64_t lhs, uint64_t rhs) {
+  return static_cast<int64_t>(lhs * rhs);
+}
+
+Extent Extent::fromTerms(std::vector<Term> terms) {
+  llvm::sort(terms, [](const Term &lhs, const Term &rhs) {
+    if (lhs.symbols.size() != rhs.symbols.size())
+      return lhs.symbols.size() > rhs.symbols.size();
+    return lhs.symbols < rhs.symbols;
+  });
+  Extent sum;
+  for (Term &term : terms) {
+    if (term.symbols.empty())
+      sum.constant = wrappingAdd(sum.constant, term.coefficient);
+    else if (!sum.terms.empty() && sum.terms.back().symbols == term.symbols)
+      sum.terms.back().coefficient = wrappingAdd(sum.terms.back().coefficient, term.coefficient);
+    else
+      sum.terms.push_back(std::move(term));
+  }
+  std::erase_if(sum.terms, [](const Term &term) { return term.coefficient == 0; });
+  return sum;
+}
+
+std::vector<Extent::Term> Extent::allTerms() const {
+  std::vector<Term> all = terms;
+  if (constant != 0)
+    all.push_back({constant, {}});
+  return all;
+}
+
+std::optional<SymbolId> Extent::asSymbol() const {
+  if (terms.empty() || *this != symbol(terms.front().symbols.front()))
+    return std::nullopt;
+  return terms.front().symbols.front();
+}
+
+bool Extent::mentions(SymbolId id) const {
+  return llvm::any_of(terms,
+                      [&](const Term &term) { return llvm::is_contained(term.symbols, id); });
+}
+
+bool Extent::isKnownNonNegative() const {
+  return constant >= 0 &&
+         llvm::all_of(terms, [](const Term &term) { return term.coefficient > 0; });
+}
+
+Extent operator+(const Extent &lhs, const Extent &rhs) {
+  if (lhs.isStatic() && rhs.isStatic())
+    return wrappingAdd(lhs.constant, rhs.constant);
+  std::vector<Extent::Term> terms = lhs.allTerms();
+  llvm::append_range(terms, rhs.allTerms());
+  return Extent::fromTerms(std::move(terms));
+}
+
+Extent operator*(const Extent &lhs, const Extent &rhs) {
+  if (lhs.isStatic() && rhs.isStatic())
+    return wrappingMultiply(lhs.constant, rhs.constant);
+  std::vector<Extent::Term> terms;
+  for (const Extent::Term &left : lhs.allTerms())
+    for (const Extent::Term &right : rhs.allTerms()) {
+      terms.push_back({wrappingMultiply(left.coefficient, right.coefficient), {}});
+      std::ranges::merge(left.symbols, right.symbols, std::back_inserter(terms.back().symbols));
+    }
+  return Extent::fromTerms(std::move(terms));
+}
+
+std::optional<Extent> Extent::divideExactly(const Extent &divisor) const {
+  if (divisor == 0)
+    return std::nullopt;
+  if (divisor == -1)
+    return *this * -1;
+  if (isStatic() && divisor.isStatic())
+    return constant % divisor.constant == 0 ? std::optional<Extent>(constant / divisor.constant)
+                                            : std::nullopt;
+  // Long division, by the leading term.
+  Term leading = divisor.allTerms().front();
+  Extent quotient, remainder = *this;
+  while (remainder != 0) {
+    Term top = remainder.allTerms().front();
+    if (top.coefficient == INT64_MIN || top.coefficient % leading.coefficient != 0 ||
+        !std::ranges::includes(top.symbols, leading.symbols))
+      return std::nullopt;
+    Term factor{top.coefficient / leading.coefficient, {}};
+    std::ranges::set_difference(top.symbols, leading.symbols, std::back_inserter(factor.symbols));
+    quotient += fromTerms({factor});
+    remainder = remainder - fromTerms({factor}) * divisor;
+  }
+  return quotient;
+}
+
+Extent Extent::substitute(llvm::function_ref<Extent(SymbolId)> replacement) const {
+  Extent sum = constant;
+  for (const Term &term : terms)
+    sum += term.coefficient * product(llvm::map_to_vector(term.symbols, replacement));
+  return sum;
+}
+
+Extent product(llvm::ArrayRef<Extent> extents) {
+  return llvm::accumulate(extents, Extent(1), std::multiplies<>());
+}
+
+} // namespace gk

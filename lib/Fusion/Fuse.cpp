@@ -1,0 +1,99 @@
+// Rewrites each block into the steps that grouping chose.
+
+#include "gk/Fusion/Fuse.h"
+
+#include "Describe.h"
+#include "Grouping.h"
+
+#include "mlir/IR/IRMapping.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// Creates the kernel at the end of `block`. `replacements` maps values to kernels' results.
+static KernelOp createKernel(const Step &step, Block &block, IRMapping &replacements) {
+  auto builder = OpBuilder::atBlockEnd(&block);
+  auto operands = llvm::map_to_vector(
+      step.operands, [&](Value operand) { return replacements.lookupOrDefault(operand); });
+  auto kernel = KernelOp::create(builder, step.ops.back()->getLoc(),
+                                 ValueRange(step.results).getTypes(), operands);
+  Block *body = builder.createBlock(&kernel.getRegion());
+  IRMapping inside;
+  for (Value operand : step.operands)
+    inside.map(operand, body->addArgument(operand.getType(), operand.getLoc()));
+  for (Operation *op : step.ops)
+    builder.clone(*op, inside);
+  YieldOp::create(builder, kernel.getLoc(), llvm::map_to_vector(step.results, [&](Value result) {
+                    return inside.lookup(result);
+                  }));
+  replacements.map(step.results, kernel.getResults());
+
+  if (step.ops.back()->hasAttr(GkDialect::fallbackAttr))
+    kernel->setAttr(GkDialect::fallbackAttr, builder.getUnitAttr());
+  SmallVector<Attribute> boundaries;
+  for (auto [operand, reason] : llvm::zip_equal(step.operands, step.boundaries))
+    if (!reason.empty())
+      boundaries.push_back(builder.getStringAttr(
+          "reads the result of " + describeLocation(operand.getLoc()) + " from memory: " + reason));
+  if (!boundaries.empty())
+    kernel->setAttr(boundariesAttr, builder.getArrayAttr(boundaries));
+  return kernel;
+}
+
+static void emitRemarks(KernelOp kernel) {
+  emitRemark(kernel.getLoc()) << "kernel of " << llvm::join(describeSourceOps(kernel), ", ");
+  if (auto boundaries = kernel->getAttrOfType<ArrayAttr>(boundariesAttr))
+    for (StringRef boundary : boundaries.getAsValueRange<StringAttr>())
+      emitRemark(kernel.getLoc()) << "kernel " << boundary;
+}
+
+/// Appends the steps to the block in their order, and erases the ops that are left before them.
+static void rewrite(Block &block, ArrayRef<Step> steps, const FuseOptions &options) {
+  auto leftovers = llvm::to_vector<0>(llvm::make_pointer_range(block));
+  Operation *terminator = block.mightHaveTerminator() ? &block.back() : nullptr;
+  DenseSet<Operation *> staying;
+  IRMapping replacements;
+  for (const Step &step : steps) {
+    if (!step.isKernel) {
+      staying.insert(step.ops.front());
+      step.ops.front()->moveBefore(&block, block.end());
+    } else if (!step.results.empty()) {
+      KernelOp kernel = createKernel(step, block, replacements);
+      if (options.remarks)
+        emitRemarks(kernel);
+    }
+  }
+  if (terminator)
+    terminator->moveBefore(&block, block.end());
+  for (auto [from, to] : replacements.getValueMap())
+    Value(from).replaceAllUsesWith(to);
+  for (Operation *op : llvm::reverse(leftovers))
+    if (!staying.contains(op))
+      op->erase();
+}
+
+static bool isDeadPrimitive(Operation &op) {
+  return isa_and_present<GkDialect>(op.getDialect()) && isOpTriviallyDead(&op);
+}
+
+LogicalResult gk::fuse(func::FuncOp function, const FuseOptions &options) {
+  SmallVector<Block *> blocks;
+  function->walk([&](Block *block) {
+    if (!isa<KernelOp>(block->getParentOp()))
+      blocks.push_back(block);
+  });
+  for (Block *block : blocks) {
+    for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
+      if (isDeadPrimitive(op))
+        op.erase();
+    if (llvm::none_of(*block,
+                      [](Operation &op) { return isa_and_present<GkDialect>(op.getDialect()); }))
+      continue;
+    SizeAnalysis sizes(function);
+    FailureOr<std::vector<Step>> steps = groupOps(*block, sizes, options.enabled);
+    if (failed(steps))
+      return failure();
+    rewrite(*block, *steps, options);
+  }
+  return success();
+}

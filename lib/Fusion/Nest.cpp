@@ -1,0 +1,140 @@
+// Index arithmetic, and the edits that keep a nest consistent.
+
+#include "Nest.h"
+
+using namespace gk;
+
+AxisSet Index::getAxes() const {
+  AxisSet set = 0;
+  for (auto [axis, stride] : llvm::enumerate(strides))
+    if (stride != 0)
+      set |= axisBit(axis);
+  return set;
+}
+
+Index Index::operator+(const Index &other) const {
+  Index sum = *this + other.offset;
+  for (auto [stride, term] : llvm::zip_equal(sum.strides, other.strides))
+    stride += term;
+  return sum;
+}
+
+Index Index::operator*(const Extent &factor) const {
+  Index scaled{offset * factor, strides};
+  for (Extent &stride : scaled.strides)
+    stride *= factor;
+  return scaled;
+}
+
+NodeId Nest::add(Node node) {
+  nodes.push_back(std::move(node));
+  return nodes.size() - 1;
+}
+
+void Nest::prepend(Node node) {
+  for (Node &user : nodes)
+    for (NodeId &operand : user.operands)
+      ++operand;
+  for (Store &store : stores)
+    ++store.value;
+  if (scatter)
+    ++scatter->row;
+  nodes.insert(nodes.begin(), std::move(node));
+}
+
+const Node *Nest::find(Node::Kind kind) const {
+  auto found = llvm::find_if(nodes, [&](const Node &node) { return node.kind == kind; });
+  return found == nodes.end() ? nullptr : &*found;
+}
+
+bool Nest::multipliesMatrices() const {
+  const Node *product = find(Node::Kind::MatMul);
+  if (!product)
+    return false;
+  AxisSet lhs = nodes[product->operands[0]].axes, rhs = nodes[product->operands[1]].axes;
+  return (getKeptAxes() & lhs & ~rhs) && (getKeptAxes() & rhs & ~lhs);
+}
+
+AxisSet Nest::getReducedAxes() const {
+  AxisSet set = 0;
+  for (auto [id, axis] : llvm::enumerate(axes))
+    if (axis.isReduced)
+      set |= axisBit(id);
+  return set;
+}
+
+Extent Nest::countPoints(AxisSet set) const {
+  Extent count = 1;
+  for (auto [id, axis] : llvm::enumerate(axes))
+    if (set & axisBit(id))
+      count *= axis.extent;
+  return count;
+}
+
+Index Nest::getRowMajorIndex(AxisSet set) const {
+  Index index = Index::zero(axes.size());
+  Extent stride = 1;
+  for (AxisId axis = axes.size(); axis-- > 0;) {
+    if (!(set & axisBit(axis)) || axes[axis].extent == 1)
+      continue;
+    index.strides[axis] = stride;
+    stride *= axes[axis].extent;
+  }
+  return index;
+}
+
+void Nest::forEachIndex(llvm::function_ref<void(Index &)> visit) {
+  for (Node &node : nodes)
+    if (node.hasIndex())
+      visit(node.index);
+  for (Store &store : stores)
+    visit(store.index);
+}
+
+void Nest::insertAxis(AxisId place, const Axis &axis) {
+  axes.insert(axes.begin() + place, axis);
+  forEachIndex([&](Index &index) { index.strides.insert(index.strides.begin() + place, 0); });
+}
+
+void Nest::eraseAxis(AxisId axis) {
+  axes.erase(axes.begin() + axis);
+  forEachIndex([&](Index &index) { index.strides.erase(index.strides.begin() + axis); });
+}
+
+void Nest::update() {
+  std::vector<bool> isLive(nodes.size());
+  for (const Store &store : stores)
+    isLive[store.value] = true;
+  if (scatter)
+    isLive[scatter->row] = true;
+  for (NodeId id = nodes.size(); id-- > 0;)
+    if (isLive[id])
+      for (NodeId operand : nodes[id].operands)
+        isLive[operand] = true;
+
+  std::vector<Node> all = std::exchange(nodes, {});
+  std::vector<NodeId> renumbered(all.size());
+  for (auto [id, node] : llvm::enumerate(all)) {
+    if (!isLive[id])
+      continue;
+    node.axes = node.hasIndex() ? node.index.getAxes() : 0;
+    for (NodeId &operand : node.operands) {
+      operand = renumbered[operand];
+      node.axes |= nodes[operand].axes;
+    }
+    if (node.reduces())
+      node.axes = getKeptAxes();
+    if (node.kind == Node::Kind::Scan)
+      node.axes = getKeptAxes() | getReducedAxes();
+    renumbered[id] = add(std::move(node));
+  }
+  for (Store &store : stores)
+    store.value = renumbered[store.value];
+  if (scatter)
+    scatter->row = renumbered[scatter->row];
+}
+
+BufferId KernelPlan::add(const Buffer &buffer) {
+  buffers.push_back(buffer);
+  return buffers.size() - 1;
+}

@@ -1,0 +1,142 @@
+// Divides a kernel into nests, and chooses the axes of each.
+
+#include "Planner.h"
+
+#include "AxisOrder.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace gk;
+
+namespace {
+
+/// Chooses each nest's axes, and refines them until the nest can be built.
+class Planner {
+public:
+  Planner(function_ref<bool(Operation *)> inside, SizeAnalysis &sizes)
+      : inside(inside), sizes(sizes) {}
+
+  std::optional<Refusal> addResults(ValueRange results);
+
+  KernelPlan plan;
+
+private:
+  std::optional<Refusal> addNest(ArrayRef<Root> roots);
+  std::optional<Refusal> addNest(ArrayRef<Extent> shape, ArrayRef<int64_t> reduced,
+                                 function_ref<LogicalResult(NestBuilder &)> build);
+
+  function_ref<bool(Operation *)> inside;
+  SizeAnalysis &sizes;
+};
+
+} // namespace
+
+std::optional<Refusal> Planner::addNest(ArrayRef<Extent> shape, ArrayRef<int64_t> reduced,
+                                        function_ref<LogicalResult(NestBuilder &)> build) {
+  SmallVector<Axis> axes;
+  for (auto [axis, extent] : llvm::enumerate(shape))
+    if (extent != 1)
+      axes.push_back({extent, llvm::is_contained(reduced, axis)});
+  // An empty reduction is one empty loop, and leaves no stride of 0 to mistake for a broadcast.
+  if (llvm::any_of(axes, [](const Axis &axis) { return axis.extent == 0; })) {
+    llvm::erase_if(axes, [](const Axis &axis) { return axis.isReduced; });
+    axes.push_back({0, true});
+  }
+  while (true) {
+    NestBuilder builder(axes, plan, inside, sizes);
+    if (succeeded(build(builder))) {
+      orderAxes(builder.nest, sizes);
+      plan.nests.push_back(std::move(builder.nest));
+      return std::nullopt;
+    }
+    std::optional<AccessAlgebra::Split> split = builder.algebra.proposedSplit;
+    if (!split || axes.size() >= maxAxes - 4)
+      return builder.refusal;
+    axes[split->axis].extent = split->inner;
+    axes.insert(axes.begin() + split->axis, {split->outer, axes[split->axis].isReduced});
+  }
+}
+
+std::optional<Refusal> Planner::addNest(ArrayRef<Root> allRoots) {
+  auto roots = llvm::filter_to_vector<2>(
+      allRoots, [&](const Root &root) { return sizes.getElementCount(root.value) != 0; });
+  if (roots.empty())
+    return std::nullopt;
+
+  // The anchor is the op whose loops the nest adopts.
+  Operation *anchor = nullptr;
+  bool hasTranspose = false;
+  llvm::SetVector<Value> values;
+  for (const Root &root : roots)
+    values.insert(root.value);
+  for (size_t next = 0; next < values.size(); ++next) {
+    Operation *op = values[next].getDefiningOp();
+    if (!op || !inside(op) || !isa<RankedTensorType>(values[next].getType()) ||
+        sizes.getElementCount(values[next]) == 0)
+      continue;
+    values.insert_range(op->getOperands());
+    hasTranspose |= isa<TransposeOp>(op);
+    if (!isa<ReduceOp, MatMulOp, ScanOp>(op))
+      continue;
+    if (anchor && !(isa<ReduceOp>(anchor) && isa<ReduceOp>(op)))
+      return Refusal{op, "each needs a schedule of its own"};
+    anchor = op;
+  }
+
+  Extents shape = sizes.getShape(anchor ? anchor->getOperand(0) : roots.front().value);
+  SmallVector<int64_t> reduced;
+  if (auto reduce = dyn_cast_or_null<ReduceOp>(anchor)) {
+    llvm::append_range(reduced, reduce.getAxes());
+  } else if (auto scan = dyn_cast_or_null<ScanOp>(anchor)) {
+    reduced.push_back(scan.getAxis());
+  } else if (anchor) {
+    reduced.push_back(std::ssize(shape));
+    shape.insert(shape.end() - 1, sizes.getShape(anchor->getResult(0)).back());
+  }
+  if (llvm::count_if(shape, [](const Extent &size) { return size != 1; }) > maxAxes - 4)
+    return Refusal{roots.front().value.getDefiningOp(), "it has more than 56 axes"};
+  return addNest(shape, reduced, [&](NestBuilder &builder) {
+    return builder.addRoots(roots, anchor, hasTranspose);
+  });
+}
+
+std::optional<Refusal> Planner::addResults(ValueRange results) {
+  SmallVector<Root> roots;
+  for (auto [number, result] : llvm::enumerate(results))
+    roots.push_back({result, plan.add({Buffer::Kind::Output, getStorageType(result),
+                                       sizes.getElementCount(result), nullptr,
+                                       static_cast<unsigned>(number)})});
+  Operation *last = results.size() == 1 ? results.front().getDefiningOp() : nullptr;
+  if (!last || !inside(last) || !isa<ConcatOp, ScatterOp>(last))
+    return addNest(roots);
+
+  BufferId buffer = roots.front().buffer;
+  if (auto scatter = dyn_cast<ScatterOp>(last)) {
+    if (std::optional<Refusal> refusal = addNest(Root{scatter.getInput(), buffer}))
+      return refusal;
+    if (sizes.getElementCount(scatter.getUpdates()) == 0 || sizes.getElementCount(scatter) == 0)
+      return std::nullopt;
+    return addNest(sizes.getShape(scatter.getUpdates()), {0},
+                   [&](NestBuilder &builder) { return builder.addScatter(scatter, buffer); });
+  }
+  auto concat = cast<ConcatOp>(last);
+  Extent start = 0;
+  for (Value part : concat.getInputs()) {
+    if (std::optional<Refusal> refusal = addNest(Root{part, buffer, concat, start}))
+      return refusal;
+    start += sizes.getShape(part)[concat.getAxis()];
+  }
+  return std::nullopt;
+}
+
+std::variant<KernelPlan, Refusal>
+gk::planKernel(ValueRange results, function_ref<bool(Operation *)> inside, SizeAnalysis &sizes) {
+  Planner planner(inside, sizes);
+  if (std::optional<Refusal> refusal = planner.addResults(results))
+    return *refusal;
+  for (const Nest &nest : planner.plan.nests)
+    if (nest.scatter && llvm::any_of(nest.nodes, [](const Node &node) { return node.reduces(); }))
+      return Refusal{results.front().getDefiningOp(), "each needs a schedule of its own"};
+  return std::move(planner.plan);
+}

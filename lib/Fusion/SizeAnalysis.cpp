@@ -1,0 +1,315 @@
+// Derives extents op by op, and notes each thing that the types leave to run time.
+
+#include "SizeAnalysis.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+using namespace mlir;
+using namespace gk;
+using Check = SizeCheck::Kind;
+
+SizeAnalysis::SizeAnalysis(Operation *function) {
+  function->walk<WalkOrder::PreOrder>([&](Operation *op) { visit(op); });
+}
+
+Extent SizeAnalysis::addSymbol(Symbol symbol) {
+  symbols.push_back(std::move(symbol));
+  return Extent::symbol(symbols.size() - 1);
+}
+
+Extent SizeAnalysis::getDerivedSymbol(Symbol::Kind kind, const Extents &operands) {
+  for (auto [id, symbol] : llvm::enumerate(symbols))
+    if (symbol.kind == kind && symbol.operands == operands)
+      return resolve(Extent::symbol(id));
+  return addSymbol({.kind = kind, .operands = operands});
+}
+
+Extent SizeAnalysis::resolve(const Extent &extent) const {
+  return extent.substitute([&](SymbolId id) {
+    const std::optional<Extent> &equal = symbols[id].equal;
+    return equal ? resolve(*equal) : Extent::symbol(id);
+  });
+}
+
+Extent SizeAnalysis::isNotOne(const Extent &size) {
+  if (size.isStatic())
+    return size == 1 ? 0 : 1;
+  return getDerivedSymbol(Symbol::Kind::IsNotOne, {size});
+}
+
+Extent SizeAnalysis::countBlocks(const Extent &size, int64_t block) {
+  if (size.isStatic())
+    return llvm::divideCeilSigned(std::max<int64_t>(size.getConstant(), 0), block);
+  return getDerivedSymbol(Symbol::Kind::Blocks, {size, block});
+}
+
+bool SizeAnalysis::isZeroOrOne(const Extent &stride) const {
+  if (stride.getConstant() != 0 || stride.getTerms().size() != 1)
+    return false;
+  const Extent::Term &term = stride.getTerms().front();
+  return term.coefficient == 1 && llvm::all_of(term.symbols, [&](SymbolId id) {
+           return symbols[id].kind == Symbol::Kind::IsNotOne;
+         });
+}
+
+double SizeAnalysis::estimate(const Extent &extent) const {
+  constexpr double typicalSize = 256;
+  auto sum = static_cast<double>(extent.getConstant());
+  for (const Extent::Term &term : extent.getTerms()) {
+    auto value = static_cast<double>(term.coefficient);
+    for (SymbolId id : term.symbols)
+      value *= symbols[id].kind == Symbol::Kind::IsNotOne ? 1 : typicalSize;
+    sum += value;
+  }
+  return sum;
+}
+
+Extents SizeAnalysis::getShape(Value tensor) {
+  RankedTensorType type = tensorType(tensor);
+  Extents shape(type.getShape());
+  if (isa<ComplexType>(type.getElementType()))
+    shape.push_back(2);
+  if (type.hasStaticShape())
+    return shape;
+  auto [entry, isNew] = shapes.try_emplace(tensor, shape);
+  for (int64_t axis = 0; axis < type.getRank(); ++axis) {
+    if (!type.isDynamicDim(axis))
+      continue;
+    if (isNew)
+      entry->second[axis] = addSymbol({.kind = Symbol::Kind::Dim, .value = tensor, .axis = axis});
+    shape[axis] = resolve(entry->second[axis]);
+  }
+  return shape;
+}
+
+Extent SizeAnalysis::getSize(Value index) {
+  auto [entry, isNew] = sizes.try_emplace(index);
+  if (isNew) {
+    maybeNegative.insert(symbols.size());
+    entry->second = addSymbol({.kind = Symbol::Kind::Index, .value = index});
+  }
+  return resolve(entry->second);
+}
+
+Extents SizeAnalysis::getSizes(ArrayRef<int64_t> mixed, ValueRange values) {
+  auto next = values.begin();
+  return llvm::map_to_vector<4>(mixed, [&](int64_t size) {
+    return ShapedType::isDynamic(size) ? getSize(*next++) : Extent(size);
+  });
+}
+
+void SizeAnalysis::require(Check kind, Extents sizes, Operation *op, StringRef rule) {
+  if (llvm::none_of(checks, [&](const SizeCheck &c) { return c.kind == kind && c.sizes == sizes; }))
+    checks.push_back({kind, std::move(sizes), op, rule});
+}
+
+void SizeAnalysis::requireEqual(const Extent &lhs, const Extent &rhs, Operation *op,
+                                StringRef rule) {
+  Extent left = resolve(lhs), right = resolve(rhs);
+  if (left == right)
+    return;
+  require(Check::Equal, {left, right}, op, rule);
+  auto tie = [&](const Extent &from, const Extent &to) {
+    std::optional<SymbolId> id = from.asSymbol();
+    if (!id || to.mentions(*id))
+      return false;
+    symbols[*id].equal = to;
+    return true;
+  };
+  if (!tie(right, left))
+    tie(left, right);
+}
+
+void SizeAnalysis::requireNonNegative(const Extent &size, Operation *op) {
+  std::optional<SymbolId> id = size.asSymbol();
+  if ((id && maybeNegative.erase(*id)) || !size.isKnownNonNegative())
+    require(Check::AtMost, {0, size}, op, "a size is below the least allowed");
+}
+
+void SizeAnalysis::visit(Operation *op) {
+  if (auto kernel = dyn_cast<KernelOp>(op)) {
+    for (auto [outer, inner] : llvm::zip_equal(op->getOperands(), kernel.getBody()->getArguments()))
+      if (outer.getType().isIndex())
+        sizes.try_emplace(inner, getSize(outer));
+      else
+        shapes.try_emplace(inner, getShape(outer));
+  } else if (isa<YieldOp>(op)) {
+    for (auto [inner, outer] : llvm::zip_equal(op->getOperands(), op->getParentOp()->getResults()))
+      shapes.try_emplace(outer, getShape(inner));
+  } else if (op->getNumResults() == 1 && op->getResult(0).getType().isIndex()) {
+    if (std::optional<Extent> size = inferSize(op))
+      sizes.try_emplace(op->getResult(0), *size);
+  } else if (std::optional<Extents> shape = inferShape(op)) {
+    shapes.try_emplace(op->getResult(0), *shape);
+  }
+}
+
+std::optional<Extent> SizeAnalysis::inferSize(Operation *op) {
+  if (APInt constant; matchPattern(op, m_ConstantInt(&constant)))
+    return constant.getSExtValue();
+  if (auto dim = dyn_cast<DimOp>(op))
+    return getShape(dim.getInput())[dim.getAxis()];
+  if (!isa<SameSizeOp, BroadcastSizeOp, arith::AddIOp, arith::SubIOp, arith::MulIOp,
+           arith::DivSIOp>(op))
+    return std::nullopt;
+
+  Extent lhs = getSize(op->getOperand(0)), rhs = getSize(op->getOperand(1));
+  if (isa<SameSizeOp, BroadcastSizeOp>(op)) {
+    requireNonNegative(lhs, op);
+    requireNonNegative(rhs, op);
+    if (isa<SameSizeOp>(op))
+      requireEqual(lhs, rhs, op);
+    if (isa<SameSizeOp>(op) || lhs == rhs || rhs == 1)
+      return lhs;
+    require(Check::Broadcast, {lhs, rhs}, op, "sizes do not broadcast");
+    return lhs == 1 ? rhs : getDerivedSymbol(Symbol::Kind::Broadcast, {lhs, rhs});
+  }
+  // Proofs about polynomials need symbols that are 0 or more, and degrees that stay small.
+  auto isUnfit = [&](const Extent &size) {
+    std::optional<SymbolId> id = size.asSymbol();
+    return (id && maybeNegative.contains(*id)) || size.getTerms().size() > 16 ||
+           (!size.isStatic() && size.getTerms().front().symbols.size() > 8);
+  };
+  if (isUnfit(lhs) || isUnfit(rhs))
+    return std::nullopt;
+  return TypeSwitch<Operation *, std::optional<Extent>>(op)
+      .Case([&](arith::AddIOp) { return lhs + rhs; })
+      .Case([&](arith::SubIOp) { return lhs - rhs; })
+      .Case([&](arith::MulIOp) { return lhs * rhs; })
+      .Default([&](Operation *) { return lhs.divideExactly(rhs); });
+}
+
+Extents SizeAnalysis::inferDeclaredShape(Operation *op, ValueRange sizes) {
+  RankedTensorType type = tensorType(op->getResult(0));
+  Extents shape = getSizes(type.getShape(), sizes);
+  for (const Extent &size : shape)
+    requireNonNegative(size, op);
+  if (isa<ComplexType>(type.getElementType()))
+    shape.push_back(2);
+  if (!sizes.empty())
+    require(Check::Countable, shape, op, "the result has too many elements, against the limit");
+  return shape;
+}
+
+void SizeAnalysis::checkSlice(SliceOp op, const Extents &result) {
+  for (auto [size, count, start, step] :
+       llvm::zip(getShape(op.getInput()), result, getSizes(op.getStarts(), op.getDynamicStarts()),
+                 op.getSteps())) {
+    Extent last = start + (count - 1) * step;
+    // A count that is too large for the axis could make `last` overflow.
+    if (count != size && !(count.isStatic() && size.isStatic()))
+      require(Check::AtMost, {count, countBlocks(size, std::abs(step))}, op,
+              "it takes more elements than the axis has");
+    for (const Extent &index : {start, last})
+      if (!(index.isStatic() && size.isStatic() && index.isKnownNonNegative() &&
+            index.getConstant() < size.getConstant()) &&
+          !(count == size && (index == 0 || index == size - 1)))
+        require(Check::IndexInRange, {index, size, count}, op, "an index is outside the size");
+  }
+}
+
+std::optional<Extents> SizeAnalysis::inferShape(Operation *op) {
+  if (!isa_and_present<GkDialect>(op->getDialect()) || op->hasTrait<Composite>())
+    return std::nullopt;
+  auto operandShape = [&](unsigned operand) { return getShape(op->getOperand(operand)); };
+  auto countable = [&](Extents shape) {
+    if (!product(shape).isStatic())
+      require(Check::Countable, shape, op, "the result has too many elements, against the limit");
+    return shape;
+  };
+  if (op->hasTrait<Elementwise>()) {
+    for (Value operand : op->getOperands().drop_front())
+      for (auto [first, other] : llvm::zip(operandShape(0), getShape(operand)))
+        requireEqual(first, other, op);
+    return operandShape(0);
+  }
+  return TypeSwitch<Operation *, std::optional<Extents>>(op)
+      .Case([&](IotaOp op) { return inferDeclaredShape(op, op.getSizes()); })
+      .Case([&](ReshapeOp op) {
+        Extents shape = inferDeclaredShape(op, op.getSizes());
+        requireEqual(product(operandShape(0)), product(shape), op, "element counts differ");
+        return shape;
+      })
+      .Case([&](BroadcastToOp op) {
+        Extents shape = inferDeclaredShape(op, op.getSizes()), input = operandShape(0);
+        for (auto [from, to] : llvm::zip(llvm::reverse(input), llvm::reverse(shape)))
+          if (from.isStatic() && from != 1)
+            requireEqual(from, to, op, "a size does not broadcast to another");
+          else if (from != 1 && from != to)
+            require(Check::BroadcastTo, {from, to}, op, "a size does not broadcast to another");
+        return shape;
+      })
+      .Case([&](SliceOp op) {
+        Extents shape = inferDeclaredShape(op, op.getSizes());
+        checkSlice(op, shape);
+        return shape;
+      })
+      .Case([&](TransposeOp op) {
+        Extents input = operandShape(0);
+        return llvm::map_to_vector<4>(op.getPermutation(),
+                                      [&](int64_t axis) { return input[axis]; });
+      })
+      .Case([&](TileOp op) {
+        Extents shape = operandShape(0),
+                repeats = getSizes(op.getRepeats(), op.getDynamicRepeats());
+        for (const Extent &count : repeats)
+          requireNonNegative(count, op);
+        countable(llvm::to_vector<4>(llvm::concat<Extent>(shape, repeats)));
+        for (auto [size, count] : llvm::zip(shape, repeats))
+          size *= count;
+        return shape;
+      })
+      .Case([&](WindowsOp op) {
+        Extents shape = operandShape(0);
+        Extent &size = shape[op.getAxis()];
+        size = countBlocks(size - Extent(op.getSize() - 1) * op.getDilation(), op.getStride());
+        shape.insert(shape.begin() + op.getAxis() + 1, op.getSize());
+        return countable(shape);
+      })
+      .Case([&](ConcatOp op) {
+        Extents shape = operandShape(0);
+        for (Value part : op.getInputs().drop_front())
+          for (auto [axis, size, other] : llvm::enumerate(shape, getShape(part)))
+            if (std::cmp_equal(axis, op.getAxis()))
+              size += other;
+            else
+              requireEqual(size, other, op);
+        return countable(shape);
+      })
+      .Case([&](PadOp op) {
+        Extents shape = operandShape(0);
+        for (auto [size, low, high] : llvm::zip(shape, op.getLow(), op.getHigh()))
+          size += low + high;
+        return countable(shape);
+      })
+      .Case([&](GatherOp op) {
+        Extents shape = operandShape(0), indices = operandShape(1);
+        shape.insert(shape.erase(shape.begin() + op.getAxis()), indices.begin(), indices.end());
+        return countable(shape);
+      })
+      .Case([&](ScatterOp op) {
+        Extents expected = operandShape(0);
+        expected.front() = operandShape(1).front();
+        for (auto [size, other] : llvm::zip_equal(expected, operandShape(2)))
+          requireEqual(size, other, op);
+        return operandShape(0);
+      })
+      .Case([&](ReduceOp op) {
+        Extents shape = operandShape(0);
+        for (int64_t axis : op.getAxes())
+          shape[axis] = 1;
+        return shape;
+      })
+      .Case([&](MatMulOp op) {
+        Extents shape = operandShape(0), rhs = operandShape(1);
+        for (size_t axis = 0; axis < shape.size() - 2; ++axis)
+          requireEqual(shape[axis], rhs[axis], op, "batch sizes differ");
+        requireEqual(shape.back(), rhs[rhs.size() - 2], op, "the contracted sizes differ");
+        shape.back() = rhs.back();
+        return countable(shape);
+      })
+      .Case<ScanOp, AsRealOp, AsComplexOp>([&](auto) { return operandShape(0); })
+      .Default(std::nullopt);
+}
