@@ -4,11 +4,11 @@
 
 #include "../Dialect/ErrorTrap.h"
 
+#include "gk/Dialect/Composite.h"
 #include "gk/Dialect/ShapeOps.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Verifier.h"
-#include "mlir/Interfaces/InferTypeOpInterface.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -103,6 +103,49 @@ struct Step {
     return isa<Op>(pattern) && operands.size() == operandCount && pattern->getNumResults() == 1;
   }
 };
+
+} // namespace
+
+/// The shape of a result of an op that cannot infer it. Most have that of their first operand.
+static llvm::Expected<Shape> inferShape(const Step &step, RankedTensorType declared) {
+  if (step.operands.empty() || (declared.getRank() > 0 && !step.pattern->hasTrait<Elementwise>()))
+    return Shape(declared.getShape());
+  ShapeRef input = step.operands[0].getShape();
+  auto list = [&](StringRef name) {
+    auto attribute = step.get<DenseI64ArrayAttr>(name);
+    return attribute ? attribute.asArrayRef() : ShapeRef();
+  };
+  if (step.is<ExpandDimsOp>(1))
+    return inferExpandDimsShape(input, list("axis"));
+  if (step.is<SqueezeOp>(1))
+    return inferSqueezeShape(input, list("axis"));
+  if (step.is<ExpandOp>(1) || step.is<ExpandAsOp>(1))
+    return inferExpandShape(input, list(step.is<ExpandOp>(1) ? "shape" : "target_shape"));
+  if (step.is<ExpandAsOp>(2))
+    return inferExpandAsShape(input, step.operands[1].getShape());
+  return Shape(input);
+}
+
+/// Whether the operands and attributes of `op`, whose results are no tensors yet, are safe to read.
+static bool hasValidInputs(Operation *op) {
+  // An ODS verifier checks those first, so its first complaint tells.
+  ErrorTrap trap(op->getContext());
+  return failed(verify(op)) && StringRef(trap.getMessage()).contains("' op result #0 must be");
+}
+
+/// Turns the results of `op` from elements into tensors.
+static void assignShapes(Operation *op, const Step &step, gk::Builder &build) {
+  if (isa<InfersShapes>(op) && hasValidInputs(op)) {
+    gk::detail::assignInferredShapes(build, op);
+    return;
+  }
+  for (auto [result, declared] : llvm::zip(op->getResults(), step.pattern->getResults())) {
+    Shape shape = build.check(inferShape(step, tensorType(declared))).value_or(Shape());
+    result.setType(RankedTensorType::get(shape, result.getType()));
+  }
+}
+
+namespace {
 
 class Instantiation {
 public:
@@ -237,51 +280,30 @@ private:
     return {};
   }
 
-  /// The shape of a result of any other op. Most have that of their first operand.
-  static llvm::Expected<Shape> inferShape(const Step &step, RankedTensorType declared) {
-    if (declared.getRank() > 0 || step.operands.empty())
-      return Shape(declared.getShape());
-    ShapeRef input = step.operands[0].getShape();
-    auto list = [&](StringRef name) {
-      auto attribute = step.get<DenseI64ArrayAttr>(name);
-      return attribute ? attribute.asArrayRef() : ShapeRef();
-    };
-    if (step.is<ExpandDimsOp>(1))
-      return inferExpandDimsShape(input, list("axis"));
-    if (step.is<SqueezeOp>(1))
-      return inferSqueezeShape(input, list("axis"));
-    if (step.is<ExpandOp>(1) || step.is<ExpandAsOp>(1))
-      return inferExpandShape(input, list(step.is<ExpandOp>(1) ? "shape" : "target_shape"));
-    if (step.is<ExpandAsOp>(2))
-      return inferExpandAsShape(input, step.operands[1].getShape());
-    return Shape(input);
+  /// A result that the template types like an operand has that operand's element type.
+  Type inferElementType(const Step &step, Type declared) const {
+    Type written = getElementTypeOrSelf(declared), element = resolve(declared);
+    if (isa<CompareOp>(step.pattern))
+      return written;
+    for (auto [placeholder, operand] : llvm::zip(step.pattern->getOperands(), step.operands))
+      if (getElementTypeOrSelf(placeholder) == written && !isa<CastOp>(step.pattern))
+        element = operand.getElementType();
+    return element;
   }
 
   Operation *emitCopy(Step &step, gk::Builder &build) const {
-    Operation *pattern = step.pattern;
-    bool isElementwise = pattern->hasTrait<Elementwise>() && !step.operands.empty();
-    if (isElementwise)
+    if (step.pattern->hasTrait<Elementwise>() && !step.operands.empty())
       llvm::copy(build.broadcast(llvm::to_vector_of<Operand>(step.operands)),
                  step.operands.begin());
-
-    OperationState state(build.getLoc(), pattern->getName());
+    OperationState state(build.getLoc(), step.pattern->getName());
     state.attributes = step.attributes;
     for (Tensor operand : step.operands)
       state.addOperands(operand.getValue());
-    for (Type type : pattern->getResultTypes()) {
-      auto declared = llvm::cast<RankedTensorType>(type);
-      // A result that the template types like an operand follows that operand.
-      Type element = resolve(declared);
-      for (auto [written, operand] : llvm::zip(pattern->getOperands(), step.operands))
-        if (getElementTypeOrSelf(written) == declared.getElementType() && !isa<CastOp>(pattern))
-          element = operand.getElementType();
-      if (isa<CompareOp>(pattern))
-        element = declared.getElementType();
-      std::optional<Shape> shape = isElementwise ? Shape(step.operands[0].getShape())
-                                                 : build.check(inferShape(step, declared));
-      state.addTypes(RankedTensorType::get(shape.value_or(Shape()), element));
-    }
-    return build.getOpBuilder().create(state);
+    for (Type declared : step.pattern->getResultTypes())
+      state.addTypes(inferElementType(step, declared));
+    Operation *copy = build.getOpBuilder().create(state);
+    assignShapes(copy, step, build);
+    return copy;
   }
 
   void instantiate(Operation *pattern, gk::Builder &build) {

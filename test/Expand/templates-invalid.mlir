@@ -186,3 +186,13 @@ module attributes {gk.template_version = 1} {
 }
 // RUN: %{expand}=endless.mlir 2>&1 | FileCheck %s --check-prefix=ENDLESS
 // ENDLESS: the chain of expanders is past 64 steps
+
+//--- short.mlir
+module attributes {gk.template_version = 1} {
+  func.func @mine(%x: tensor<*xf32>) -> tensor<*xf32> attributes {gk.expands = "Mine"} {
+    %y = gk.rotary_embedding %x : tensor<*xf32> -> tensor<*xf32>
+    return %y : tensor<*xf32>
+  }
+}
+// RUN: %{expand}=short.mlir 2>&1 | FileCheck %s --check-prefix=SHORT
+// SHORT: short.mlir:3:10: 'gk.rotary_embedding' op expected 3 or more operands

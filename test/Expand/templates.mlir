@@ -27,6 +27,12 @@ module attributes {gk.template_version = 1} {
     %y = gk.opaque "my.axpy"(%g, %g) with {alpha = 0.5} : (!any, !any) -> !any
     return %y : !any
   }
+  func.func @spread(%x: !any) -> !any attributes {gk.expands = "Spread"} {
+    %one = gk.constant dense<1.0> : !any
+    %y, %rstd = gk.rms_norm %x, %one axis -1 epsilon 0.0 {gk.bind = {epsilon = "eps"}}
+        : !any, !any -> !any, !any
+    return %rstd : !any
+  }
   func.func @by_adding(%x: !any, %other: !any) -> !any attributes {gk.expands = "gk.expand_as"} {
     %zero = gk.sub %other, %other : !any
     %y = gk.add %x, %zero : !any
@@ -78,6 +84,14 @@ func.func @attributes_bind(%x: tensor<2x3xi32>) -> (tensor<2xi32>, tensor<2x3xi1
 func.func @templates_use_templates(%x: tensor<2x3xf32>) -> tensor<3x3xf32> {
   %y = gk.opaque "Gram"(%x) : (tensor<2x3xf32>) -> tensor<3x3xf32>
   return %y : tensor<3x3xf32>
+}
+
+// CHECK-LABEL: @composites_infer_their_shapes
+// CHECK:         gk.constant dense<2.5{{0*}}e-01>
+// CHECK:         return %{{.+}} : tensor<2x1xf32>
+func.func @composites_infer_their_shapes(%x: tensor<2x3xf32>) -> tensor<2x1xf32> {
+  %y = gk.opaque "Spread"(%x) with {eps = 0.25} : (tensor<2x3xf32>) -> tensor<2x1xf32>
+  return %y : tensor<2x1xf32>
 }
 
 // CHECK-LABEL: @templates_precede_builtins
