@@ -17,7 +17,8 @@ constexpr int64_t maxFailedAttempts = 10'000;
 std::optional<Obstacle> Search::findObstacle(Operation *op, Stage stage,
                                              Operation *openUser) const {
   StringRef name = getRegistryName(op);
-  if (!isa_and_present<GkDialect>(op->getDialect()) && registry.lookup(name).empty())
+  if (!isa_and_present<GkDialect>(op->getDialect()) &&
+      (registry.lookup(name).empty() || isSizeArithmetic(op)))
     return std::nullopt;
   if (llvm::is_contained(options.skip, name) ||
       (!options.only.empty() && !llvm::is_contained(options.only, name)))

@@ -4,6 +4,8 @@
 
 #include "Views.h"
 
+#include "gk/Dialect/Sizes.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
 #include "mlir/IR/RegionGraphTraits.h"
@@ -20,13 +22,17 @@ static bool isMarked(Operation *op) {
          (marks.contains(GkDialect::fallbackAttr) || marks.contains(GkDialect::boundaryAttr));
 }
 
-static bool isOurs(Operation *op) {
-  if (isa_and_present<GkDialect>(op->getDialect()))
-    return !isa<KernelOp, YieldOp>(op);
+bool gk::isSizeArithmetic(Operation *op) {
   if (!isa_and_present<arith::ArithDialect>(op->getDialect()))
     return false;
   return op->getResult(0).getType().isIndex() ||
          (isa<arith::CmpIOp>(op) && op->getOperand(0).getType().isIndex());
+}
+
+static bool isOurs(Operation *op) {
+  if (isa_and_present<GkDialect>(op->getDialect()))
+    return !isa<KernelOp, YieldOp>(op);
+  return isSizeArithmetic(op);
 }
 
 /// The op of that kind that gives `value`, if a rewrite may look through it.
@@ -39,13 +45,37 @@ static Op findProducer(Value value) {
 // The folders merge chains of views. Each rewrite here changes an op's kind or looks at another
 // kind, and returns the op's new value, or a null tensor if it does not apply.
 
+static SmallVector<int64_t> findLongAxes(Tensor x) {
+  return llvm::filter_to_vector(llvm::seq(x.getRank()),
+                                [&](int64_t axis) { return x.getShape()[axis] != 1; });
+}
+
+/// Brings two transposes together, past a reshape that only adds or drops axes of size 1.
+static Tensor joinTransposes(TransposeOp op, ArrayRef<int64_t> moved, gk::Builder &build) {
+  auto between = findProducer<ReshapeOp>(op.getInput());
+  if (!between || !findProducer<TransposeOp>(between.getInput()))
+    return {};
+  Tensor x = build.tensor(between.getInput()), reshaped = build.tensor(between);
+  SmallVector<int64_t> before = findLongAxes(x), after = findLongAxes(reshaped);
+  auto isKept = [&](int64_t from, int64_t to) {
+    return findSizeSource(x.getValue(), from) == findSizeSource(between, to);
+  };
+  if (!llvm::equal(before, after, isKept))
+    return {};
+  auto permutation = llvm::to_vector(llvm::seq(x.getRank()));
+  for (auto [place, axis] : llvm::zip_equal(before, moved))
+    permutation[place] = before[llvm::find(after, axis) - after.begin()];
+  Tensor joined = transpose(x, permutation);
+  return reshape(joined, pick<Size>(reshaped.getSizes(), op.getPermutation()));
+}
+
 static Tensor simplifyTranspose(TransposeOp op, gk::Builder &build) {
   ArrayRef<int64_t> permutation = op.getPermutation();
   Tensor x = build.tensor(op.getInput());
   auto moved =
       llvm::filter_to_vector(permutation, [&](int64_t axis) { return x.getShape()[axis] != 1; });
   if (!llvm::is_sorted(moved))
-    return {};
+    return joinTransposes(op, moved, build);
   return reshape(x, pick<Size>(x.getSizes(), permutation));
 }
 

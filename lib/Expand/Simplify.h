@@ -18,6 +18,9 @@ enum class Rewrites : uint8_t {
 void simplify(mlir::Region &region, Rewrites rewrites);
 void simplify(mlir::Block &block, Rewrites rewrites);
 
+/// Whether `op` is one of the `arith` ops with which the builder computes sizes.
+bool isSizeArithmetic(mlir::Operation *op);
+
 /// Erases `op` if it is one that `simplify` handles and nothing uses it.
 bool eraseIfDead(mlir::Operation *op);
 

@@ -104,3 +104,14 @@ func.func @marked_ops_stay(%x: tensor<8xf32>) -> tensor<4x8xf32> {
   %y = gk.exp %b : tensor<4x8xf32>
   return %y : tensor<4x8xf32>
 }
+
+// CHECK-LABEL: @transposes_meet_across_unit_axes
+// CHECK-NEXT:    %[[T:.+]] = gk.transpose %arg0 permutation [2, 1, 0]
+// CHECK-NEXT:    %[[Y:.+]] = gk.reshape %[[T]] : tensor<4x3x2xf32> -> tensor<4x1x3x2xf32>
+// CHECK-NEXT:    return %[[Y]]
+func.func @transposes_meet_across_unit_axes(%x: tensor<2x3x4xf32>) -> tensor<4x1x3x2xf32> {
+  %a = gk.transpose %x permutation [1, 0, 2] : tensor<2x3x4xf32> -> tensor<3x2x4xf32>
+  %b = gk.reshape %a : tensor<3x2x4xf32> -> tensor<1x3x2x4xf32>
+  %y = gk.transpose %b permutation [3, 0, 1, 2] : tensor<1x3x2x4xf32> -> tensor<4x1x3x2xf32>
+  return %y : tensor<4x1x3x2xf32>
+}
