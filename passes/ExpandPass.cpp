@@ -1,6 +1,7 @@
 // --gk-expand.
 
 #include "gk/Expand/Expand.h"
+#include "gk/Expand/Plugin.h"
 #include "gk/Passes/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -35,10 +36,13 @@ public:
     }
 
     registry = given;
-    if (libraries.empty())
+    if (plugins.empty() && libraries.empty())
       return success();
     auto extended = std::make_shared<ExpanderRegistry>(*given);
     registry = extended;
+    for (StringRef path : plugins)
+      if (llvm::Error error = addPlugin(*extended, path))
+        return emitError(nowhere, llvm::toString(std::move(error)));
     return success(llvm::all_of(libraries, [&](StringRef path) {
       return succeeded(addTemplates(*extended, path, *context));
     }));
@@ -50,7 +54,7 @@ public:
   }
 
 private:
-  /// Before and after adding the libraries. Each thread's copy of the pass shares them.
+  /// Before and after adding plugins and libraries. Each thread's copy of the pass shares them.
   std::shared_ptr<const ExpanderRegistry> given, registry;
   ExpandOptions settings;
 };

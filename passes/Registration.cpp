@@ -7,4 +7,6 @@
 
 void gk::registerPasses(const ExpanderRegistry &registry) {
   mlir::registerPass([registry] { return createExpandPass({}, registry); });
+  mlir::registerPass(createConvertGkToLinalgPass);
+  mlir::registerPass(createConvertLinalgToGkPass);
 }

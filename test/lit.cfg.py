@@ -14,6 +14,7 @@ config.test_source_root = os.path.dirname(__file__)
 config.environment["PATH"] = os.pathsep.join(
     [config.gk_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
+config.substitutions.append(("%lib", os.path.join(os.path.dirname(config.gk_tools_dir), "lib")))
 config.substitutions.append(("%python", sys.executable))
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")

@@ -11,6 +11,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/gk/Expand/BuiltinProfiles.in
 gk_add_library(Expand
   Draft.cpp
   Expand.cpp
+  Plugin.cpp
   Profile.cpp
   Registry.cpp
   Report.cpp

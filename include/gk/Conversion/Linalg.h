@@ -1,0 +1,24 @@
+// Converts between gk and upstream MLIR's linalg on tensors.
+
+#ifndef GK_CONVERSION_LINALG_H
+#define GK_CONVERSION_LINALG_H
+
+#include "mlir/IR/DialectRegistry.h"
+#include "mlir/IR/Operation.h"
+
+namespace gk {
+
+/// Replaces the primitives and kernels nested in `root` by upstream ops on the same types. An op
+/// that needs expanding first is an error, and then nothing changes.
+mlir::LogicalResult convertToLinalg(mlir::Operation *root);
+
+/// Adds the dialects that `convertToLinalg` emits, which its caller loads.
+void addLinalgDialects(mlir::DialectRegistry &registry);
+
+/// Replaces the elementwise ops, broadcasts, transposes, reshapes, reductions, softmaxes and matrix
+/// products nested in `root` by gk ops, and leaves the rest in place.
+mlir::LogicalResult convertFromLinalg(mlir::Operation *root);
+
+} // namespace gk
+
+#endif // GK_CONVERSION_LINALG_H

@@ -1,0 +1,259 @@
+// Scalar ops of the arith and math dialects, applied to whole tensors.
+
+#include "FromArith.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+#include <cmath>
+
+using namespace mlir;
+using namespace gk;
+
+bool gk::isRealElement(Type type) {
+  if (auto integer = dyn_cast<IntegerType>(type))
+    return type.isSignlessInteger(1) ||
+           (!integer.isSigned() && llvm::is_contained({8U, 16U, 32U, 64U}, integer.getWidth()));
+  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(type);
+}
+
+static Type unsignedType(Type element) {
+  if (element.isInteger(1))
+    return element;
+  return IntegerType::get(element.getContext(), element.getIntOrFloatBitWidth(),
+                          IntegerType::Unsigned);
+}
+
+static Tensor asUnsigned(Tensor x) { return cast(x, unsignedType(x.getElementType())); }
+static Tensor isNan(Tensor x) { return notEqual(x, x); }
+
+static Tensor truncate(Tensor x) {
+  Tensor up = ceil(x), down = floor(x);
+  return select(x < 0, up, down);
+}
+
+static Tensor roundHalfAway(Tensor x) {
+  Tensor whole = truncate(x);
+  Tensor up = ceil(x), down = floor(x);
+  Tensor away = select(x < 0, down, up);
+  return select(abs(x - whole) >= 0.5, away, whole);
+}
+
+/// A NaN operand gives way to the other.
+static Tensor extremeNumber(Tensor a, Tensor b, Tensor (*extreme)(Operand, Operand)) {
+  Tensor first = select(isNan(a), b, a);
+  return extreme(first, select(isNan(b), a, b));
+}
+
+static Tensor compareFloats(arith::CmpFPredicate predicate, Tensor a, Tensor b) {
+  using enum arith::CmpFPredicate;
+  switch (predicate) {
+  case OEQ:
+    return equal(a, b);
+  case OGT:
+    return a > b;
+  case OGE:
+    return a >= b;
+  case OLT:
+    return a < b;
+  case OLE:
+    return a <= b;
+  case UNE:
+    return notEqual(a, b);
+  case ONE: {
+    Tensor isLess = a < b;
+    return isLess | (a > b);
+  }
+  case UNO:
+    return isNan(max(a, b));
+  case AlwaysFalse:
+    return a < a;
+  case UEQ:
+    return ~compareFloats(ONE, a, b);
+  case UGT:
+    return ~(a <= b);
+  case UGE:
+    return ~(a < b);
+  case ULT:
+    return ~(a >= b);
+  case ULE:
+    return ~(a > b);
+  case ORD:
+    return ~compareFloats(UNO, a, b);
+  case AlwaysTrue:
+    return ~(a < a);
+  }
+  llvm_unreachable("an unknown predicate");
+}
+
+static Tensor compareIntegers(arith::CmpIPredicate predicate, Tensor a, Tensor b) {
+  using enum Comparison;
+  constexpr std::array relations{Eq, Ne, Lt, Le, Gt, Ge, Lt, Le, Gt, Ge};
+  if (predicate >= arith::CmpIPredicate::ult) {
+    a = asUnsigned(a);
+    b = asUnsigned(b);
+  }
+  return compare(relations[static_cast<size_t>(predicate)], a, b);
+}
+
+/// Whether the op reads its integer operands as unsigned.
+static bool isUnsignedOp(Operation *op) {
+  return isa<arith::DivUIOp, arith::RemUIOp, arith::MaxUIOp, arith::MinUIOp, arith::ShRUIOp,
+             arith::ExtUIOp, arith::UIToFPOp, arith::IndexCastUIOp>(op);
+}
+
+/// Whether the op does to an i1 what gk does, for which true is 1 and not -1.
+static bool takesBooleans(Operation *op) {
+  if (auto compare = dyn_cast<arith::CmpIOp>(op))
+    return compare.getPredicate() <= arith::CmpIPredicate::ne ||
+           compare.getPredicate() >= arith::CmpIPredicate::ult;
+  return isa<arith::AndIOp, arith::OrIOp, arith::XOrIOp, arith::SelectOp, arith::MaxUIOp,
+             arith::MinUIOp, arith::ExtUIOp, arith::UIToFPOp, arith::IndexCastUIOp>(op);
+}
+
+static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
+  auto narrow = [&](auto) { return result.isInteger(1) ? x[0] & 1 : x[0]; };
+  return TypeSwitch<Operation *, Tensor>(op)
+      .Case<arith::AddFOp, arith::AddIOp>([&](auto) { return x[0] + x[1]; })
+      .Case<arith::SubFOp, arith::SubIOp>([&](auto) { return x[0] - x[1]; })
+      .Case<arith::MulFOp, arith::MulIOp>([&](auto) { return x[0] * x[1]; })
+      .Case<arith::DivFOp, arith::DivSIOp, arith::DivUIOp>([&](auto) { return x[0] / x[1]; })
+      .Case<arith::RemFOp, arith::RemSIOp, arith::RemUIOp>([&](auto) { return x[0] % x[1]; })
+      .Case<arith::MaximumFOp, arith::MaxSIOp, arith::MaxUIOp>(
+          [&](auto) { return max(x[0], x[1]); })
+      .Case<arith::MinimumFOp, arith::MinSIOp, arith::MinUIOp>(
+          [&](auto) { return min(x[0], x[1]); })
+      .Case([&](arith::MaxNumFOp) { return extremeNumber(x[0], x[1], max); })
+      .Case([&](arith::MinNumFOp) { return extremeNumber(x[0], x[1], min); })
+      .Case([&](arith::NegFOp) { return -x[0]; })
+      .Case([&](arith::AndIOp) { return x[0] & x[1]; })
+      .Case([&](arith::OrIOp) { return x[0] | x[1]; })
+      .Case([&](arith::XOrIOp) { return x[0] ^ x[1]; })
+      .Case([&](arith::ShLIOp) { return x[0] << x[1]; })
+      .Case<arith::ShRSIOp, arith::ShRUIOp>([&](auto) { return x[0] >> x[1]; })
+      .Case([&](arith::CmpFOp op) { return compareFloats(op.getPredicate(), x[0], x[1]); })
+      .Case([&](arith::CmpIOp op) { return compareIntegers(op.getPredicate(), x[0], x[1]); })
+      .Case([&](arith::SelectOp) { return select(x[0], x[1], x[2]); })
+      .Case<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp, arith::SIToFPOp, arith::UIToFPOp>(
+          [&](auto) { return x[0]; })
+      .Case([&](arith::TruncFOp op) { return op.getRoundingmode() ? Tensor() : x[0]; })
+      .Case<arith::TruncIOp, arith::IndexCastOp, arith::IndexCastUIOp>(narrow)
+      .Case([&](arith::FPToSIOp) { return result.isInteger(1) ? truncate(x[0]) : x[0]; })
+      .Case([&](arith::FPToUIOp) {
+        return result.isInteger(1) ? truncate(x[0]) : cast(x[0], unsignedType(result));
+      })
+      .Case([&](UnrealizedConversionCastOp) {
+        // Lowerings to linalg mark with these where an integer loses or regains its sign.
+        bool keepsBits = x.size() == 1 && result.isInteger() &&
+                         x[0].getElementType().isInteger(result.getIntOrFloatBitWidth());
+        return keepsBits ? x[0] : Tensor();
+      })
+      .Case<math::AbsFOp, math::AbsIOp>([&](auto) { return abs(x[0]); })
+      .Case<math::PowFOp, math::IPowIOp>([&](auto) { return pow(x[0], x[1]); })
+      .Case([&](math::FPowIOp) {
+        Tensor base = x[0].getBuilder().widen(x[0].getValue());
+        return pow(base, cast(x[1], base.getElementType()));
+      })
+      .Case([&](math::FloorOp) { return floor(x[0]); })
+      .Case([&](math::CeilOp) { return ceil(x[0]); })
+      .Case([&](math::TruncOp) { return truncate(x[0]); })
+      .Case([&](math::RoundOp) { return roundHalfAway(x[0]); })
+      .Case([&](math::RoundEvenOp) { return round(x[0]); })
+      .Case([&](math::SqrtOp) { return sqrt(x[0]); })
+      .Case([&](math::RsqrtOp) { return rsqrt(x[0]); })
+      .Case([&](math::ExpOp) { return exp(x[0]); })
+      .Case([&](math::Exp2Op) { return pow(2, x[0]); })
+      .Case([&](math::ExpM1Op) { return expm1(x[0]); })
+      .Case([&](math::LogOp) { return log(x[0]); })
+      .Case([&](math::Log1pOp) { return log1p(x[0]); })
+      .Case([&](math::TanhOp) { return tanh(x[0]); })
+      .Case([&](math::ErfOp) { return erf(x[0]); })
+      .Case([&](math::ErfcOp) { return erfc(x[0]); })
+      .Case([&](math::SinOp) { return sin(x[0]); })
+      .Case([&](math::CosOp) { return cos(x[0]); })
+      .Case([&](math::AtanOp) { return atan(x[0]); })
+      .Case([&](math::IsNaNOp) { return isNan(x[0]); })
+      .Case([&](math::IsInfOp) { return equal(abs(x[0]), HUGE_VAL); })
+      .Case([&](math::IsFiniteOp) { return abs(x[0]) < HUGE_VAL; })
+      .Default(Tensor());
+}
+
+Tensor gk::liftScalarOp(Operation *op, ArrayRef<Tensor> operands) {
+  Type result = op->getResult(0).getType();
+  if (result.isIndex())
+    result = IntegerType::get(op->getContext(), 64);
+  bool hasBooleans = llvm::any_of(op->getOperandTypes(), [](Type t) { return t.isInteger(1); });
+  if (!isRealElement(result) || (hasBooleans && !takesBooleans(op)))
+    return {};
+  SmallVector<Tensor, 3> x(operands);
+  if (isUnsignedOp(op))
+    llvm::transform(x, x.begin(), asUnsigned);
+  Tensor value = applyFormula(op, x, result);
+  return value ? cast(value, result) : value;
+}
+
+/// The number that fills `x`, if it is a constant or a view of one.
+static Attribute findSplat(Tensor x) {
+  Value value = x.getValue();
+  while (isa_and_present<ReshapeOp, BroadcastToOp, TransposeOp>(value.getDefiningOp()))
+    value = value.getDefiningOp()->getOperand(0);
+  SplatElementsAttr splat;
+  return matchPattern(value, m_Constant(&splat)) ? splat.getSplatValue<Attribute>() : nullptr;
+}
+
+static bool isIdentity(Combiner combiner, Attribute number) {
+  if (combiner == Combiner::Sum)
+    return matchPattern(number, m_AnyZeroFloat()) || matchPattern(number, m_Zero());
+  if (combiner == Combiner::Product)
+    return matchPattern(number, m_OneFloat()) || matchPattern(number, m_One());
+  return matchPattern(number, combiner == Combiner::Max ? m_NegInfFloat() : m_PosInfFloat());
+}
+
+Tensor gk::accumulate(Combiner combiner, Tensor start, Tensor total) {
+  if (Attribute number = findSplat(start); number && isIdentity(combiner, number))
+    return total;
+  if (combiner == Combiner::Sum || combiner == Combiner::Product)
+    return combiner == Combiner::Sum ? start + total : start * total;
+  return combiner == Combiner::Max ? max(start, total) : min(start, total);
+}
+
+/// A maximum or minimum that skips NaN, and so is `start` where there is nothing else.
+static Tensor reduceNumbers(Combiner combiner, Tensor start, Tensor x, const Axes &axes) {
+  bool isMax = combiner == Combiner::Max;
+  Tensor isNumber = equal(x, x);
+  Tensor total = reduce(combiner, select(isNumber, x, isMax ? -HUGE_VAL : HUGE_VAL), axes);
+  if (auto number = dyn_cast_or_null<FloatAttr>(findSplat(start));
+      number && !number.getValue().isNaN())
+    return accumulate(combiner, start, total);
+  total = isMax ? extremeNumber(start, total, max) : extremeNumber(start, total, min);
+  return select(reduceMax(isNumber, axes), total, start);
+}
+
+Tensor gk::liftReduction(Operation *op, Tensor start, Tensor x, const Axes &axes) {
+  using enum Combiner;
+  if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op))
+    return reduceNumbers(isa<arith::MaxNumFOp>(op) ? Max : Min, start, x, axes);
+  Type element = x.getElementType();
+  bool isBoolean = element.isInteger(1);
+  std::optional<Combiner> combiner;
+  if (isa<arith::AddFOp, arith::AddIOp>(op))
+    combiner = Sum;
+  else if (isa<arith::MulFOp, arith::MulIOp>(op))
+    combiner = Product;
+  else if (isa<arith::MaximumFOp, arith::MaxSIOp, arith::MaxUIOp>(op) ||
+           (isBoolean && isa<arith::OrIOp>(op)))
+    combiner = Max;
+  else if (isa<arith::MinimumFOp, arith::MinSIOp, arith::MinUIOp>(op) ||
+           (isBoolean && isa<arith::AndIOp>(op)))
+    combiner = Min;
+  if (!combiner || (isBoolean && !takesBooleans(op)))
+    return {};
+  if (isUnsignedOp(op)) {
+    start = asUnsigned(start);
+    x = asUnsigned(x);
+  }
+  return cast(accumulate(*combiner, start, reduce(*combiner, x, axes)), element);
+}

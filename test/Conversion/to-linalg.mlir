@@ -1,0 +1,60 @@
+// RUN: gk-opt %s --convert-gk-to-linalg --split-input-file --verify-diagnostics \
+// RUN:   | mlir-opt --split-input-file | FileCheck %s
+
+// CHECK-LABEL: @a_kernel_is_one_generic
+// CHECK:         linalg.generic {{.*}} ins(%arg0, %arg1 :
+// CHECK:           arith.addf
+// CHECK-NEXT:      math.tanh
+// CHECK-NOT:     linalg.generic
+func.func @a_kernel_is_one_generic(%x: tensor<4x8xf32>, %bias: tensor<8xf32>) -> tensor<4x8xf32> {
+  %y = gk.kernel(%x, %bias) : (tensor<4x8xf32>, tensor<8xf32>) -> tensor<4x8xf32> {
+  ^bb0(%a: tensor<4x8xf32>, %b: tensor<8xf32>):
+    %wide = gk.broadcast_to %b : tensor<8xf32> -> tensor<4x8xf32>
+    %sum = gk.add %a, %wide : tensor<4x8xf32>
+    %t = gk.tanh %sum : tensor<4x8xf32>
+    gk.yield %t : tensor<4x8xf32>
+  }
+  return %y : tensor<4x8xf32>
+}
+
+// CHECK-LABEL: @half_products_are_named_and_accumulate_in_f32
+// CHECK:         linalg.matmul ins(%arg0, %arg0 : {{.*}} -> tensor<4x4xf32>
+// CHECK:         arith.truncf
+func.func @half_products_are_named_and_accumulate_in_f32(%x: tensor<4x4xf16>) -> tensor<4x4xf16> {
+  %y = gk.matmul %x, %x : tensor<4x4xf16>, tensor<4x4xf16> -> tensor<4x4xf16>
+  return %y : tensor<4x4xf16>
+}
+
+// CHECK-LABEL: @size_checks_are_assertions
+// CHECK:         cf.assert %{{.+}}, "gk.dense: sizes differ"
+// CHECK:         cf.assert %{{.+}}, "gk.broadcast_size: sizes do not broadcast"
+func.func @size_checks_are_assertions(%a: index, %b: index) -> (index, index) {
+  %same = gk.same_size %a, %b of "gk.dense"
+  %common = gk.broadcast_size %a, %b
+  return %same, %common : index, index
+}
+
+// CHECK-LABEL: @a_size_is_read_in_row_major_order
+// CHECK-DAG:     %[[ROW:.+]] = arith.constant 1 : index
+// CHECK-DAG:     %[[COLUMN:.+]] = arith.constant 2 : index
+// CHECK:         tensor.extract %arg0[%[[ROW]], %[[COLUMN]]]
+func.func @a_size_is_read_in_row_major_order(%sizes: tensor<2x3xi32>) -> index {
+  %size = gk.read_size %sizes at 5 : tensor<2x3xi32>
+  return %size : index
+}
+
+// -----
+
+func.func @composites_come_expanded(%x: tensor<1x2xf32>) -> tensor<2xf32> {
+  // expected-error @below {{'gk.squeeze' op has no linalg form until --gk-expand rewrites it}}
+  %y = gk.squeeze %x : tensor<1x2xf32> -> tensor<2xf32>
+  return %y : tensor<2xf32>
+}
+
+// -----
+
+func.func @so_does_complex_arithmetic(%z: tensor<2xcomplex<f32>>) -> tensor<2xcomplex<f32>> {
+  // expected-error @below {{'gk.neg' op has no linalg form}}
+  %y = gk.neg %z : tensor<2xcomplex<f32>>
+  return %y : tensor<2xcomplex<f32>>
+}
