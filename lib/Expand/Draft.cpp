@@ -32,7 +32,15 @@ static Value reconcile(Emitter &emit, Tensor result, OpResult declared) {
   for (int64_t axis = 0; axis < type.getRank(); ++axis)
     if (type.isDynamicDim(axis))
       sizes.push_back(emit.materialize(result.getSize(axis)));
-  return ReshapeOp::create(emit.getOpBuilder(), emit.getLoc(), type, result.getValue(), sizes);
+  auto complex = dyn_cast<ComplexType>(type.getElementType());
+  if (!complex)
+    return emit.create<ReshapeOp>(type, result.getValue(), sizes).getValue();
+  // A reshape of complex numbers would expand, and come back here.
+  Shape parts(type.getShape());
+  parts.push_back(2);
+  Tensor real = emit.create<ReshapeOp>(type.clone(parts, complex.getElementType()),
+                                       asReal(result).getValue(), sizes);
+  return asComplex(real).getValue();
 }
 
 std::optional<Refusal> Draft::build(Operation *op, const Expander &expander) {

@@ -40,9 +40,19 @@ Dense operator*(const Dense &lhs, const Dense &rhs) {
   return mapField(multiply, std::multiplies(), lhs, rhs);
 }
 
+static Integer divideIntegers(Integer a, Integer b) { return b == 0 ? 0 : a / b; }
+
+template <typename T>
+static T divide(T a, T b) {
+  // As NumPy has it. C would give 0 if either part were infinite.
+  if constexpr (std::is_same_v<T, Complex>)
+    if (!std::isfinite(b.real()) && !std::isfinite(b.imag()))
+      return {NAN, NAN};
+  return a / b;
+}
+
 Dense operator/(const Dense &lhs, const Dense &rhs) {
-  return mapField([](Integer a, Integer b) { return b == 0 ? 0 : a / b; }, std::divides(), lhs,
-                  rhs);
+  return mapField(divideIntegers, [](auto a, auto b) { return divide(a, b); }, lhs, rhs);
 }
 
 Dense operator-(const Dense &x) {

@@ -20,6 +20,9 @@ static bool matches(double actual, double expected, Tolerance tolerance) {
 
 /// A part may be off by a fraction of the whole number's magnitude.
 static bool matches(Complex actual, Complex expected, Tolerance tolerance) {
+  auto isFinite = [](Complex z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); };
+  if (!isFinite(expected))
+    return !isFinite(actual);
   if (std::isfinite(std::abs(expected)))
     tolerance = {0, tolerance.absolute + tolerance.relative * std::abs(expected)};
   return matches(actual.real(), expected.real(), tolerance) &&

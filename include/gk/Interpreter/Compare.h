@@ -18,7 +18,7 @@ struct Tolerance {
 
 /// Describes how the arrays differ, with the first element that does, or gives nothing if they
 /// agree. Types, shapes, integers and infinities must be equal, NaN matches only NaN, and the two
-/// zeros match each other.
+/// zeros match each other. So do all complex numbers with a part that is not finite.
 std::optional<std::string> findMismatch(const Array &actual, const Array &expected,
                                         Tolerance tolerance = {});
 

@@ -20,7 +20,9 @@ static Moments getMoments(Tensor x, const Axes &axes) {
   Tensor offset = x - rough;
   Tensor residue = reduceMean(offset, axes);
   Tensor spread = reduceMean(offset * offset, axes);
-  return {offset - residue, rough + residue, max(spread - residue * residue, 0)};
+  // An infinite mean leaves a residue of NaN.
+  Tensor mean = rough + select(equal(residue, residue), residue, 0);
+  return {offset - residue, mean, max(spread - residue * residue, 0)};
 }
 
 static Expansion expandLayerNorm(LayerNormOp op, Emitter &emit) {
