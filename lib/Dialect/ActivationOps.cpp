@@ -22,6 +22,10 @@ llvm::Expected<Shapes> LogSoftmaxOp::inferShapes() {
   return inferSoftmaxShapes(getInput(), getAxes());
 }
 
+llvm::Expected<Shapes> HardmaxOp::inferShapes() {
+  return inferSoftmaxShapes(getInput(), getAxis());
+}
+
 llvm::Expected<Shapes> DropoutOp::inferShapes() {
   ShapeRule rule;
   rule.isProbability("keep", getKeep());

@@ -15,7 +15,9 @@
   X(Kernel)                                                                                        \
   X(Layer)                                                                                         \
   X(Layout)                                                                                        \
+  X(Lookup)                                                                                        \
   X(Norm)                                                                                          \
+  X(Pool)                                                                                          \
   X(Reduction)                                                                                     \
   X(Shape)                                                                                         \
   X(Size)                                                                                          \

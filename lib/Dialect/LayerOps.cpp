@@ -5,6 +5,10 @@
 #include "Families.h"
 #include "ShapeRule.h"
 
+#include "llvm/ADT/StringExtras.h"
+
+#include <map>
+
 using namespace mlir;
 using namespace gk;
 
@@ -41,6 +45,89 @@ LogicalResult DenseOp::verify() {
       return emitOpError() << "mixes " << other << " and " << element
                            << ", but only float types may differ";
   return success();
+}
+
+/// The labels of one term of an equation, in which `...` stands for `spare` axes.
+static Shape parseTerm(ShapeRule &rule, StringRef term, int64_t spare) {
+  Shape labels;
+  if (term.count("...") > 1)
+    rule.fail("the term '" + term + "' has more than one '...'");
+  for (StringRef rest = term; rule && !rest.empty();) {
+    if (rest.consume_front("...")) {
+      llvm::append_range(labels, llvm::seq<int64_t>(-spare, 0));
+      continue;
+    }
+    if (!llvm::isAlpha(rest.front()))
+      rule.fail("the term '" + term + "' may hold only letters and '...'");
+    labels.push_back(rest.front());
+    rest = rest.drop_front();
+  }
+  return labels;
+}
+
+/// The result's term for an equation that has none.
+static std::string getImplicitTerm(StringRef equation) {
+  std::string letters;
+  llvm::copy_if(equation, std::back_inserter(letters),
+                [&](char letter) { return llvm::isAlpha(letter) && equation.count(letter) == 1; });
+  llvm::sort(letters);
+  return "..." + letters;
+}
+
+llvm::Expected<Shapes> EinsumOp::parseEquation() {
+  ShapeRule rule;
+  std::string equation = getEquation().str();
+  llvm::erase(equation, ' ');
+  if (!StringRef(equation).contains("->"))
+    equation += "->" + getImplicitTerm(equation);
+  auto [inputs, output] = StringRef(equation).split("->");
+  SmallVector<StringRef> terms;
+  inputs.split(terms, ',');
+  if (terms.size() != getNumOperands())
+    rule.fail("the equation is for " + Twine(terms.size()) + " operands, but there are " +
+              Twine(getNumOperands()));
+
+  Shapes labels;
+  int64_t widest = 0;
+  for (auto [term, input] : llvm::zip(terms, getInputs())) {
+    int64_t rank = tensorType(input).getRank();
+    int64_t spare = std::max<int64_t>(rank - llvm::count_if(term, llvm::isAlpha), 0);
+    widest = std::max(widest, spare);
+    if (std::ssize(labels.emplace_back(parseTerm(rule, term, spare))) != rank)
+      rule.fail("the term '" + term + "' does not fit shape " + formatShape(shapeOf(input)));
+  }
+  labels.push_back(parseTerm(rule, output, widest));
+  if (widest > 0 && !output.contains("..."))
+    rule.fail("the result's term '" + output + "' lacks '...'");
+  for (char letter : llvm::make_filter_range(output, llvm::isAlpha))
+    if (output.count(letter) > 1 || !inputs.contains(letter))
+      rule.fail("'" + Twine(letter) + "' must occur once in the result, and in some operand");
+  if (!rule)
+    return rule.give();
+  return labels;
+}
+
+llvm::Expected<Shapes> EinsumOp::inferShapes() {
+  ShapeRule rule;
+  Shapes labels = rule.check(parseEquation());
+  if (!rule)
+    return rule.give();
+  // The sizes that the operands give each label, as a shape of one axis.
+  std::map<int64_t, Shape> sizes;
+  for (auto [term, input] : llvm::zip(labels, getInputs())) {
+    std::map<int64_t, Shape> own;
+    for (auto [label, size] : llvm::zip_equal(term, shapeOf(input)))
+      own[label].push_back(size);
+    for (auto &[label, repeats] : own) {
+      if (failed(verifyCompatibleDims(repeats)))
+        rule.fail("a diagonal needs equal sizes, not " + formatShape(repeats));
+      sizes[label] = rule.check(inferBroadcastShape(sizes[label], *llvm::max_element(repeats)));
+    }
+  }
+  Shape result;
+  for (int64_t label : labels.back())
+    result.append(sizes[label]);
+  return rule.give({result});
 }
 
 llvm::Expected<Shapes> ConvOp::inferShapes() {

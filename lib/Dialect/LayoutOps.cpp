@@ -70,6 +70,49 @@ llvm::Expected<Shapes> OneHotOp::inferShapes() {
   return rule.give({rule.insert(shapeOf(getIndices()), getAxis(), getDepth())});
 }
 
+llvm::Expected<Shapes> EyeLikeOp::inferShapes() {
+  ShapeRule rule;
+  rule.hasRank("input", getInput(), 2);
+  return rule.give({Shape(shapeOf(getInput()))});
+}
+
+llvm::Expected<Shapes> TriangleOp::inferShapes() {
+  ShapeRule rule;
+  rule.hasRankFrom("input", getInput(), 2);
+  rule.holdsOneElement("diagonal", getDiagonal());
+  return rule.give({Shape(shapeOf(getInput()))});
+}
+
+llvm::Expected<Shapes> ExtendOp::inferShapes() {
+  ShapeRule rule;
+  return rule.give({rule.check(inferPadShape(shapeOf(getInput()), getLow(), getHigh()))});
+}
+
+llvm::Expected<Shapes> DepthToSpaceOp::inferShapes() {
+  ShapeRule rule;
+  rule.hasRank("input", getInput(), 4);
+  rule.atLeast("block", getBlock(), 1);
+  if (!rule)
+    return rule.give();
+  ShapeRef deep = shapeOf(getInput());
+  int64_t block = getBlock();
+  return rule.give({Shape{deep[0], rule.divide(deep[1], multiplyAll({block, block}), "channels"),
+                          multiplyAll({deep[2], block}), multiplyAll({deep[3], block})}});
+}
+
+llvm::Expected<Shapes> SpaceToDepthOp::inferShapes() {
+  ShapeRule rule;
+  rule.hasRank("input", getInput(), 4);
+  rule.atLeast("block", getBlock(), 1);
+  if (!rule)
+    return rule.give();
+  ShapeRef wide = shapeOf(getInput());
+  int64_t block = getBlock();
+  return rule.give(
+      {Shape{wide[0], multiplyAll({wide[1], block, block}), rule.divide(wide[2], block, "rows"),
+             rule.divide(wide[3], block, "columns")}});
+}
+
 #define GET_OP_CLASSES
 #include "gk/Dialect/LayoutOps.cpp.inc"
 

@@ -64,6 +64,26 @@ llvm::Expected<Shapes> BatchNormTrainingOp::inferShapes() {
   return rule.give({Shape(input), channels, channels, channels, channels});
 }
 
+llvm::Expected<Shapes> StandardizeOp::inferShapes() {
+  ShapeRule rule;
+  rule.check(normalizeAxes(getAxes(), getInput().getType().getRank()));
+  return rule.give({Shape(shapeOf(getInput()))});
+}
+
+llvm::Expected<Shapes> LpNormalizeOp::inferShapes() {
+  ShapeRule rule;
+  rule.isPositive("p", getP());
+  rule.check(normalizeAxes(getAxes(), getInput().getType().getRank()));
+  return rule.give({Shape(shapeOf(getInput()))});
+}
+
+llvm::Expected<Shapes> LocalResponseNormOp::inferShapes() {
+  ShapeRule rule;
+  rule.hasRankFrom("input", getInput(), 2);
+  rule.atLeast("size", getSize(), 1);
+  return rule.give({Shape(shapeOf(getInput()))});
+}
+
 #define GET_OP_CLASSES
 #include "gk/Dialect/NormOps.cpp.inc"
 

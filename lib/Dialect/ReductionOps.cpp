@@ -18,6 +18,18 @@ llvm::Expected<Shapes> MeanOp::inferShapes() { return inferReducedShapes(*this);
 llvm::Expected<Shapes> LogSumExpOp::inferShapes() { return inferReducedShapes(*this); }
 llvm::Expected<Shapes> SquareSumOp::inferShapes() { return inferReducedShapes(*this); }
 
+llvm::Expected<Shapes> LpNormOp::inferShapes() {
+  ShapeRule rule;
+  rule.isPositive("p", getP());
+  return rule.give({rule.reduce(shapeOf(getInput()), getAxes(), getKeepDims())});
+}
+
+llvm::Expected<Shapes> CumSumOp::inferShapes() {
+  ShapeRule rule;
+  rule.sizeAlong(getAxis(), shapeOf(getInput()));
+  return rule.give({Shape(shapeOf(getInput()))});
+}
+
 llvm::Expected<Shapes> ArgReduceOp::inferShapes() {
   ShapeRule rule;
   rule.isMaxOrMin(getCombiner());

@@ -76,6 +76,11 @@ void ShapeRule::isProbability(StringRef name, double number) {
     fail(formatv("'{0}' must lie in (0, 1], not {1:e}", name, number));
 }
 
+void ShapeRule::isPositive(StringRef name, double number) {
+  if (!std::isfinite(number) || number <= 0)
+    fail(formatv("'{0}' must be positive and finite, not {1:e}", name, number));
+}
+
 void ShapeRule::isMaxOrMin(Combiner combiner) {
   if (combiner != Combiner::Max && combiner != Combiner::Min)
     fail("the combiner must be max or min, not " + stringifyCombiner(combiner));
@@ -166,7 +171,7 @@ Shape ShapeRule::insert(ShapeRef shape, int64_t axis, int64_t size) {
 }
 
 Shape ShapeRule::slide(ShapeRef space, ShapeRef window, ShapeRef strides, ShapeRef dilations,
-                       ShapeRef low, ShapeRef high) {
+                       ShapeRef low, ShapeRef high, bool ceil) {
   auto checkList = [&](StringRef name, ShapeRef list, int64_t lowest) {
     hasEntries(name, list, space.size());
     atLeast(name, list, lowest);
@@ -178,9 +183,12 @@ Shape ShapeRule::slide(ShapeRef space, ShapeRef window, ShapeRef strides, ShapeR
   checkList("high", high, 0);
   Shape positions = check(inferPadShape(space, low, high));
   for (size_t axis = 0; *this && axis < positions.size(); ++axis) {
-    Shape windows =
-        check(inferWindowsShape(positions[axis], 0, window[axis], strides[axis], dilations[axis]));
-    positions[axis] = sizeAlong(0, windows);
+    int64_t &count = positions[axis], stride = strides[axis];
+    if (ceil)
+      count = sizeAlong(0, check(inferPadShape({count}, {0}, {stride - 1})));
+    count = sizeAlong(0, check(inferWindowsShape(count, 0, window[axis], stride, dilations[axis])));
+    if (ceil && count != unknownSize)
+      count = std::min(count, llvm::divideCeilSigned(space[axis] + low[axis], stride));
   }
   return positions;
 }

@@ -32,6 +32,7 @@ public:
   void atLeast(llvm::StringRef name, llvm::ArrayRef<int64_t> numbers, int64_t lowest);
   void hasEntries(llvm::StringRef name, llvm::ArrayRef<int64_t> list, size_t count);
   void isProbability(llvm::StringRef name, double number);
+  void isPositive(llvm::StringRef name, double number);
   void isMaxOrMin(Combiner combiner);
   /// The place in [0, rank] that `axis`, in [-rank, rank], names.
   int64_t boundary(int64_t axis, ShapeRef shape);
@@ -53,8 +54,9 @@ public:
   /// `shape` with a new axis, which counts in the result.
   Shape insert(ShapeRef shape, int64_t axis, int64_t size);
   /// How many windows fit along each axis of `space`, once it is padded by `low` and `high`.
+  /// `ceil` is that of the pooling ops.
   Shape slide(ShapeRef space, ShapeRef window, ShapeRef strides, ShapeRef dilations, ShapeRef low,
-              ShapeRef high);
+              ShapeRef high, bool ceil = false);
 
 private:
   std::string mistake;

@@ -16,6 +16,15 @@ llvm::Expected<Shapes> SoftmaxCrossEntropyOp::inferShapes() {
   return rule.give({rule.reduce(logits, -1, /*keepDims=*/false), Shape(logits)});
 }
 
+llvm::Expected<Shapes> NllLossOp::inferShapes() {
+  ShapeRule rule;
+  ShapeRef input = shapeOf(getInput());
+  rule.hasRankFrom("input", getInput(), 2);
+  rule.hasShape("targets", getTargets(), rule.reduce(input, 1, /*keepDims=*/false));
+  rule.hasShape("weight", getWeight(), rule.sizeAlong(1, input));
+  return rule.give({getReduction() == "none" ? Shape(shapeOf(getTargets())) : Shape()});
+}
+
 #define GET_OP_CLASSES
 #include "gk/Dialect/TrainingOps.cpp.inc"
 

@@ -23,14 +23,17 @@ gk_add_library(Expand
   Expanders/Activation.cpp
   Expanders/Arithmetic.cpp
   Expanders/ComplexPrimitives.cpp
+  Expanders/Einsum.cpp
   Expanders/Expanders.cpp
   Expanders/Formulas.cpp
   Expanders/Gradient.cpp
   Expanders/Layer.cpp
   Expanders/Layout.cpp
+  Expanders/Lookup.cpp
   Expanders/MathPrimitives.cpp
   Expanders/MergedAxes.cpp
   Expanders/Norm.cpp
+  Expanders/Pool.cpp
   Expanders/Reduction.cpp
   Expanders/Shape.cpp
   Expanders/Training.cpp

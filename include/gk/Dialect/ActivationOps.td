@@ -35,6 +35,25 @@ def Gk_LeakyReluOp : Gk_FormulaOp<"leaky_relu", "input < 0 ? alpha * input : inp
 def Gk_EluOp : Gk_FormulaOp<"elu", "input > 0 ? input : alpha * (exp(input) - 1)",
     (ins Gk_FloatTensor:$input, Gk_FloatTensor:$alpha)>;
 
+// A function of x and some numbers, which `syntax` names.
+class Gk_TunedFunctionOp<string mnemonic, string formula, dag numbers, string syntax>
+    : Gk_FunctionOp<mnemonic, formula> {
+  let arguments = !con((ins Gk_FloatTensor:$input), numbers);
+  let assemblyFormat = !strconcat("$input ", syntax, Gk_OneType);
+}
+
+def Gk_CeluOp : Gk_TunedFunctionOp<"celu", "x > 0 ? x : alpha * (exp(x / alpha) - 1)",
+    (ins Gk_RealAttr:$alpha), "`alpha` $alpha">;
+def Gk_SeluOp : Gk_TunedFunctionOp<"selu", "gamma * (x > 0 ? x : alpha * (exp(x) - 1))",
+    (ins Gk_RealAttr:$alpha, Gk_RealAttr:$gamma), "`alpha` $alpha `gamma` $gamma">;
+def Gk_SwishOp : Gk_TunedFunctionOp<"swish", "x * sigmoid(alpha * x)",
+    (ins Gk_RealAttr:$alpha), "`alpha` $alpha">;
+def Gk_ThresholdedReluOp : Gk_TunedFunctionOp<"thresholded_relu", "x > threshold ? x : 0",
+    (ins Gk_RealAttr:$threshold), "`threshold` $threshold">;
+def Gk_ShrinkOp : Gk_TunedFunctionOp<"shrink",
+    "x < -threshold ? x + bias : x > threshold ? x - bias : 0",
+    (ins Gk_RealAttr:$threshold, Gk_RealAttr:$bias), "`threshold` $threshold `bias` $bias">;
+
 class Gk_SoftmaxLikeOp<string mnemonic, string formula>
     : Gk_StructuredOp<mnemonic, "", [AllTypesMatch<["input", "result"]>]> {
   let summary = formula;
@@ -51,6 +70,12 @@ class Gk_SoftmaxLikeOp<string mnemonic, string formula>
 
 def Gk_SoftmaxOp : Gk_SoftmaxLikeOp<"softmax", "exp(s) / sum(exp(s))">;
 def Gk_LogSoftmaxOp : Gk_SoftmaxLikeOp<"log_softmax", "s - log(sum(exp(s)))">;
+
+def Gk_HardmaxOp : Gk_StructuredOp<"hardmax", "", [AllTypesMatch<["input", "result"]>]> {
+  let summary = "1 at the first largest element along an axis, or the first NaN, and elsewhere 0";
+  let arguments = (ins Gk_FloatTensor:$input, Gk_IntAttr:$axis);
+  let assemblyFormat = !strconcat("$input `axis` $axis", Gk_OneType);
+}
 
 def Gk_DropoutOp : Gk_StructuredOp<"dropout", "`keep` $keep"> {
   let summary = "Keeps each element with probability `keep`, given uniform random numbers";

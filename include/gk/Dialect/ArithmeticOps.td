@@ -6,6 +6,15 @@ include "gk/Dialect/Composite.td"
 def Gk_SquareOp : Gk_FunctionOp<"square", "x * x", Gk_FieldTensor>;
 def Gk_ReciprocalOp : Gk_FunctionOp<"reciprocal", "1 / x, as gk.div divides", Gk_FieldTensor>;
 def Gk_AcosOp : Gk_FunctionOp<"acos", "The arc cosine of x, or NaN outside [-1, 1]">;
+def Gk_AsinOp : Gk_FunctionOp<"asin", "The arc sine of x, or NaN outside [-1, 1]">;
+def Gk_TanOp : Gk_FunctionOp<"tan", "The tangent of x">;
+def Gk_SinhOp : Gk_FunctionOp<"sinh", "The hyperbolic sine of x">;
+def Gk_CoshOp : Gk_FunctionOp<"cosh", "The hyperbolic cosine of x">;
+def Gk_AsinhOp : Gk_FunctionOp<"asinh", "The inverse hyperbolic sine of x">;
+def Gk_AcoshOp : Gk_FunctionOp<"acosh", "The inverse hyperbolic cosine of x, or NaN below 1">;
+def Gk_AtanhOp : Gk_FunctionOp<"atanh",
+    "The inverse hyperbolic tangent of x, or NaN outside [-1, 1]">;
+def Gk_SignOp : Gk_FunctionOp<"sign", "x > 0 ? 1 : x < 0 ? -1 : x", Gk_NumberTensor>;
 
 class Gk_ArithmeticOp<string mnemonic, string formula, dag operands>
     : Gk_FormulaOp<mnemonic, formula, operands, Gk_OneElementType> {
@@ -22,6 +31,10 @@ def Gk_AddNOp : Gk_StructuredOp<"add_n", "", Gk_OneElementType> {
 }
 
 def Gk_SquaredDifferenceOp : Gk_ArithmeticOp<"squared_difference", "(lhs - rhs)^2",
+    (ins Gk_NumberTensor:$lhs, Gk_NumberTensor:$rhs)>;
+
+def Gk_FloorModOp : Gk_ArithmeticOp<"floor_mod",
+    "What gk.rem gives, plus rhs if one of the two is below 0 and the other above",
     (ins Gk_NumberTensor:$lhs, Gk_NumberTensor:$rhs)>;
 
 def Gk_MulAddOp : Gk_ArithmeticOp<"mul_add",

@@ -21,4 +21,4 @@ set(LLVM_TARGET_DEFINITIONS Composite.td)
 mlir_tablegen(Composite.h.inc -gen-op-interface-decls)
 mlir_tablegen(Composite.cpp.inc -gen-op-interface-defs)
 gk_generate_families(gkCompositesIncGen
-  Activation Arithmetic Gradient Layer Layout Norm Reduction Training)
+  Activation Arithmetic Gradient Layer Layout Lookup Norm Pool Reduction Training)

@@ -6,6 +6,7 @@ include "gk/Dialect/Base.td"
 // What holds for every op built on these classes:
 // - Float operands may differ in type, unless a trait says otherwise. The op computes in the widest
 //   of their types, f32 at least, and rounds once, to the type of each result.
+// - A real attribute is rounded to the type that the op computes in.
 // - A negative axis counts from the end. An empty list of axes names none.
 // - max and min in a formula propagate NaN.
 
@@ -29,6 +30,11 @@ def Gk_RealAttr : FloatAttrBase<F64, "64-bit float"> {
   let returnType = "double";
   let convertFromStorage = "$_self.getValueAsDouble()";
 }
+
+class Gk_OneOfAttr<list<string> words> : StringBasedAttr<
+    And<[StrAttr.predicate, Or<!foreach(word, words,
+        CPred<"::llvm::cast<::mlir::StringAttr>($_self).getValue() == \"" # word # "\"">)>]>,
+    "one of " # !interleave(words, ", ")>;
 
 defvar Gk_AllTypes = " attr-dict `:` type(operands) `->` type(results)";
 defvar Gk_OneType = " attr-dict `:` type($result)";

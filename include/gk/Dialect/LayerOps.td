@@ -23,6 +23,29 @@ def Gk_DenseOp : Gk_StructuredOp<"dense",
   let hasVerifier = 1;
 }
 
+def Gk_EinsumOp : Gk_StructuredOp<"einsum", "", Gk_OneElementType> {
+  let summary = "A sum of products, in NumPy's notation for it";
+  let description = [{
+    The equation names each operand's axes by letters, and after `->` the result's. Every other
+    letter is summed over. `...` stands for any number of axes, aligned at the right, and the result
+    must keep those. Without `->`, the result has `...` and then the letters that occur once, in
+    ASCII order. A letter repeated in one operand takes a diagonal. Between operands, a size of 1
+    broadcasts.
+
+    ```mlir
+    %y = gk.einsum "bij,bkj->bik" %a, %b : tensor<2x4x8xf32>, tensor<2x3x8xf32> -> tensor<2x4x3xf32>
+    ```
+  }];
+  let arguments = (ins StrAttr:$equation, Variadic<Gk_NumberTensor>:$inputs);
+  let results = (outs Gk_NumberTensor:$result);
+  let assemblyFormat = !strconcat("$equation $inputs", Gk_AllTypes);
+  let extraClassDeclaration = [{
+    /// For each operand and then the result, a label for each axis: the code of its letter, or
+    /// under `...` a negative number that counts from the last such axis.
+    ::llvm::Expected<::gk::Shapes> parseEquation();
+  }];
+}
+
 def Gk_ConvOp : Gk_StructuredOp<"conv",
     "`strides` $strides `dilations` $dilations `low` $low `high` $high (`groups` $groups^)?",
     [AllElementTypesMatch<["input", "filter"]>]> {

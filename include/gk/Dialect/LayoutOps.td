@@ -82,4 +82,56 @@ def Gk_OneHotOp : Gk_StructuredOp<"one_hot", "`depth` $depth `axis` $axis",
   let results = (outs Gk_Tensor:$result);
 }
 
+def Gk_EyeLikeOp : Gk_StructuredOp<"eye_like", "`diagonal` $diagonal"> {
+  let summary = "1 where column - row is `diagonal`, else 0, in the shape of an unread matrix";
+  let arguments = (ins Gk_Tensor:$input, Gk_IntAttr:$diagonal);
+  let results = (outs Gk_RealTensor:$result);
+}
+
+def Gk_TriangleOp : Gk_StructuredOp<"triangle", "(`upper` $upper^)?",
+                                    [AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "Keeps a triangle of each matrix, and sets the rest to 0";
+  let description = [{
+    In the last two axes, it keeps the elements with `column - row <= diagonal`, or with `upper`
+    those with `column - row >= diagonal`. The optional `diagonal` holds one element, by default 0.
+  }];
+  let arguments = (ins Gk_Tensor:$input, Optional<Gk_TensorOf<[I64], "i64">>:$diagonal,
+                       UnitAttr:$upper);
+  let results = (outs Gk_Tensor:$result);
+}
+
+def Gk_ExtendOp : Gk_StructuredOp<"extend", "`mode` $mode `low` $low `high` $high",
+                                  Gk_OneElementType> {
+  let summary = "Pads a tensor with its own elements";
+  let description = [{
+    Each list has a count of 0 or more for each axis, which may exceed its size. By 2 on both sides,
+    `abc` becomes `aaabccc` in mode "edge", `cbabcba` in mode "reflect" and `bcabcab` in mode
+    "wrap". An empty axis is padded with 0.
+
+    ```mlir
+    %y = gk.extend %x mode "reflect" low [0, 1] high [0, 2] : tensor<4x8xf32> -> tensor<4x11xf32>
+    ```
+  }];
+  let arguments = (ins Gk_Tensor:$input, Gk_OneOfAttr<["edge", "reflect", "wrap"]>:$mode,
+                       DenseI64ArrayAttr:$low, DenseI64ArrayAttr:$high);
+  let results = (outs Gk_Tensor:$result);
+}
+
+class Gk_BlockOp<string mnemonic, string formula> : Gk_StructuredOp<mnemonic,
+    "`block` $block (`channels_first` $channels_first^)?", Gk_OneElementType> {
+  let summary = formula;
+  let description = [{
+    With b = `block`, element (n, c, h * b + i, w * b + j) of the wide tensor is element
+    (n, k, h, w) of the deep one. k is (i * b + j) * C + c, or with `channels_first`
+    (c * b + i) * b + j.
+  }];
+  let arguments = (ins Gk_Tensor:$input, Gk_IntAttr:$block, UnitAttr:$channels_first);
+  let results = (outs Gk_Tensor:$result);
+}
+
+def Gk_DepthToSpaceOp : Gk_BlockOp<"depth_to_space",
+    "Rearranges (N, C * block^2, H, W) into (N, C, H * block, W * block)">;
+def Gk_SpaceToDepthOp : Gk_BlockOp<"space_to_depth",
+    "Rearranges (N, C, H * block, W * block) into (N, C * block^2, H, W)">;
+
 #endif // GK_DIALECT_LAYOUTOPS_TD

@@ -83,4 +83,29 @@ def Gk_BatchNormTrainingOp : Gk_StructuredOp<"batch_norm_training",
                       Gk_FloatTensor:$new_variance, Gk_FloatTensor:$mean, Gk_FloatTensor:$rstd);
 }
 
+class Gk_RescalingOp<string mnemonic, string formula, dag numbers, string syntax>
+    : Gk_StructuredOp<mnemonic, "", [AllTypesMatch<["input", "result"]>]> {
+  let summary = formula;
+  let arguments = !con((ins Gk_FloatTensor:$input), numbers);
+  let assemblyFormat = !strconcat("$input ", syntax, Gk_OneType);
+}
+
+def Gk_StandardizeOp : Gk_RescalingOp<"standardize",
+    "(x - mean) / (sqrt(variance) + epsilon), over some axes",
+    (ins DenseI64ArrayAttr:$axes, Gk_RealAttr:$epsilon), "`axes` $axes `epsilon` $epsilon">;
+
+def Gk_LpNormalizeOp : Gk_RescalingOp<"lp_normalize",
+    "x over its gk.lp_norm along some axes, or 0 where that is 0",
+    (ins DenseI64ArrayAttr:$axes, Gk_RealAttr:$p), "`axes` $axes `p` $p">;
+
+def Gk_LocalResponseNormOp : Gk_RescalingOp<"local_response_norm",
+    "x / (bias + alpha / size * sum(x^2))^beta, summed over neighbouring channels",
+    (ins Gk_IntAttr:$size, Gk_RealAttr:$alpha, Gk_RealAttr:$beta, Gk_RealAttr:$bias),
+    "`size` $size `alpha` $alpha `beta` $beta `bias` $bias"> {
+  let description = [{
+    The input has shape (N, C, ...). For channel c, the sum runs over those of the channels from
+    c - (size - 1) / 2 to c + size / 2 that exist, where both quotients round down.
+  }];
+}
+
 #endif // GK_DIALECT_NORMOPS_TD

@@ -24,6 +24,26 @@ def Gk_LogSumExpOp : Gk_ReductionOp<"log_sum_exp", "log(sum(exp(x))) over some a
                                     Gk_FloatTensor>;
 def Gk_SquareSumOp : Gk_ReductionOp<"square_sum", "sum(x * x) over some axes", Gk_NumberTensor>;
 
+def Gk_LpNormOp : Gk_ReductionOp<"lp_norm",
+    "sum(abs(x)^p)^(1 / p) over some axes, for a positive p that is 2 by default", Gk_FloatTensor> {
+  let arguments = (ins Gk_FloatTensor:$input, DenseI64ArrayAttr:$axes, UnitAttr:$keep_dims,
+                       DefaultValuedAttr<Gk_RealAttr, "2.0">:$p);
+  let assemblyFormat = !strconcat(
+      "$input `axes` $axes (`keep_dims` $keep_dims^)? (`p` $p^)?", Gk_AllTypes);
+}
+
+def Gk_CumSumOp : Gk_StructuredOp<"cumsum", "", [AllTypesMatch<["input", "result"]>]> {
+  let summary = "The sum of each element and those before it along an axis";
+  let description = [{
+    `exclusive` leaves the element itself out, and `reverse` adds those after it instead.
+  }];
+  let arguments = (ins Gk_NumberTensor:$input, Gk_IntAttr:$axis, UnitAttr:$exclusive,
+                       UnitAttr:$reverse);
+  let results = (outs Gk_NumberTensor:$result);
+  let assemblyFormat = !strconcat(
+      "$input `axis` $axis (`exclusive` $exclusive^)? (`reverse` $reverse^)?", Gk_OneType);
+}
+
 def Gk_ArgReduceOp : Gk_StructuredOp<"arg_reduce", "", [AllElementTypesMatch<["input", "value"]>]> {
   let summary = "The place and the value of the largest or smallest element along an axis";
   let description = [{

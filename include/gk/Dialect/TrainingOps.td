@@ -20,6 +20,25 @@ def Gk_SoftmaxCrossEntropyOp : Gk_StructuredOp<"softmax_cross_entropy"> {
   let results = (outs Gk_FloatTensor:$loss, Gk_FloatTensor:$gradient);
 }
 
+def Gk_NllLossOp : Gk_StructuredOp<"nll_loss", "`reduction` $reduction (`ignore` $ignore^)?"> {
+  let summary = "The negative log-likelihood: -input[n, c, d...] * weight[c], at the target class c";
+  let description = [{
+    The input is (N, C, D...), `targets` (N, D...), and `weight`, by default all 1, is (C). A target
+    that equals `ignore`, or lies outside [0, C), has loss 0 and weight 0. With `reduction` "none"
+    the result has the shape of `targets`. "sum" adds the losses up to rank 0, and "mean" divides
+    that by the sum of the targets' weights.
+
+    ```mlir
+    %y = gk.nll_loss %x, %targets reduction "mean" ignore -100
+        : tensor<4x10xf32>, tensor<4xi64> -> tensor<f32>
+    ```
+  }];
+  let arguments = (ins Gk_FloatTensor:$input, Gk_IntegerTensor:$targets,
+                       Optional<Gk_FloatTensor>:$weight,
+                       Gk_OneOfAttr<["none", "sum", "mean"]>:$reduction,
+                       OptionalAttr<Gk_IntAttr>:$ignore);
+}
+
 // An optimiser's operands all broadcast, and each of its results has their common shape.
 
 def Gk_AdamOp : Gk_FormulaOp<"adam", "One step of Adam",

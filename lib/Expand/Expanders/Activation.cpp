@@ -69,6 +69,35 @@ static Expansion expandElu(EluOp op, Emitter &emit) {
   return emit.narrow(select(x > 0, x, tail));
 }
 
+static Expansion expandCelu(CeluOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor tail = op.getAlpha() * expm1(x / op.getAlpha());
+  return emit.narrow(select(x > 0, x, tail));
+}
+
+static Expansion expandSelu(SeluOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor tail = op.getAlpha() * expm1(x);
+  return emit.narrow(op.getGamma() * select(x > 0, x, tail));
+}
+
+static Expansion expandSwish(SwishOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  return emit.narrow(x / (1 + exp(x * -op.getAlpha())));
+}
+
+static Expansion expandThresholdedRelu(ThresholdedReluOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  return emit.narrow(select(x > op.getThreshold(), x, 0));
+}
+
+static Expansion expandShrink(ShrinkOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor raised = x + op.getBias(), lowered = x - op.getBias();
+  Tensor upper = select(x > op.getThreshold(), lowered, 0);
+  return emit.narrow(select(x < -op.getThreshold(), raised, upper));
+}
+
 // y = e^(x - m) / sum(e^(x - m)), where m = max(x) keeps the exponent from overflowing.
 // The sum lies in [1, count], so its reciprocal is safe to multiply by.
 static Expansion expandSoftmax(SoftmaxOp op, Emitter &emit) {
@@ -84,6 +113,13 @@ static Expansion expandLogSoftmax(LogSoftmaxOp op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput());
   Tensor shifted = x - reduceMax(x, axes);
   return emit.narrow(shifted - log(reduceSum(exp(shifted), axes)));
+}
+
+static Expansion expandHardmax(HardmaxOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  mlir::Type counter = getCounterType(emit, x.getSize(op.getAxis()));
+  Tensor first = findExtremum(x, Combiner::Max, op.getAxis(), /*last=*/false).index;
+  return emit.narrow(like(x, equal(indexAlong(x, op.getAxis(), counter), first)));
 }
 
 static Expansion expandDropout(DropoutOp op, Emitter &emit) {
@@ -108,4 +144,10 @@ void gk::addActivationExpanders(ExpanderRegistry &registry) {
   registry.add("shifted", expandSoftmax);
   registry.add("shifted", expandLogSoftmax);
   registry.add("mask", expandDropout);
+  registry.add("select", expandCelu);
+  registry.add("select", expandSelu);
+  registry.add("exp", expandSwish);
+  registry.add("select", expandThresholdedRelu);
+  registry.add("select", expandShrink);
+  registry.add("compare", expandHardmax);
 }

@@ -5,6 +5,8 @@
 
 #include "gk/Dialect/ArithmeticOps.h"
 
+#include <numbers>
+
 using namespace gk;
 
 static Expansion expandSquare(SquareOp op, Emitter &emit) {
@@ -21,6 +23,78 @@ static Expansion expandAcos(AcosOp op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput());
   Tensor below = 1 - x;
   return emit.narrow(2 * atan(sqrt(below / (1 + x))));
+}
+
+static Expansion expandAsin(AsinOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor below = 1 - x;
+  return emit.narrow(atan(x / sqrt(below * (1 + x))));
+}
+
+static Expansion expandTan(TanOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor sine = sin(x);
+  return emit.narrow(sine / cos(x));
+}
+
+/// An odd function of `x`, from its value at |x|. A zero keeps its sign.
+static Tensor makeOdd(Tensor x, Tensor magnitude) {
+  Tensor opposite = -magnitude;
+  Tensor notPositive = select(x < 0, opposite, x);
+  return select(x > 0, magnitude, notPositive);
+}
+
+// With h = e^(|x| / 2), sinh |x| = (h - 1) (h + 1) (1 + 1 / h^2) / 2. Nothing cancels, and it
+// overflows no sooner than sinh does.
+static Expansion expandSinh(SinhOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor t = expm1(abs(x) * 0.5);
+  Tensor h = t + 1;
+  Tensor rising = t * ((t + 2) * 0.5);
+  return emit.narrow(makeOdd(x, rising * (1 + 1 / (h * h))));
+}
+
+static Expansion expandCosh(CoshOp op, Emitter &emit) {
+  Tensor h = exp(abs(emit.widen(op.getInput())) * 0.5);
+  Tensor rising = h * 0.5 * h;
+  return emit.narrow(rising + 0.25 / rising);
+}
+
+/// log(1 + excess), where 1 + excess = x + sqrt(x^2 ± 1). Before that overflows, it rounds to 2 x.
+static Tensor logOfRootSum(Tensor x, Tensor excess) {
+  Tensor isLarge = x > 0x1p28;
+  Tensor y = log1p(select(isLarge, x - 1, excess));
+  return select(isLarge, y + std::numbers::ln2, y);
+}
+
+static Expansion expandAsinh(AsinhOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor a = abs(x), square = x * x;
+  return emit.narrow(makeOdd(x, logOfRootSum(a, a + square / (1 + sqrt(1 + square)))));
+}
+
+static Expansion expandAcosh(AcoshOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor t = x - 1;
+  Tensor root = sqrt(t); // NaN for every x below 1.
+  return emit.narrow(logOfRootSum(x, t + root * sqrt(x + 1)));
+}
+
+// atanh a = log(1 + 2 a / (1 - a)) / 2.
+static Expansion expandAtanh(AtanhOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor a = abs(x);
+  return emit.narrow(makeOdd(x, log1p(2 * (a / (1 - a))) * 0.5));
+}
+
+static Expansion expandSign(SignOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  Tensor notPositive = select(x < 0, -1, x);
+  return select(x > 0, 1, notPositive);
+}
+
+static Expansion expandFloorMod(FloorModOp op, Emitter &emit) {
+  return floorMod(emit.tensor(op.getLhs()), emit.tensor(op.getRhs()));
 }
 
 static Expansion expandAddN(AddNOp op, Emitter &emit) {
@@ -116,4 +190,13 @@ void gk::addArithmeticExpanders(ExpanderRegistry &registry) {
   registry.add("slice", expandReal);
   registry.add("slice", expandImag);
   registry.add("scaled", expandComplexAbs);
+  registry.add("atan", expandAsin);
+  registry.add("quotient", expandTan);
+  registry.add("expm1", expandSinh);
+  registry.add("exp", expandCosh);
+  registry.add("log1p", expandAsinh);
+  registry.add("log1p", expandAcosh);
+  registry.add("log1p", expandAtanh);
+  registry.add("select", expandSign);
+  registry.add("rem", expandFloorMod);
 }

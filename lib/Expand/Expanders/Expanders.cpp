@@ -6,10 +6,13 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   ExpanderRegistry registry;
   addActivationExpanders(registry);
   addArithmeticExpanders(registry);
+  addEinsumExpanders(registry);
   addGradientExpanders(registry);
   addLayerExpanders(registry);
   addLayoutExpanders(registry);
+  addLookupExpanders(registry);
   addNormExpanders(registry);
+  addPoolExpanders(registry);
   addReductionExpanders(registry);
   addShapeExpanders(registry);
   addTrainingExpanders(registry);

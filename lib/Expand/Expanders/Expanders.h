@@ -10,10 +10,13 @@ namespace gk {
 // For composite ops.
 void addActivationExpanders(ExpanderRegistry &registry);
 void addArithmeticExpanders(ExpanderRegistry &registry);
+void addEinsumExpanders(ExpanderRegistry &registry);
 void addGradientExpanders(ExpanderRegistry &registry);
 void addLayerExpanders(ExpanderRegistry &registry);
 void addLayoutExpanders(ExpanderRegistry &registry);
+void addLookupExpanders(ExpanderRegistry &registry);
 void addNormExpanders(ExpanderRegistry &registry);
+void addPoolExpanders(ExpanderRegistry &registry);
 void addReductionExpanders(ExpanderRegistry &registry);
 void addShapeExpanders(ExpanderRegistry &registry);
 void addTrainingExpanders(ExpanderRegistry &registry);

@@ -34,6 +34,17 @@ Tensor gk::indexAlong(Tensor x, int64_t axis, mlir::Type element) {
   return x.getBuilder().iota(element, getSizesAlong(x, axis), 0);
 }
 
+Tensor gk::toIndex(Tensor x) {
+  if (x.getElementType().isUnsignedInteger(64))
+    x = min(x, INT64_MAX);
+  return cast(x, x.getBuilder().getOpBuilder().getI64Type());
+}
+
+Tensor gk::isWithin(Tensor index, Size size) {
+  Tensor isBelow = index < index.getBuilder().fromSize(size, index.getElementType());
+  return isBelow & (index >= 0);
+}
+
 Tensor gk::like(Tensor x, Tensor part) { return broadcastTo(part, x.getSizes()); }
 
 Tensor gk::exactly(ArrayRef<Size> sizes, Tensor part) {
@@ -70,6 +81,13 @@ Tensor gk::splitAxis(Tensor x, int64_t axis, ArrayRef<Size> parts) {
   return replaceAxes(x, axis, axis + 1, parts);
 }
 
+Tensor gk::padAxis(Tensor x, int64_t axis, int64_t low, int64_t high) {
+  Shape before(x.getRank(), 0), after(x.getRank(), 0);
+  before[axis] = low;
+  after[axis] = high;
+  return pad(x, 0, before, after);
+}
+
 Tensor gk::padSpace(Tensor x, Operand padding, ShapeRef low, ShapeRef high) {
   Shape before{0, 0}, after{0, 0};
   llvm::append_range(before, low);
@@ -90,6 +108,41 @@ Tensor gk::slide(Tensor x, ShapeRef window, ShapeRef strides, ShapeRef dilations
 }
 
 Tensor gk::clamp(Tensor x, Operand low, Operand high) { return min(max(x, low), high); }
+
+Tensor gk::holds(Tensor x, Tensor extremum) {
+  Tensor matches = equal(x, extremum);
+  return x.getElementType().isFloat() ? matches | notEqual(x, x) : matches;
+}
+
+// The least or greatest index that holds the value: any order of lanes and threads agrees on it.
+Extremum gk::findExtremum(Tensor x, Combiner combiner, int64_t axis, bool last) {
+  Builder &emit = x.getBuilder();
+  Axes axes = Axes::only(axis);
+  Tensor value = reduce(combiner, x, axes);
+  Tensor isExtreme = holds(x, value);
+  Size size = x.getSize(axis);
+  Tensor places = indexAlong(x, axis, getCounterType(emit, size));
+  // The outer max and min matter only on an empty axis.
+  if (last)
+    return {max(reduceMax(select(isExtreme, places, 0), axes), 0), value};
+  Tensor end = emit.fromSize(max(size - 1, 0), places.getElementType());
+  return {min(reduceMin(select(isExtreme, places, end), axes), end), value};
+}
+
+Tensor gk::lpNorm(Tensor x, const Axes &axes, double p) {
+  if (p == 1)
+    return reduceSum(abs(x), axes);
+  if (p == 2)
+    return sqrt(reduceSum(x * x, axes));
+  return pow(reduceSum(pow(abs(x), p), axes), 1 / p);
+}
+
+Tensor gk::floorMod(Tensor x, Tensor divisor) {
+  Tensor rest = x % divisor;
+  Tensor hasNegative = min(rest, divisor) < 0;
+  Tensor signsDiffer = hasNegative & (max(rest, divisor) > 0);
+  return select(signsDiffer, rest + divisor, rest);
+}
 
 // Nothing cancels, and e^-x overflows only where the result is below the normal numbers.
 Tensor gk::sigmoid(Tensor x) { return 1 / (1 + exp(-x)); }

@@ -33,6 +33,12 @@ mlir::Type getCounterType(Builder &builder, Size size);
 /// Each element's index along `axis`, in a shape that broadcasts to that of `x`.
 Tensor indexAlong(Tensor x, int64_t axis, mlir::Type element);
 
+/// Integers as i64. Unsigned ones too large for that saturate.
+Tensor toIndex(Tensor x);
+
+/// Whether an index lies in [0, size).
+Tensor isWithin(Tensor index, Size size);
+
 /// `part` broadcast to the shape of `x`, which a plain operator could instead let grow.
 Tensor like(Tensor x, Tensor part);
 
@@ -51,6 +57,9 @@ Tensor joinAxes(Tensor x, int64_t first, int64_t last);
 /// Turns an axis into several, of these sizes.
 Tensor splitAxis(Tensor x, int64_t axis, llvm::ArrayRef<Size> parts);
 
+/// Pads one axis with zeros.
+Tensor padAxis(Tensor x, int64_t axis, int64_t low, int64_t high);
+
 /// Pads the axes after the first two.
 Tensor padSpace(Tensor x, Operand padding, ShapeRef low, ShapeRef high);
 
@@ -59,6 +68,21 @@ Tensor slide(Tensor x, ShapeRef window, ShapeRef strides, ShapeRef dilations);
 
 /// min(max(x, low), high).
 Tensor clamp(Tensor x, Operand low, Operand high);
+
+/// Where `x` holds `extremum`, its maximum or minimum. That is NaN if `x` has one.
+Tensor holds(Tensor x, Tensor extremum);
+
+struct Extremum {
+  Tensor index, value;
+};
+/// What gk.arg_reduce gives with `keep_dims`. The index has the axis's counter type.
+Extremum findExtremum(Tensor x, Combiner combiner, int64_t axis, bool last);
+
+/// sum(|x|^p)^(1 / p).
+Tensor lpNorm(Tensor x, const Axes &axes, double p);
+
+/// The remainder with the sign of the divisor.
+Tensor floorMod(Tensor x, Tensor divisor);
 
 Tensor sigmoid(Tensor x);
 

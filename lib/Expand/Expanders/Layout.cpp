@@ -1,9 +1,12 @@
 // Expanders for the ops that cut, join and fill tensors.
 
+#include "../Views.h"
 #include "Expanders.h"
 #include "Formulas.h"
 
 #include "gk/Dialect/LayoutOps.h"
+
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace gk;
 
@@ -72,6 +75,70 @@ static Expansion expandOneHot(OneHotOp op, Emitter &emit) {
   return select(equal(cast(ids, counter), places), on, off);
 }
 
+/// column - row, in the last two axes of `x`.
+static Tensor getDiagonals(Tensor x) {
+  mlir::Type index = x.getBuilder().getOpBuilder().getI64Type();
+  Tensor columns = indexAlong(x, -1, index);
+  return columns - indexAlong(x, -2, index);
+}
+
+static Expansion expandEyeLike(EyeLikeOp op, Emitter &emit) {
+  return emit.narrow(equal(getDiagonals(emit.tensor(op.getInput())), op.getDiagonal()));
+}
+
+static Expansion expandTriangle(TriangleOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  Operand limit = op.getDiagonal() ? Operand(reshape(emit.tensor(op.getDiagonal()), {})) : 0;
+  Tensor diagonals = getDiagonals(x);
+  return select(op.getUpper() ? diagonals >= limit : diagonals <= limit, x, 0);
+}
+
+/// The index in [0, size) whose element gk.extend puts at `place`.
+static Tensor foldIntoAxis(llvm::StringRef mode, Tensor place, Tensor size) {
+  if (mode == "edge")
+    return clamp(place, 0, size - 1);
+  if (mode == "wrap")
+    return floorMod(place, size);
+  Tensor period = (size - 1) * 2;
+  Tensor phase = abs(place) % period;
+  return min(phase, period - phase);
+}
+
+static Expansion expandExtend(ExtendOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  mlir::Type index = emit.getOpBuilder().getI64Type();
+  for (auto [axis, low, high] : llvm::zip(llvm::seq(x.getRank()), op.getLow(), op.getHigh())) {
+    if (low == 0 && high == 0)
+      continue;
+    Size size = x.getSize(axis);
+    Tensor places = emit.iota(index, size + (low + high), 0) - low;
+    x = gather(x, foldIntoAxis(op.getMode(), places, emit.fromSize(size, index)), axis);
+  }
+  return x;
+}
+
+// Both ops permute the axes (N, C, H, i, W, j), where i and j run within a block.
+static Shape getDeepOrder(bool channelsFirst) {
+  return channelsFirst ? Shape{0, 1, 3, 5, 2, 4} : Shape{0, 3, 5, 1, 2, 4};
+}
+
+static Expansion expandDepthToSpace(DepthToSpaceOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  Size block = op.getBlock(), channels = x.getSize(1) / (block * block);
+  Sizes parts{x.getSize(0), channels, x.getSize(2), block, x.getSize(3), block};
+  Shape order = getDeepOrder(op.getChannelsFirst());
+  x = transpose(reshape(x, pick<Size>(parts, order)), mlir::invertPermutationVector(order));
+  return joinAxes(joinAxes(x, 4, 6), 2, 4);
+}
+
+static Expansion expandSpaceToDepth(SpaceToDepthOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  Size block = op.getBlock();
+  x = reshape(
+      x, {x.getSize(0), x.getSize(1), x.getSize(2) / block, block, x.getSize(3) / block, block});
+  return joinAxes(transpose(x, getDeepOrder(op.getChannelsFirst())), 1, 4);
+}
+
 void gk::addLayoutExpanders(ExpanderRegistry &registry) {
   registry.add("slice", expandStridedSlice);
   registry.add("slice", expandSplit);
@@ -79,4 +146,9 @@ void gk::addLayoutExpanders(ExpanderRegistry &registry) {
   registry.add("reshape", expandFlatten);
   registry.add("constant", expandFillLike);
   registry.add("compare", expandOneHot);
+  registry.add("compare", expandEyeLike);
+  registry.add("select", expandTriangle);
+  registry.add("gather", expandExtend);
+  registry.add("transpose", expandDepthToSpace);
+  registry.add("transpose", expandSpaceToDepth);
 }

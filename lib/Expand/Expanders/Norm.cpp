@@ -80,10 +80,34 @@ static Expansion expandBatchNormTraining(BatchNormTrainingOp op, Emitter &emit) 
                       blend(oldVariance, variance), dropAxes(mean, axes), dropAxes(rstd, axes)});
 }
 
+static Expansion expandStandardize(StandardizeOp op, Emitter &emit) {
+  Moments moments = getMoments(emit.widen(op.getInput()), Axes::of(op.getAxes()));
+  return emit.narrow(moments.centred * (1 / (sqrt(moments.variance) + op.getEpsilon())));
+}
+
+// This divides, as the reciprocal of a tiny norm overflows.
+static Expansion expandLpNormalize(LpNormalizeOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor norm = lpNorm(x, Axes::of(op.getAxes()), op.getP());
+  return emit.narrow(x / select(equal(norm, 0), infinity, norm));
+}
+
+static Expansion expandLocalResponseNorm(LocalResponseNormOp op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  int64_t size = op.getSize();
+  Tensor near = windows(padAxis(x, 1, (size - 1) / 2, size / 2), 1, size, 1, 1);
+  Tensor energy = reshape(reduceSum(near * near, Axes::only(2)), x.getSizes());
+  Tensor base = op.getBias() + energy * (op.getAlpha() / static_cast<double>(size));
+  return emit.narrow(x * pow(base, -op.getBeta()));
+}
+
 void gk::addNormExpanders(ExpanderRegistry &registry) {
   registry.add("centred", expandLayerNorm);
   registry.add("formula", expandRmsNorm);
   registry.add("centred", expandGroupNorm);
   registry.add("formula", expandBatchNorm);
   registry.add("centred", expandBatchNormTraining);
+  registry.add("centred", expandStandardize);
+  registry.add("formula", expandLpNormalize);
+  registry.add("windows", expandLocalResponseNorm);
 }

@@ -34,20 +34,28 @@ static Expansion expandSquareSum(SquareSumOp op, Emitter &emit) {
   return finish(op, emit, reduceSum(x * x, Axes::of(op.getAxes())));
 }
 
-// The least or greatest index that holds the value: any order of lanes and threads agrees on it.
+static Expansion expandLpNorm(LpNormOp op, Emitter &emit) {
+  return finish(op, emit, lpNorm(emit.widen(op.getInput()), Axes::of(op.getAxes()), op.getP()));
+}
+
+// An exclusive sum shifts its input, as subtracting each element afterwards would cancel.
+static Expansion expandCumSum(CumSumOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  int64_t axis = Axes::only(op.getAxis()).resolve(x).front();
+  Size size = x.getSize(axis);
+  auto orient = [&](Tensor y) {
+    return op.getReverse() ? sliceAxis(y, axis, max(size - 1, 0), size, -1) : y;
+  };
+  if (op.getExclusive())
+    x = op.getReverse() ? sliceAxis(padAxis(x, axis, 0, 1), axis, 1, size)
+                        : sliceAxis(padAxis(x, axis, 1, 0), axis, 0, size);
+  return orient(scan(Combiner::Sum, orient(x), axis));
+}
+
 static Expansion expandArgReduce(ArgReduceOp op, Emitter &emit) {
   Axes axes = Axes::only(op.getAxis());
-  Tensor x = emit.tensor(op.getInput());
-  Tensor value = reduce(op.getCombiner(), x, axes);
-  Tensor holds = equal(x, value);
-  if (x.getElementType().isFloat())
-    holds = holds | notEqual(x, x);
-  Size size = x.getSize(op.getAxis());
-  Tensor places = indexAlong(x, op.getAxis(), getCounterType(emit, size));
-  Tensor end = emit.fromSize(max(size - 1, 0), places.getElementType());
-  // The outer max and min matter only on an empty axis.
-  Tensor index = op.getLast() ? max(reduceMax(select(holds, places, 0), axes), 0)
-                              : min(reduceMin(select(holds, places, end), axes), end);
+  auto [index, value] =
+      findExtremum(emit.tensor(op.getInput()), op.getCombiner(), op.getAxis(), op.getLast());
   if (op.getKeepDims())
     return emit.narrow({index, value});
   return emit.narrow({dropAxes(index, axes), dropAxes(value, axes)});
@@ -84,4 +92,6 @@ void gk::addReductionExpanders(ExpanderRegistry &registry) {
   registry.add("sum", expandEqualCount);
   registry.add("compare", expandFloatStatus);
   registry.add("scatter", expandSegmentSum);
+  registry.add("sum", expandLpNorm);
+  registry.add("scan", expandCumSum);
 }

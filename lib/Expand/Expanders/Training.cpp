@@ -3,6 +3,7 @@
 #include "Expanders.h"
 #include "Formulas.h"
 
+#include "gk/Dialect/LookupOps.h"
 #include "gk/Dialect/TrainingOps.h"
 
 using namespace gk;
@@ -30,6 +31,27 @@ static Expansion expandSoftmaxCrossEntropy(SoftmaxCrossEntropyOp op, Emitter &em
   Tensor terms = t * (log(total) - shifted);
   Tensor loss = reduceSum(select(equal(t, 0), 0, terms), axes);
   return emit.narrow({dropAxes(loss, axes), weight * (1 / total) - t});
+}
+
+static Expansion expandNllLoss(NllLossOp op, Emitter &emit) {
+  auto [x, ids, weights] = promoteOperands<3>(op, emit);
+  Sizes sizes = x.getSizes();
+  Size classes = std::exchange(sizes[1], 1);
+  Tensor targets = exactly(sizes, insertAxis(toIndex(ids), 1));
+  Tensor counts = isWithin(targets, classes);
+  if (std::optional<int64_t> ignore = op.getIgnore())
+    counts = counts & notEqual(targets, *ignore);
+  Tensor weight =
+      weights ? gather(exactly(classes, weights), targets, 0) : emit.scalar(1, x.getElementType());
+  Tensor picked = createComposite<GatherElementsOp>(emit, x.getElementType(), x.getValue(),
+                                                    targets.getValue(), 1)[0];
+  Tensor loss = select(counts, like(targets, -picked) * weight, 0);
+  if (op.getReduction() == "none")
+    return emit.narrow(dropAxes(loss, Axes::only(1)));
+  loss = reduceSum(loss, Axes::all());
+  if (op.getReduction() == "mean")
+    loss = loss / reduceSum(select(counts, weight, 0), Axes::all());
+  return emit.narrow(reshape(loss, {}));
 }
 
 /// A step of a moving average: beta old + rest sample.
@@ -95,4 +117,5 @@ void gk::addTrainingExpanders(ExpanderRegistry &registry) {
   registry.add("formula", expandAdamWeightDecay);
   registry.add("formula", expandLambUpdate);
   registry.add("formula", expandLambApply);
+  registry.add("gather", expandNllLoss);
 }

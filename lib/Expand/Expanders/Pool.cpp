@@ -1,0 +1,117 @@
+// Expanders for pooling: a reduction over a view of the windows.
+
+#include "Expanders.h"
+#include "Formulas.h"
+
+#include "gk/Dialect/PoolOps.h"
+
+using namespace gk;
+
+namespace {
+
+/// The windows of a pooling op.
+class Windows {
+public:
+  template <typename Op>
+  explicit Windows(Op op)
+      : window(op.getWindow()), strides(op.getStrides()), dilations(op.getDilations()),
+        low(op.getLow()), high(op.getHigh()), overhang(window.size(), 0), ceil(op.getCeil()) {
+    for (size_t axis = 0; ceil && axis < window.size(); ++axis)
+      overhang[axis] = strides[axis] - 1;
+  }
+
+  /// (N, C, window..., positions...), with `padding` outside `x`.
+  Tensor of(Tensor x, Operand padding) const {
+    Shape after(high);
+    for (auto [count, extra] : llvm::zip_equal(after, overhang))
+      count += extra;
+    return cut(padSpace(x, padding, low, after), x);
+  }
+
+  /// How many elements of `x` each window holds, in a shape that broadcasts to the result.
+  Tensor count(Tensor x, bool withPadding) const {
+    Sizes sizes = x.getSizes();
+    sizes[0] = sizes[1] = 1;
+    Tensor ones = x.getBuilder().fill(1, x.getElementType(), sizes);
+    Shape none(window.size(), 0);
+    if (!ceil && (withPadding || (low == ShapeRef(none) && high == ShapeRef(none))))
+      return x.getBuilder().fromSize(product(Sizes(window.begin(), window.end())),
+                                     x.getElementType());
+    ones = withPadding ? cut(padSpace(padSpace(ones, 1, low, high), 0, none, overhang), x)
+                       : of(ones, 0);
+    return dropAxes(reduceSum(ones, getAxes()), getAxes());
+  }
+
+  /// The axes that run within a window.
+  Axes getAxes() const {
+    return Axes::of(llvm::to_vector(llvm::seq<int64_t>(2, 2 + std::ssize(window))));
+  }
+
+private:
+  /// The windows of `padded`; with `ceil`, only those that start before the end of `x`.
+  Tensor cut(Tensor padded, Tensor x) const {
+    Tensor all = slide(padded, window, strides, dilations);
+    for (int64_t axis = -std::ssize(window); ceil && axis < 0; ++axis) {
+      Size stride = strides.end()[axis];
+      Size starts = (x.getSize(axis) + (stride - 1 + low.end()[axis])) / stride;
+      all = sliceAxis(all, axis, 0, min(all.getSize(axis), starts));
+    }
+    return all;
+  }
+
+  ShapeRef window, strides, dilations, low, high;
+  Shape overhang;
+  bool ceil;
+};
+
+} // namespace
+
+/// Row-major places in `x`, renumbered so that the first spatial axis varies fastest.
+static Tensor toColumnMajor(Tensor places, Tensor x) {
+  Builder &emit = x.getBuilder();
+  Tensor area = emit.fromSize(countAlong(x, Axes::startingAt(2)), places.getElementType());
+  Tensor image = places / area;
+  for (int64_t axis = x.getRank() - 1; axis >= 2; --axis) {
+    Tensor size = emit.fromSize(x.getSize(axis), places.getElementType());
+    Tensor coordinate = places % size;
+    image = image * size + coordinate;
+    places = places / size;
+  }
+  return image;
+}
+
+static Expansion expandMaxPool(MaxPoolOp op, Emitter &emit) {
+  Windows windows(op);
+  Axes axes = windows.getAxes();
+  Tensor x = emit.tensor(op.getInput());
+  Tensor elements = windows.of(x, -infinity); // For integers, that saturates.
+  Tensor largest = reduceMax(elements, axes);
+  if (!op.getIndices())
+    return dropAxes(largest, axes);
+
+  constexpr int64_t nowhere = INT64_MAX;
+  Tensor numbers = emit.iota(emit.getOpBuilder().getI64Type(), countAlong(x, Axes::all()), 0);
+  Tensor places = windows.of(reshape(numbers, x.getSizes()), nowhere);
+  Tensor first = reduceMin(select(holds(elements, largest), places, nowhere), axes);
+  Tensor index = op.getColumnMajor() ? toColumnMajor(first, x) : first;
+  return {dropAxes(largest, axes), dropAxes(select(equal(first, nowhere), -1, index), axes)};
+}
+
+static Expansion expandAveragePool(AveragePoolOp op, Emitter &emit) {
+  Windows windows(op);
+  Tensor x = emit.widen(op.getInput());
+  Tensor sum = dropAxes(reduceSum(windows.of(x, 0), windows.getAxes()), windows.getAxes());
+  return emit.narrow(sum / windows.count(x, op.getCountPadding()));
+}
+
+static Expansion expandLpPool(LpPoolOp op, Emitter &emit) {
+  Windows windows(op);
+  Tensor norm = lpNorm(windows.of(emit.widen(op.getInput()), 0), windows.getAxes(), op.getP());
+  return emit.narrow(dropAxes(norm, windows.getAxes()));
+}
+
+void gk::addPoolExpanders(ExpanderRegistry &registry) {
+  registry.add("windows", expandMaxPool);
+  registry.add("windows", expandAveragePool);
+  registry.add("windows", expandLpPool);
+}
