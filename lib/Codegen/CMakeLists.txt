@@ -1,4 +1,13 @@
 gk_add_library(Codegen
+  Emit/Code.cpp
+  Emit/Lanes.cpp
+  Emit/Point.cpp
+  Emit/Tiling.cpp
+  Entry/BufferPlan.cpp
+  Entry/EntryCode.cpp
+  Entry/EntryPoints.cpp
+  Entry/Task.cpp
+  Lower.cpp
   Machine.cpp
   Math/Arithmetic.cpp
   Math/Avx512.cpp
@@ -9,4 +18,14 @@ gk_add_library(Codegen
   Math/Power.cpp
   Math/Trigonometry.cpp
   Math/Vec.cpp
-  LINK gk::Dialect)
+  Schedules/Map.cpp
+  Schedules/MatMul.cpp
+  Schedules/Packing.cpp
+  Schedules/Reduction.cpp
+  Schedules/Schedule.cpp
+  Schedules/Sequential.cpp
+  Schedules/Split.cpp
+  Schedules/Sweeps.cpp
+  Schedules/Transpose.cpp
+  LINK gk::Fusion)
+target_include_directories(gkCodegen PRIVATE ..)

@@ -138,3 +138,19 @@ BufferId KernelPlan::add(const Buffer &buffer) {
   buffers.push_back(buffer);
   return buffers.size() - 1;
 }
+
+Node gk::makeLoad(const KernelPlan &plan, BufferId buffer, const Index &index) {
+  return {.kind = Node::Kind::Load,
+          .element = plan.buffers[buffer].element,
+          .index = index,
+          .buffer = buffer};
+}
+
+Nest gk::makeCopy(const KernelPlan &plan, BufferId from, BufferId to) {
+  Nest nest;
+  nest.axes.push_back({plan.buffers[from].size});
+  Index index = nest.getRowMajorIndex(axisBit(0));
+  nest.stores.push_back({nest.add(makeLoad(plan, from, index)), to, index});
+  nest.update();
+  return nest;
+}

@@ -133,6 +133,10 @@ struct KernelPlan {
   BufferId add(const Buffer &buffer);
 };
 
+Node makeLoad(const KernelPlan &plan, BufferId buffer, const Index &index);
+/// The nest that copies one buffer into another, converting its elements.
+Nest makeCopy(const KernelPlan &plan, BufferId from, BufferId to);
+
 } // namespace gk
 
 #endif // GK_LIB_FUSION_NEST_H

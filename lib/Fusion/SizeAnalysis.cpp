@@ -3,6 +3,7 @@
 #include "SizeAnalysis.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -128,6 +129,18 @@ void SizeAnalysis::requireNonNegative(const Extent &size, Operation *op) {
     require(Check::AtMost, {0, size}, op, "a size is below the least allowed");
 }
 
+void SizeAnalysis::checkOverwrites(Operation *terminator) {
+  auto function = cast<func::FuncOp>(terminator->getParentOp());
+  for (auto [number, result] : llvm::enumerate(terminator->getOperands())) {
+    auto target = function.getResultAttrOfType<IntegerAttr>(number, GkDialect::overwritesAttr);
+    if (!target || !isa<RankedTensorType>(result.getType()))
+      continue;
+    for (auto [old, size] :
+         llvm::zip_equal(getShape(function.getArgument(target.getInt())), getShape(result)))
+      requireEqual(old, size, terminator, "overwrites an argument with a result of another size");
+  }
+}
+
 void SizeAnalysis::visit(Operation *op) {
   if (auto kernel = dyn_cast<KernelOp>(op)) {
     for (auto [outer, inner] : llvm::zip_equal(op->getOperands(), kernel.getBody()->getArguments()))
@@ -138,6 +151,8 @@ void SizeAnalysis::visit(Operation *op) {
   } else if (isa<YieldOp>(op)) {
     for (auto [inner, outer] : llvm::zip_equal(op->getOperands(), op->getParentOp()->getResults()))
       shapes.try_emplace(outer, getShape(inner));
+  } else if (isa<func::ReturnOp>(op)) {
+    checkOverwrites(op);
   } else if (op->getNumResults() == 1 && op->getResult(0).getType().isIndex()) {
     if (std::optional<Extent> size = inferSize(op))
       sizes.try_emplace(op->getResult(0), *size);

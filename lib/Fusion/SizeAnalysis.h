@@ -68,6 +68,7 @@ private:
   std::optional<Extent> inferSize(mlir::Operation *op);
   std::optional<Extents> inferShape(mlir::Operation *op);
   Extents inferDeclaredShape(mlir::Operation *op, mlir::ValueRange sizes);
+  void checkOverwrites(mlir::Operation *terminator);
   void checkSlice(SliceOp op, const Extents &result);
 
   Extent addSymbol(Symbol symbol);

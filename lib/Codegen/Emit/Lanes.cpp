@@ -1,0 +1,196 @@
+// Each access takes the first way that fits: consecutive elements, a run of memory and a shuffle,
+// or one address a lane.
+
+#include "Lanes.h"
+
+using namespace mlir;
+using namespace gk;
+
+AxisSet Lanes::getAxes() const {
+  AxisSet axes = 0;
+  for (const Span &span : spans)
+    axes |= axisBit(span.axis);
+  return axes;
+}
+
+int64_t Lanes::countPoints() const {
+  int64_t points = 1;
+  for (const Span &span : spans)
+    points *= span.count;
+  return points;
+}
+
+Int Lanes::countUsed() const {
+  return spans.empty() ? 1 : steps * (countPoints() / spans.back().count);
+}
+
+static Value maskFirst(Code &code, int64_t lanes, const Int &used) {
+  if (used.isStatic())
+    return code.getTable(1, lanes, [&](int64_t lane) { return lane < used.getConstant(); });
+  Value limit =
+      code.splat(code.emit<LLVM::TruncOp>(code.builder.getI32Type(), code.get(used)), lanes);
+  Value numbers = code.getTable(32, lanes, [](int64_t lane) { return lane; });
+  return code.emit<LLVM::ICmpOp>(Code::Predicate::slt, numbers, limit);
+}
+
+Value Lanes::getMask(Code &code) const {
+  Int used = countUsed();
+  return used.is(count()) ? nullptr : maskFirst(code, count(), used);
+}
+
+std::optional<SmallVector<int64_t>> Lanes::getOffsets(const Index &index) const {
+  SmallVector<int64_t> offsets{0};
+  for (const Span &span : spans) {
+    const Extent &stride = index.strides[span.axis];
+    if (!stride.isStatic())
+      return std::nullopt;
+    size_t inner = offsets.size();
+    for (size_t point = inner; point < inner * span.count; ++point)
+      offsets.push_back(offsets[point - inner] + stride.getConstant());
+  }
+  return offsets;
+}
+
+bool Lanes::isCompact(const Index &index) const {
+  std::optional<SmallVector<int64_t>> offsets = getOffsets(index);
+  return offsets && *llvm::max_element(*offsets) - *llvm::min_element(*offsets) < 4 * count();
+}
+
+Value Lanes::emitOffsets(Code &code, const Index &index, unsigned width) const {
+  if (std::optional<SmallVector<int64_t>> offsets = getOffsets(index))
+    return code.getTable(width, count(), [&](int64_t lane) {
+      return (*offsets)[std::min(lane, countPoints() - 1)];
+    });
+  assert(spans.size() == 1 && width == 64 && "several axes share a vector only if all is static");
+  Value stride = code.splat(code.get(code.evaluate(index.strides[spans.front().axis])), count());
+  return code.emit<LLVM::MulOp>(code.getTable(64, count(), [](int64_t lane) { return lane; }),
+                                stride);
+}
+
+bool gk::hasMaskedMoves(const Machine &machine, Type element) {
+  return machine.hasAvx512 || (machine.vectorBits == 256 && getElementBytes(element) >= 4);
+}
+
+/// Without AVX-512, a run of known length moves fastest in pieces whose lengths are powers of two.
+static void forEachPiece(int64_t length, function_ref<void(int64_t start, int64_t lanes)> move) {
+  for (int64_t start = 0, lanes = 0; start < length; start += lanes) {
+    lanes = static_cast<int64_t>(std::bit_floor<uint64_t>(length - start));
+    move(start, lanes);
+  }
+}
+
+static bool movesInPieces(Code &code, int64_t lanes, const Int &used) {
+  return used.is(lanes) || (used.isStatic() && !code.machine.hasAvx512);
+}
+
+static Value loadRunWhere(Code &code, Value pointer, Value mask, Value otherwise) {
+  return code.emit<LLVM::MaskedLoadOp>(otherwise.getType(), pointer, mask, otherwise, 1, false);
+}
+
+Value gk::loadRun(Code &code, Value pointer, Type element, int64_t lanes, const Int &used) {
+  Type stored = Code::getMemoryType(element);
+  if (used.is(lanes))
+    return lanes == 1 ? code.splat(code.load(stored, pointer), 1)
+                      : code.load(VectorType::get(lanes, stored), pointer);
+  Value vector = code.getZeros(element, lanes);
+  if (!movesInPieces(code, lanes, used))
+    return loadRunWhere(code, pointer, maskFirst(code, lanes, used), vector);
+  forEachPiece(used.getConstant(), [&](int64_t start, int64_t length) {
+    Value from = code.advance(pointer, element, start);
+    vector = code.insert(vector, start, loadRun(code, from, element, length, length));
+  });
+  return vector;
+}
+
+void gk::storeRun(Code &code, Value vector, Value pointer, Type element, const Int &used) {
+  int64_t lanes = Code::countLanes(vector);
+  if (!movesInPieces(code, lanes, used)) {
+    code.emit<LLVM::MaskedStoreOp>(vector, pointer, maskFirst(code, lanes, used), 1);
+    return;
+  }
+  forEachPiece(used.getConstant(), [&](int64_t start, int64_t length) {
+    Value piece = code.extract(vector, start, length);
+    code.store(piece, code.advance(pointer, element, start));
+  });
+}
+
+static bool isConsecutive(const Lanes &lanes, const Index &index) {
+  std::optional<SmallVector<int64_t>> offsets = lanes.getOffsets(index);
+  return offsets && llvm::equal(*offsets, llvm::seq(lanes.countPoints()));
+}
+
+static Value emitOffsets(Code &code, const Lanes &lanes, const Index &index) {
+  std::optional<SmallVector<int64_t>> offsets = lanes.getOffsets(index);
+  return lanes.emitOffsets(code, index,
+                           offsets && llvm::all_of(*offsets, llvm::isInt<32>) ? 32 : 64);
+}
+
+static Value getAddresses(Code &code, Value pointer, Value like, Value offsets) {
+  return code.emit<LLVM::GEPOp>(VectorType::get(Code::countLanes(offsets), code.pointerType),
+                                getElementTypeOrSelf(like), pointer, ValueRange(offsets));
+}
+
+Value gk::gatherWhere(Code &code, Value pointer, Value offsets, Value mask, Value otherwise) {
+  return code.emit<LLVM::masked_gather>(otherwise.getType(),
+                                        getAddresses(code, pointer, otherwise, offsets), mask,
+                                        ValueRange(otherwise), 1);
+}
+
+Value gk::loadLanesWhere(Code &code, Value pointer, const Index &index, const Lanes &lanes,
+                         Value mask, Value otherwise) {
+  if (isConsecutive(lanes, index))
+    return loadRunWhere(code, pointer, mask, otherwise);
+  return gatherWhere(code, pointer, emitOffsets(code, lanes, index), mask, otherwise);
+}
+
+Value gk::loadLanes(Code &code, Value pointer, Type element, const Index &index,
+                    const Lanes &lanes) {
+  int64_t count = lanes.count();
+  if (isConsecutive(lanes, index))
+    return loadRun(code, pointer, element, count, lanes.countUsed());
+  auto gather = [&] {
+    Value mask = maskFirst(code, count, lanes.countUsed());
+    return loadLanesWhere(code, pointer, index, lanes, mask, code.getZeros(element, count));
+  };
+
+  const auto &[outerAxis, mostSteps] = lanes.spans.back();
+  const Extent &stride = index.strides[outerAxis];
+  if (code.sizes.isZeroOrOne(stride))
+    return code.choose(
+        code.compare(Code::Predicate::ne, code.evaluate(stride), 0),
+        [&] { return loadRun(code, pointer, element, count, lanes.countUsed()); },
+        [&] { return code.splat(loadRun(code, pointer, element, 1, 1), count); });
+  if (!lanes.isCompact(index) || (stride.getConstant() < 0 && !lanes.steps.isStatic()))
+    return gather();
+
+  SmallVector<int64_t> offsets = *lanes.getOffsets(index);
+  int64_t lowest = *llvm::min_element(offsets), length = *llvm::max_element(offsets) - lowest + 1;
+  Value start = code.advance(pointer, element, lowest);
+  Value run = loadRun(code, start, element, roundUpToPowerOfTwo(length),
+                      length - (mostSteps - lanes.steps) * stride.getConstant());
+  return code.shuffle(run, run, count, [&](int64_t lane) {
+    return offsets[std::min(lane, lanes.countPoints() - 1)] - lowest;
+  });
+}
+
+void gk::storeLanes(Code &code, Value vector, Value pointer, Type element, const Index &index,
+                    const Lanes &lanes) {
+  if (isConsecutive(lanes, index))
+    return storeRun(code, vector, pointer, element, lanes.countUsed());
+  if (!lanes.isCompact(index) || !lanes.steps.isStatic() ||
+      !hasMaskedMoves(code.machine, element)) {
+    Value addresses = getAddresses(code, pointer, vector, emitOffsets(code, lanes, index));
+    code.emit<LLVM::masked_scatter>(vector, addresses,
+                                    maskFirst(code, lanes.count(), lanes.countUsed()), 1);
+    return;
+  }
+  SmallVector<int64_t> offsets = *lanes.getOffsets(index);
+  int64_t lowest = *llvm::min_element(offsets);
+  SmallVector<int64_t> sources(roundUpToPowerOfTwo(*llvm::max_element(offsets) - lowest + 1), -1);
+  for (auto [lane, offset] : llvm::enumerate(offsets))
+    sources[offset - lowest] = static_cast<int64_t>(lane);
+  int64_t length = std::ssize(sources);
+  Value run = code.shuffle(vector, vector, length, [&](int64_t at) { return sources[at]; });
+  Value mask = code.getTable(1, length, [&](int64_t at) { return sources[at] >= 0; });
+  code.emit<LLVM::MaskedStoreOp>(run, code.advance(pointer, element, lowest), mask, 1);
+}

@@ -1,0 +1,281 @@
+// Loops, hoisting, and the code for each kind of node.
+
+#include "Point.h"
+
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
+using namespace mlir;
+using namespace gk;
+using Kind = Node::Kind;
+
+Memory Memory::forBox(Code &code, Value start, Type element, const Index &index, const Box &box) {
+  Int first = 0;
+  for (auto [range, stride] : llvm::zip_equal(box, index.strides))
+    first = first + range.begin * code.evaluate(stride);
+  return {code.advance(start, element, 0 - first), element, index};
+}
+
+Lanes VectorLoop::getLanes(int64_t most, const Int &steps) const {
+  Lanes lanes{within, steps};
+  lanes.spans.push_back({axis, most});
+  return lanes;
+}
+
+Point::Point(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box,
+             const HeldNodes &held)
+    : code(code), nest(nest), plan(plan), box(box), held(held),
+      block(code.builder.getInsertionBlock()) {
+  for (const Interval &range : box)
+    position.push_back(range.begin);
+}
+
+Point::Point(Point &parent, AxisSet moved)
+    : lanes(parent.lanes), code(parent.code), nest(parent.nest), plan(parent.plan), box(parent.box),
+      held(parent.held), parent(&parent), block(code.builder.getInsertionBlock()), moved(moved),
+      position(parent.position) {}
+
+void Point::forEach(AxisSet axes, Body body) {
+  if (axes == 0)
+    return body(*this);
+  AxisId axis = std::countr_zero(axes);
+  code.loop(box[axis].count, 1, [&](const Int &offset) {
+    Point inner(*this, axisBit(axis));
+    inner.position[axis] = box[axis].begin + offset;
+    inner.forEach(axes & ~axisBit(axis), body);
+  });
+}
+
+void Point::unroll(AxisSet axes, Body body) {
+  if (axes == 0)
+    return body(*this);
+  AxisId axis = std::countr_zero(axes);
+  for (int64_t offset : llvm::seq(box[axis].count.getConstant())) {
+    Point inner(*this, axisBit(axis));
+    inner.position[axis] = box[axis].begin + offset;
+    inner.unroll(axes & ~axisBit(axis), body);
+  }
+}
+
+void Point::forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
+                      Body body) {
+  Point inner(*this, loop.getAxes());
+  inner.position[loop.axis] = box[loop.axis].begin + offset;
+  inner.lanes = loop.getLanes(most, steps);
+  body(inner);
+}
+
+void Point::forEachVector(const VectorLoop &loop, Body body) {
+  const Interval &range = box[loop.axis];
+  std::optional<int64_t> remainder = range.getRemainder(loop.step);
+  Int left = range.most < loop.step ? range.count : range.count % loop.step;
+  Int done = range.most < loop.step ? 0 : range.count - left;
+  code.loop(done, loop.step,
+            [&](const Int &offset) { forVector(loop, offset, loop.step, loop.step, body); });
+
+  if (!remainder) {
+    int64_t step = std::min(loop.tailStep, range.most);
+    code.loop(left, step, [&](const Int &offset) {
+      forVector(loop, done + offset, step, step == 1 ? 1 : smaller(step, left - offset), body);
+    });
+  } else if (*remainder != 0) {
+    auto tail = [&] { forVector(loop, done, *remainder, *remainder, body); };
+    if (left.isStatic())
+      tail();
+    else
+      code.when(code.compare(Code::Predicate::ne, left, 0), tail);
+  }
+}
+
+void Point::forEachVector(AxisSet axes, const VectorLoop &loop, Body body) {
+  forEach(axes & ~loop.getAxes(), [&](Point &outer) { outer.forEachVector(loop, body); });
+}
+
+const Lanes &Point::getLanesOf(AxisSet axes) const {
+  static const Lanes single;
+  return axes & lanes.getAxes() ? lanes : single;
+}
+
+Int Point::evaluate(const Index &index) {
+  Int sum = code.evaluate(index.offset);
+  for (auto [at, stride] : llvm::zip_equal(position, index.strides))
+    sum = sum + at * code.evaluate(stride);
+  return sum;
+}
+
+Value Point::getAddress(const Memory &memory) {
+  if (!parent)
+    return code.advance(memory.base, memory.element, evaluate(memory.index));
+  // One step for each loop, from the outermost inwards, so that LLVM can hoist each.
+  Memory outer = memory;
+  Int offset = 0;
+  for (AxisId axis : listAxes(moved))
+    offset = offset + position[axis] * code.evaluate(std::exchange(outer.index.strides[axis], 0));
+  return code.advance(parent->getAddress(outer), memory.element, offset);
+}
+
+Memory Point::getMemory(BufferId buffer, const Index &index) const {
+  return {code.getBuffer(buffer), plan.buffers[buffer].element, index};
+}
+
+Value Point::fromMemory(Value value, Type element) {
+  return element.isInteger(1) ? code.math.convert(value, Code::getMemoryType(element), element)
+                              : value;
+}
+
+Value Point::toMemory(Value value, Type element) {
+  return element.isInteger(1) ? code.math.convert(value, element, Code::getMemoryType(element))
+                              : value;
+}
+
+Value Point::load(const Memory &memory) {
+  const Lanes &loaded = getLanesOf(memory.index.getAxes());
+  return fromMemory(loadLanes(code, getAddress(memory), memory.element, memory.index, loaded),
+                    memory.element);
+}
+
+void Point::store(Value value, const Memory &memory) {
+  Value stored = code.splat(toMemory(value, memory.element), lanes.count());
+  storeLanes(code, stored, getAddress(memory), memory.element, memory.index, lanes);
+}
+
+void Point::write(ArrayRef<Write> writes) {
+  auto results = llvm::map_to_vector(writes, [&](const Write &write) {
+    return code.math.convert(get(write.first), nest.nodes[write.first].element,
+                             write.second.element);
+  });
+  for (auto [write, result] : llvm::zip_equal(writes, results))
+    store(result, write.second);
+}
+
+Value Point::get(NodeId id) {
+  if (Value known = values.lookup(id))
+    return known;
+  const Node &node = nest.nodes[id];
+  if (parent && !(node.axes & moved)) {
+    OpBuilder::InsertionGuard guard(code.builder);
+    if (Block *here = code.builder.getInsertionBlock(); here != parent->block)
+      code.builder.setInsertionPoint(parent->block->findAncestorOpInBlock(*here->getParentOp()));
+    return parent->get(id);
+  }
+  auto memory = held.find(id);
+  Value value = memory == held.end()
+                    ? compute(node)
+                    : code.math.convert(load(memory->second), memory->second.element, node.element);
+  return values[id] = value;
+}
+
+Value Point::getLanes(NodeId node, Type element) {
+  return code.splat(code.math.convert(get(node), nest.nodes[node].element, element), lanes.count());
+}
+
+Int Point::getInteger(NodeId node) {
+  return {code,
+          code.getFirstLane(code.math.convert(get(node), nest.nodes[node].element, code.i64))};
+}
+
+Value Point::compute(const Node &node) {
+  switch (node.kind) {
+  case Kind::Constant:
+    return code.math.constant(node.constant, 1);
+  case Kind::Position:
+    return computePosition(node);
+  case Kind::Load:
+    return load(getMemory(node.buffer, node.index));
+  case Kind::Pad:
+    return computePad(node);
+  case Kind::Gather:
+    return computeGather(node);
+  case Kind::Compute:
+    return computeElementwise(node);
+  case Kind::Reduce:
+  case Kind::Scan:
+  case Kind::MatMul:
+    break;
+  }
+  llvm_unreachable("a schedule computes this node before anything asks for it");
+}
+
+Value Point::computeElementwise(const Node &node) {
+  int64_t count = getLanesOf(node.axes).count();
+  SmallVector<Value> operands;
+  SmallVector<Attribute> constants;
+  for (NodeId operand : node.operands) {
+    TypedAttr constant = nest.nodes[operand].constant;
+    operands.push_back(constant ? code.math.constant(constant, count)
+                                : code.splat(get(operand), count));
+    constants.push_back(constant);
+  }
+  Value result = code.math.apply(node.op, operands, constants);
+  // Only the graph's own arithmetic: the math functions depend on every rounding.
+  auto arithmetic = result.getDefiningOp<arith::ArithFastMathInterface>();
+  if (code.options.fastMath && arithmetic && isa<AddOp, SubOp, MulOp, DivOp>(node.op)) {
+    auto flags = arith::FastMathFlags::contract | arith::FastMathFlags::arcp;
+    arithmetic->setAttr(arithmetic.getFastMathAttrName(),
+                        arith::FastMathFlagsAttr::get(result.getContext(), flags));
+  }
+  return result;
+}
+
+static bool fitsInI32(const Index &index, const Nest &nest) {
+  auto magnitude = [](const Extent &extent) {
+    return extent.isStatic() ? std::abs(static_cast<double>(extent.getConstant())) : 0x1p31;
+  };
+  double most = magnitude(index.offset);
+  for (auto [stride, axis] : llvm::zip_equal(index.strides, nest.axes))
+    most += magnitude(stride) * magnitude(axis.extent);
+  return most < 0x1p31;
+}
+
+Value Point::computePosition(const Node &node) {
+  const Lanes &own = getLanesOf(node.axes);
+  IntegerType type = code.builder.getIntegerType(fitsInI32(node.index, nest) ? 32 : 64);
+  Value first = code.get(evaluate(node.index));
+  if (type != code.i64)
+    first = code.emit<LLVM::TruncOp>(type, first);
+  Value offsets = own.emitOffsets(code, node.index, type.getWidth());
+  Value all = code.emit<LLVM::AddOp>(code.splat(first, own.count()), offsets);
+  return code.math.convert(all, type, node.element);
+}
+
+/// Narrows `mask`, which may be null, to the lanes where `position` is in [0, limit).
+static Value requireBelow(Code &code, Value mask, Value position, const Extent &limit,
+                          int64_t lanes) {
+  Value bound = code.splat(code.get(code.evaluate(limit)), Code::countLanes(position));
+  Value isBelow = code.splat(code.emit<LLVM::ICmpOp>(Code::Predicate::ult, position, bound), lanes);
+  return mask ? code.emit<LLVM::AndOp>(mask, isBelow) : isBelow;
+}
+
+Value Point::computePad(const Node &node) {
+  const Lanes &own = getLanesOf(node.axes);
+  Memory memory = getMemory(node.buffer, node.index);
+  if (node.limits.empty())
+    return code.splat(load(memory), own.count());
+  Value mask = own.getMask(code);
+  for (auto [operand, limit] : llvm::zip_equal(llvm::drop_begin(node.operands), node.limits))
+    mask = requireBelow(code, mask, get(operand), limit, own.count());
+  Value padding = code.splat(toMemory(get(node.operands.front()), node.element), own.count());
+  return fromMemory(loadLanesWhere(code, getAddress(memory), node.index, own, mask, padding),
+                    node.element);
+}
+
+Value Point::computeGather(const Node &node) {
+  const Lanes &own = getLanesOf(node.axes);
+  NodeId row = node.operands.front();
+  Value address = getAddress(getMemory(node.buffer, node.index));
+  Value zeros = code.getZeros(node.element, own.count());
+  Int rowStride = code.evaluate(node.limits[1]);
+  if (getLanesOf(nest.nodes[row].axes).count() == 1) {
+    Int number = getInteger(row);
+    auto loadRow = [&] {
+      Value start = code.advance(address, node.element, number * rowStride);
+      return loadLanes(code, start, node.element, node.index, own);
+    };
+    Value exists = code.compare(Code::Predicate::ult, number, code.evaluate(node.limits[0]));
+    return fromMemory(code.choose(exists, loadRow, [&] { return zeros; }), node.element);
+  }
+  Value rows = getLanes(row, code.i64);
+  Value mask = requireBelow(code, own.getMask(code), rows, node.limits[0], own.count());
+  Value offsets = code.emit<LLVM::MulOp>(rows, code.splat(code.get(rowStride), own.count()));
+  offsets = code.emit<LLVM::AddOp>(offsets, own.emitOffsets(code, node.index, 64));
+  return fromMemory(gatherWhere(code, address, offsets, mask, zeros), node.element);
+}

@@ -1,0 +1,107 @@
+// The element emitter that every schedule shares: loops over a box, and the nodes' values in them.
+
+#ifndef GK_LIB_CODEGEN_EMIT_POINT_H
+#define GK_LIB_CODEGEN_EMIT_POINT_H
+
+#include "Lanes.h"
+#include "Tiling.h"
+
+namespace gk {
+
+/// base[index].
+struct Memory {
+  mlir::Value base;
+  mlir::Type element;
+  Index index;
+
+  /// Memory for the points of one box, whose first point is at `start`.
+  static Memory forBox(Code &code, mlir::Value start, mlir::Type element, const Index &index,
+                       const Box &box);
+};
+
+/// Nodes that an earlier stage left in memory, and that are not computed again.
+using HeldNodes = llvm::SmallDenseMap<NodeId, Memory>;
+
+/// How a loop walks one axis in vectors.
+struct VectorLoop {
+  AxisId axis;
+  /// Positions for each vector: in the main loop, and in a last part of unknown length.
+  int64_t step, tailStep;
+  /// Short axes that each position takes in whole, innermost first.
+  llvm::SmallVector<Lanes::Span, 2> within;
+
+  Lanes getLanes(int64_t most, const Int &steps) const;
+  AxisSet getAxes() const { return getLanes(1, 1).getAxes(); }
+};
+
+/// A place in a nest's loops. It computes each node once, outside every loop that does not move it.
+/// A value has one lane if it is the same for all lanes.
+class Point {
+public:
+  using Body = llvm::function_ref<void(Point &)>;
+
+  /// The first point of `box`. Nothing is hoisted to before the present place.
+  Point(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box,
+        const HeldNodes &held);
+
+  void forEach(AxisSet axes, Body body);
+  /// The same without a loop. The counts must be static.
+  void unroll(AxisSet axes, Body body);
+  /// Whole vectors, then one masked tail.
+  void forEachVector(const VectorLoop &loop, Body body);
+  /// Loops over the other `axes`, and within them over the vectors.
+  void forEachVector(AxisSet axes, const VectorLoop &loop, Body body);
+
+  mlir::Value get(NodeId node);
+  /// The node's value in every lane, converted to `element`.
+  mlir::Value getLanes(NodeId node, mlir::Type element);
+  /// Uses `value` for the node here.
+  void define(NodeId node, mlir::Value value) { values[node] = value; }
+  /// The first lane of an integer node.
+  Int getInteger(NodeId node);
+
+  Int evaluate(const Index &index);
+  mlir::Value getAddress(const Memory &memory);
+  Memory getMemory(BufferId buffer, const Index &index) const;
+  mlir::Value load(const Memory &memory);
+  void store(mlir::Value value, const Memory &memory);
+
+  using Write = std::pair<NodeId, Memory>;
+  Write getWrite(const Store &store) const {
+    return {store.value, getMemory(store.buffer, store.index)};
+  }
+  /// Computes all the values before it stores any, since a store may overwrite an input.
+  void write(llvm::ArrayRef<Write> writes);
+
+  Lanes lanes;
+
+private:
+  Point(Point &parent, AxisSet moved);
+  void forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
+                 Body body);
+  const Lanes &getLanesOf(AxisSet axes) const;
+
+  mlir::Value compute(const Node &node);
+  mlir::Value computeElementwise(const Node &node);
+  mlir::Value computePosition(const Node &node);
+  mlir::Value computePad(const Node &node);
+  mlir::Value computeGather(const Node &node);
+  mlir::Value fromMemory(mlir::Value value, mlir::Type element);
+  mlir::Value toMemory(mlir::Value value, mlir::Type element);
+
+  Code &code;
+  const Nest &nest;
+  const KernelPlan &plan;
+  const Box &box;
+  const HeldNodes &held;
+  Point *parent = nullptr;
+  mlir::Block *block;
+  /// The axes on which it differs from its parent.
+  AxisSet moved = 0;
+  llvm::SmallVector<Int, 4> position;
+  llvm::DenseMap<NodeId, mlir::Value> values;
+};
+
+} // namespace gk
+
+#endif // GK_LIB_CODEGEN_EMIT_POINT_H

@@ -1,0 +1,62 @@
+// What both entry points start with: the sizes of a call, and the checks on them.
+
+#ifndef GK_LIB_CODEGEN_ENTRY_ENTRYCODE_H
+#define GK_LIB_CODEGEN_ENTRY_ENTRYCODE_H
+
+#include "BufferPlan.h"
+
+namespace gk {
+
+/// The texts of failed checks, as constants of a module.
+class Messages {
+public:
+  explicit Messages(mlir::ModuleOp module) : module(module) {}
+  mlir::LLVM::GlobalOp get(const SizeCheck &check);
+
+private:
+  mlir::ModuleOp module;
+  llvm::StringMap<mlir::LLVM::GlobalOp> globals;
+};
+
+/// The integer that a `gk.read_size` finds in a constant, if its tensor is one.
+std::optional<int64_t> readConstantSize(ReadSizeOp op, const BufferPlan &buffers);
+
+/// Straight-line code, so a size computed on first use serves all later ones.
+class EntryCode : public Code {
+public:
+  enum class Field : uint8_t { Data, Shape };
+
+  /// `inputs` and `error` are the numbers of those arguments.
+  EntryCode(mlir::LLVM::LLVMFuncOp function, const Setting &setting, const BufferPlan &buffers,
+            unsigned inputs, unsigned error);
+
+  /// Reads the sizes that `graph` takes from tensors, and returns the first check that fails.
+  void checkSizes(mlir::func::FuncOp graph, Messages &messages);
+  /// The offset of each slot of the workspace, and then its size.
+  llvm::SmallVector<Int> layOutWorkspace();
+  /// A field of one of an array of GkBuffers.
+  mlir::Value loadField(mlir::Value array, unsigned number, Field field);
+  void returnStatus(int32_t status);
+
+  Int getSymbol(SymbolId symbol) override;
+  mlir::Value getBuffer(BufferId) override { llvm_unreachable("only tasks touch tensors"); }
+
+protected:
+  const BufferPlan &buffers;
+  mlir::Value inputs;
+
+private:
+  Int computeSymbol(const Symbol &symbol);
+  mlir::Value computeScalar(mlir::Value value);
+  mlir::Value readSize(ReadSizeOp op);
+  /// Whether the check holds, and the two sizes to report if not.
+  std::tuple<mlir::Value, Int, Int> test(const SizeCheck &check);
+
+  mlir::Value error;
+  llvm::DenseMap<SymbolId, Int> symbols;
+  llvm::DenseMap<mlir::Value, mlir::Value> scalars;
+};
+
+} // namespace gk
+
+#endif // GK_LIB_CODEGEN_ENTRY_ENTRYCODE_H

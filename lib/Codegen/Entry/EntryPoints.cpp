@@ -1,0 +1,197 @@
+// NAME_shapes reports sizes. NAME_run fills a closure for each task, and calls it or hands it out.
+
+#include "EntryPoints.h"
+
+#include "Fusion/CostModel.h"
+#include "Fusion/Describe.h"
+#include "gk/Runtime/ABI.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace mlir;
+using namespace gk;
+
+static LLVM::LLVMFuncOp declare(func::FuncOp graph, StringRef suffix, unsigned argumentCount) {
+  OpBuilder builder(graph);
+  SmallVector<Type> arguments(argumentCount, LLVM::LLVMPointerType::get(graph.getContext()));
+  auto function =
+      LLVM::LLVMFuncOp::create(builder, graph.getLoc(), (graph.getName() + suffix).str(),
+                               LLVM::LLVMFunctionType::get(builder.getI32Type(), arguments));
+  function.setNoUnwind(true);
+  return function;
+}
+
+static void emitShapes(func::FuncOp graph, const BufferPlan &buffers, const Setting &setting,
+                       Messages &messages) {
+  enum : uint8_t { Inputs, Outputs, WorkspaceBytes, Error, Count };
+  EntryCode code(declare(graph, "_shapes", Count), setting, buffers, Inputs, Error);
+  code.checkSizes(graph, messages);
+  for (auto [number, tensor] : llvm::enumerate(graph.front().getTerminator()->getOperands())) {
+    Value shape =
+        code.loadField(code.function.getArgument(Outputs), number, EntryCode::Field::Shape);
+    Extents extents = setting.sizes.getShape(tensor);
+    for (int64_t axis = 0; axis < tensorType(tensor).getRank(); ++axis) {
+      Value size = code.get(code.evaluate(extents[axis]));
+      code.store(size, code.advance(shape, code.i64, axis));
+    }
+  }
+  code.store(code.get(code.layOutWorkspace().back()), code.function.getArgument(WorkspaceBytes));
+  code.returnStatus(GK_OK);
+}
+
+namespace {
+
+class RunCode : public EntryCode {
+public:
+  RunCode(func::FuncOp graph, const BufferPlan &buffers, const Setting &setting, SharedCode &shared)
+      : EntryCode(declare(graph, "_run", Count), setting, buffers, Inputs, Error), setting(setting),
+        shared(shared) {}
+
+  /// Returns what `lowered::kernelsAttr` says of each launch.
+  SmallVector<Attribute> emitLaunches();
+
+  llvm::SetVector<Attribute> constants;
+
+private:
+  enum : uint8_t { Context, Inputs, Outputs, Workspace, Error, Count };
+  enum : uint8_t { ParallelFor, Pool, Constants };
+
+  Value loadFromContext(int64_t field) {
+    return load(pointerType, advance(function.getArgument(Context), i64, field));
+  }
+  Value getAddress(const Storage &storage);
+  Int countThreads(const Schedule &schedule);
+  void call(const Schedule &schedule, const Task &task, Value closure);
+  Attribute describe(const Launch &launch);
+
+  const Setting &setting;
+  SharedCode &shared;
+  SmallVector<Int> slotOffsets;
+};
+
+} // namespace
+
+Value RunCode::getAddress(const Storage &storage) {
+  switch (storage.kind) {
+  case Storage::Kind::Argument:
+    return loadField(inputs, storage.number, Field::Data);
+  case Storage::Kind::Result:
+    return loadField(function.getArgument(Outputs), storage.number, Field::Data);
+  case Storage::Kind::Workspace:
+    return advance(function.getArgument(Workspace), builder.getI8Type(),
+                   slotOffsets[storage.number]);
+  case Storage::Kind::Constant:
+    break;
+  }
+  constants.insert(storage.data);
+  int64_t number = llvm::find(constants, storage.data) - constants.begin();
+  return load(pointerType, advance(loadFromContext(Constants), i64, number));
+}
+
+Int RunCode::countThreads(const Schedule &schedule) {
+  // Several times what it takes to start a thread's share and wait for it.
+  constexpr double cyclesPerThread = 8000;
+  auto pointsPerThread = static_cast<int64_t>(cyclesPerThread / schedule.pointCycles) + 1;
+  constexpr int64_t plenty = 1 << 30;
+  Int points = 1;
+  for (const Axis &axis : llvm::drop_begin(schedule.nest.axes, schedule.hasChunkAxis ? 1 : 0))
+    points = smaller(points * smaller(evaluate(axis.extent), plenty), plenty);
+  return points / pointsPerThread;
+}
+
+void RunCode::call(const Schedule &schedule, const Task &task, Value closure) {
+  Int units = schedule.divide(*this).countBlocks();
+  Int threads = units.is(1) ? 1 : smaller(countThreads(schedule), units);
+  auto callHere = [&] {
+    auto direct = [&] {
+      emit<LLVM::CallOp>(task.function, ValueRange{closure, get(0), get(units)});
+    };
+    if (!units.isStatic())
+      when(compare(Predicate::ne, units, 0), direct);
+    else if (!units.is(0))
+      direct();
+  };
+  if (threads.isStatic() && threads.getConstant() < 2)
+    return callHere();
+
+  Value parallelFor = loadFromContext(ParallelFor);
+  Value hasPool = emit<LLVM::ICmpOp>(Predicate::ne, parallelFor, emit<LLVM::ZeroOp>(pointerType));
+  auto handOut = [&] {
+    auto type = LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(builder.getContext()),
+                                            {pointerType, pointerType, pointerType, i64, i64});
+    emit<LLVM::CallOp>(type, ValueRange{parallelFor, loadFromContext(Pool),
+                                        emit<LLVM::AddressOfOp>(task.function), closure, get(units),
+                                        get(threads)});
+  };
+  when(emit<LLVM::AndOp>(hasPool, compare(Predicate::sge, threads, 2)), handOut, callHere);
+}
+
+Attribute RunCode::describe(const Launch &launch) {
+  llvm::SmallSetVector<StringRef, 2> names;
+  for (const std::unique_ptr<Schedule> &schedule : launch.schedules)
+    names.insert(schedule->name);
+  NamedAttrList entry;
+  entry.set("ops", builder.getStringAttr(launch.op ? llvm::join(describeSourceOps(launch.op), ", ")
+                                                   : "a copy"));
+  entry.set("schedule", builder.getStringAttr(llvm::join(names, ", ")));
+  entry.set("lanes", builder.getI64IntegerAttr(launch.schedules.back()->widths.native));
+  if (llvm::all_of(launch.plan.buffers,
+                   [](const Buffer &buffer) { return buffer.size.isStatic(); }))
+    entry.set("bytes",
+              builder.getI64IntegerAttr(static_cast<int64_t>(estimateBytes(launch.plan, sizes))));
+  Attribute boundaries = launch.op ? launch.op->getAttr(boundariesAttr) : nullptr;
+  entry.set("boundaries", boundaries ? boundaries : builder.getArrayAttr({}));
+  return entry.getDictionary(builder.getContext());
+}
+
+SmallVector<Attribute> RunCode::emitLaunches() {
+  slotOffsets = layOutWorkspace();
+  SmallVector<Attribute> descriptions;
+  auto callHook = [&] {
+    if (shared.kernelHook)
+      emit<LLVM::CallOp>(shared.kernelHook, get(std::ssize(descriptions)));
+  };
+  Value closure;
+  size_t capacity = 0;
+  for (const Launch &launch : buffers.launches) {
+    if (launch.schedules.empty())
+      continue;
+    callHook();
+    for (const std::unique_ptr<Schedule> &schedule : launch.schedules) {
+      Task task = shared.tasks.emit(*schedule, setting);
+      if (!closure || task.closure.size() > capacity) {
+        capacity = 2 * task.closure.size() + 1;
+        closure = allocate(i64, static_cast<int64_t>(capacity));
+      }
+      for (auto [slot, capture] : llvm::enumerate(task.closure)) {
+        Value value = capture.isBuffer ? getAddress(buffers.storage[launch.storage[capture.id]])
+                                       : get(getSymbol(capture.id));
+        store(value, advance(closure, i64, static_cast<int64_t>(slot)));
+      }
+      call(*schedule, task, closure);
+    }
+    descriptions.push_back(describe(launch));
+  }
+  callHook();
+  return descriptions;
+}
+
+void gk::emitEntryPoints(func::FuncOp graph, const BufferPlan &buffers, const Setting &setting,
+                         SharedCode &shared) {
+  emitShapes(graph, buffers, setting, shared.messages);
+
+  RunCode code(graph, buffers, setting, shared);
+  code.checkSizes(graph, shared.messages);
+  SmallVector<Attribute> kernels = code.emitLaunches();
+  code.returnStatus(GK_OK);
+
+  LLVM::LLVMFuncOp run = code.function;
+  run->setAttr(lowered::functionAttr, graph.getNameAttr());
+  run->setAttr(lowered::typeAttr, graph.getFunctionTypeAttr());
+  if (ArrayAttr attributes = graph.getArgAttrsAttr())
+    run->setAttr(lowered::argumentsAttr, attributes);
+  if (ArrayAttr attributes = graph.getResAttrsAttr())
+    run->setAttr(lowered::resultsAttr, attributes);
+  run->setAttr(lowered::constantsAttr, code.builder.getArrayAttr(code.constants.getArrayRef()));
+  run->setAttr(lowered::kernelsAttr, code.builder.getArrayAttr(kernels));
+}

@@ -1,0 +1,34 @@
+// A schedule as a function that threads call: the GkTask of gk/Runtime/ABI.h.
+
+#ifndef GK_LIB_CODEGEN_ENTRY_TASK_H
+#define GK_LIB_CODEGEN_ENTRY_TASK_H
+
+#include "Codegen/Schedules/Schedule.h"
+
+namespace gk {
+
+struct Task {
+  /// One 8-byte entry of the closure.
+  struct Capture {
+    bool isBuffer;
+    unsigned id;
+  };
+  mlir::LLVM::LLVMFuncOp function;
+  llvm::SmallVector<Capture> closure;
+};
+
+/// Emits tasks into a module. Tasks with the same code, as in repeated layers, are one function.
+class TaskEmitter {
+public:
+  explicit TaskEmitter(mlir::ModuleOp module) : module(module) {}
+  Task emit(const Schedule &schedule, const Setting &setting);
+
+private:
+  mlir::ModuleOp module;
+  llvm::DenseMap<llvm::hash_code, llvm::SmallVector<mlir::LLVM::LLVMFuncOp, 1>> emitted;
+  unsigned count = 0;
+};
+
+} // namespace gk
+
+#endif // GK_LIB_CODEGEN_ENTRY_TASK_H

@@ -1,0 +1,121 @@
+// Nests without a reduction: the map schedule, and the tile schedule for operands that disagree on
+// the inner axis.
+
+#include "Schedule.h"
+#include "Transpose.h"
+
+#include "Fusion/CostModel.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// The points of a unit: enough to hide the cost of finding it, and few enough to share out evenly.
+static int64_t choosePoints(const Nest &nest) {
+  return roundUpToPowerOfTwo(
+      static_cast<int64_t>(std::clamp(2048 / getPointCycles(nest), 256.0, 8192.0)));
+}
+
+namespace {
+
+class MapSchedule : public Schedule {
+public:
+  MapSchedule(Nest nest, const KernelPlan &plan, const Setting &setting)
+      : Schedule("map", std::move(nest), plan, setting), loop(chooseLoop()) {}
+
+  Tiling divide(Code &code) const override {
+    int64_t vector = loop.getLanes(loop.step, loop.step).countPoints();
+    return Tiling(getWholeBox(code, nest)).fill(getAllAxes(), roundUp(choosePoints(nest), vector));
+  }
+
+private:
+  void emitUnit(Code &code, const Box &unit) const override {
+    HeldNodes none;
+    Point corner(code, nest, plan, unit, none);
+    auto writes =
+        llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
+    corner.forEachVector(getAllAxes(), loop, [&](Point &point) { point.write(writes); });
+  }
+
+  /// Rows that would leave lanes idle share a vector.
+  VectorLoop chooseLoop() const {
+    VectorLoop best = walk(nest.axes.size() - 1, widths.wide);
+    int64_t points = 1;
+    while (best.axis > 0 && nest.axes[best.axis].extent.isStatic()) {
+      int64_t count = nest.axes[best.axis].extent.getConstant();
+      points *= count;
+      if (points % widths.native == 0 || 2 * points > widths.wide)
+        break;
+      VectorLoop shared{best.axis - 1, widths.wide / points,
+                        std::max<int64_t>(widths.native / points, 1), best.within};
+      shared.within.push_back({best.axis, count});
+      if (!canShareVectors(shared.getLanes(shared.step, shared.step)))
+        break;
+      best = shared;
+    }
+    return best;
+  }
+
+  VectorLoop loop;
+};
+
+class TileSchedule : public Schedule {
+public:
+  TileSchedule(Nest nest, const KernelPlan &plan, const Setting &setting, AxisId cross)
+      : Schedule("tile", std::move(nest), plan, setting), inner(this->nest.axes.size() - 1),
+        cross(cross) {}
+
+  Tiling divide(Code &code) const override {
+    Box whole = getWholeBox(code, nest);
+    // A short side leaves room for more of the other.
+    int64_t alongSide =
+        side * side / roundUpToPowerOfTwo(std::clamp<int64_t>(whole[cross].most, 16, side));
+    int64_t acrossSide =
+        side * side / roundUpToPowerOfTwo(std::clamp<int64_t>(whole[inner].most, 16, alongSide));
+    int64_t tilePoints =
+        std::min(alongSide, whole[inner].most) * std::min(acrossSide, whole[cross].most);
+    return Tiling(whole)
+        .cut(inner, alongSide)
+        .cut(cross, acrossSide)
+        .fill(getOuterAxes(), side * side / tilePoints);
+  }
+
+private:
+  static constexpr int64_t side = 64;
+
+  AxisSet getOuterAxes() const { return getAllAxes() & ~axisBit(inner) & ~axisBit(cross); }
+
+  void emitUnit(Code &code, const Box &unit) const override {
+    Tiling(unit).fill(getOuterAxes(), 1).forEachBlock(code, [&](const Box &tile) {
+      emitTile(code, nest, plan, tile, HeldNodes(), walk(inner, std::min(widths.wide, side)),
+               cross);
+    });
+  }
+
+  AxisId inner, cross;
+};
+
+} // namespace
+
+/// The axis along which the most accesses run that the inner axis cannot reach.
+static std::optional<AxisId> findCrossAxis(Nest &nest, const SizeAnalysis &sizes) {
+  AxisId inner = nest.axes.size() - 1;
+  SmallVector<unsigned> votes(nest.axes.size());
+  auto vote = [&](const Index &index) {
+    for (AxisId axis = 0; axis < inner; ++axis)
+      votes[axis] += runsAcross(index, inner, axis, sizes) ? 1 : 0;
+  };
+  for (const Node &node : nest.nodes)
+    if (node.kind == Node::Kind::Load)
+      vote(node.index);
+  for (const Store &store : nest.stores)
+    vote(store.index);
+  auto *most = llvm::max_element(votes);
+  return *most == 0 ? std::nullopt : std::optional<AxisId>(most - votes.begin());
+}
+
+void gk::scheduleMap(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
+  if (std::optional<AxisId> cross = findCrossAxis(nest, setting.sizes))
+    schedules.push_back(std::make_unique<TileSchedule>(std::move(nest), plan, setting, *cross));
+  else
+    schedules.push_back(std::make_unique<MapSchedule>(std::move(nest), plan, setting));
+}

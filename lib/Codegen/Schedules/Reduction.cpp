@@ -1,0 +1,402 @@
+// The loops of a sweep are: blocks of the reduced axes, the batch, and the points of a block.
+// Each block starts from fresh accumulators, which keeps sums accurate and streams few.
+
+#include "Reduction.h"
+
+#include "Fusion/AxisOrder.h"
+#include "Fusion/CostModel.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// The bytes that a batch may touch and still stay in the first-level cache between sweeps.
+constexpr int64_t batchBytes = 16 << 10;
+constexpr int64_t maxKeptBytes = 128 << 10;
+constexpr int64_t cacheLine = 64;
+
+bool ReductionSchedule::hasRows(const Nest &nest, const SizeAnalysis &sizes) {
+  AxisId kept = getInnermost(nest.getKeptAxes());
+  double stride = std::abs(sizes.estimate(findMainIndex(nest, sizes).strides[kept]));
+  bool hasCloseRows = stride >= 1 && stride <= 4 && sizes.estimate(nest.axes[kept].extent) >= 8 &&
+                      sizes.estimate(nest.axes.back().extent) < 16;
+  return nest.axes.back().isReduced && !hasCloseRows;
+}
+
+ReductionSchedule::ReductionSchedule(Nest from, const KernelPlan &plan, const Setting &setting,
+                                     ArrayRef<int64_t> chunks)
+    : Schedule("", std::move(from), plan, setting), chunks(chunks), sweeps(planSweeps(nest)),
+      form(hasRows(nest, setting.sizes) ? Form::Rows : Form::Columns),
+      batchAxis(getInnermost(nest.getKeptAxes())) {
+  hasChunkAxis = !chunks.empty();
+  name = hasChunkAxis ? "split" : form == Form::Rows ? "row" : "column";
+  AxisId reduced = getInnermost(nest.getReducedAxes());
+  loop = walk(form == Form::Rows ? reduced : batchAxis, widths.wide);
+
+  const Extent &columns = nest.axes[batchAxis].extent;
+  if (form == Form::Rows || !columns.isStatic() || 2 * columns.getConstant() > widths.wide ||
+      setting.sizes.estimate(nest.axes[reduced].extent * columns) <
+          static_cast<double>(2 * widths.wide))
+    return;
+  auto rows = static_cast<int64_t>(std::bit_floor<uint64_t>(widths.wide / columns.getConstant()));
+  VectorLoop shared{reduced, rows, rows, {{batchAxis, columns.getConstant()}}};
+  if (canShareVectors(shared.getLanes(rows, rows))) {
+    form = Form::ShortColumns;
+    loop = shared;
+  }
+}
+
+int64_t ReductionSchedule::countBytesPerPoint() const {
+  int64_t bytes = 0;
+  for (const Node &node : nest.nodes)
+    if (node.readsMemory() && (node.axes & nest.getReducedAxes()) &&
+        (node.axes & axisBit(batchAxis)))
+      bytes += getElementBytes(node.element);
+  for (const Store &store : nest.stores)
+    bytes += nest.isKept(store) ? 0 : getElementBytes(plan.buffers[store.buffer].element);
+  return std::max<int64_t>(bytes, 4);
+}
+
+Tiling ReductionSchedule::divide(Code &code) const {
+  Tiling units(getWholeBox(code, nest));
+  Int length = larger(code.evaluate(nest.countPoints(nest.getReducedAxes())), 1);
+  Int fitting = batchBytes / countBytesPerPoint() / length;
+  Int batch = maxColumns;
+  if (form == Form::Rows) {
+    // With one sweep nothing needs to stay in cache, and only evenness limits the batch.
+    batch = larger(smaller(sweeps.size() == 1 ? 8 * fitting : fitting, maxRows), 1);
+    if (batch.isStatic())
+      batch = static_cast<int64_t>(std::bit_floor<uint64_t>(batch.getConstant()));
+    if (!(nest.getReducedAxes() & (axisBit(batchAxis) - 1)) || sweeps.size() > 1)
+      units.cut(batchAxis, batch, maxRows);
+    else // Neighbours in the batch are neighbours in memory.
+      units.cut(batchAxis,
+                batch = larger(smaller(code.evaluate(nest.axes[batchAxis].extent) / 8, maxRows), 1),
+                maxRows);
+  } else {
+    if (sweeps.size() > 1)
+      batch = fitting.isStatic()
+                  ? std::clamp(fitting.getConstant() / 128 * 128, int64_t(128), maxColumns)
+                  : 128;
+    units.cut(batchAxis, batch);
+  }
+  Int points = length * smaller(batch, larger(code.evaluate(nest.axes[batchAxis].extent), 1));
+  return units.fill(nest.getKeptAxes() & ~axisBit(batchAxis), chunks.empty() ? 2048 / points : 1);
+}
+
+/// The code for one batch.
+class ReductionSchedule::Unit {
+public:
+  Unit(const ReductionSchedule &schedule, Code &code, const Box &box)
+      : schedule(schedule), nest(schedule.nest), code(code), box(box),
+        batchLanes(
+            std::min(roundUpToPowerOfTwo(box[schedule.batchAxis].most), schedule.widths.wide)),
+        batchSize(roundUp(box[schedule.batchAxis].most,
+                          schedule.form == Form::Rows
+                              ? roundUpToPowerOfTwo(box[schedule.batchAxis].most)
+                              : batchLanes)) {}
+
+  void emit();
+
+private:
+  struct Reduction {
+    NodeId node;
+    Type type;
+    Combiner combiner;
+    /// One element for each column, or one vector for each row.
+    Value totals;
+  };
+
+  void emitSweep(const Sweep &sweep);
+  void accumulateBlock(Point &point, const Sweep &sweep, bool isOnlyBlock);
+  void accumulate(Point &point, const Reduction &reduction, Value &accumulator);
+  Value foldLanes(const Reduction &reduction, Value accumulator);
+  void finishRows(const Reduction &reduction);
+  void conclude(const Sweep &sweep);
+  std::optional<Memory> findRoom(NodeId node, const Sweep &sweep);
+  void prefetch(Point &point, const Sweep &sweep);
+  Tiling cutIntoBlocks() const;
+
+  Memory onStack(Value start, Type element, int64_t stride = 1) const {
+    Index index = Index::zero(box.size());
+    index.strides[schedule.batchAxis] = stride;
+    return Memory::forBox(code, start, element, index, box);
+  }
+  Value getIdentity(const Reduction &reduction, int64_t lanes) const {
+    return code.math.constant(ElementMath::identity(reduction.combiner, reduction.type), lanes);
+  }
+  Value combine(const Reduction &reduction, Value a, Value b) const {
+    return code.math.combine(reduction.combiner, reduction.type, a, b);
+  }
+  /// The elements of `totals` for each point of the batch.
+  int64_t countPartials() const {
+    return schedule.form == Form::Rows ? std::min(schedule.loop.step, schedule.widths.native) : 1;
+  }
+
+  const ReductionSchedule &schedule;
+  const Nest &nest;
+  Code &code;
+  const Box &box;
+  int64_t batchLanes, batchSize;
+  HeldNodes held;
+  SmallVector<Reduction> reductions;
+  SmallVector<Point::Write, 2> writes;
+  DenseSet<BufferId> borrowed;
+  int64_t keptBytes = 0;
+};
+
+void ReductionSchedule::emitUnit(Code &code, const Box &unit) const {
+  Box box = unit;
+  if (!chunks.empty())
+    box = Tiling(unit).cut(chunks).getBlock(unit.front().begin);
+  Tiling(box)
+      .fill(nest.getKeptAxes() & ~axisBit(batchAxis), 1)
+      .forEachBlock(code, [&](const Box &batch) { Unit(*this, code, batch).emit(); });
+}
+
+void ReductionSchedule::Unit::emit() {
+  for (const Sweep &sweep : schedule.sweeps) {
+    reductions.clear();
+    for (NodeId id : sweep.reductions) {
+      const Node &node = nest.nodes[id];
+      Type type = getAccumulatorType(node.element);
+      Combiner combiner = node.combiner;
+      if (node.element.isInteger(1))
+        combiner =
+            combiner == Combiner::Sum || combiner == Combiner::Max ? Combiner::Max : Combiner::Min;
+      reductions.push_back({id, type, combiner, code.allocate(type, batchSize * countPartials())});
+    }
+    emitSweep(sweep);
+    conclude(sweep);
+  }
+}
+
+/// Where to keep a value for later sweeps. An output is best: it must come into the cache anyway.
+std::optional<Memory> ReductionSchedule::Unit::findRoom(NodeId node, const Sweep &sweep) {
+  Type element = nest.nodes[node].element;
+  for (const Store &store : schedule.sweeps.back().stores) {
+    const Buffer &output = schedule.plan.buffers[store.buffer];
+    if (getElementBytes(output.element) == getElementBytes(element) && !output.isInPlace &&
+        store.index.strides[schedule.loop.getLanes(1, 1).spans.front().axis] == 1 &&
+        borrowed.insert(store.buffer).second)
+      return Memory{code.getBuffer(store.buffer), element, store.index};
+  }
+  Index index = Index::zero(box.size());
+  int64_t count = 1;
+  SmallVector<AxisId> order = listAxes(nest.getReducedAxes());
+  order.insert(schedule.form == Form::Rows ? order.begin() : order.end(), schedule.batchAxis);
+  for (AxisId axis : llvm::reverse(order)) {
+    if (box[axis].most > maxKeptBytes / count)
+      return std::nullopt;
+    index.strides[axis] = count;
+    count *= std::max<int64_t>(box[axis].most, 1);
+  }
+  if (keptBytes + count * getElementBytes(element) > maxKeptBytes)
+    return std::nullopt;
+  keptBytes += count * getElementBytes(element);
+  return Memory::forBox(code, code.allocate(element, count), element, index, box);
+}
+
+Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
+  constexpr int64_t termsPerLane = 512, streams = 16;
+  const VectorLoop &loop = schedule.loop;
+  AxisSet reduced = nest.getReducedAxes(), outer = reduced & (axisBit(schedule.batchAxis) - 1);
+  Tiling blocks(box);
+  if (reductions.empty() && !outer)
+    return blocks;
+  int64_t terms = schedule.form == Form::Columns ? termsPerLane : termsPerLane * loop.step;
+  SmallVector<int64_t> sizes = chooseBlocks(nest, reduced, terms);
+  // Across a wide batch, each position outside it is a stream of its own for the prefetcher.
+  if (schedule.form == Form::Rows || box[schedule.batchAxis].most > loop.step)
+    for (int64_t room = box[getInnermost(reduced)].most <= 2 * streams ? 2 * streams : streams;
+         AxisId axis : llvm::to_vector(llvm::reverse(listAxes(outer)))) {
+      sizes[axis] = std::min(sizes[axis], room);
+      room /= sizes[axis];
+    }
+  return blocks.cut(sizes);
+}
+
+void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
+  writes.clear();
+  for (const Store &store : sweep.stores)
+    writes.push_back(
+        {store.value,
+         {code.getBuffer(store.buffer), schedule.plan.buffers[store.buffer].element, store.index}});
+  HeldNodes kept;
+  for (NodeId node : sweep.worthKeeping) {
+    auto *stored =
+        llvm::find_if(writes, [&](const Point::Write &write) { return write.first == node; });
+    if (stored != writes.end())
+      kept[node] = stored->second;
+    else if (std::optional<Memory> room = findRoom(node, sweep))
+      writes.push_back({node, kept[node] = *room});
+  }
+
+  Tiling blocks = cutIntoBlocks();
+  bool isOnlyBlock = blocks.countBlocks().is(1);
+  for (const Reduction &reduction : reductions) {
+    int64_t count = batchSize * countPartials(),
+            lanes = std::min(count & -count, schedule.widths.wide);
+    code.loop(isOnlyBlock ? 0 : count, lanes, [&](const Int &at) {
+      code.store(getIdentity(reduction, lanes), code.advance(reduction.totals, reduction.type, at));
+    });
+  }
+  blocks.forEachBlock(code, [&](const Box &block) {
+    Point corner(code, nest, schedule.plan, block, held);
+    auto body = [&](Point &point) { accumulateBlock(point, sweep, isOnlyBlock); };
+    if (schedule.form == Form::Rows)
+      corner.forEach(axisBit(schedule.batchAxis), body);
+    else if (schedule.form == Form::Columns)
+      corner.forEachVector(schedule.loop, body);
+    else
+      body(corner);
+  });
+  held.insert(kept.begin(), kept.end());
+}
+
+void ReductionSchedule::Unit::accumulateBlock(Point &start, const Sweep &sweep, bool isOnlyBlock) {
+  const VectorLoop &loop = schedule.loop;
+  bool isColumns = schedule.form == Form::Columns;
+  int64_t lanes = isColumns ? start.lanes.count() : loop.getLanes(loop.step, loop.step).count();
+  for (const Reduction &reduction : reductions)
+    code.carried.push_back(getIdentity(reduction, lanes));
+  auto body = [&](Point &point) {
+    for (auto [number, reduction] : llvm::enumerate(reductions)) {
+      Value accumulator = code.carried[number];
+      accumulate(point, reduction, accumulator);
+      code.carried[number] = accumulator;
+    }
+    point.write(writes);
+    prefetch(point, sweep);
+  };
+  if (isColumns)
+    start.forEach(nest.getReducedAxes(), body);
+  else
+    start.forEachVector(nest.getReducedAxes(), loop, body);
+
+  for (auto [reduction, accumulator] :
+       llvm::zip_equal(reductions, std::exchange(code.carried, {}))) {
+    Value total = foldLanes(reduction, accumulator);
+    Value place = start.getAddress(onStack(reduction.totals, reduction.type, countPartials()));
+    code.store(isOnlyBlock ? total : combine(reduction, code.load(total.getType(), place), total),
+               place);
+  }
+}
+
+void ReductionSchedule::Unit::accumulate(Point &point, const Reduction &reduction,
+                                         Value &accumulator) {
+  const Node &node = nest.nodes[reduction.node], &term = nest.nodes[node.operands.front()];
+  Value before = code.extract(accumulator, 0, point.lanes.count()), after;
+  bool sumsProducts = reduction.combiner == Combiner::Sum && isa_and_present<MulOp>(term.op) &&
+                      term.element == reduction.type && !held.contains(node.operands.front());
+  if (node.kind == Node::Kind::MatMul || sumsProducts) {
+    ArrayRef<NodeId> factors = node.kind == Node::Kind::MatMul ? node.operands : term.operands;
+    Value lhs = point.getLanes(factors[0], reduction.type);
+    Value rhs = point.getLanes(factors[1], reduction.type);
+    after = multiplyAdd(code, lhs, rhs, before);
+  } else {
+    after = combine(reduction, before, point.getLanes(node.operands.front(), reduction.type));
+  }
+  // An idle column harms no other.
+  if (Value mask = schedule.form == Form::Columns ? nullptr : point.lanes.getMask(code))
+    after = code.emit<LLVM::SelectOp>(mask, after, before);
+  accumulator = code.insert(accumulator, 0, after);
+}
+
+Value ReductionSchedule::Unit::foldLanes(const Reduction &reduction, Value accumulator) {
+  if (schedule.form == Form::Columns)
+    return accumulator;
+  const VectorLoop &loop = schedule.loop;
+  int64_t left = loop.within.empty() ? countPartials() : loop.within.front().count;
+  for (int64_t half = loop.getLanes(loop.step, loop.step).countPoints() / 2; half >= left;
+       half /= 2) {
+    int64_t lanes = roundUpToPowerOfTwo(half);
+    Value low = code.extract(accumulator, 0, lanes), high = code.extract(accumulator, half, lanes);
+    accumulator = combine(reduction, low, high);
+  }
+  return accumulator;
+}
+
+/// Folds the vectors of all rows at once, which takes two shuffles a row and not one for each step.
+void ReductionSchedule::Unit::finishRows(const Reduction &reduction) {
+  int64_t rows = roundUpToPowerOfTwo(box[schedule.batchAxis].most);
+  SmallVector<Value> vectors;
+  for (int64_t row = 0; row < rows; ++row) {
+    Value place = code.advance(reduction.totals, reduction.type, row * countPartials());
+    vectors.push_back(loadRun(code, place, reduction.type, countPartials(), countPartials()));
+  }
+  for (int64_t partials = countPartials(); partials > 1; partials /= 2) {
+    SmallVector<Value> folded;
+    for (size_t first = 0; first < vectors.size(); first += 2) {
+      Value a = vectors[first], b = vectors[std::min(first + 1, vectors.size() - 1)];
+      int64_t lanes = Code::countLanes(a) / (vectors.size() == 1 ? 2 : 1), half = partials / 2;
+      auto take = [&](int64_t offset) {
+        return code.shuffle(a, b, lanes, [&](int64_t lane) {
+          return lane / half * partials + lane % half + offset;
+        });
+      };
+      Value low = take(0), high = take(half);
+      folded.push_back(combine(reduction, low, high));
+    }
+    vectors = folded;
+  }
+  for (auto [number, vector] : llvm::enumerate(vectors))
+    code.store(vector, code.advance(reduction.totals, reduction.type,
+                                    static_cast<int64_t>(number) * Code::countLanes(vector)));
+}
+
+void ReductionSchedule::Unit::conclude(const Sweep &sweep) {
+  for (const Reduction &reduction : reductions) {
+    if (countPartials() > 1)
+      finishRows(reduction);
+    held[reduction.node] = onStack(reduction.totals, reduction.type);
+  }
+  Point corner(code, nest, schedule.plan, box, held);
+  auto results =
+      llvm::map_to_vector(sweep.keptStores, [&](const Store &s) { return corner.getWrite(s); });
+  HeldNodes concluded;
+  for (NodeId node : sweep.conclusions)
+    if (Type element = nest.nodes[node].element;
+        !held.contains(node) || held[node].element != element)
+      results.push_back(
+          {node, concluded[node] = onStack(code.allocate(element, batchSize), element)});
+  int64_t lanes = std::min(batchLanes, schedule.widths.native);
+  if (!results.empty())
+    corner.forEachVector({schedule.batchAxis, lanes, lanes},
+                         [&](Point &point) { point.write(results); });
+  for (const auto &[node, memory] : concluded)
+    held[node] = memory;
+}
+
+/// Only the first sweep waits for its inputs, and only the last for its outputs. Fetching both
+/// during the longest sweep lets memory and arithmetic overlap.
+void ReductionSchedule::Unit::prefetch(Point &point, const Sweep &sweep) {
+  auto countCycles = [&](const Sweep &candidate) {
+    double cycles = 0;
+    for (NodeId node : candidate.nodes)
+      cycles += getVectorCycles(nest.nodes[node]);
+    return cycles;
+  };
+  const Sweep *longest = llvm::max_element(schedule.sweeps, [&](const Sweep &a, const Sweep &b) {
+    return countCycles(a) < countCycles(b);
+  });
+  if (schedule.sweeps.size() == 1 || &sweep != longest || schedule.form == Form::ShortColumns)
+    return;
+  const Interval &batch = box[schedule.batchAxis];
+  auto fetch = [&](BufferId buffer, const Index &index, bool forWriting) {
+    const Extent &stride = index.strides[schedule.batchAxis];
+    if (index.strides[schedule.loop.axis] != 1 || stride == 0 ||
+        !(index.getAxes() & nest.getReducedAxes()))
+      return;
+    Memory memory = point.getMemory(buffer, index);
+    Value next =
+        code.advance(point.getAddress(memory), memory.element, batch.count * code.evaluate(stride));
+    for (int64_t lane = 0; lane < point.lanes.countPoints();
+         lane += cacheLine / getElementBytes(memory.element))
+      code.prefetch(code.advance(next, memory.element, lane), forWriting, 2);
+  };
+  for (const Node &node : nest.nodes)
+    if (node.kind == Node::Kind::Load)
+      fetch(node.buffer, node.index, false);
+  for (const Store &store : nest.stores)
+    fetch(store.buffer, store.index, false);
+}

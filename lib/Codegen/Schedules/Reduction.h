@@ -1,0 +1,46 @@
+// The row and column schedules. A unit is a batch of kept points: rows that fit the first-level
+// cache together, or a block of columns. Each sweep leaves its totals on the stack, and what
+// follows from them is computed for the whole batch in vectors.
+
+#ifndef GK_LIB_CODEGEN_SCHEDULES_REDUCTION_H
+#define GK_LIB_CODEGEN_SCHEDULES_REDUCTION_H
+
+#include "Schedule.h"
+#include "Sweeps.h"
+
+namespace gk {
+
+class ReductionSchedule : public Schedule {
+public:
+  /// With `chunks`, the sizes of blocks of the reduced axes, axis 0 counts those blocks and each
+  /// reduction covers one of them.
+  ReductionSchedule(Nest nest, const KernelPlan &plan, const Setting &setting,
+                    llvm::ArrayRef<int64_t> chunks = {});
+
+  Tiling divide(Code &code) const override;
+
+  /// Whether vectors run along a reduced axis.
+  static bool hasRows(const Nest &nest, const SizeAnalysis &sizes);
+  static constexpr int64_t maxRows = 16, maxColumns = 1024;
+
+private:
+  enum class Form : uint8_t {
+    Rows,         ///< Lanes run along a reduced axis.
+    Columns,      ///< Lanes run along a kept axis.
+    ShortColumns, ///< Lanes hold all the columns of several rows.
+  };
+  class Unit;
+
+  void emitUnit(Code &code, const Box &unit) const override;
+  int64_t countBytesPerPoint() const;
+
+  llvm::SmallVector<int64_t> chunks;
+  llvm::SmallVector<Sweep, 0> sweeps;
+  Form form;
+  AxisId batchAxis;
+  VectorLoop loop;
+};
+
+} // namespace gk
+
+#endif // GK_LIB_CODEGEN_SCHEDULES_REDUCTION_H

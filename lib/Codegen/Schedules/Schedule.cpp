@@ -1,0 +1,87 @@
+// Chooses each nest's schedule, and the lengths of its vectors.
+
+#include "Schedule.h"
+
+#include "Fusion/CostModel.h"
+
+using namespace mlir;
+using namespace gk;
+
+Widths::Widths(const Nest &nest, const Machine &machine) {
+  int64_t widest = 1;
+  double cycles = 0;
+  for (const Node &node : nest.nodes) {
+    if (node.axes == 0 || node.kind == Node::Kind::Position)
+      continue;
+    bool computes = node.kind != Node::Kind::Load && !isa_and_present<SelectOp>(node.op);
+    widest = std::max(widest,
+                      getElementBytes(computes ? getAccumulatorType(node.element) : node.element));
+    cycles += getVectorCycles(node);
+  }
+  if (nest.find(Node::Kind::Position))
+    widest = std::max<int64_t>(widest, 4);
+  native = machine.vectorBits / 8 / widest;
+
+  // A long body has enough independent work of its own, and would spill and compile slowly.
+  auto accumulators = llvm::count_if(nest.nodes, [](const Node &node) { return node.reduces(); });
+  int64_t registers = cycles <= 30 ? 4 : cycles <= 100 ? 2 : 1;
+  while (registers > 1 && registers * accumulators > machine.vectorRegisters * 3 / 4)
+    registers /= 2;
+  wide = std::min<int64_t>(native * registers, 128);
+}
+
+Schedule::Schedule(StringRef name, Nest from, const KernelPlan &plan, const Setting &setting)
+    : name(name), nest(std::move(from)), plan(plan), widths(nest, setting.machine),
+      pointCycles(getPointCycles(nest)) {}
+
+void Schedule::emitUnits(Code &code, const Int &begin, const Int &end) const {
+  Tiling units = divide(code);
+  if (units.countBlocks().is(1))
+    return emitUnit(code, units.getBlock(0));
+  code.loop(end - begin, 1, [&](const Int &unit) { emitUnit(code, units.getBlock(begin + unit)); });
+}
+
+VectorLoop Schedule::walk(AxisId axis, int64_t lanes) const {
+  if (const Extent &extent = nest.axes[axis].extent; extent.isStatic())
+    lanes = std::min(lanes, roundUpToPowerOfTwo(extent.getConstant()));
+  return {axis, lanes, std::min(lanes, widths.native)};
+}
+
+bool Schedule::canShareVectors(const Lanes &lanes) const {
+  auto fits = [&](const Node &node) {
+    if (!node.hasIndex() || !(node.axes & lanes.getAxes()))
+      return true;
+    if (node.kind == Node::Kind::Position)
+      return lanes.getOffsets(node.index).has_value();
+    return node.kind == Node::Kind::Load && lanes.isCompact(node.index);
+  };
+  return llvm::all_of(nest.nodes, fits) && llvm::all_of(nest.stores, [&](const Store &store) {
+           return lanes.isCompact(store.index);
+         });
+}
+
+Type gk::getAccumulatorType(Type element) {
+  if (element.isF16() || element.isBF16())
+    return Float32Type::get(element.getContext());
+  return element.isInteger(1) ? IntegerType::get(element.getContext(), 8, IntegerType::Unsigned)
+                              : element;
+}
+
+Value gk::multiplyAdd(Code &code, Value a, Value b, Value c) {
+  if (isa<FloatType>(getElementTypeOrSelf(a)))
+    return code.math.multiplyAdd(a, b, c);
+  return code.emit<LLVM::AddOp>(code.emit<LLVM::MulOp>(a, b), c);
+}
+
+Schedules gk::scheduleKernel(KernelPlan &plan, const Setting &setting) {
+  Schedules schedules;
+  for (const Nest &nest : plan.nests) {
+    auto *schedule = nest.scatter                  ? scheduleScatter
+                     : nest.find(Node::Kind::Scan) ? scheduleScan
+                     : nest.multipliesMatrices()   ? scheduleMatMul
+                     : nest.getReducedAxes() != 0  ? scheduleReduction
+                                                   : scheduleMap;
+    schedule(nest, plan, setting, schedules);
+  }
+  return schedules;
+}

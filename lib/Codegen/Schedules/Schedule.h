@@ -1,0 +1,63 @@
+// A schedule is the way in which one nest becomes loops, vectors and units of work for threads.
+
+#ifndef GK_LIB_CODEGEN_SCHEDULES_SCHEDULE_H
+#define GK_LIB_CODEGEN_SCHEDULES_SCHEDULE_H
+
+#include "Codegen/Emit/Point.h"
+
+namespace gk {
+
+/// The lanes of one register of a nest's widest element, and of the vectors in its main loops.
+/// Those are several registers long where that hides latency.
+struct Widths {
+  Widths(const Nest &nest, const Machine &machine);
+  int64_t native, wide;
+};
+
+class Schedule {
+public:
+  Schedule(llvm::StringRef name, Nest nest, const KernelPlan &plan, const Setting &setting);
+  virtual ~Schedule() = default;
+
+  /// The units of work. They depend on sizes alone, so results do not depend on the threads.
+  virtual Tiling divide(Code &code) const = 0;
+  virtual void emitUnits(Code &code, const Int &begin, const Int &end) const;
+
+  llvm::StringRef name;
+  const Nest nest;
+  const KernelPlan &plan;
+  Widths widths;
+  /// What each point costs. An axis that counts chunks is the first, and adds no points.
+  double pointCycles;
+  bool hasChunkAxis = false;
+
+protected:
+  virtual void emitUnit(Code &code, const Box &unit) const = 0;
+
+  AxisSet getAllAxes() const { return axisBit(nest.axes.size()) - 1; }
+  /// Walks `axis` in vectors no longer than it needs.
+  VectorLoop walk(AxisId axis, int64_t lanes) const;
+  /// Whether every access stays compact when these lanes take in several axes.
+  bool canShareVectors(const Lanes &lanes) const;
+};
+
+using Schedules = std::vector<std::unique_ptr<Schedule>>;
+
+/// The type in which a reduction to `element` accumulates.
+mlir::Type getAccumulatorType(mlir::Type element);
+/// a * b + c, for floats and integers.
+mlir::Value multiplyAdd(Code &code, mlir::Value a, mlir::Value b, mlir::Value c);
+
+// Each of these appends the schedules of one nest, and may add buffers to the plan.
+void scheduleMap(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
+void scheduleReduction(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
+void scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
+void scheduleScan(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
+void scheduleScatter(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
+
+/// The schedules of a kernel, which run in order.
+Schedules scheduleKernel(KernelPlan &plan, const Setting &setting);
+
+} // namespace gk
+
+#endif // GK_LIB_CODEGEN_SCHEDULES_SCHEDULE_H

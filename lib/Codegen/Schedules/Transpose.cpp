@@ -1,0 +1,144 @@
+// Squares of registers are transposed by the shuffles that every vector unit does cheaply.
+
+#include "Transpose.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// Interleaves within each 128 bits first, then swaps ever larger blocks.
+static SmallVector<Value> transposeSquare(Code &code, SmallVector<Value> rows,
+                                          int64_t elementBytes) {
+  int64_t side = std::ssize(rows), group = std::min(side, 16 / elementBytes);
+  for (int64_t size = 1; size < side; size *= 2)
+    for (int64_t row = 0; row < side; ++row) {
+      if (row & size)
+        continue;
+      Value first = rows[row], second = rows[row + size];
+      for (int64_t half : {0, 1})
+        rows[row + half * size] = code.shuffle(first, second, side, [&](int64_t lane) {
+          int64_t source = lane & size ? side : 0, within = lane % group;
+          if (size >= group)
+            return source + (lane & ~size) + half * size;
+          return source + lane - within + half * group / 2 + within / (2 * size) * size +
+                 within % size;
+        });
+    }
+  // Interleaving leaves the low bits of each row's number reversed.
+  for (int64_t row = 0; row < side; ++row) {
+    int64_t partner = row - row % group;
+    for (int64_t bit = 1; bit < group; bit *= 2)
+      partner |= row & bit ? group / 2 / bit : 0;
+    if (partner > row)
+      std::swap(rows[row], rows[partner]);
+  }
+  return rows;
+}
+
+/// One square, of which only `rows` by `columns` exists.
+static void moveSquare(Code &code, Type element, const Matrix &from, const Matrix &to, int64_t side,
+                       const Int &rows, const Int &columns) {
+  SmallVector<Value> square;
+  for (int64_t row = 0; row < side; ++row) {
+    Value start = code.advance(from.start, element, smaller(row, rows - 1) * from.rowStride);
+    square.push_back(loadRun(code, start, element, side, columns));
+  }
+  square = transposeSquare(code, square, getElementBytes(element));
+  for (int64_t column = 0; column < (columns.isStatic() ? columns.getConstant() : side); ++column) {
+    Int used = columns.isStatic()
+                   ? rows
+                   : code.select(code.compare(Code::Predicate::slt, column, columns), rows, 0);
+    storeRun(code, square[column], code.advance(to.start, element, column * to.rowStride), element,
+             used);
+  }
+}
+
+/// Runs `body` on each part of at most `side` positions, with a static count where it can.
+static void forEachPart(Code &code, const Interval &range, int64_t side,
+                        function_ref<void(const Int &offset, const Int &count)> body) {
+  Int left = range.most < side ? range.count : range.count % side;
+  Int done = range.most < side ? 0 : range.count - left;
+  code.loop(done, side, [&](const Int &offset) { body(offset, side); });
+  std::optional<int64_t> remainder = range.getRemainder(side);
+  if (remainder != 0)
+    code.when(code.compare(Code::Predicate::ne, left, 0),
+              [&] { body(done, remainder ? *remainder : left); });
+}
+
+void gk::emitTranspose(Code &code, Type element, const Matrix &from, const Matrix &to,
+                       const Interval &rows, const Interval &columns) {
+  int64_t side = std::min<int64_t>(code.machine.vectorBits / 8 / getElementBytes(element),
+                                   code.machine.vectorRegisters / 2);
+  side = std::min(side, roundUpToPowerOfTwo(std::min(std::max(rows.most, columns.most), side)));
+  forEachPart(code, rows, side, [&](const Int &row, const Int &rowCount) {
+    forEachPart(code, columns, side, [&](const Int &column, const Int &columnCount) {
+      Value source = code.advance(from.start, element, row * from.rowStride + column);
+      Value target = code.advance(to.start, element, column * to.rowStride + row);
+      moveSquare(code, element, {source, from.rowStride}, {target, to.rowStride}, side, rowCount,
+                 columnCount);
+    });
+  });
+}
+
+bool gk::runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAnalysis &sizes) {
+  return index.strides[cross] == 1 && std::abs(sizes.estimate(index.strides[inner])) > 4;
+}
+
+void gk::emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box,
+                  HeldNodes held, const VectorLoop &loop, AxisId cross) {
+  const Interval &along = box[loop.axis], &across = box[cross];
+  Point corner(code, nest, plan, box, held);
+  auto getMatrix = [&](const Memory &memory, AxisId rowAxis) {
+    return Matrix{corner.getAddress(memory), code.evaluate(memory.index.strides[rowAxis])};
+  };
+  auto findMemory = [&](NodeId id) -> std::optional<Memory> {
+    if (auto found = held.find(id); found != held.end())
+      return found->second;
+    const Node &node = nest.nodes[id];
+    if (node.kind != Node::Kind::Load)
+      return std::nullopt;
+    return corner.getMemory(node.buffer, node.index);
+  };
+  constexpr int64_t maxStackBytes = 64 << 10;
+  int64_t stackBytes = 0;
+  auto findStage = [&](const Memory &memory) -> std::optional<Memory> {
+    if (!runsAcross(memory.index, loop.axis, cross, code.sizes) || stackBytes > maxStackBytes)
+      return std::nullopt;
+    Index index = Index::zero(box.size());
+    index.strides[loop.axis] = 1;
+    index.strides[cross] = roundUp(along.most, 16);
+    int64_t count = roundUp(along.most, 16) * across.most;
+    stackBytes += count * getElementBytes(memory.element);
+    return Memory::forBox(code, code.allocate(memory.element, count), memory.element, index, box);
+  };
+  auto turnIn = [&](const Memory &from, const Memory &to) {
+    emitTranspose(code, from.element, getMatrix(from, loop.axis), getMatrix(to, cross), along,
+                  across);
+  };
+
+  auto writes =
+      llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
+  // A bare transpose needs no stage.
+  const Memory &first = writes.front().second;
+  if (std::optional<Memory> source = findMemory(writes.front().first);
+      writes.size() == 1 && source && source->element == first.element &&
+      first.index.strides[loop.axis] == 1 &&
+      runsAcross(source->index, loop.axis, cross, code.sizes))
+    return turnIn(*source, first);
+
+  for (NodeId id = 0; id < nest.nodes.size(); ++id)
+    if (std::optional<Memory> source = findMemory(id))
+      if (std::optional<Memory> stage = findStage(*source)) {
+        turnIn(*source, *stage);
+        held[id] = *stage;
+      }
+  SmallVector<std::pair<Memory, Memory>, 1> staged;
+  for (auto &[node, target] : writes)
+    if (std::optional<Memory> stage = findStage(target))
+      staged.emplace_back(*stage, std::exchange(target, *stage));
+  Point(code, nest, plan, box, held).forEachVector(axisBit(cross), loop, [&](Point &point) {
+    point.write(writes);
+  });
+  for (const auto &[stage, target] : staged)
+    emitTranspose(code, stage.element, getMatrix(stage, cross), getMatrix(target, loop.axis),
+                  across, along);
+}

@@ -1,0 +1,29 @@
+// Blocks of memory that are consecutive along one axis, read or written along another.
+
+#ifndef GK_LIB_CODEGEN_SCHEDULES_TRANSPOSE_H
+#define GK_LIB_CODEGEN_SCHEDULES_TRANSPOSE_H
+
+#include "Codegen/Emit/Point.h"
+
+namespace gk {
+
+struct Matrix {
+  mlir::Value start;
+  Int rowStride;
+};
+
+/// to[j][i] = from[i][j], for i in `rows` and j in `columns`, both counted from 0.
+void emitTranspose(Code &code, mlir::Type element, const Matrix &from, const Matrix &to,
+                   const Interval &rows, const Interval &columns);
+
+/// Whether vectors along `inner` cannot reach the index, but vectors along `cross` can.
+bool runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAnalysis &sizes);
+
+/// Does the stores of a box that extends along `loop` and `cross` only, and is bounded on both.
+/// What runs across the loop passes through the stack, transposed in registers.
+void emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box, HeldNodes held,
+              const VectorLoop &loop, AxisId cross);
+
+} // namespace gk
+
+#endif // GK_LIB_CODEGEN_SCHEDULES_TRANSPOSE_H
