@@ -300,8 +300,9 @@ std::optional<Extents> SizeAnalysis::inferShape(Operation *op) {
         return countable(shape);
       })
       .Case([&](GatherOp op) {
-        Extents shape = operandShape(0), indices = operandShape(1);
-        shape.insert(shape.erase(shape.begin() + op.getAxis()), indices.begin(), indices.end());
+        Extents input = operandShape(0), shape(input.begin(), input.begin() + op.getAxis());
+        shape.append(operandShape(1));
+        shape.append(input.begin() + op.getAxis() + 1, input.end());
         return countable(shape);
       })
       .Case([&](ScatterOp op) {
