@@ -5,6 +5,7 @@
 #include "../../Dialect/OpSupport.h"
 #include "../SourceOp.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/SaveAndRestore.h"

@@ -12,6 +12,8 @@
 #include "gk/Dialect/ShapeOps.h"
 #include "gk/Dialect/TrainingOps.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 using mlir::ArrayRef;
 using mlir::ComplexType;
 using mlir::FloatType;
