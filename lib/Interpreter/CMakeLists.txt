@@ -9,7 +9,9 @@ gk_add_library(Interpreter
   Composites/Gradient.cpp
   Composites/Layer.cpp
   Composites/Layout.cpp
+  Composites/Lookup.cpp
   Composites/Norm.cpp
+  Composites/Pool.cpp
   Composites/Reduction.cpp
   Composites/Shape.cpp
   Composites/Training.cpp

@@ -164,3 +164,77 @@ func.func @training(%x: !x, %s: !s) -> (tensor<4xf32>, !x) {
   %5 = gk.lamb_apply %s, %s, %s, %4#0, %x : !s, !s, !s, !x, !x -> !x
   return %loss, %5 : tensor<4xf32>, !x
 }
+
+// CHECK-LABEL: func.func @functions
+// CHECK: gk.shrink %{{.+}} threshold 5.000000e-01 bias 1.000000e+00 :
+func.func @functions(%x: !x) -> !x {
+  %0 = gk.asin %x : !x
+  %1 = gk.tan %0 : !x
+  %2 = gk.sinh %1 : !x
+  %3 = gk.cosh %2 : !x
+  %4 = gk.asinh %3 : !x
+  %5 = gk.acosh %4 : !x
+  %6 = gk.atanh %5 : !x
+  %7 = gk.sign %6 : !x
+  %8 = gk.floor_mod %7, %x : !x, !x -> !x
+  %9 = gk.celu %8 alpha 2.0 : !x
+  %10 = gk.selu %9 alpha 1.5 gamma 1.25 : !x
+  %11 = gk.swish %10 alpha 1.5 : !x
+  %12 = gk.thresholded_relu %11 threshold 1.0 : !x
+  %13 = gk.shrink %12 threshold 0.5 bias 1.0 : !x
+  return %13 : !x
+}
+
+// CHECK-LABEL: func.func @along_axes
+// CHECK: gk.cumsum %{{.+}} axis 0 exclusive reverse :
+// CHECK: gk.nll_loss %{{.+}} reduction "mean" ignore -100 :
+func.func @along_axes(%x: !x, %row: !row, %targets: tensor<4xi64>) -> (!s, !column) {
+  %0 = gk.hardmax %x axis -1 : !x
+  %1 = gk.cumsum %0 axis 0 exclusive reverse : !x
+  %2 = gk.standardize %1 axes [0] epsilon 1.0e-9 : !x
+  %3 = gk.lp_normalize %2 axes [1] p 1.0 : !x
+  %4 = gk.local_response_norm %3 size 3 alpha 1.0e-4 beta 0.75 bias 1.0 : !x
+  %5 = gk.nll_loss %4, %targets, %row reduction "mean" ignore -100 : !x, tensor<4xi64>, !row -> !s
+  %6 = gk.lp_norm %4 axes [1] keep_dims p 3.0 : !x -> !column
+  return %5, %6 : !s, !column
+}
+
+// CHECK-LABEL: func.func @matrices
+// CHECK: gk.einsum "ij,kj" %
+func.func @matrices(%x: !x, %k: tensor<i64>) -> tensor<4x11xf32> {
+  %0 = gk.eye_like %x diagonal -1 : !x -> !x
+  %1 = gk.triangle %x, %k upper : !x, tensor<i64> -> !x
+  %2 = gk.einsum "ij,kj" %0, %1 : !x, !x -> tensor<4x4xf32>
+  %3 = gk.extend %2 mode "reflect" low [0, 5] high [0, 2] : tensor<4x4xf32> -> tensor<4x11xf32>
+  return %3 : tensor<4x11xf32>
+}
+
+!ids = tensor<4x1xi64>
+
+// CHECK-LABEL: func.func @lookups
+// CHECK: gk.scatter_elements max %{{.+}} axis 1 :
+func.func @lookups(%x: !x, %ids: !ids) -> (!x, tensor<4xf32>) {
+  %0 = gk.take %x, %ids axis 0 : !x, !ids -> tensor<4x1x8xf32>
+  %1 = gk.gather_elements %x, %ids axis -1 : !x, !ids -> !column
+  %2 = gk.gather_nd %x, %ids batch_axes 1 : !x, !ids -> tensor<4xf32>
+  %3 = gk.scatter_elements max %x, %ids, %1 axis 1 : !x, !ids, !column
+  %4 = gk.scatter_nd %3, %ids, %x : !x, !ids, !x
+  return %4, %2 : !x, tensor<4xf32>
+}
+
+!wide = tensor<1x2x8x8xf32>
+!deep = tensor<1x8x4x4xf32>
+!line = tensor<1x2x4xf32>
+
+// CHECK-LABEL: func.func @images
+// CHECK: gk.max_pool %{{.+}} window [3] strides [2] dilations [1] low [0] high [0] ceil column_major :
+func.func @images(%image: !wide, %x: tensor<1x2x8xf32>) -> (!wide, !line, tensor<1x2x4xi64>) {
+  %0 = gk.space_to_depth %image block 2 : !wide -> !deep
+  %1 = gk.depth_to_space %0 block 2 channels_first : !deep -> !wide
+  %2:2 = gk.max_pool %x window [3] strides [2] dilations [1] low [0] high [0] ceil column_major
+      : tensor<1x2x8xf32> -> !line, tensor<1x2x4xi64>
+  %3 = gk.average_pool %2#0 window [3] strides [1] dilations [1] low [1] high [1] count_padding
+      : !line -> !line
+  %4 = gk.lp_pool %3 window [2] strides [1] dilations [2] low [1] high [1] p 2.0 : !line -> !line
+  return %1, %4, %2#1 : !wide, !line, tensor<1x2x4xi64>
+}

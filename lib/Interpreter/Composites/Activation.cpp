@@ -13,6 +13,31 @@ static Results evaluateDropout(DropoutOp op, const Frame &in) {
   return {result, broadcastTo(mask, result.shape())};
 }
 
+/// A real attribute in the type that `op` computes in, which matters where it is compared.
+static double toComputeType(mlir::Operation *op, double number) {
+  return mlir::getElementTypeOrSelf(op->getOperand(0)).isF64() ? number
+                                                               : static_cast<float>(number);
+}
+
+static Dense evaluateShrink(ShrinkOp op, const Frame &in) {
+  double threshold = toComputeType(op, op.getThreshold()), bias = toComputeType(op, op.getBias());
+  auto shrink = [&](double x) {
+    if (x < -threshold)
+      return x + bias;
+    return x > threshold ? x - bias : 0;
+  };
+  return map(shrink, in[op.getInput()]);
+}
+
+static Dense evaluateHardmax(HardmaxOp op, const Frame &in) {
+  Dense x = swapAxes(in[op.getInput()], op.getAxis(), -1), y(Kind::Real, x.shape());
+  auto loses = [](double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); };
+  const double *first = x.data<double>();
+  for (const double *row = first; row < first + x.count(); row += x.size(-1))
+    y.data<double>()[std::max_element(row, row + x.size(-1), loses) - first] = 1;
+  return swapAxes(y, op.getAxis(), -1);
+}
+
 void defineActivations(Definitions &ops) {
   ops.add([](ReluOp op, const Frame &in) { return max(in[op.getInput()], 0); });
   ops.addFormula<SigmoidOp>(sigmoid);
@@ -37,6 +62,25 @@ void defineActivations(Definitions &ops) {
   ops.add(
       [](LogSoftmaxOp op, const Frame &in) { return logSoftmax(in[op.getInput()], op.getAxes()); });
   ops.add(evaluateDropout);
+  ops.add([](CeluOp op, const Frame &in) {
+    double alpha = op.getAlpha();
+    return map([&](double x) { return x > 0 ? x : alpha * std::expm1(x / alpha); },
+               in[op.getInput()]);
+  });
+  ops.add([](SeluOp op, const Frame &in) {
+    return map(
+        [&](double x) { return op.getGamma() * (x > 0 ? x : op.getAlpha() * std::expm1(x)); },
+        in[op.getInput()]);
+  });
+  ops.add([](SwishOp op, const Frame &in) {
+    return map([&](double x) { return x * sigmoid(op.getAlpha() * x); }, in[op.getInput()]);
+  });
+  ops.add([](ThresholdedReluOp op, const Frame &in) {
+    double threshold = toComputeType(op, op.getThreshold());
+    return map([&](double x) { return x > threshold ? x : 0; }, in[op.getInput()]);
+  });
+  ops.add(evaluateShrink);
+  ops.add(evaluateHardmax);
 }
 
 } // namespace gk::interpreter

@@ -23,6 +23,17 @@ static void defineComplexParts(Definitions &ops) {
   });
 }
 
+static Dense evaluateFloorMod(FloorModOp op, const Frame &in) {
+  auto withSignOf = [](auto divisor, auto rest) {
+    return rest != 0 && (rest < 0) != (divisor < 0) ? rest + divisor : rest;
+  };
+  Dense lhs = in[op.getLhs()], rhs = in[op.getRhs()];
+  if (lhs.kind() == Kind::Real)
+    return map([&](double a, double b) { return withSignOf(b, std::fmod(a, b)); }, lhs, rhs);
+  return map<Integer>([&](Integer a, Integer b) { return b == 0 ? 0 : withSignOf(b, a % b); }, lhs,
+                      rhs);
+}
+
 void defineArithmetic(Definitions &ops) {
   defineComplexParts(ops);
   ops.addFormula<AcosOp>(+[](double x) { return std::acos(x); });
@@ -60,6 +71,18 @@ void defineArithmetic(Definitions &ops) {
   ops.add([](IsInfOp op, const Frame &in) {
     return map([](double x) { return std::isinf(x); }, in[op.getInput()]);
   });
+  ops.addFormula<AsinOp>(+[](double x) { return std::asin(x); });
+  ops.addFormula<TanOp>(+[](double x) { return std::tan(x); });
+  ops.addFormula<SinhOp>(+[](double x) { return std::sinh(x); });
+  ops.addFormula<CoshOp>(+[](double x) { return std::cosh(x); });
+  ops.addFormula<AsinhOp>(+[](double x) { return std::asinh(x); });
+  ops.addFormula<AcoshOp>(+[](double x) { return std::acosh(x); });
+  ops.addFormula<AtanhOp>(+[](double x) { return std::atanh(x); });
+  ops.add([](SignOp op, const Frame &in) {
+    Dense x = in[op.getInput()];
+    return select(compare(Comparison::Gt, x, 0), 1, select(compare(Comparison::Lt, x, 0), -1, x));
+  });
+  ops.add(evaluateFloorMod);
 }
 
 } // namespace gk::interpreter

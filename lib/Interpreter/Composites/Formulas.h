@@ -41,6 +41,22 @@ inline Dense alongAxis(const Dense &vector, const Dense &x, int64_t axis) {
   return vector.reshape(shape);
 }
 
+inline Dense lpNorm(const Dense &x, IntsRef axes, double p) {
+  Dense powers = map([&](double a) { return std::pow(std::abs(a), p); }, x);
+  return map([&](double total) { return std::pow(total, 1 / p); }, sum(powers, axes));
+}
+
+/// The row-major offset of `index` in `shape`, or -1 if it lies outside.
+inline int64_t offsetIn(IntsRef shape, IntsRef index) {
+  int64_t offset = 0;
+  for (auto [size, at] : llvm::zip_equal(shape, index)) {
+    if (at < 0 || at >= size)
+      return -1;
+    offset = offset * size + at;
+  }
+  return offset;
+}
+
 inline Dense flatten(const Dense &x) { return x.reshape(x.count()); }
 
 } // namespace gk::interpreter

@@ -107,11 +107,36 @@ static Dense evaluateRotaryEmbedding(RotaryEmbeddingOp op, const Frame &in) {
                   op.getHeadAxis());
 }
 
+// Multiplies all operands in the space of all labels, the result's first, and sums over the others.
+static Dense evaluateEinsum(EinsumOp op, const Frame &in) {
+  Shapes terms = llvm::cantFail(op.parseEquation());
+  Ints labels(terms.back());
+  int64_t kept = std::ssize(labels);
+  for (ShapeRef term : terms)
+    for (int64_t label : term)
+      if (!llvm::is_contained(labels, label))
+        labels.push_back(label);
+
+  Dense product = 1;
+  for (auto [term, x] : llvm::zip(terms, in.all(op.getInputs()))) {
+    Ints shape(labels.size(), 1), strides(labels.size(), 0);
+    for (auto [label, size, stride] : llvm::zip_equal(term, x.shape(), x.strides())) {
+      auto axis = llvm::find(labels, label) - labels.begin();
+      shape[axis] = sameSize(size, x.size(llvm::find(term, label) - term.begin()));
+      strides[axis] += stride;
+    }
+    product = product * strided(x, shape, strides);
+  }
+  Ints summed = axesBetween(kept, product.rank());
+  return dropAxes(sum(product, summed), summed);
+}
+
 void defineLayers(Definitions &ops) {
   ops.add(evaluateDense);
   ops.add(evaluateConv);
   ops.add(evaluateAttention);
   ops.add(evaluateRotaryEmbedding);
+  ops.add(evaluateEinsum);
 }
 
 } // namespace gk::interpreter

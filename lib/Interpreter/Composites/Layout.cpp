@@ -1,6 +1,6 @@
 // The composites that cut, join or create tensors.
 
-#include "../Definitions.h"
+#include "Formulas.h"
 #include "gk/Dialect/LayoutOps.h"
 
 namespace gk::interpreter {
@@ -34,6 +34,68 @@ static Dense evaluateOneHot(OneHotOp op, const Frame &in) {
                 in[op.getOff()].reshape({}));
 }
 
+/// Column minus row, for each element of `x`.
+static Dense diagonalsOf(const Dense &x) {
+  return iota(x.shape(), x.rank() - 1) - iota(x.shape(), x.rank() - 2);
+}
+
+static Dense evaluateTriangle(TriangleOp op, const Frame &in) {
+  Dense x = in[op.getInput()], limit = op.getDiagonal() ? in[op.getDiagonal()].reshape({}) : 0;
+  return select(compare(op.getUpper() ? Comparison::Ge : Comparison::Le, diagonalsOf(x), limit), x,
+                0);
+}
+
+/// Moves an index that lies outside an axis, one step of the mode at a time, until it is inside.
+static int64_t bringInside(llvm::StringRef mode, int64_t index, int64_t size) {
+  while (size > 0 && (index < 0 || index >= size)) {
+    if (mode == "edge" || size == 1)
+      index = index < 0 ? 0 : size - 1;
+    else if (mode == "wrap")
+      index += index < 0 ? size : -size;
+    else
+      index = index < 0 ? -index : 2 * (size - 1) - index;
+  }
+  return index;
+}
+
+static Dense evaluateExtend(ExtendOp op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  Ints shape;
+  for (auto [size, low, high] : llvm::zip_equal(x.shape(), op.getLow(), op.getHigh()))
+    shape.push_back(low + size + high);
+  return pick(x, shape, [&](IntsRef index) {
+    Ints source;
+    for (auto [at, low, size] : llvm::zip_equal(index, op.getLow(), x.shape()))
+      source.push_back(bringInside(op.getMode(), at - low, size));
+    return offsetIn(x.shape(), source);
+  });
+}
+
+static int64_t divideExactly(int64_t size, int64_t parts) {
+  return sameSize(size, size / parts * parts) / parts;
+}
+
+static Dense evaluateDepthToSpace(DepthToSpaceOp op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  int64_t b = op.getBlock(), channels = divideExactly(x.size(1), b * b);
+  return pick(x, {x.size(0), channels, x.size(2) * b, x.size(3) * b}, [&](IntsRef index) {
+    int64_t c = index[1], i = index[2] % b, j = index[3] % b;
+    int64_t k = op.getChannelsFirst() ? (c * b + i) * b + j : (i * b + j) * channels + c;
+    return offsetIn(x.shape(), {index[0], k, index[2] / b, index[3] / b});
+  });
+}
+
+static Dense evaluateSpaceToDepth(SpaceToDepthOp op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  int64_t b = op.getBlock(), channels = x.size(1);
+  Ints shape{x.size(0), channels * b * b, divideExactly(x.size(2), b), divideExactly(x.size(3), b)};
+  return pick(x, shape, [&](IntsRef index) {
+    int64_t k = index[1], c = op.getChannelsFirst() ? k / (b * b) : k % channels;
+    int64_t within = op.getChannelsFirst() ? k % (b * b) : k / channels;
+    return offsetIn(x.shape(), {index[0], c, index[2] * b + within / b, index[3] * b + within % b});
+  });
+}
+
 void defineLayouts(Definitions &ops) {
   ops.add(evaluateSplit);
   ops.add(evaluateOneHot);
@@ -55,6 +117,13 @@ void defineLayouts(Definitions &ops) {
   ops.add([](FillLikeOp op, const Frame &in) {
     return broadcastTo(op.getValue(), in[op.getInput()].shape());
   });
+  ops.add([](EyeLikeOp op, const Frame &in) {
+    return compare(Comparison::Eq, diagonalsOf(in[op.getInput()]), op.getDiagonal());
+  });
+  ops.add(evaluateTriangle);
+  ops.add(evaluateExtend);
+  ops.add(evaluateDepthToSpace);
+  ops.add(evaluateSpaceToDepth);
 }
 
 } // namespace gk::interpreter

@@ -71,12 +71,38 @@ static Results evaluateBatchNormTraining(BatchNormTrainingOp op, const Frame &in
           flatten(of.average), flatten(of.rstd)};
 }
 
+static Dense evaluateStandardize(StandardizeOp op, const Frame &in) {
+  Dense centred = in[op.getInput()] - mean(in[op.getInput()], op.getAxes());
+  centred = centred - mean(centred, op.getAxes());
+  return centred / (sqrt(mean(centred * centred, op.getAxes())) + op.getEpsilon());
+}
+
+static Dense evaluateLocalResponseNorm(LocalResponseNormOp op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  llvm::SmallVector<Dense> sums{slice(x, 1, 0, 0)};
+  for (int64_t channel = 0; channel < x.size(1); ++channel) {
+    int64_t first = std::max<int64_t>(channel - (op.getSize() - 1) / 2, 0);
+    int64_t last = std::min(channel + op.getSize() / 2, x.size(1) - 1);
+    Dense neighbours = slice(x, 1, first, last - first + 1);
+    sums.push_back(sum(neighbours * neighbours, 1));
+  }
+  Dense base = op.getBias() + concat(sums, 1) * op.getAlpha() / op.getSize();
+  return map([&](double a, double b) { return a / std::pow(b, op.getBeta()); }, x, base);
+}
+
 void defineNorms(Definitions &ops) {
   ops.add(evaluateLayerNorm);
   ops.add(evaluateRmsNorm);
   ops.add(evaluateGroupNorm);
   ops.add(evaluateBatchNorm);
   ops.add(evaluateBatchNormTraining);
+  ops.add(evaluateStandardize);
+  ops.add(evaluateLocalResponseNorm);
+  ops.add([](LpNormalizeOp op, const Frame &in) {
+    Dense x = in[op.getInput()];
+    return map([](double a, double norm) { return norm == 0 ? 0 : a / norm; }, x,
+               lpNorm(x, op.getAxes(), op.getP()));
+  });
 }
 
 } // namespace gk::interpreter

@@ -60,6 +60,17 @@ static Dense evaluateSegmentSum(SegmentSumOp op, const Frame &in) {
   return totals.reshape(shape);
 }
 
+static Dense evaluateCumSum(CumSumOp op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  int64_t axis = x.axis(op.getAxis()), size = x.size(axis), own = op.getExclusive() ? 0 : 1;
+  SmallVector<Dense> sums{slice(x, axis, 0, 0)};
+  for (int64_t at = 0; at < size; ++at) {
+    int64_t first = op.getReverse() ? at + 1 - own : 0, end = op.getReverse() ? size : at + own;
+    sums.push_back(sum(slice(x, axis, first, end - first), axis));
+  }
+  return concat(sums, axis);
+}
+
 void defineReductions(Definitions &ops) {
   addReduction(ops, meanOver);
   addReduction(ops, logSumExpOver);
@@ -74,6 +85,11 @@ void defineReductions(Definitions &ops) {
     return min(sum(flatten(map([](double x) { return !std::isfinite(x); }, in[op.getInput()])), 0),
                1);
   });
+  ops.add([](LpNormOp op, const Frame &in) {
+    Dense norm = lpNorm(in[op.getInput()], op.getAxes(), op.getP());
+    return op.getKeepDims() ? norm : dropAxes(norm, op.getAxes());
+  });
+  ops.add(evaluateCumSum);
 }
 
 } // namespace gk::interpreter

@@ -46,6 +46,31 @@ static Results evaluateLambUpdate(LambUpdateOp op, const Frame &in) {
                        m);
 }
 
+static Dense evaluateNllLoss(NllLossOp op, const Frame &in) {
+  Dense x = in[op.getInput()], weights = in[op.getWeight()], targets = in[op.getTargets()];
+  for (int64_t axis = 0; axis < targets.rank(); ++axis)
+    sameSize(x.size(axis == 0 ? 0 : axis + 1), targets.size(axis));
+  if (weights)
+    sameSize(x.size(1), weights.size(0));
+  Ints classes = toInts(targets);
+  Dense losses(Kind::Real, targets.shape());
+  double totalWeight = 0;
+  forEachIndex(targets.shape(), [&](IntsRef sample) {
+    int64_t place = offsetIn(targets.shape(), sample), target = classes[place];
+    Ints index(sample);
+    index.insert(index.begin() + 1, target);
+    int64_t offset = offsetIn(x.shape(), index);
+    if (offset < 0 || op.getIgnore() == target)
+      return;
+    double weight = weights ? weights.data<double>()[target] : 1;
+    losses.data<double>()[place] = -x.data<double>()[offset] * weight;
+    totalWeight += weight;
+  });
+  if (op.getReduction() == "none")
+    return losses;
+  return sum(flatten(losses), 0).reshape({}) / (op.getReduction() == "mean" ? totalWeight : 1);
+}
+
 void defineTraining(Definitions &ops) {
   ops.addFormula<SigmoidCrossEntropyOp>(+[](double x, double label) {
     // softplus(x) is x + softplus(-x), which leaves nothing to cancel at a label of 1.
@@ -63,6 +88,7 @@ void defineTraining(Definitions &ops) {
   ops.add(evaluateAdam);
   ops.add(evaluateAdamWeightDecay);
   ops.add(evaluateLambUpdate);
+  ops.add(evaluateNllLoss);
 }
 
 } // namespace gk::interpreter
