@@ -1,4 +1,22 @@
-gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Passes)
+gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Compile)
 gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Translate)
+
+gk_add_library(ToolCommon Common/Model.cpp Common/Tool.cpp LINK gk::Compile)
+target_include_directories(gkToolCommon PUBLIC .)
+set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
+
+gk_add_executable(gk-run
+  gk-run/Bench.cpp
+  gk-run/Check.cpp
+  gk-run/Flags.cpp
+  gk-run/Inputs.cpp
+  gk-run/Report.cpp
+  gk-run/Results.cpp
+  gk-run/Values.cpp
+  gk-run/gk-run.cpp
+  LINK gk::Interpreter gk::ToolCommon
+)
+target_include_directories(gk-run PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+
 # A plugin must share the program's op definitions.
-set_target_properties(gk-opt PROPERTIES ENABLE_EXPORTS ON)
+set_target_properties(gk-opt gk-run PROPERTIES ENABLE_EXPORTS ON)

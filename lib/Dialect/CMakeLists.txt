@@ -26,6 +26,7 @@ gk_add_library(Dialect
   ElementwiseOps.cpp
   IndexingOps.cpp
   KernelOps.cpp
+  Limits.cpp
   OpSupport.cpp
   ShapeOps.cpp
   ShapeRule.cpp

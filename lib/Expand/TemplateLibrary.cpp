@@ -3,6 +3,7 @@
 #include "Spelling.h"
 #include "Template.h"
 
+#include "gk/Dialect/Limits.h"
 #include "gk/Expand/Expand.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -21,7 +22,6 @@ constexpr StringLiteral attributeAttr = "gk.attribute";
 /// The gk ops parse only ranked types, so each unranked one is respelt as rank 0, which also lets
 /// it meet scalar constants. No column moves.
 static std::string respellUnrankedTypes(StringRef source) {
-  source.consume_front("\xEF\xBB\xBF");
   std::string text = source.str();
   constexpr std::string_view unranked = "tensor<*x", scalar = "tensor<  ";
   for (size_t at = text.find(unranked); at != std::string::npos; at = text.find(unranked, at))
@@ -123,9 +123,12 @@ LogicalResult gk::addTemplates(ExpanderRegistry &registry, StringRef path, MLIRC
   if (!file)
     return emitError(UnknownLoc::get(&context))
            << path << ": cannot read the template library: " << file.getError().message();
+  FailureOr<llvm::MemoryBufferRef> text = limits::checkText(**file, context);
+  if (failed(text))
+    return failure();
   context.loadDialect<GkDialect, func::FuncDialect>();
   auto library = std::make_shared<OwningOpRef<ModuleOp>>(
-      parseSourceString<ModuleOp>(respellUnrankedTypes((*file)->getBuffer()),
+      parseSourceString<ModuleOp>(respellUnrankedTypes(text->getBuffer()),
                                   ParserConfig(&context, /*verifyAfterParse=*/false), path));
   if (!*library)
     return failure();

@@ -1,13 +1,48 @@
 // mlir-opt, with the gk dialect and passes.
 
-#include "gk/Expand/Registry.h"
-#include "gk/Passes/Passes.h"
+#include "gk/Dialect/Limits.h"
+#include "gk/Passes/Compile.h"
+#include "gk/Runtime/OutputFile.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
+#include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+/// Unlike MlirOptMain alone, this refuses deep nesting, and a failure leaves the output as it was.
+static mlir::LogicalResult run(const std::string &input, const std::string &output,
+                               mlir::DialectRegistry &dialects) {
+  auto config = mlir::MlirOptMainConfig::createFromCLOptions();
+  // These two read no input, and so must not wait for any.
+  auto file = config.shouldShowDialects() || config.shouldListPasses()
+                  ? llvm::MemoryBuffer::getMemBuffer("")
+                  : llvm::MemoryBuffer::getFileOrSTDIN(input);
+  if (!file)
+    throw gk::RuntimeError(input + ": cannot read: " + file.getError().message());
+  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
+  context.getDiagEngine().registerHandler([&](mlir::Diagnostic &diagnostic) {
+    llvm::errs() << gk::formatDiagnostic(diagnostic, input);
+  });
+  mlir::FailureOr<llvm::MemoryBufferRef> text = gk::limits::checkText(**file, context);
+  if (mlir::failed(text))
+    return mlir::failure();
+
+  std::string result;
+  llvm::raw_string_ostream buffered(result);
+  if (mlir::failed(mlir::MlirOptMain(output == "-" ? llvm::outs()
+                                                   : static_cast<llvm::raw_ostream &>(buffered),
+                                     llvm::MemoryBuffer::getMemBuffer(*text), dialects, config)))
+    return mlir::failure();
+  if (output != "-") {
+    gk::OutputFile written(output);
+    written.write(result);
+    written.commit();
+  }
+  return mlir::success();
+}
 
 int main(int argc, char **argv) {
   mlir::DialectRegistry dialects;
@@ -26,5 +61,11 @@ int main(int argc, char **argv) {
     expanders.print(llvm::outs());
     return 0;
   }
-  return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, input, output, dialects));
+  llvm::InitLLVM llvm(argc, argv);
+  try {
+    return mlir::asMainReturnCode(run(input, output, dialects));
+  } catch (const gk::RuntimeError &error) {
+    llvm::errs() << "gk-opt: error: " << error.what() << '\n';
+    return 1;
+  }
 }

@@ -15,7 +15,22 @@ class ExpanderRegistry;
 /// `--gk-expand` with these expanders, in place of the built-in ones.
 std::unique_ptr<mlir::Pass> createExpandPass(ExpandPassOptions options, ExpanderRegistry registry);
 
-/// Makes the passes known to command lines and textual pipelines.
+/// The options of each pass, as docs/passes.md describes them.
+struct PipelineOptions {
+  ExpandPassOptions expand;
+  FusePassOptions fuse;
+  LowerToLLVMPassOptions lower;
+};
+
+enum class PipelineStage : uint8_t { Expand, Fuse, Lower };
+
+/// Adds the stages from `first` to `last` to a pass manager of modules. Composites that the target
+/// keeps are expanded for the CPU before fusion.
+void addPipeline(mlir::OpPassManager &passes, const PipelineOptions &options,
+                 const ExpanderRegistry &registry, PipelineStage first = PipelineStage::Expand,
+                 PipelineStage last = PipelineStage::Lower);
+
+/// Makes the passes and `gk-pipeline` known to command lines and textual pipelines.
 void registerPasses(const ExpanderRegistry &registry);
 
 } // namespace gk

@@ -24,6 +24,39 @@ def ExpandPass : Pass<"gk-expand"> {
   let dependentDialects = ["::gk::GkDialect", "::mlir::func::FuncDialect"];
 }
 
+def FusePass : Pass<"gk-fuse", "::mlir::func::FuncOp"> {
+  let summary = "Group primitives into kernels";
+  let description = [{
+    Moves a function's primitives, in nested regions too, into `gk.kernel` ops. Nothing fuses
+    across the results of an op that is marked `gk.boundary`. Composites and the ops of other
+    dialects stay outside.
+  }];
+  let options = [
+    Option<"fusion", "fusion", "bool", "true", "If false, each op that computes is a kernel">,
+    Option<"remarks", "remarks", "bool", "false",
+           "Emit a remark for each kernel, and for each value that passes between two of them">
+  ];
+  let dependentDialects = ["::gk::GkDialect"];
+}
+
+def LowerToLLVMPass : Pass<"gk-lower-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lower kernels to vector code in the LLVM dialect";
+  let description = [{
+    Replaces each function `NAME` with the `NAME_shapes` and `NAME_run` of `gk/Runtime/ABI.h`.
+    Composites that a target kept are first expanded for the CPU, into kernels of their own.
+  }];
+  let options = [
+    Option<"cpu", "cpu", "std::string", "",
+           "LLVM's name of the processor, such as haswell. The default is the host's">,
+    Option<"triple", "triple", "std::string", "",
+           "An x86_64 or aarch64 target triple. The default is the host's">,
+    Option<"fastMath", "fast-math", "bool", "false",
+           "Let a multiply and an add contract, and a division multiply by a reciprocal">,
+    Option<"kernelHook", "kernel-hook", "std::string", "",
+           "An external void(int64_t) to call with each kernel's number, and then with their count">
+  ];
+}
+
 def ConvertGkToLinalgPass : Pass<"convert-gk-to-linalg"> {
   let summary = "Hand an expanded or fused graph to the linalg, tensor and arith dialects";
   let description = [{

@@ -1,0 +1,28 @@
+// Turns the LLVM dialect into LLVM IR, and that into machine code.
+
+#ifndef GK_ENGINE_EMIT_H
+#define GK_ENGINE_EMIT_H
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace llvm {
+class LLVMContext;
+class Module;
+class TargetMachine;
+} // namespace llvm
+
+namespace gk {
+
+/// Translates a lowered module, and optimises it. On failure it emits an error and returns null.
+std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp lowered, llvm::TargetMachine &machine,
+                                              llvm::LLVMContext &context);
+
+enum class CodeFormat : uint8_t { LLVM, Assembly, Object };
+
+/// The contents of a .ll, .s or .o file. Generating code uses the module up.
+llvm::SmallString<0> emitCode(llvm::Module &module, llvm::TargetMachine &machine,
+                              CodeFormat format);
+
+} // namespace gk
+
+#endif // GK_ENGINE_EMIT_H

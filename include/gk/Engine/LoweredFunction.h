@@ -1,0 +1,39 @@
+// What the lowering records about a function, besides its code.
+
+#ifndef GK_ENGINE_LOWEREDFUNCTION_H
+#define GK_ENGINE_LOWEREDFUNCTION_H
+
+#include "gk/Engine/Signature.h"
+
+#include "mlir/IR/BuiltinOps.h"
+
+namespace gk {
+
+/// One launch.
+struct KernelReport {
+  std::string ops, schedule;
+  int64_t lanes = 1;
+  /// What it reads and writes, unless that depends on dynamic sizes.
+  std::optional<int64_t> bytes;
+  /// Why it ends where it does.
+  std::vector<std::string> boundaries;
+};
+
+struct LoweredFunction {
+  /// The function of that name in a lowered module, or with no name its first.
+  static mlir::FailureOr<LoweredFunction> find(mlir::ModuleOp lowered, llvm::StringRef name = "");
+
+  std::string getShapesSymbol() const { return signature.name + "_shapes"; }
+  std::string getRunSymbol() const { return signature.name + "_run"; }
+
+  Signature signature;
+  std::vector<KernelReport> kernels;
+  /// The data for `GkContext::constants`. Most of it belongs to the MLIR context.
+  std::vector<llvm::ArrayRef<char>> constants;
+  /// The rest: constants that MLIR keeps in another layout.
+  std::vector<Array> unpacked;
+};
+
+} // namespace gk
+
+#endif // GK_ENGINE_LOWEREDFUNCTION_H

@@ -1,0 +1,8 @@
+gk_add_library(Engine
+  Call.cpp
+  Emit.cpp
+  Executable.cpp
+  LoweredFunction.cpp
+  Signature.cpp
+  LINK gk::Codegen gk::Runtime
+)

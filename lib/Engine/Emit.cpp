@@ -1,0 +1,69 @@
+// Runs LLVM, with as few passes as the lowering's output needs.
+
+#include "gk/Engine/Emit.h"
+
+#include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace gk;
+
+/// The code arrives vectorised and unrolled. -O3 takes seven times as long, and gains nothing.
+constexpr llvm::StringLiteral passList =
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm))";
+
+static void optimise(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager callGraph;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, callGraph, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(passes, passList));
+  passes.run(module, modules);
+}
+
+std::unique_ptr<llvm::Module> gk::translateToLLVM(mlir::ModuleOp lowered,
+                                                  llvm::TargetMachine &machine,
+                                                  llvm::LLVMContext &context) {
+  mlir::registerBuiltinDialectTranslation(*lowered.getContext());
+  mlir::registerLLVMDialectTranslation(*lowered.getContext());
+  std::unique_ptr<llvm::Module> module =
+      mlir::translateModuleToLLVMIR(lowered, context, "gk", /*disableVerification=*/true);
+  if (!module)
+    return nullptr;
+  module->setTargetTriple(machine.getTargetTriple());
+  module->setDataLayout(machine.createDataLayout());
+  for (llvm::Function &function : *module)
+    function.setDoesNotThrow();
+  optimise(*module, machine);
+  return module;
+}
+
+llvm::SmallString<0> gk::emitCode(llvm::Module &module, llvm::TargetMachine &machine,
+                                  CodeFormat format) {
+  llvm::SmallString<0> code;
+  llvm::raw_svector_ostream stream(code);
+  if (format == CodeFormat::LLVM) {
+    stream << module;
+    return code;
+  }
+  {
+    // The passes hold a buffer that only their destructors flush.
+    llvm::legacy::PassManager passes;
+    machine.Options.MCOptions.AsmVerbose = format == CodeFormat::Assembly;
+    machine.addPassesToEmitFile(passes, stream, nullptr,
+                                format == CodeFormat::Object ? llvm::CodeGenFileType::ObjectFile
+                                                             : llvm::CodeGenFileType::AssemblyFile);
+    passes.run(module);
+  }
+  return code;
+}

@@ -1,0 +1,115 @@
+// Links an object file into this process with ORC, and calls it.
+
+#include "gk/Engine/Executable.h"
+
+#include "gk/Engine/Emit.h"
+
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/Support/SmallVectorMemoryBuffer.h"
+
+using namespace mlir;
+using namespace gk;
+namespace orc = llvm::orc;
+
+constexpr StringLiteral shapesSymbol = "gk.shapes", runSymbol = "gk.run";
+
+/// A function's name is any text, which a linker may read as a local label or an intrinsic.
+static void renameFunctions(llvm::Module &module, const LoweredFunction &function) {
+  llvm::Function *shapes = module.getFunction(function.getShapesSymbol());
+  llvm::Function *run = module.getFunction(function.getRunSymbol());
+  for (llvm::Function &defined : module)
+    if (!defined.isDeclaration())
+      defined.setName("gk.function");
+  shapes->setName(shapesSymbol);
+  run->setName(runSymbol);
+}
+
+static llvm::Expected<std::unique_ptr<orc::LLJIT>>
+link(SmallString<0> object, const llvm::TargetMachine &machine, const LoadOptions &options) {
+  auto jit =
+      orc::LLJITBuilder()
+          .setJITTargetMachineBuilder(orc::JITTargetMachineBuilder(machine.getTargetTriple()))
+          .setDataLayout(machine.createDataLayout())
+          .setPlatformSetUp(orc::setUpInactivePlatform)
+          .create();
+  if (!jit)
+    return jit;
+  orc::SymbolMap symbols;
+  for (const auto &[name, address] : options.symbols)
+    symbols[(*jit)->mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
+                                              llvm::JITSymbolFlags::Exported};
+  if (llvm::Error error = (*jit)->getMainJITDylib().define(orc::absoluteSymbols(symbols)))
+    return error;
+  if (llvm::Error error = (*jit)->addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
+          std::move(object), /*RequiresNullTerminator=*/false)))
+    return error;
+  return jit;
+}
+
+Executable::Executable(LoweredFunction lowered) : function(std::move(lowered)) {
+  for (ArrayRef<char> constant : function.constants)
+    constants.push_back(constant.data());
+}
+
+FailureOr<Executable> Executable::load(ModuleOp lowered, const Machine &machine,
+                                       const LoadOptions &options) {
+  auto report = [&](llvm::Error error) {
+    return emitError(lowered.getLoc(), llvm::toString(std::move(error)));
+  };
+  if (llvm::Error error = machine.checkRunsOnHost())
+    return report(std::move(error));
+  FailureOr<LoweredFunction> function = LoweredFunction::find(lowered, options.function);
+  if (failed(function))
+    return failure();
+
+  std::unique_ptr<llvm::TargetMachine> target = machine.createTargetMachine();
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> module = translateToLLVM(lowered, *target, context);
+  if (!module)
+    return failure();
+  renameFunctions(*module, *function);
+
+  Executable executable(std::move(*function));
+  if (llvm::Error error = link(emitCode(*module, *target, CodeFormat::Object), *target, options)
+                              .moveInto(executable.jit))
+    return report(std::move(error));
+  // Linking happens at the first lookup, and only the session hears which symbols are missing.
+  llvm::Error causes = llvm::Error::success();
+  orc::ExecutionSession &session = executable.jit->getExecutionSession();
+  auto record = [&](llvm::Error error) {
+    causes = joinErrors(std::move(causes), std::move(error));
+  };
+  session.setErrorReporter(record);
+  orc::ExecutorAddr shapes, run;
+  record(executable.jit->lookup(shapesSymbol).moveInto(shapes));
+  if (shapes)
+    record(executable.jit->lookup(runSymbol).moveInto(run));
+  session.setErrorReporter(llvm::consumeError);
+  if (causes)
+    return report(std::move(causes));
+  executable.shapesFunction = shapes.toPtr<GkShapesFunction>();
+  executable.runFunction = run.toPtr<GkRunFunction>();
+  return executable;
+}
+
+static llvm::Error toError(int32_t status, const GkSizeError &error) {
+  if (status == GK_OK)
+    return llvm::Error::success();
+  return llvm::createStringError(Twine(error.message) + ": " + Twine(error.sizes[0]) + " and " +
+                                 Twine(error.sizes[1]));
+}
+
+llvm::Error Executable::inferShapes(const GkBuffer *inputs, GkBuffer *outputs,
+                                    int64_t &workspaceBytes) const {
+  GkSizeError error = {};
+  return toError(shapesFunction(inputs, outputs, &workspaceBytes, &error), error);
+}
+
+llvm::Error Executable::run(GkContext context, const GkBuffer *inputs, const GkBuffer *outputs,
+                            void *workspace) const {
+  context.constants = constants.data();
+  GkSizeError error = {};
+  return toError(runFunction(&context, inputs, outputs, workspace, &error), error);
+}

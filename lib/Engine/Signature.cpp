@@ -1,0 +1,91 @@
+// Reads signatures from function types and their attributes.
+
+#include "gk/Engine/Signature.h"
+
+#include "gk/Dialect/Dialect.h"
+
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+using namespace gk;
+
+std::optional<DType> gk::getDType(Type element) {
+  Builder b(element.getContext());
+  auto unsignedType = [&](unsigned bits) { return b.getIntegerType(bits, /*isSigned=*/false); };
+  using enum DType;
+  const std::pair<Type, DType> types[] = {{b.getF32Type(), F32},
+                                          {b.getF16Type(), F16},
+                                          {b.getBF16Type(), BF16},
+                                          {b.getF64Type(), F64},
+                                          {b.getI1Type(), Bool},
+                                          {b.getI8Type(), I8},
+                                          {b.getI16Type(), I16},
+                                          {b.getI32Type(), I32},
+                                          {b.getI64Type(), I64},
+                                          {unsignedType(8), U8},
+                                          {unsignedType(16), U16},
+                                          {unsignedType(32), U32},
+                                          {unsignedType(64), U64},
+                                          {ComplexType::get(b.getF32Type()), C64},
+                                          {ComplexType::get(b.getF64Type()), C128}};
+  for (auto [type, dtype] : types)
+    if (type == element)
+      return dtype;
+  return std::nullopt;
+}
+
+llvm::Error Parameter::check(DType actualType, ArrayRef<int64_t> actualShape) const {
+  auto fits = [](int64_t size, int64_t actual) {
+    return actual >= 0 && (size < 0 || size == actual);
+  };
+  if (actualType == dtype && llvm::equal(shape, actualShape, fits))
+    return llvm::Error::success();
+  return llvm::createStringError("'" + name + "' must be a " + spell(dtype, shape) + ", but is a " +
+                                 spell(actualType, actualShape));
+}
+
+static FailureOr<std::vector<Parameter>> getParameters(Location location, TypeRange types,
+                                                       ArrayAttr attributes, StringRef prefix) {
+  std::vector<Parameter> parameters;
+  for (auto [index, type] : llvm::enumerate(types)) {
+    Parameter &parameter = parameters.emplace_back();
+    parameter.name = (prefix + Twine(index)).str();
+    if (attributes) {
+      auto own = cast<DictionaryAttr>(attributes[index]);
+      if (auto name = own.getAs<StringAttr>(GkDialect::nameAttr))
+        parameter.name = name.str();
+      if (auto argument = own.getAs<IntegerAttr>(GkDialect::overwritesAttr))
+        parameter.overwrites = argument.getInt();
+    }
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    std::optional<DType> dtype = tensor ? getDType(tensor.getElementType()) : std::nullopt;
+    if (!dtype)
+      return emitError(location) << "'" << parameter.name << "' has the type " << type
+                                 << ", but must be a ranked tensor of f16, bf16, f32, f64, i1, "
+                                    "iN or uiN of 8 to 64 bits, complex<f32> or complex<f64>";
+    parameter.dtype = *dtype;
+    for (int64_t size : tensor.getShape())
+      parameter.shape.push_back(ShapedType::isDynamic(size) ? -1 : size);
+  }
+  return parameters;
+}
+
+FailureOr<Signature> Signature::get(Location location, StringRef name, FunctionType type,
+                                    ArrayAttr argumentAttrs, ArrayAttr resultAttrs) {
+  auto inputs = getParameters(location, type.getInputs(), argumentAttrs, "arg");
+  if (failed(inputs))
+    return failure();
+  auto outputs = getParameters(location, type.getResults(), resultAttrs, "result");
+  if (failed(outputs))
+    return failure();
+  llvm::StringSet<> names;
+  for (const Parameter &input : *inputs)
+    if (!names.insert(input.name).second)
+      return emitError(location) << "two inputs have the name '" << input.name << "'";
+  return Signature{name.str(), std::move(*inputs), std::move(*outputs)};
+}
+
+FailureOr<Signature> Signature::get(FunctionOpInterface function) {
+  return get(function.getLoc(), function.getName(), cast<FunctionType>(function.getFunctionType()),
+             function.getAllArgAttrs(), function.getAllResultAttrs());
+}

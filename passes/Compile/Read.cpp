@@ -1,0 +1,84 @@
+// Reads a module from a file of any format.
+
+#include "gk/Dialect/Limits.h"
+#include "gk/Passes/Compile.h"
+#include "gk/Translate/KernelJson.h"
+
+#include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/SourceMgr.h"
+
+using namespace mlir;
+using namespace gk;
+
+/// Protocol buffers' limit, and that of MLIR's offsets into text.
+constexpr uint64_t maxFileBytes = (1ULL << 31) - 1;
+
+static OwningOpRef<ModuleOp> readMlir(llvm::MemoryBufferRef file, MLIRContext &context) {
+  FailureOr<llvm::MemoryBufferRef> text = limits::checkText(file, context);
+  if (failed(text))
+    return nullptr;
+  context.loadDialect<GkDialect, func::FuncDialect>();
+  // The parser reads up to a zero byte, and wants bytecode aligned.
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(
+      llvm::MemoryBuffer::getMemBufferCopy(text->getBuffer(), text->getBufferIdentifier()), {});
+  // Verifiers take the limits for granted.
+  OwningOpRef<ModuleOp> module =
+      parseSourceFile<ModuleOp>(sources, ParserConfig(&context, /*verifyAfterParse=*/false));
+  if (!module || failed(limits::checkIR(*module)) || failed(mlir::verify(*module)))
+    return nullptr;
+  return module;
+}
+
+using Reader = OwningOpRef<ModuleOp> (*)(llvm::MemoryBufferRef, MLIRContext &);
+
+constexpr std::pair<StringLiteral, Reader> formats[] = {
+    {".mlir", readMlir},
+    {".mlirbc", readMlir},
+    {".json", importKernelJson},
+    {".info", importKernelJson},
+};
+
+constexpr StringLiteral standardInput = "<stdin>";
+
+static InFlightDiagnostic emitFileError(StringRef path, MLIRContext &context) {
+  return emitError(FileLineColLoc::get(&context, path, 0, 0));
+}
+
+static FailureOr<Reader> findReader(StringRef path, MLIRContext &context) {
+  if (path == standardInput)
+    return readMlir;
+  for (auto [extension, reader] : formats)
+    if (path.ends_with_insensitive(extension))
+      return reader;
+  return emitFileError(path, context) << "unknown format: expected a name that ends in one of "
+                                      << llvm::join(llvm::make_first_range(formats), ", ");
+}
+
+OwningOpRef<ModuleOp> gk::readModule(llvm::MemoryBufferRef file, MLIRContext &context) {
+  FailureOr<Reader> read = findReader(file.getBufferIdentifier(), context);
+  if (failed(read))
+    return nullptr;
+  OwningOpRef<ModuleOp> module = (*read)(file, context);
+  if (!module || (*read != readMlir && failed(limits::checkIR(*module))))
+    return nullptr;
+  return module;
+}
+
+OwningOpRef<ModuleOp> gk::readModule(StringRef path, MLIRContext &context) {
+  if (path != "-" && failed(findReader(path, context)))
+    return nullptr;
+  if (uint64_t bytes = 0; !llvm::sys::fs::file_size(path, bytes) && bytes > maxFileBytes) {
+    emitFileError(path, context) << "the file has " << bytes << " bytes: the limit is "
+                                 << maxFileBytes;
+    return nullptr;
+  }
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
+  if (file)
+    return readModule(**file, context);
+  emitFileError(path, context) << "cannot read: " << file.getError().message();
+  return nullptr;
+}

@@ -1,0 +1,85 @@
+// Defines the flags that say how to compile, and applies them.
+
+#include "Common/Model.h"
+
+#include "Common/Tool.h"
+
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+namespace cl = llvm::cl;
+
+namespace gk::tool {
+namespace {
+
+const cl::cat category(getCategory());
+
+cl::opt<std::string> entry("entry", cl::desc("The function, if the file has several"),
+                           cl::value_desc("NAME"), category);
+cl::opt<std::string> target("target", cl::desc("Expand for a built-in profile, or one in a file"),
+                            cl::value_desc("PROFILE"), cl::init("cpu"), category);
+cl::list<std::string> libraries("library", cl::desc("Add a file of expander templates"),
+                                cl::value_desc("FILE"), category);
+cl::list<std::string> plugins("plugin", cl::desc("Add a shared library of expanders"),
+                              cl::value_desc("FILE"), category);
+cl::opt<bool> noFusion("no-fusion", cl::desc("Make each op that computes a kernel"), category);
+cl::opt<bool> fastMath("fast-math", cl::desc("Allow contraction and reciprocals"), category);
+cl::opt<std::string> cpu("cpu", cl::desc("Generate code for this processor, such as haswell"),
+                         cl::value_desc("NAME"), category);
+cl::opt<std::string> triple("triple", cl::desc("Generate code for this x86_64 or aarch64 system"),
+                            cl::value_desc("TRIPLE"), category);
+
+enum class Text : uint8_t { Expanded, Fused, LLVM, Assembly };
+cl::opt<Text> emit("emit", cl::desc("Print a stage's result, and do no more"), category,
+                   cl::values(clEnumValN(Text::Expanded, "expanded", "The primitives"),
+                              clEnumValN(Text::Fused, "fused", "The kernels"),
+                              clEnumValN(Text::LLVM, "llvm", "Optimised LLVM IR"),
+                              clEnumValN(Text::Assembly, "asm", "Assembly")));
+
+} // namespace
+
+Model::Model()
+    : context(MLIRContext::Threading::DISABLED), machine(require(Machine::get(cpu, triple))),
+      options{.expand = {.target = target,
+                         .libraries = {libraries.begin(), libraries.end()},
+                         .plugins = {plugins.begin(), plugins.end()}},
+              .fuse = {.fusion = !noFusion},
+              .lower = {.cpu = cpu, .triple = triple, .fastMath = fastMath}},
+      hasTarget(target.getNumOccurrences() > 0) {
+  // A library of templates may define any dialect's ops.
+  context.allowUnregisteredDialects();
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler(
+      [](Diagnostic &diagnostic) { llvm::errs() << formatDiagnostic(diagnostic, getFile()); });
+  source = readModule(getFile(), context);
+  require(success(source.get()));
+  signature = require(Signature::get(require(selectEntry(*source, entry))));
+}
+
+Module Model::runStages(PipelineStage last) const {
+  Module module = copySource();
+  require(runPipeline(*module, options, PipelineStage::Expand, last));
+  return module;
+}
+
+std::optional<std::string> getRequestedText(const Model &model) {
+  if (emit.getNumOccurrences() == 0)
+    return std::nullopt;
+  if (emit == Text::Expanded || emit == Text::Fused) {
+    std::string text;
+    llvm::raw_string_ostream(text)
+        << *model.runStages(emit == Text::Fused ? PipelineStage::Fuse : PipelineStage::Expand)
+        << '\n';
+    return text;
+  }
+  std::unique_ptr<llvm::TargetMachine> machine = model.machine.createTargetMachine();
+  llvm::LLVMContext context;
+  auto module = translateToLLVM(*model.runStages(PipelineStage::Lower), *machine, context);
+  require(success(module != nullptr));
+  return std::string(
+      emitCode(*module, *machine, emit == Text::LLVM ? CodeFormat::LLVM : CodeFormat::Assembly));
+}
+
+} // namespace gk::tool

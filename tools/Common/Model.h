@@ -1,0 +1,45 @@
+// The FILE of a command line, and the flags that say how to compile it.
+
+#ifndef GK_TOOLS_COMMON_MODEL_H
+#define GK_TOOLS_COMMON_MODEL_H
+
+#include "gk/Engine/Emit.h"
+#include "gk/Passes/Compile.h"
+
+namespace gk::tool {
+
+/// A module of one function.
+using Module = mlir::OwningOpRef<mlir::ModuleOp>;
+
+inline mlir::func::FuncOp getFunction(const Module &module) {
+  return *module.get().getOps<mlir::func::FuncOp>().begin();
+}
+
+class Model {
+public:
+  /// Reads the file. Diagnostics go to standard error.
+  Model();
+
+  mlir::ModuleOp getSource() const { return source.get(); }
+  /// The graph as it was read, to run stages on.
+  Module copySource() const { return source.get().clone(); }
+  /// Runs the stages from the first to `last` on a copy.
+  Module runStages(PipelineStage last) const;
+
+  mlir::MLIRContext context;
+  Machine machine;
+  PipelineOptions options;
+  Signature signature;
+  /// Whether the command line names a target.
+  bool hasTarget;
+
+private:
+  Module source;
+};
+
+/// What --emit asks for, if it is given.
+std::optional<std::string> getRequestedText(const Model &model);
+
+} // namespace gk::tool
+
+#endif // GK_TOOLS_COMMON_MODEL_H

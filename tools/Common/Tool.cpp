@@ -1,0 +1,56 @@
+// Turns exceptions into messages and exit statuses.
+
+#include "Common/Tool.h"
+
+#include "gk/Runtime/Array.h"
+
+#include "llvm/Support/InitLLVM.h"
+
+namespace cl = llvm::cl;
+
+namespace gk::tool {
+
+namespace {
+struct AlreadyReported {};
+} // namespace
+
+cl::OptionCategory &getCategory() {
+  static cl::OptionCategory category("GraphKernel options");
+  return category;
+}
+
+static cl::opt<std::string> file(cl::Positional, cl::Required, cl::desc("FILE"),
+                                 cl::cat(getCategory()));
+
+llvm::StringRef getFile() { return file.getValue(); }
+
+int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
+  llvm::InitLLVM llvm(argc, argv);
+  cl::HideUnrelatedOptions(getCategory());
+  cl::SetVersionPrinter(
+      [](llvm::raw_ostream &stream) { stream << "GraphKernel " GK_VERSION "\n"; });
+  cl::ParseCommandLineOptions(argc, argv, overview);
+  try {
+    body();
+    return 0;
+  } catch (const AlreadyReported &) {
+    return 1;
+  } catch (const std::exception &error) {
+    llvm::errs() << file << ": error: " << error.what() << '\n';
+    return 1;
+  }
+}
+
+void fail(const llvm::Twine &message) { throw RuntimeError(message.str()); }
+
+void require(mlir::LogicalResult result) {
+  if (mlir::failed(result))
+    throw AlreadyReported();
+}
+
+void require(llvm::Error error) {
+  if (error)
+    fail(llvm::toString(std::move(error)));
+}
+
+} // namespace gk::tool

@@ -1,0 +1,83 @@
+// Applies --bench.
+
+#include "Bench.h"
+
+#include "Flags.h"
+#include "Inputs.h"
+
+namespace gk::tool {
+
+/// Long enough for the threads to start and to reach their cores.
+constexpr double warmUpMicroseconds = 50'000;
+constexpr double benchMicroseconds = 250'000;
+constexpr size_t leastSamples = 7;
+/// Quicker calls are timed in batches, since reading the clock takes tens of nanoseconds.
+constexpr double sampleMicroseconds = 4;
+/// Updates in place may drift to infinities or denormals. Resetting them disturbs the caches, but
+/// too seldom to move the median.
+constexpr size_t samplesBetweenResets = 16;
+
+static double getMedian(std::vector<double> samples) {
+  auto middle = samples.begin() + std::ssize(samples) / 2;
+  std::ranges::nth_element(samples, middle);
+  return *middle;
+}
+
+Timing timeCalls(Call &call, const Signature &signature, llvm::ArrayRef<Array> originals) {
+  auto reset = [&] {
+    for (auto [index, output] : llvm::enumerate(signature.outputs))
+      if (output.overwrites)
+        std::memcpy(call.getOutput(index).data(), originals[*output.overwrites].data(),
+                    call.getOutput(index).bytes());
+  };
+  int64_t warmUpCalls = 0;
+  for (auto start = Clock::now(); getMicrosecondsSince(start) < warmUpMicroseconds; ++warmUpCalls)
+    require(call.run());
+  auto batch = 1 + static_cast<int64_t>(sampleMicroseconds * warmUpCalls / warmUpMicroseconds);
+
+  std::vector<double> samples;
+  auto first = Clock::now();
+  while (samples.size() < leastSamples || getMicrosecondsSince(first) < benchMicroseconds) {
+    if (samples.size() % samplesBetweenResets == 0)
+      reset();
+    auto start = Clock::now();
+    for (int64_t i = 0; i < batch; ++i)
+      require(call.run());
+    samples.push_back(getMicrosecondsSince(start) / batch);
+  }
+  return {getMedian(samples), std::ranges::min(samples), std::ssize(samples) * batch};
+}
+
+namespace {
+/// The hook takes no closure.
+struct {
+  std::vector<std::vector<double>> samples;
+  size_t running = SIZE_MAX;
+  Clock::time_point start;
+} kernelTimes;
+} // namespace
+
+static void onKernel(int64_t kernel) {
+  if (kernelTimes.running < kernelTimes.samples.size())
+    kernelTimes.samples[kernelTimes.running].push_back(getMicrosecondsSince(kernelTimes.start));
+  kernelTimes.running = kernel;
+  kernelTimes.start = Clock::now();
+}
+
+std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> originals) {
+  PipelineOptions options = model.options;
+  options.lower.kernelHook = "gk_on_kernel";
+  Executable executable = require(
+      compile(*model.copySource(), options,
+              {.symbols = {{options.lower.kernelHook, reinterpret_cast<void *>(onKernel)}}}));
+  std::vector<Array> inputs = cloneAll(originals);
+  Call call = require(Call::prepare(executable, inputs, makeContext(flags::getThreadCount())));
+  kernelTimes.samples.resize(executable.getKernels().size());
+  timeCalls(call, model.signature, originals);
+  std::vector<double> medians;
+  for (const std::vector<double> &samples : kernelTimes.samples)
+    medians.push_back(samples.empty() ? 0 : getMedian(samples));
+  return medians;
+}
+
+} // namespace gk::tool

@@ -1,0 +1,32 @@
+// Times calls.
+
+#ifndef GK_TOOLS_GKRUN_BENCH_H
+#define GK_TOOLS_GKRUN_BENCH_H
+
+#include "Common/Model.h"
+#include "gk/Engine/Call.h"
+
+#include <chrono>
+
+namespace gk::tool {
+
+using Clock = std::chrono::steady_clock;
+
+inline double getMicrosecondsSince(Clock::time_point start) {
+  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
+}
+
+struct Timing {
+  double medianMicroseconds, leastMicroseconds;
+  int64_t calls;
+};
+
+/// Times whole calls. Now and then it resets the inputs that they overwrite to `originals`.
+Timing timeCalls(Call &call, const Signature &signature, llvm::ArrayRef<Array> originals);
+
+/// Each kernel's median time in microseconds, from a second compilation that reports its progress.
+std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> originals);
+
+} // namespace gk::tool
+
+#endif // GK_TOOLS_GKRUN_BENCH_H

@@ -1,0 +1,102 @@
+// Defines and checks gk-run's own flags.
+
+#include "Flags.h"
+
+#include "gk/Runtime/Threads.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <cmath>
+
+namespace cl = llvm::cl;
+using llvm::Twine;
+
+namespace gk::tool {
+namespace flags {
+
+constexpr int maxThreads = 1024;
+
+static const cl::cat category(getCategory());
+
+cl::list<std::string> inputs("input", cl::desc("Read an input"), cl::value_desc("NAME=FILE.npy"),
+                             category);
+cl::list<std::string> outputs("output", cl::desc("Write a result"), cl::value_desc("NAME=FILE.npy"),
+                              category);
+cl::list<std::string> expectations("expect", cl::desc("Compare a result with a file"),
+                                   cl::value_desc("NAME=FILE.npy"), category);
+cl::list<std::string> dims("dim", cl::desc("Give a dynamic size, by its name or as INPUT.AXIS"),
+                           cl::value_desc("NAME=SIZE"), category);
+cl::opt<uint64_t> seed("seed", cl::desc("Seed the inputs that no file gives"), cl::value_desc("N"),
+                       category);
+cl::opt<int64_t> dynamicSize("dynamic-size", cl::desc("Every other dynamic size of a random input"),
+                             cl::value_desc("SIZE"), cl::init(19), category);
+cl::opt<double> rtol("rtol", cl::desc("The relative tolerance of --check and --expect"), category);
+cl::opt<double> atol("atol", cl::desc("The absolute tolerance of --check and --expect"), category);
+cl::opt<bool> check("check", cl::desc("Compare the results with the interpreter's"), category);
+cl::opt<bool> explain("explain", cl::desc("Describe each kernel"), category);
+cl::opt<bool> bench("bench", cl::desc("Time the call"), category);
+cl::opt<bool> json("json", cl::desc("Print one JSON object"), category);
+cl::opt<bool> compileOnly("compile-only", cl::desc("Compile, and do not run"), category);
+cl::opt<bool> interpret("interpret", cl::desc("Interpret, and do not compile"), category);
+
+/// LLVM's library has a flag of this name, for link-time optimisation.
+static llvm::StringRef takeFromLLVM(llvm::StringRef name) {
+  if (cl::Option *flag = cl::getRegisteredOptions().lookup(name))
+    flag->removeArgument();
+  return name;
+}
+
+static cl::opt<int> threads(takeFromLLVM("threads"), cl::desc("Use at most this many threads"),
+                            cl::value_desc("N"), category);
+static cl::opt<bool> guardPages("guard-pages", cl::desc("End each buffer at an inaccessible page"),
+                                category);
+
+static void exclude(const cl::opt<bool> &flag, const auto &...others) {
+  for (const cl::Option *other : {static_cast<const cl::Option *>(std::addressof(others))...})
+    if (flag && other->getNumOccurrences() > 0)
+      fail("--" + flag.ArgStr + " cannot go with --" + other->ArgStr);
+}
+
+void validate() {
+  if (threads.getNumOccurrences() > 0 && (threads < 1 || threads > maxThreads))
+    fail("--threads is " + Twine(threads.getValue()) + ", but must be from 1 to " +
+         Twine(maxThreads));
+  if (dynamicSize < 0)
+    fail("--dynamic-size must not be negative");
+  for (const cl::opt<double> *tolerance : {&rtol, &atol})
+    if (!std::isfinite(tolerance->getValue()) || *tolerance < 0)
+      fail("--" + tolerance->ArgStr + " must be a finite number, and not negative");
+  exclude(compileOnly, outputs, expectations, check, bench, interpret);
+  exclude(interpret, bench, explain);
+}
+
+int getThreadCount() { return threads > 0 ? threads.getValue() : getDefaultThreadCount(); }
+
+Array::Placement getPlacement() {
+  return guardPages ? Array::Placement::Guarded : Array::Placement::Aligned;
+}
+
+} // namespace flags
+
+Binding parseBinding(const cl::Option &flag, llvm::StringRef text,
+                     llvm::ArrayRef<std::string> names, llvm::StringRef what) {
+  // Both names and paths may hold '=', so the longest name decides.
+  const std::string *best = nullptr;
+  for (const std::string &name : names)
+    if (text.starts_with(name + "=") && (!best || name.size() > best->size()))
+      best = &name;
+  if (best && text.size() > best->size() + 1)
+    return {static_cast<size_t>(best - names.begin()), text.substr(best->size() + 1).str()};
+
+  std::string place = ("--" + flag.ArgStr + " " + text + ": ").str();
+  if (best || !text.contains('='))
+    fail(place + "expected " + flag.ValueStr);
+  constexpr size_t maxListed = 20;
+  std::string known = names.empty()
+                          ? "there are none"
+                          : "expected one of " + llvm::join(names.take_front(maxListed), ", ");
+  fail(place + "no " + what + " is named '" + text.split('=').first + "': " + known +
+       (names.size() > maxListed ? ", ..." : ""));
+}
+
+} // namespace gk::tool

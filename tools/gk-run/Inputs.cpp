@@ -1,0 +1,82 @@
+// Applies --input, --dim and --seed.
+
+#include "Inputs.h"
+
+#include "Flags.h"
+#include "Values.h"
+#include "gk/Runtime/Npy.h"
+
+#include "llvm/Support/xxhash.h"
+
+using llvm::Twine;
+
+namespace gk::tool {
+
+/// The inputs, with the dynamic sizes that --dim gives.
+static std::vector<Parameter> applyDims(std::vector<Parameter> inputs) {
+  std::vector<std::string> names;
+  std::vector<int64_t *> sizes;
+  for (Parameter &input : inputs)
+    for (auto [axis, size] : llvm::enumerate(input.shape))
+      if (size < 0) {
+        names.push_back(input.name + "." + std::to_string(axis));
+        sizes.push_back(&size);
+      }
+  for (const std::string &text : flags::dims) {
+    Binding dim = parseBinding(flags::dims, text, names, "dynamic size");
+    if (llvm::StringRef(dim.value).getAsInteger(10, *sizes[dim.index]) || *sizes[dim.index] < 0)
+      fail("--dim " + text + ": expected a size from 0 to 2^63 - 1");
+  }
+  return inputs;
+}
+
+static std::vector<std::optional<Array>> readGivenInputs(llvm::ArrayRef<Parameter> parameters) {
+  auto names = llvm::map_to_vector(parameters, [](const Parameter &input) { return input.name; });
+  std::vector<std::optional<Array>> arrays(parameters.size());
+  for (const std::string &text : flags::inputs) {
+    auto [index, path] = parseBinding(flags::inputs, text, names, "input");
+    if (arrays[index])
+      fail("--input gives '" + names[index] + "' twice");
+    Array array = readNpy(path);
+    if (llvm::Error error = parameters[index].check(array.dtype(), array.shape()))
+      fail(path + ": " + llvm::toString(std::move(error)));
+    bool isGuarded = flags::getPlacement() == Array::Placement::Guarded;
+    arrays[index] = isGuarded ? array.clone(flags::getPlacement()) : std::move(array);
+  }
+  return arrays;
+}
+
+std::vector<Array> getInputs(const Signature &signature) {
+  std::vector<Parameter> parameters = applyDims(signature.inputs);
+  std::vector<std::optional<Array>> given = readGivenInputs(parameters);
+  std::vector<Array> inputs;
+  int64_t total = 0;
+  for (auto [array, input] : llvm::zip_equal(given, parameters)) {
+    if (!array && !flags::inputs.empty() && flags::seed.getNumOccurrences() == 0)
+      fail("input '" + input.name +
+           "' is missing: give it with --input, or pass --seed to make "
+           "the missing inputs random");
+    llvm::replace(input.shape, int64_t{-1}, flags::dynamicSize.getValue());
+    try {
+      inputs.push_back(array ? std::move(*array)
+                             : Array(input.dtype, input.shape, flags::getPlacement()));
+    } catch (const RuntimeError &error) {
+      fail("input '" + input.name + "': " + error.what());
+    }
+    checkFitsInMemory(total += inputs.back().bytes(), "the inputs");
+  }
+  // An input's values depend on its name, and not on which others are random.
+  for (auto [array, input, parameter] : llvm::zip_equal(given, inputs, parameters))
+    if (!array)
+      fillRandomly(input, flags::seed ^ llvm::xxh3_64bits(parameter.name));
+  return inputs;
+}
+
+std::vector<Array> cloneAll(llvm::ArrayRef<Array> arrays) {
+  std::vector<Array> copies;
+  for (const Array &array : arrays)
+    copies.push_back(array.clone(flags::getPlacement()));
+  return copies;
+}
+
+} // namespace gk::tool

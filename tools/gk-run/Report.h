@@ -1,0 +1,23 @@
+// What gk-run says about a run, besides its results.
+
+#ifndef GK_TOOLS_GKRUN_REPORT_H
+#define GK_TOOLS_GKRUN_REPORT_H
+
+#include "Bench.h"
+
+namespace gk::tool {
+
+struct Report {
+  void printText(llvm::raw_ostream &stream) const;
+  void printJson(llvm::raw_ostream &stream) const;
+
+  double compileMilliseconds = 0;
+  std::vector<KernelReport> kernels;
+  std::optional<Timing> timing;
+  /// Empty, or a time for each kernel.
+  std::vector<double> kernelMicroseconds;
+};
+
+} // namespace gk::tool
+
+#endif // GK_TOOLS_GKRUN_REPORT_H

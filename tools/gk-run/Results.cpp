@@ -1,0 +1,70 @@
+// Applies --output and --expect.
+
+#include "Results.h"
+
+#include "Flags.h"
+#include "Values.h"
+#include "gk/Runtime/Npy.h"
+
+#include <set>
+
+namespace gk::tool {
+
+std::vector<ResultHandler::Selection>
+ResultHandler::select(const llvm::cl::list<std::string> &flag) const {
+  // A result that is written in place also goes by its input's name.
+  const Signature &signature = model.signature;
+  std::vector<std::string> names;
+  std::vector<size_t> results;
+  auto addName = [&](const std::string &name, size_t result) {
+    if (!llvm::is_contained(names, name)) {
+      names.push_back(name);
+      results.push_back(result);
+    }
+  };
+  for (auto [index, output] : llvm::enumerate(signature.outputs))
+    addName(output.name, index);
+  for (auto [index, output] : llvm::enumerate(signature.outputs))
+    if (output.overwrites)
+      addName(signature.inputs[*output.overwrites].name, index);
+
+  std::vector<Selection> selections;
+  for (const std::string &text : flag) {
+    auto [index, path] = parseBinding(flag, text, names, "result");
+    selections.push_back({results[index], names[index], path});
+  }
+  return selections;
+}
+
+ResultHandler::ResultHandler(const Model &model)
+    : model(model), outputs(select(flags::outputs)), expectations(select(flags::expectations)) {
+  std::set<std::filesystem::path> paths;
+  for (const Selection &output : outputs) {
+    std::error_code ignored; // Writing reports it.
+    auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(output.path), ignored);
+    if (!paths.insert(path).second && !ignored && !std::filesystem::is_other(path, ignored))
+      fail("--output names the file " + output.path + " twice");
+  }
+  for (const Selection &expectation : expectations)
+    expected.push_back(readNpy(expectation.path));
+}
+
+void ResultHandler::handle(Results results) {
+  Comparer comparer(model);
+  for (auto [selection, array] : llvm::zip_equal(expectations, expected))
+    if (std::optional<std::string> mismatch = comparer.compare(*results[selection.result], array))
+      fail("'" + selection.name + "' differs from " + selection.path + ": " + *mismatch);
+  for (const Selection &output : outputs)
+    writeNpy(*results[output.result], files.emplace_back(output.path));
+  if (outputs.empty() && !flags::json)
+    for (auto [parameter, array] : llvm::zip_equal(model.signature.outputs, results))
+      llvm::outs() << parameter.name << ": " << spell(array->dtype(), array->shape()) << " = "
+                   << describeFirstValues(*array) << '\n';
+}
+
+void ResultHandler::commit() {
+  for (OutputFile &file : files)
+    file.commit();
+}
+
+} // namespace gk::tool
