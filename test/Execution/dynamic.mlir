@@ -1,0 +1,159 @@
+// RUN: gk-check %s
+
+// One compiled function serves every size of a `?`, and refuses sizes that disagree.
+
+// CALL: 10 in (1) -> 11, 12, 13
+// CALL: 10, 20, 30 in (3) -> 11, 22, 33
+// CALL: 10, 20 in (2) -> error: 'gk.broadcast_to'.* 2 and 3
+// CALL: [] in (0) -> error: 'gk.broadcast_to'.* 0 and 3
+// CALL: 10, 20, 30 in (3) -> 11, 22, 33
+func.func @one_broadcasts_at_run_time(%x: tensor<?xf32>) -> tensor<3xf32> {
+  %wide = gk.broadcast_to %x : tensor<?xf32> -> tensor<3xf32>
+  %steps = gk.constant dense<[1.0, 2.0, 3.0]> : tensor<3xf32>
+  %y = gk.add %wide, %steps : tensor<3xf32>
+  return %y : tensor<3xf32>
+}
+
+// CALL: 1, 2 in (2, 1); 10, 20, 30 in (1, 3) -> 11, 21, 31, 12, 22, 32 in (2, 3)
+// CALL: 1, 2 in (1, 2); 10, 20 in (2, 1) -> 11, 12, 21, 22 in (2, 2)
+// CALL: 1 in (1, 1); 2 in (3, 37) -> 3 in (3, 37)
+// CALL: 1 in (1, 3); [] in (0, 1) -> [] in (0, 3)
+// CALL: 1 in (2, 4); 1 in (2, 3) -> error: 'gk.add_n'.* 4 and 3
+func.func @either_side_broadcasts(%a: tensor<?x?xi32>, %b: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %y = gk.add_n %a, %b : tensor<?x?xi32>, tensor<?x?xi32> -> tensor<?x?xi32>
+  return %y : tensor<?x?xi32>
+}
+
+// CALL: small in (1000); small in (1000)
+// CALL: [] in (0); [] in (0) -> [] in (0)
+// CALL: 1 in (1); 1 in (3) -> error: 'gk.sub'.* 1 and 3
+func.func @primitives_do_not_broadcast(%a: tensor<?xf32>, %b: tensor<?xf32>) -> tensor<?xf32> {
+  %y = gk.sub %a, %b : tensor<?xf32>
+  return %y : tensor<?xf32>
+}
+
+// CALL: 0, 1; 1, 2, 3 -> [0, 0, 0], [1, 1, 1] in (1, 2, 3)
+// CALL: 0, 1; 2, -1, -1 -> [0, 1], [0, 1] in (2, 2, 1)
+// CALL: 0, 1; 0, 2, 5 -> [] in (0, 2, 5)
+// CALL: 0, 1; 1, 4, 3 -> error: 'gk.expand'.* (2 and 4|4 and 2)
+// CALL: 0, 1; -1, 2, 3 -> error: negative|below the least
+// CALL: 0, 1; 1, 2, -2 -> error: negative|below the least
+// CALL: 0, 1; 4294967296, 2, 4294967296 -> error: elements
+func.func @expand_to_a_shape_tensor(%x: tensor<2x1xf32>, %shape: tensor<3xi64>)
+    -> tensor<?x2x?xf32> {
+  %y = gk.expand %x, %shape : tensor<2x1xf32>, tensor<3xi64> -> tensor<?x2x?xf32>
+  return %y : tensor<?x2x?xf32>
+}
+
+// CALL: 7 in (1); 2, 3 -> 7 in (2, 3)
+// CALL: 1, 2 in (2); 2, 2 -> 1, 2, 1, 2 in (2, 2)
+// CALL: 1, 2 in (2); 2, 4 -> error: 2 and 4|4 and 8
+func.func @expand_by_tiling(%x: tensor<?xi32>, %shape: tensor<2xi64>)
+    -> tensor<?x?xi32> attributes {case.target = "tile-only"} {
+  %y = gk.expand %x, %shape : tensor<?xi32>, tensor<2xi64> -> tensor<?x?xi32>
+  return %y : tensor<?x?xi32>
+}
+
+// CALL: 7 in (1); nan in (2, 3) -> 7 in (2, 3)
+// CALL: 1, 2 in (2); 0 in (2, 2) -> 1, 2, 1, 2 in (2, 2)
+// CALL: 1, 2 in (2); 0 in (2, 4) -> error: 2 and 4
+func.func @expand_as(%x: tensor<?xi32>, %other: tensor<?x?xf32>) -> tensor<?x?xi32> {
+  %y = gk.expand_as %x, %other : tensor<?xi32>, tensor<?x?xf32> -> tensor<?x?xi32>
+  return %y : tensor<?x?xi32>
+}
+
+// CALL: 1, 2, 3 in (1, 3) -> 1, 2, 3
+// CALL: 1 in (2, 3) -> error: 2 and 1|6 and 3
+func.func @squeeze_checks_the_dropped_size(%x: tensor<?x3xi32>) -> tensor<3xi32> {
+  %y = gk.squeeze %x axis 0 : tensor<?x3xi32> -> tensor<3xi32>
+  return %y : tensor<3xi32>
+}
+
+// CALL: 1, 2, 3, 4 in (4); 2 -> 1, 2, 3, 4 in (2, 2)
+// CALL: [] in (0); 0 -> [] in (0, 2)
+// CALL: 1 in (5); 2 -> error: 'gk.reshape'.* (5 and 4|4 and 5)
+func.func @reshape_checks_the_count(%x: tensor<?xi32>, %rows: tensor<i64>) -> tensor<?x2xi32> {
+  %n = gk.read_size %rows at 0 : tensor<i64>
+  %y = gk.reshape %x sizes(%n) : tensor<?xi32> -> tensor<?x2xi32>
+  return %y : tensor<?x2xi32>
+}
+
+// CALL: 1, 2, 3, 4 in (4); 1 -> 2, 4
+// CALL: 1, 2, 3, 4 in (4); 2 -> error: 'gk.slice'
+// CALL: 1, 2, 3, 4 in (4); -1 -> error: 'gk.slice'
+// CALL: 1, 2, 3, 4 in (4); 9223372036854775807 -> error: 'gk.slice'
+func.func @slice_stays_within_its_input(%x: tensor<?xi32>, %start: tensor<i64>) -> tensor<2xi32> {
+  %first = gk.read_size %start at 0 : tensor<i64>
+  %y = gk.slice %x starts [%first] steps [2] : tensor<?xi32> -> tensor<2xi32>
+  return %y : tensor<2xi32>
+}
+
+// CALL: 1, 2 in (2, 1); 3, 4, 5, 6 in (2, 2) -> 1, 3, 4, 2, 5, 6 in (2, 3)
+// CALL: [] in (1, 0); 3, 4 in (1, 2) -> 3, 4 in (1, 2)
+// CALL: 1 in (2, 1); 1 in (3, 1) -> error: 'gk.concat'.* 2 and 3
+func.func @concat(%a: tensor<?x?xi32>, %b: tensor<?x?xi32>) -> tensor<?x?xi32> {
+  %y = gk.concat %a, %b axis 1 : tensor<?x?xi32>, tensor<?x?xi32> -> tensor<?x?xi32>
+  return %y : tensor<?x?xi32>
+}
+
+// CALL: [] in (2, 0) -> 0 in (2, 1); [] in (1, 0); 0
+// CALL: [] in (0, 2) -> [] in (0, 1); -inf in (1, 2); 0
+// CALL: random in (1, 1)
+// CALL: random in (5, 17)
+// CALL: small in (3, 70001)
+// CALL: small in (70001, 3)
+func.func @reductions(%x: tensor<?x?xf32>) -> (tensor<?x1xf32>, tensor<1x?xf32>, tensor<1x1xf32>) {
+  %rows = gk.reduce sum %x axes [1] : tensor<?x?xf32> -> tensor<?x1xf32>
+  %columns = gk.reduce max %x axes [0] : tensor<?x?xf32> -> tensor<1x?xf32>
+  %all = gk.reduce sum %x axes [0, 1] : tensor<?x?xf32> -> tensor<1x1xf32>
+  return %rows, %columns, %all : tensor<?x1xf32>, tensor<1x?xf32>, tensor<1x1xf32>
+}
+
+// CALL: 1000, 1001, 1002 in (1, 3) ~> 0.09003057, 0.2447285, 0.665241 in (1, 3)
+// CALL: 5 in (3, 1) ~> 1 in (3, 1)
+// CALL: 5 in (40, 5000) ~> 2e-4 in (40, 5000)
+// CALL: [] in (2, 0) -> [] in (2, 0)
+func.func @softmax(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %y = gk.softmax %x axes [1] : tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
+// CALL: 60000 in (1, 2) -> 60000 in (1)
+// CALL: [] in (2, 0) -> nan in (2)
+func.func @mean_counts_at_run_time(%x: tensor<?x?xf16>) -> tensor<?xf16> {
+  %y = gk.mean %x axes [1] : tensor<?x?xf16> -> tensor<?xf16>
+  return %y : tensor<?xf16>
+}
+
+// CALL: random in (1, 40)
+// CALL: random in (67, 35)
+// CALL: [] in (0, 3) -> [] in (3, 0)
+func.func @transpose(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %y = gk.transpose %x permutation [1, 0] : tensor<?x?xf32> -> tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
+// CALL: small in (37, 300); small in (300, 65)
+// CALL: small in (1, 1); small in (1, 1)
+// CALL: [] in (2, 0); [] in (0, 3) -> 0 in (2, 3)
+// CALL: 1 in (2, 1); 1 in (4, 3) -> error: 'gk.matmul'.* 1 and 4
+func.func @matmul(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %y = gk.matmul %a, %b : tensor<?x?xf32>, tensor<?x?xf32> -> tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
+// CALL: 1, 2, 3, 4 in (4); 2, 0, 3 in (3) -> [3, 4], [1, 2], [0, 0] in (3, 2)
+// CALL: 1 in (1); 0 in (1) -> 0 in (1, 2)
+func.func @windows_and_gather(%x: tensor<?xi32>, %indices: tensor<?xi32>) -> tensor<?x2xi32> {
+  %pairs = gk.windows %x axis 0 size 2 stride 1 dilation 1 : tensor<?xi32> -> tensor<?x2xi32>
+  %y = gk.gather %pairs, %indices axis 0 : tensor<?x2xi32>, tensor<?xi32> -> tensor<?x2xi32>
+  return %y : tensor<?x2xi32>
+}
+
+// CALL: 0 in (2); 1, 2 in (2) -> -1, -2 in (2)
+// CALL: 0 in (2); 1 in (3) -> error: (2 and 3|3 and 2)
+func.func @overwrite_needs_the_same_sizes(%x: tensor<?xf32>, %new: tensor<?xf32>)
+    -> (tensor<?xf32> {gk.overwrites = 0}) {
+  %y = gk.neg %new : tensor<?xf32>
+  return %y : tensor<?xf32>
+}

@@ -1,0 +1,114 @@
+// Takes a case through the compiler, as far as some stage.
+
+#include "Stages.h"
+
+#include "gk/Engine/Call.h"
+#include "gk/Interpreter/Compare.h"
+#include "gk/Interpreter/Interpreter.h"
+#include "gk/Passes/Compile.h"
+
+#include "mlir/IR/Verifier.h"
+
+#include <cstring>
+
+using namespace mlir;
+using namespace gk;
+using namespace gk::test;
+
+bool test::canRun(StringRef cpu) {
+  llvm::Expected<Machine> machine = Machine::get(cpu);
+  return !llvm::errorToBool(machine ? machine->checkRunsOnHost() : machine.takeError());
+}
+
+static PipelineOptions readOptions(func::FuncOp function) {
+  PipelineOptions options;
+  if (auto target = function->getAttrOfType<StringAttr>(targetAttr))
+    options.expand.target = target.str();
+  if (auto cpu = function->getAttrOfType<StringAttr>(cpuAttr))
+    options.lower.cpu = cpu.str();
+  options.fuse.fusion = !function->hasAttr(unfusedAttr);
+  return options;
+}
+
+/// Shows at once what real threads would show only now and then: a unit that needs an earlier one.
+static void runInReverse(void *, GkTask task, void *closure, int64_t count, int64_t) {
+  while (count-- > 0)
+    task(closure, count, count + 1);
+}
+
+static FailureOr<SmallVector<Array>> callOnce(const Executable &executable, ArrayRef<Array> inputs,
+                                              GkContext context, uint8_t poison,
+                                              Location location) {
+  SmallVector<Array> guarded;
+  for (const Array &input : inputs)
+    guarded.push_back(input.clone(Array::Placement::Guarded));
+  auto call = gk::Call::prepare(executable, guarded, context, Array::Placement::Guarded);
+  if (call)
+    call->poison(poison);
+  if (llvm::Error error = call ? call->run() : call.takeError())
+    return emitError(location, llvm::toString(std::move(error)));
+
+  ArrayRef<Parameter> outputs = executable.getSignature().outputs;
+  for (auto [index, before, after] : llvm::enumerate(inputs, guarded))
+    if (!llvm::is_contained(llvm::map_range(outputs, std::mem_fn(&Parameter::overwrites)), index) &&
+        std::memcmp(before.data(), after.data(), before.bytes()) != 0)
+      return emitError(location) << "the call changed input " << index;
+  SmallVector<Array> results;
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    const Array &result = results.emplace_back(call->getOutput(index).clone());
+    if (result.dtype() == DType::Bool &&
+        llvm::any_of(result.elements<uint8_t>(), [](uint8_t byte) { return byte > 1; }))
+      return emitError(location) << "result " << index << " has an i1 that is neither 0 nor 1";
+  }
+  return results;
+}
+
+/// Calls the code with three divisions of its work, each time on buffers with another poison.
+static FailureOr<SmallVector<Array>>
+callThrice(const Executable &executable, ArrayRef<Array> inputs, int threads, Location location) {
+  FailureOr<SmallVector<Array>> results = callOnce(executable, inputs, {}, 0xFF, location);
+  if (failed(results))
+    return failure();
+  for (auto [context, poison] :
+       {std::pair(GkContext{runInReverse}, 0x5A), std::pair(makeContext(threads), 0x00)}) {
+    FailureOr<SmallVector<Array>> again = callOnce(executable, inputs, context, poison, location);
+    if (failed(again))
+      return failure();
+    for (auto [index, first, second] : llvm::enumerate(*results, *again)) {
+      if (std::memcmp(first.data(), second.data(), first.bytes()) == 0)
+        continue;
+      std::optional<std::string> fault = findMismatch(second, first);
+      if (fault || (fault = findWrongZero(second, first)))
+        return emitError(location) << "a result depends on the threads, or on unwritten memory\n"
+                                   << "result " << index << ": " << *fault;
+    }
+  }
+  return results;
+}
+
+FailureOr<Runner> test::prepare(func::FuncOp function, Stage stage) {
+  static const ExpanderRegistry registry = ExpanderRegistry::builtin();
+  if (stage == Stage::Source)
+    return Runner([function](ArrayRef<Array> inputs) { return interpret(function, inputs); });
+
+  auto module = std::make_shared<OwningOpRef<ModuleOp>>(ModuleOp::create(function.getLoc()));
+  func::FuncOp copy = function.clone();
+  module->get().push_back(copy);
+  if (stage == Stage::Fused) {
+    if (failed(runPipeline(**module, readOptions(function), PipelineStage::Expand,
+                           PipelineStage::Fuse, registry)) ||
+        failed(verify(copy)))
+      return failure();
+    return Runner([module, copy](ArrayRef<Array> inputs) { return interpret(copy, inputs); });
+  }
+
+  FailureOr<Executable> compiled = compile(**module, readOptions(function), {}, registry);
+  if (failed(compiled) || failed(verify(**module)))
+    return failure();
+  auto threads = function->getAttrOfType<IntegerAttr>(threadsAttr);
+  return Runner([executable = std::make_shared<Executable>(std::move(*compiled)),
+                 count = threads ? threads.getInt() : 3,
+                 location = function.getLoc()](ArrayRef<Array> inputs) {
+    return callThrice(*executable, inputs, count, location);
+  });
+}
