@@ -18,5 +18,20 @@ gk_add_executable(gk-run
 )
 target_include_directories(gk-run PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
+# Each model's header carries a copy of the interface.
+set(abi_header ${PROJECT_SOURCE_DIR}/include/gk/Runtime/ABI.h)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${abi_header})
+file(READ ${abi_header} abi)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/gk/Runtime/ABI.h.inc
+     CONTENT "R\"c(@abi@)c\"" @ONLY)
+gk_add_executable(gk-compile
+  gk-compile/EntryPoints.cpp
+  gk-compile/Header.cpp
+  gk-compile/gk-compile.cpp
+  LINK gk::ToolCommon
+)
+
+add_subdirectory(capi)
+
 # A plugin must share the program's op definitions.
-set_target_properties(gk-opt gk-run PROPERTIES ENABLE_EXPORTS ON)
+set_target_properties(gk-compile gk-opt gk-run PROPERTIES ENABLE_EXPORTS ON)

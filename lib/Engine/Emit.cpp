@@ -48,6 +48,17 @@ std::unique_ptr<llvm::Module> gk::translateToLLVM(mlir::ModuleOp lowered,
   return module;
 }
 
+EntryPoints gk::renameFunctions(llvm::Module &module, const LoweredFunction &function) {
+  EntryPoints entries = {module.getFunction(function.signature.name + "_shapes"),
+                         module.getFunction(function.signature.name + "_run")};
+  for (llvm::Function &defined : module)
+    if (!defined.isDeclaration())
+      defined.setName("gk.function");
+  entries.shapes->setName("gk.shapes");
+  entries.run->setName("gk.run");
+  return entries;
+}
+
 llvm::SmallString<0> gk::emitCode(llvm::Module &module, llvm::TargetMachine &machine,
                                   CodeFormat format) {
   llvm::SmallString<0> code;

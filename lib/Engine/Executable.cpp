@@ -12,19 +12,6 @@ using namespace mlir;
 using namespace gk;
 namespace orc = llvm::orc;
 
-constexpr StringLiteral shapesSymbol = "gk.shapes", runSymbol = "gk.run";
-
-/// A function's name is any text, which a linker may read as a local label or an intrinsic.
-static void renameFunctions(llvm::Module &module, const LoweredFunction &function) {
-  llvm::Function *shapes = module.getFunction(function.getShapesSymbol());
-  llvm::Function *run = module.getFunction(function.getRunSymbol());
-  for (llvm::Function &defined : module)
-    if (!defined.isDeclaration())
-      defined.setName("gk.function");
-  shapes->setName(shapesSymbol);
-  run->setName(runSymbol);
-}
-
 static llvm::Expected<std::unique_ptr<orc::LLJIT>>
 link(SmallString<0> object, const llvm::TargetMachine &machine, const LoadOptions &options) {
   auto jit =
@@ -69,7 +56,9 @@ FailureOr<Executable> Executable::load(ModuleOp lowered, const Machine &machine,
   std::unique_ptr<llvm::Module> module = translateToLLVM(lowered, *target, context);
   if (!module)
     return failure();
-  renameFunctions(*module, *function);
+  EntryPoints entries = renameFunctions(*module, *function);
+  std::string shapesSymbol = entries.shapes->getName().str();
+  std::string runSymbol = entries.run->getName().str();
 
   Executable executable(std::move(*function));
   if (llvm::Error error = link(emitCode(*module, *target, CodeFormat::Object), *target, options)

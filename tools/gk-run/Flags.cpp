@@ -14,8 +14,6 @@ using llvm::Twine;
 namespace gk::tool {
 namespace flags {
 
-constexpr int maxThreads = 1024;
-
 static const cl::cat category(getCategory());
 
 cl::list<std::string> inputs("input", cl::desc("Read an input"), cl::value_desc("NAME=FILE.npy"),
@@ -58,9 +56,9 @@ static void exclude(const cl::opt<bool> &flag, const auto &...others) {
 }
 
 void validate() {
-  if (threads.getNumOccurrences() > 0 && (threads < 1 || threads > maxThreads))
+  if (threads.getNumOccurrences() > 0 && (threads < 1 || threads > maxThreadCount))
     fail("--threads is " + Twine(threads.getValue()) + ", but must be from 1 to " +
-         Twine(maxThreads));
+         Twine(maxThreadCount));
   if (dynamicSize < 0)
     fail("--dynamic-size must not be negative");
   for (const cl::opt<double> *tolerance : {&rtol, &atol})

@@ -3,9 +3,10 @@
 #ifndef GK_ENGINE_EMIT_H
 #define GK_ENGINE_EMIT_H
 
-#include "mlir/IR/BuiltinOps.h"
+#include "gk/Engine/LoweredFunction.h"
 
 namespace llvm {
+class Function;
 class LLVMContext;
 class Module;
 class TargetMachine;
@@ -16,6 +17,14 @@ namespace gk {
 /// Translates a lowered module, and optimises it. On failure it emits an error and returns null.
 std::unique_ptr<llvm::Module> translateToLLVM(mlir::ModuleOp lowered, llvm::TargetMachine &machine,
                                               llvm::LLVMContext &context);
+
+struct EntryPoints {
+  llvm::Function *shapes, *run;
+};
+
+/// Gives the module's functions plain names that no C symbol has, and finds those of `function`. A
+/// name from a file is any text, which a linker might read as a local label.
+EntryPoints renameFunctions(llvm::Module &module, const LoweredFunction &function);
 
 enum class CodeFormat : uint8_t { LLVM, Assembly, Object };
 

@@ -23,9 +23,6 @@ struct LoweredFunction {
   /// The function of that name in a lowered module, or with no name its first.
   static mlir::FailureOr<LoweredFunction> find(mlir::ModuleOp lowered, llvm::StringRef name = "");
 
-  std::string getShapesSymbol() const { return signature.name + "_shapes"; }
-  std::string getRunSymbol() const { return signature.name + "_run"; }
-
   Signature signature;
   std::vector<KernelReport> kernels;
   /// The data for `GkContext::constants`. Most of it belongs to the MLIR context.

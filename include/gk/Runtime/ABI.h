@@ -39,7 +39,8 @@ typedef struct GkContext {
   const void *const *constants; /* The data of the function's large constants, in order. */
 } GkContext;
 
-enum { GK_OK = 0, GK_SIZE_ERROR = 1, GK_WORKSPACE_ALIGNMENT = 64 };
+/* GK_ARGUMENT_ERROR comes only from the output of gk-compile. Its message stands without sizes. */
+enum { GK_OK = 0, GK_SIZE_ERROR = 1, GK_ARGUMENT_ERROR = 2, GK_WORKSPACE_ALIGNMENT = 64 };
 
 /* Writes the shape of each output and the bytes of workspace that a call needs. It reads only the
  * inputs' shapes, and the data of inputs that hold sizes. */

@@ -7,6 +7,9 @@
 
 namespace gk {
 
+/// The most threads that a user may ask for. OpenMP aborts when it cannot start one.
+constexpr int maxThreadCount = 1024;
+
 /// One for each core that the process may use, unless OMP_NUM_THREADS says otherwise.
 int getDefaultThreadCount();
 

@@ -1,0 +1,72 @@
+/* GraphKernel's C API: compile a graph, and run it on DLPack tensors. Link to libGraphKernel.
+ *
+ * A function that can fail returns null on success, and otherwise an error to free. */
+
+#ifndef GK_C_GRAPHKERNEL_H
+#define GK_C_GRAPHKERNEL_H
+
+#include "gk/Runtime/ABI.h"
+
+#include <dlpack/dlpack.h>
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct GkError GkError;
+typedef struct GkModel GkModel;
+
+/* Its first line names the place and the cause. It lives as long as the error. */
+const char *gkErrorMessage(const GkError *error);
+/* Both accept null. */
+void gkFreeError(GkError *error);
+void gkFreeModel(GkModel *model);
+
+/* Compiles a file that gk-run reads. On failure `*model` is null. `options` is null, or a list of
+ * "KEY=VALUE" that ends in null. The keys are those of gk-run's flags: entry, target, library, cpu,
+ * threads, and with the value 0 or 1, fast-math and no-fusion. */
+GkError *gkCompileFile(const char *path, const char *const *options, GkModel **model);
+/* The same for a file's contents, which are not needed afterwards. `name`, such as "graph.mlir",
+ * gives the format and the place in errors. */
+GkError *gkCompileMemory(const void *data, size_t size, const char *name,
+                         const char *const *options, GkModel **model);
+
+/* DLPack's kDLBool, which headers before version 0.8 lack. An i1 has this code and 8 bits. */
+enum { GK_DL_BOOL = 6 };
+
+/* An input or an output. It lives as long as its model. */
+typedef struct GkParameter {
+  const char *name;
+  DLDataType dtype;
+  int32_t ndim;
+  const int64_t *shape; /* A dynamic size is -1. */
+  int32_t overwrites;   /* The input that an output is written into, or -1. */
+} GkParameter;
+
+size_t gkCountInputs(const GkModel *model);
+size_t gkCountOutputs(const GkModel *model);
+/* Null past the last. */
+const GkParameter *gkGetInput(const GkModel *model, size_t index);
+const GkParameter *gkGetOutput(const GkModel *model, size_t index);
+
+/* Runs kernels on the host's pool in place of OpenMP, or with null on the calling thread. This and
+ * gkFreeModel must not overlap another call on the model. All else may, from any threads. */
+void gkSetParallelFor(GkModel *model, GkParallelFor parallelFor, void *pool);
+
+/* Describes each output for these inputs: it sets all but `data`, and writes through `shape`,
+ * which must have room for the output's sizes. */
+GkError *gkInferOutputs(const GkModel *model, const DLTensor *inputs, size_t inputCount,
+                        DLTensor *outputs, size_t outputCount);
+
+/* Computes the outputs. Tensors are on the CPU, dense and row-major, and what is written overlaps
+ * no other tensor. The entry of an output that is written into an input is not used. The model
+ * keeps workspaces, so only a call that needs more than earlier ones allocates. */
+GkError *gkRun(const GkModel *model, const DLTensor *inputs, size_t inputCount,
+               const DLTensor *outputs, size_t outputCount);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* GK_C_GRAPHKERNEL_H */

@@ -1,0 +1,150 @@
+// The C API: errors, and compiling and describing a model.
+
+#include "Model.h"
+
+#include "gk/Passes/Compile.h"
+#include "gk/Runtime/Threads.h"
+
+using namespace mlir;
+using namespace gk;
+using namespace gk::capi;
+
+// An error is its message.
+static const char outOfMemory[] = "out of memory";
+
+GkError *capi::makeError(const char *message) noexcept {
+  char *copy = strdup(message);
+  return reinterpret_cast<GkError *>(copy ? copy : const_cast<char *>(outOfMemory));
+}
+
+const char *gkErrorMessage(const GkError *error) {
+  return error ? reinterpret_cast<const char *>(error) : "";
+}
+
+void gkFreeError(GkError *error) {
+  if (gkErrorMessage(error) != outOfMemory)
+    std::free(error);
+}
+
+DLDataType capi::toDLPack(DType type) {
+  uint8_t code = kDLComplex;
+  if (type == DType::Bool)
+    code = GK_DL_BOOL;
+  else if (type <= DType::I64)
+    code = kDLInt;
+  else if (type <= DType::U64)
+    code = kDLUInt;
+  else if (type <= DType::F64)
+    code = type == DType::BF16 ? kDLBfloat : kDLFloat;
+  return {code, static_cast<uint8_t>(8 * getByteWidth(type)), 1};
+}
+
+namespace {
+
+struct Settings {
+  void set(StringRef option) {
+    auto [key, value] = option.split('=');
+    auto number = [option, text = value](int lowest, int highest) {
+      int result = 0;
+      if (text.getAsInteger(10, result) || result < lowest || result > highest)
+        fail("option '" + option + "' needs a value from " + Twine(lowest) + " to " +
+             Twine(highest));
+      return result;
+    };
+    if (key == "entry")
+      load.function = value;
+    else if (key == "target")
+      pipeline.expand.target = value;
+    else if (key == "library")
+      pipeline.expand.libraries.push_back(value.str());
+    else if (key == "cpu")
+      pipeline.lower.cpu = value;
+    else if (key == "threads")
+      threads = number(1, maxThreadCount);
+    else if (key == "fast-math")
+      pipeline.lower.fastMath = number(0, 1);
+    else if (key == "no-fusion")
+      pipeline.fuse.fusion = !number(0, 1);
+    else
+      fail("unknown option '" + key +
+           "': expected entry, target, library, cpu, threads, fast-math or no-fusion");
+  }
+
+  PipelineOptions pipeline;
+  LoadOptions load;
+  int threads = getDefaultThreadCount();
+};
+
+} // namespace
+
+static std::vector<GkParameter> describe(ArrayRef<Parameter> parameters) {
+  std::vector<GkParameter> result;
+  for (const Parameter &parameter : parameters)
+    result.push_back({parameter.name.c_str(), toDLPack(parameter.dtype),
+                      static_cast<int32_t>(parameter.shape.size()), parameter.shape.data(),
+                      parameter.overwrites ? static_cast<int32_t>(*parameter.overwrites) : -1});
+  return result;
+}
+
+static GkError *compileModel(const char *name, const char *const *options, GkModel **result,
+                             function_ref<OwningOpRef<ModuleOp>(MLIRContext &)> read) {
+  return catchErrors([&] {
+    if (result)
+      *result = nullptr;
+    if (!name || !result)
+      fail("the file's name and the pointer to the model must not be null");
+    Settings settings;
+    for (const char *const *option = options; option && *option; ++option)
+      settings.set(*option);
+
+    auto model = std::make_unique<GkModel>();
+    model->context.allowUnregisteredDialects();
+    model->context.printOpOnDiagnostic(false);
+    std::string diagnostics;
+    ScopedDiagnosticHandler handler(&model->context, [&](Diagnostic &diagnostic) {
+      diagnostics += formatDiagnostic(diagnostic, name);
+      return success();
+    });
+    if (OwningOpRef<ModuleOp> module = read(model->context))
+      model->executable = compile(*module, settings.pipeline, settings.load);
+    if (!model->executable)
+      fail(StringRef(diagnostics).rtrim());
+    model->threads = makeContext(settings.threads);
+    model->inputs = describe(model->executable->getSignature().inputs);
+    model->outputs = describe(model->executable->getSignature().outputs);
+    *result = model.release();
+  });
+}
+
+GkError *gkCompileFile(const char *path, const char *const *options, GkModel **model) {
+  return compileModel(path, options, model,
+                      [&](MLIRContext &context) { return readModule(path, context); });
+}
+
+GkError *gkCompileMemory(const void *data, size_t size, const char *name,
+                         const char *const *options, GkModel **model) {
+  return compileModel(name, options, model, [&](MLIRContext &context) {
+    if (!data && size > 0)
+      fail("the data is null");
+    StringRef contents(data ? static_cast<const char *>(data) : "", size);
+    return readModule(llvm::MemoryBufferRef(contents, name), context);
+  });
+}
+
+void gkFreeModel(GkModel *model) { delete model; }
+
+size_t gkCountInputs(const GkModel *model) { return model ? model->inputs.size() : 0; }
+size_t gkCountOutputs(const GkModel *model) { return model ? model->outputs.size() : 0; }
+
+const GkParameter *gkGetInput(const GkModel *model, size_t index) {
+  return index < gkCountInputs(model) ? &model->inputs[index] : nullptr;
+}
+
+const GkParameter *gkGetOutput(const GkModel *model, size_t index) {
+  return index < gkCountOutputs(model) ? &model->outputs[index] : nullptr;
+}
+
+void gkSetParallelFor(GkModel *model, GkParallelFor parallelFor, void *pool) {
+  if (model)
+    model->threads = {.parallelFor = parallelFor, .pool = pool};
+}

@@ -1,0 +1,190 @@
+// The C API: checking DLPack tensors, and calling a model on them.
+
+#include "Model.h"
+
+using namespace gk;
+using namespace gk::capi;
+using llvm::ArrayRef;
+using llvm::Twine;
+
+static void require(llvm::Error error) {
+  if (error)
+    fail(llvm::toString(std::move(error)));
+}
+
+static ArrayRef<int64_t> getShape(const DLTensor &tensor) {
+  return {tensor.shape, static_cast<size_t>(tensor.ndim)};
+}
+
+static std::optional<DType> fromDLPack(DLDataType type, DType likely) {
+  auto matches = [&](DType candidate) {
+    DLDataType own = toDLPack(candidate);
+    return own.code == type.code && own.bits == type.bits && own.lanes == type.lanes;
+  };
+  if (matches(likely))
+    return likely;
+  for (int candidate = 0; candidate <= static_cast<int>(DType::C128); ++candidate)
+    if (matches(static_cast<DType>(candidate)))
+      return static_cast<DType>(candidate);
+  return std::nullopt;
+}
+
+/// The stride of an axis of size 1 means nothing.
+static bool isRowMajor(const DLTensor &tensor) {
+  int64_t stride = 1;
+  for (int axis = tensor.ndim; tensor.strides && axis-- > 0; stride *= tensor.shape[axis])
+    if (tensor.shape[axis] != 1 && tensor.strides[axis] != stride)
+      return false;
+  return true;
+}
+
+static GkBuffer toBuffer(const DLTensor &tensor, const Parameter &parameter) {
+  auto check = [&](bool condition, const char *otherwise) {
+    if (!condition)
+      fail("'" + parameter.name + "' " + otherwise);
+  };
+  check(tensor.device.device_type == kDLCPU, "is not on the CPU");
+  check(tensor.ndim == 0 || (tensor.ndim > 0 && tensor.shape), "has no shape");
+  std::optional<DType> type = fromDLPack(tensor.dtype, parameter.dtype);
+  check(type.has_value(), "has an unsupported element type");
+  require(parameter.check(*type, getShape(tensor)));
+  if (countBytes(*type, getShape(tensor)) == 0)
+    return {tensor.data, tensor.shape};
+  check(tensor.data != nullptr, "has no data");
+  check(isRowMajor(tensor), "is not dense and row-major");
+  char *data = static_cast<char *>(tensor.data) + tensor.byte_offset;
+  int64_t alignment = getByteWidth(*type) / (tensor.dtype.code == kDLComplex ? 2 : 1);
+  check((reinterpret_cast<intptr_t>(data) & (alignment - 1)) == 0,
+        "is not aligned to its elements");
+  return {data, tensor.shape};
+}
+
+namespace {
+
+/// One call, on scratch memory that it borrows from the model.
+class Invocation {
+public:
+  explicit Invocation(const GkModel &model)
+      : model(model), signature(model.executable->getSignature()), scratch(borrow()) {}
+  Invocation(const Invocation &) = delete;
+  ~Invocation() {
+    std::lock_guard lock(model.mutex);
+    model.spare.splice(model.spare.begin(), borrowed);
+  }
+
+  void inferShapes(const DLTensor *inputs, size_t inputCount, const DLTensor *outputs,
+                   size_t outputCount) {
+    checkCount(inputs, inputCount, signature.inputs.size(), "inputs");
+    checkCount(outputs, outputCount, signature.outputs.size(), "outputs");
+    scratch.inputs.resize(inputCount);
+    scratch.outputs.resize(outputCount);
+    scratch.shapes.resize(outputCount);
+    for (size_t i = 0; i < inputCount; ++i)
+      scratch.inputs[i] = toBuffer(inputs[i], signature.inputs[i]);
+    for (size_t i = 0; i < outputCount; ++i) {
+      scratch.shapes[i] = signature.outputs[i].shape;
+      scratch.outputs[i] = {nullptr, scratch.shapes[i].data()};
+    }
+    require(model.executable->inferShapes(scratch.inputs.data(), scratch.outputs.data(),
+                                          workspaceBytes));
+  }
+
+  void describeOutputs(DLTensor *outputs) const {
+    for (auto [i, parameter] : llvm::enumerate(model.outputs)) {
+      DLTensor &output = outputs[i];
+      if (parameter.ndim > 0 && !output.shape)
+        fail(Twine("'") + parameter.name + "' has no room for its shape");
+      output = {output.data, {kDLCPU, 0}, parameter.ndim, parameter.dtype, output.shape};
+      llvm::copy(scratch.shapes[i], output.shape);
+    }
+  }
+
+  void run(const DLTensor *outputs) {
+    for (auto [i, parameter] : llvm::enumerate(signature.outputs)) {
+      if (parameter.overwrites) {
+        scratch.outputs[i] = scratch.inputs[*parameter.overwrites];
+        continue;
+      }
+      scratch.outputs[i] = toBuffer(outputs[i], parameter);
+      if (getShape(outputs[i]) != ArrayRef(scratch.shapes[i]))
+        fail("'" + parameter.name + "' must be a " + spell(parameter.dtype, scratch.shapes[i]) +
+             " for these inputs, but is a " + spell(parameter.dtype, getShape(outputs[i])));
+    }
+    checkOverlaps();
+    if (scratch.workspace.bytes() < workspaceBytes)
+      scratch.workspace = Array(DType::U8, {workspaceBytes});
+    require(model.executable->run(model.threads, scratch.inputs.data(), scratch.outputs.data(),
+                                  scratch.workspace.data()));
+  }
+
+private:
+  Scratch &borrow() {
+    std::lock_guard lock(model.mutex);
+    if (model.spare.empty())
+      return borrowed.emplace_back();
+    borrowed.splice(borrowed.begin(), model.spare, model.spare.begin());
+    return borrowed.front();
+  }
+
+  void checkCount(const DLTensor *tensors, size_t given, size_t needed, const char *what) const {
+    if (given != needed)
+      fail("'" + signature.name + "' has " + Twine(needed) + " " + what + ", but got " +
+           Twine(given));
+    if (!tensors && needed > 0)
+      fail(Twine("the array of ") + what + " is null");
+  }
+
+  void checkOverlaps() const {
+    auto getRange = [](const GkBuffer &buffer, const Parameter &parameter) {
+      auto begin = reinterpret_cast<uintptr_t>(buffer.data);
+      return std::pair(begin,
+                       begin + countBytes(parameter.dtype, {buffer.shape, parameter.shape.size()}));
+    };
+    for (auto [i, written] : llvm::enumerate(signature.outputs)) {
+      auto range = getRange(scratch.outputs[i], written);
+      const std::string &name = written.name;
+      auto check = [&](const GkBuffer &buffer, const Parameter &other) {
+        auto [begin, end] = getRange(buffer, other);
+        if (std::max(begin, range.first) < std::min(end, range.second))
+          fail("'" + name + "' overlaps '" + other.name + "'");
+      };
+      for (size_t j = 0; j < signature.inputs.size(); ++j)
+        if (written.overwrites != j)
+          check(scratch.inputs[j], signature.inputs[j]);
+      for (size_t j = 0; j < i; ++j)
+        check(scratch.outputs[j], signature.outputs[j]);
+    }
+  }
+
+  const GkModel &model;
+  const Signature &signature;
+  std::list<Scratch> borrowed;
+  Scratch &scratch;
+  int64_t workspaceBytes = 0;
+};
+
+} // namespace
+
+static const GkModel &dereference(const GkModel *model) {
+  if (!model)
+    fail("the model is null");
+  return *model;
+}
+
+GkError *gkInferOutputs(const GkModel *model, const DLTensor *inputs, size_t inputCount,
+                        DLTensor *outputs, size_t outputCount) {
+  return catchErrors([&] {
+    Invocation call(dereference(model));
+    call.inferShapes(inputs, inputCount, outputs, outputCount);
+    call.describeOutputs(outputs);
+  });
+}
+
+GkError *gkRun(const GkModel *model, const DLTensor *inputs, size_t inputCount,
+               const DLTensor *outputs, size_t outputCount) {
+  return catchErrors([&] {
+    Invocation call(dereference(model));
+    call.inferShapes(inputs, inputCount, outputs, outputCount);
+    call.run(outputs);
+  });
+}

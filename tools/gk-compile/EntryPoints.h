@@ -1,0 +1,21 @@
+// The two symbols that a compiled model exports.
+
+#ifndef GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
+#define GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
+
+#include "gk/Engine/LoweredFunction.h"
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace gk::tool {
+
+/// Hides the module's functions behind NAME_shapes and NAME_run, which check their arguments and
+/// supply the constants. `readsSizes` is whether any size comes from an input's data.
+void addEntryPoints(llvm::Module &module, const LoweredFunction &function, llvm::StringRef name,
+                    bool readsSizes);
+
+} // namespace gk::tool
+
+#endif // GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H

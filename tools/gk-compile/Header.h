@@ -1,0 +1,16 @@
+// The C header of a compiled model.
+
+#ifndef GK_TOOLS_GKCOMPILE_HEADER_H
+#define GK_TOOLS_GKCOMPILE_HEADER_H
+
+#include "gk/Codegen/Machine.h"
+#include "gk/Engine/Signature.h"
+
+namespace gk::tool {
+
+/// Declares NAME_shapes and NAME_run. It includes only standard headers.
+std::string makeHeader(const Signature &signature, llvm::StringRef name, const Machine &machine);
+
+} // namespace gk::tool
+
+#endif // GK_TOOLS_GKCOMPILE_HEADER_H
