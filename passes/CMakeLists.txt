@@ -21,7 +21,3 @@ add_library(GraphKernelPlugin MODULE MlirPlugin.cpp)
 target_link_libraries(GraphKernelPlugin PUBLIC gk::Passes)
 target_compile_definitions(GraphKernelPlugin PRIVATE GK_VERSION="${PROJECT_VERSION}")
 gk_use_mlir(GraphKernelPlugin)
-
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/lib/Codegen/Schedules)
-  target_sources(gkPasses PRIVATE MissingLowering.cpp)
-endif()
