@@ -49,7 +49,8 @@ const Node *Nest::find(Node::Kind kind) const {
 
 bool Nest::multipliesMatrices() const {
   const Node *product = find(Node::Kind::MatMul);
-  if (!product)
+  // In an epilogue the product has no operands: its schedule supplies it.
+  if (!product || product->operands.empty())
     return false;
   AxisSet lhs = nodes[product->operands[0]].axes, rhs = nodes[product->operands[1]].axes;
   return (getKeptAxes() & lhs & ~rhs) && (getKeptAxes() & rhs & ~lhs);
