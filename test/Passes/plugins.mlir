@@ -5,10 +5,14 @@
 // RUN: cd %lib && gk-opt %s --gk-expand=plugin=libgkSwishPlugin.so | FileCheck %s
 // RUN: mlir-opt %s --load-dialect-plugin=%{ours} --load-pass-plugin=%{ours} \
 // RUN:   --pass-pipeline='builtin.module(func.func(gk-expand{plugin=%{swish}}))' | FileCheck %s
+// RUN: mlir-opt %s --load-dialect-plugin=%{ours} --load-pass-plugin=%{ours} \
+// RUN:   --pass-pipeline='builtin.module(gk-pipeline{plugin=%{swish}})' | grep 'llvm.func @main_run'
 // CHECK:      %[[X:.+]] = gk.reshape %arg0
 // CHECK:      gk.exp
 // CHECK:      %[[Y:.+]] = gk.div %[[X]]
 // CHECK-NEXT: return %[[Y]]
+
+// RUN: gk-run %s --plugin %{swish} --check --target=tile-only
 
 // RUN: not gk-opt %s --gk-expand=plugin=absent.so 2>&1 | FileCheck %s --check-prefix=ABSENT
 // ABSENT: error: absent.so: cannot load the plugin: {{.*}}No such file
