@@ -85,13 +85,13 @@ Extents SizeAnalysis::getShape(Value tensor) {
   return shape;
 }
 
-Extent SizeAnalysis::getSize(Value index) {
+Extent SizeAnalysis::getSizeAsDefined(Value index) {
   auto [entry, isNew] = sizes.try_emplace(index);
   if (isNew) {
     maybeNegative.insert(symbols.size());
     entry->second = addSymbol({.kind = Symbol::Kind::Index, .value = index});
   }
-  return resolve(entry->second);
+  return entry->second;
 }
 
 Extents SizeAnalysis::getSizes(ArrayRef<int64_t> mixed, ValueRange values) {

@@ -48,7 +48,9 @@ public:
   /// A complex tensor has a trailing axis of 2 here.
   Extents getShape(mlir::Value tensor);
   Extent getElementCount(mlir::Value tensor) { return product(getShape(tensor)); }
-  Extent getSize(mlir::Value index);
+  Extent getSize(mlir::Value index) { return resolve(getSizeAsDefined(index)); }
+  /// The same without what later checks establish, which may be in terms of the value's own users.
+  Extent getSizeAsDefined(mlir::Value index);
   /// A list with `ShapedType::kDynamic` where the next of `values` belongs.
   Extents getSizes(llvm::ArrayRef<int64_t> mixed, mlir::ValueRange values);
 

@@ -78,6 +78,17 @@ func.func @reshape_checks_the_count(%x: tensor<?xi32>, %rows: tensor<i64>) -> te
   return %y : tensor<?x2xi32>
 }
 
+// CALL: 1, 2, 3, 4, 5, 6 in (6) -> [-1, -2], [-3, -4], [-5, -6] in (3, 2)
+// CALL: 1 in (7) -> error: 'gk.reshape'.* 7 and 6
+func.func @reshape_to_a_quotient(%x: tensor<?xi32>) -> tensor<3x?xi32> {
+  %count = gk.dim %x axis 0 : tensor<?xi32>
+  %three = arith.constant 3 : index
+  %columns = arith.divsi %count, %three : index
+  %rows = gk.reshape %x sizes(%columns) : tensor<?xi32> -> tensor<3x?xi32>
+  %y = gk.neg %rows : tensor<3x?xi32>
+  return %y : tensor<3x?xi32>
+}
+
 // CALL: 1, 2, 3, 4 in (4); 1 -> 2, 4
 // CALL: 1, 2, 3, 4 in (4); 2 -> error: 'gk.slice'
 // CALL: 1, 2, 3, 4 in (4); -1 -> error: 'gk.slice'

@@ -97,7 +97,7 @@ Value EntryCode::computeScalar(Value value) {
     return scalars[value] = readSize(read);
   SmallVector<Value> operands;
   for (Value operand : op->getOperands())
-    operands.push_back(operand.getType().isIndex() ? get(evaluate(sizes.getSize(operand)))
+    operands.push_back(operand.getType().isIndex() ? get(evaluate(sizes.getSizeAsDefined(operand)))
                                                    : computeScalar(operand));
   auto convert = [&](Type type) { return type.isIndex() ? i64 : type; };
   Type type = convert(value.getType());

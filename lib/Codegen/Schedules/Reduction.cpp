@@ -203,7 +203,10 @@ Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
   Tiling blocks(box);
   if (reductions.empty() && !outer)
     return blocks;
-  int64_t terms = schedule.form == Form::Columns ? termsPerLane : termsPerLane * loop.step;
+  // Only the longest sums are split, and they lose most to rounding.
+  int64_t terms = schedule.form == Form::Columns
+                      ? termsPerLane
+                      : termsPerLane * loop.step / (schedule.hasChunkAxis ? 8 : 1);
   SmallVector<int64_t> sizes = chooseBlocks(nest, reduced, terms);
   // Across a wide batch, each position outside it is a stream of its own for the prefetcher.
   if (schedule.form == Form::Rows || box[schedule.batchAxis].most > loop.step)
