@@ -1,5 +1,5 @@
 gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Compile)
-gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Translate)
+gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Compile)
 
 gk_add_library(ToolCommon Common/Model.cpp Common/Tool.cpp LINK gk::Compile)
 target_include_directories(gkToolCommon PUBLIC .)

@@ -1,19 +1,24 @@
 // Translates between MLIR and other formats.
 
+#include "gk/Expand/Expand.h"
 #include "gk/Translate/KernelJson.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/AsmState.h"
+#include "mlir/Parser/Parser.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/SourceMgr.h"
 
 using namespace mlir;
 namespace cl = llvm::cl;
 
-enum class Action : uint8_t { ImportKernelJson };
+enum class Action : uint8_t { ImportKernelJson, ExportKernelJson };
 
 static cl::OptionCategory category("gk-translate options");
 static cl::opt<std::string> inputPath(cl::Positional, cl::desc("FILE"), cl::init("-"),
@@ -22,9 +27,15 @@ static cl::opt<std::string> outputPath("o", cl::desc("Where to write"), cl::valu
                                        cl::init("-"), cl::cat(category));
 static cl::opt<Action> action(cl::desc("The translation:"), cl::Required, cl::cat(category),
                               cl::values(clEnumValN(Action::ImportKernelJson, "import-kernel-json",
-                                                    "MindSpore's kernel JSON to MLIR")));
+                                                    "MindSpore's kernel JSON to MLIR"),
+                                         clEnumValN(Action::ExportKernelJson, "export-kernel-json",
+                                                    "MLIR to MindSpore's kernel JSON")));
 static cl::opt<bool> emitBytecode("emit-bytecode", cl::desc("Write MLIR as bytecode"),
                                   cl::cat(category));
+static cl::opt<std::string>
+    kernelFolder("kernel-dir",
+                 cl::desc("Export each gk.kernel to a file of its own there, and list the files"),
+                 cl::value_desc("FOLDER"), cl::cat(category));
 static cl::opt<bool> splitInput("split-input-file",
                                 cl::desc("Translate the parts between lines of '// -----' apart"),
                                 cl::cat(category));
@@ -38,13 +49,72 @@ static LogicalResult print(OwningOpRef<ModuleOp> module, raw_ostream &out) {
   return success();
 }
 
+/// Writes a file, which gets its name only once it is whole. `write` reports its own failure.
+static LogicalResult writeFile(StringRef path, function_ref<LogicalResult(raw_ostream &)> write) {
+  LogicalResult written = success();
+  std::string error = llvm::toString(llvm::writeToOutput(path, [&](raw_ostream &out) {
+    written = write(out);
+    return succeeded(written) ? llvm::Error::success() : llvm::createStringError("reported");
+  }));
+  if (!error.empty() && succeeded(written))
+    llvm::errs() << "error: cannot write " << error << "\n";
+  return success(error.empty());
+}
+
+/// Expands the composites that kernel JSON has no name for, and those that they give in turn.
+static LogicalResult expandUnnamed(ModuleOp module) {
+  auto registry = gk::ExpanderRegistry::builtin();
+  while (true) {
+    gk::ExpandOptions options;
+    options.simplify = false;
+    module.walk([&](Operation *op) {
+      StringRef name = op->getName().getStringRef();
+      if (op->hasTrait<gk::Composite>() && !gk::hasKernelJsonName(op) &&
+          !llvm::is_contained(options.only, name))
+        options.only.push_back(name.str());
+    });
+    if (options.only.empty())
+      return success();
+    if (failed(gk::expand(module, registry, options)))
+      return failure();
+  }
+}
+
+static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out) {
+  if (!module || failed(expandUnnamed(*module)))
+    return failure();
+  FailureOr<std::vector<std::string>> documents = gk::exportKernelJson(
+      *module, kernelFolder.empty() ? gk::KernelJsonFiles::One : gk::KernelJsonFiles::PerKernel);
+  if (failed(documents))
+    return failure();
+  if (kernelFolder.empty()) {
+    out << documents->front();
+    return success();
+  }
+  // If the folder cannot be made, writing into it says so.
+  std::ignore = llvm::sys::fs::create_directories(kernelFolder);
+  for (size_t index = 0; index < documents->size(); ++index) {
+    std::string path = llvm::formatv("{0}/kernel_{1}.json", kernelFolder.getValue(), index);
+    if (failed(writeFile(path, [&](raw_ostream &file) {
+          file << (*documents)[index];
+          return success();
+        })))
+      return failure();
+    out << path << "\n";
+  }
+  return success();
+}
+
 static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> file, raw_ostream &out,
                                MLIRContext &context) {
   llvm::MemoryBufferRef contents = *file;
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(std::move(file), SMLoc());
   SourceMgrDiagnosticHandler handler(sources, &context);
-  return print(gk::importKernelJson(contents, context), out);
+  if (action == Action::ImportKernelJson)
+    return print(gk::importKernelJson(contents, context), out);
+  context.loadDialect<gk::GkDialect, func::FuncDialect>();
+  return exportJson(parseSourceFile<ModuleOp>(sources, &context), out);
 }
 
 int main(int argc, char **argv) {
@@ -60,20 +130,11 @@ int main(int argc, char **argv) {
   }
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
-  // The output gets its name only once it is whole.
-  bool hasFailed = false;
-  llvm::Error error = llvm::writeToOutput(outputPath, [&](raw_ostream &out) -> llvm::Error {
-    auto translatePart = [&](std::unique_ptr<llvm::MemoryBuffer> part, raw_ostream &partOut) {
-      return translate(std::move(part), partOut, context);
-    };
-    StringRef marker = splitInput ? kDefaultSplitMarker : "";
-    hasFailed = failed(splitAndProcessBuffer(std::move(*file), translatePart, out, marker, marker));
-    return hasFailed ? llvm::createStringError("reported already") : llvm::Error::success();
-  });
-  if (!error)
-    return 0;
-  std::string message = llvm::toString(std::move(error));
-  if (!hasFailed)
-    llvm::errs() << "error: cannot write " << message << "\n";
-  return 1;
+  auto translatePart = [&](std::unique_ptr<llvm::MemoryBuffer> part, raw_ostream &out) {
+    return translate(std::move(part), out, context);
+  };
+  StringRef marker = splitInput ? kDefaultSplitMarker : "";
+  return failed(writeFile(outputPath, [&](raw_ostream &out) {
+    return splitAndProcessBuffer(std::move(*file), translatePart, out, marker, marker);
+  }));
 }

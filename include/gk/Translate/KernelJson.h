@@ -7,12 +7,29 @@
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
+#include <string>
+#include <vector>
+
 namespace gk {
 
 /// Reads a kernel into a verified module with one function, and loads the dialects that it needs.
 /// On bad input, it emits an error at the buffer's name and returns null.
 mlir::OwningOpRef<mlir::ModuleOp> importKernelJson(llvm::MemoryBufferRef file,
                                                    mlir::MLIRContext &context);
+
+/// Whether the format has a name for this composite op. The others must be expanded before export.
+bool hasKernelJsonName(mlir::Operation *composite);
+
+/// How many JSON documents a function becomes.
+enum class KernelJsonFiles : uint8_t {
+  One,
+  /// One for each `gk.kernel`, to be run in order. Tensors keep their names between them.
+  PerKernel,
+};
+
+/// The documents for the module's one function. On failure, it emits an error.
+mlir::FailureOr<std::vector<std::string>> exportKernelJson(mlir::ModuleOp module,
+                                                           KernelJsonFiles files);
 
 } // namespace gk
 

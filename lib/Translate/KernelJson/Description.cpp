@@ -46,14 +46,15 @@ static std::optional<int64_t> getInteger(const Json &json) {
   return std::nullopt;
 }
 
-/// JSON has no numbers for these.
-static std::optional<double> getNonFinite(const Json &json) {
+/// JSON has no numbers for these, or none that every writer and reader keeps.
+static std::optional<double> getSpecialReal(const Json &json) {
   if (!json.is_string())
     return std::nullopt;
   return llvm::StringSwitch<std::optional<double>>(json.get_ref<const std::string &>())
       .CasesLower({"inf", "infinity"}, INFINITY)
       .CasesLower({"-inf", "-infinity"}, -INFINITY)
       .CaseLower("nan", NAN)
+      .Case("-0.0", -0.0)
       .Default(std::nullopt);
 }
 
@@ -67,6 +68,26 @@ static void flatten(const Json &json, std::vector<const Json *> &leaves) {
     return leaves.push_back(&json);
   for (const Json &child : json)
     flatten(child, leaves);
+}
+
+static SmallVector<std::pair<StringRef, Type>, 16> listDataTypes(MLIRContext &context) {
+  mlir::Builder types(&context);
+  auto getUnsigned = [&](unsigned width) { return types.getIntegerType(width, false); };
+  return {{"float32", types.getF32Type()},
+          {"float16", types.getF16Type()},
+          {"bfloat16", types.getBF16Type()},
+          {"float64", types.getF64Type()},
+          {"bool", types.getI1Type()},
+          {"int8", types.getI8Type()},
+          {"int16", types.getI16Type()},
+          {"int32", types.getI32Type()},
+          {"int64", types.getI64Type()},
+          {"uint8", getUnsigned(8)},
+          {"uint16", getUnsigned(16)},
+          {"uint32", getUnsigned(32)},
+          {"uint64", getUnsigned(64)},
+          {"complex64", ComplexType::get(types.getF32Type())},
+          {"complex128", ComplexType::get(types.getF64Type())}};
 }
 
 namespace {
@@ -145,7 +166,7 @@ private:
       return builder.getF64FloatAttr(json.get<double>());
     if (json.is_boolean())
       return builder.getBoolAttr(json.get<bool>());
-    if (std::optional<double> real = getNonFinite(json); real && dataType != "str")
+    if (std::optional<double> real = getSpecialReal(json); real && dataType != "str")
       return builder.getF64FloatAttr(*real);
     if (json.is_string())
       return builder.getStringAttr(json.get_ref<const std::string &>());
@@ -297,24 +318,11 @@ private:
 
 } // namespace
 
-SmallVector<std::pair<StringRef, Type>, 16> kernel_json::listDataTypes(MLIRContext &context) {
-  mlir::Builder types(&context);
-  auto getUnsigned = [&](unsigned width) { return types.getIntegerType(width, false); };
-  return {{"float32", types.getF32Type()},
-          {"float16", types.getF16Type()},
-          {"bfloat16", types.getBF16Type()},
-          {"float64", types.getF64Type()},
-          {"bool", types.getI1Type()},
-          {"int8", types.getI8Type()},
-          {"int16", types.getI16Type()},
-          {"int32", types.getI32Type()},
-          {"int64", types.getI64Type()},
-          {"uint8", getUnsigned(8)},
-          {"uint16", getUnsigned(16)},
-          {"uint32", getUnsigned(32)},
-          {"uint64", getUnsigned(64)},
-          {"complex64", ComplexType::get(types.getF32Type())},
-          {"complex128", ComplexType::get(types.getF64Type())}};
+StringRef kernel_json::getDataType(Type element) {
+  for (auto [name, type] : listDataTypes(*element.getContext()))
+    if (type == element)
+      return name;
+  return "";
 }
 
 llvm::Expected<KernelDesc> kernel_json::parseKernel(StringRef text, MLIRContext &context) {

@@ -39,9 +39,8 @@ struct KernelDesc {
 
 llvm::Expected<KernelDesc> parseKernel(llvm::StringRef text, mlir::MLIRContext &context);
 
-/// Each `data_type`, with its element type.
-llvm::SmallVector<std::pair<llvm::StringRef, mlir::Type>, 16>
-listDataTypes(mlir::MLIRContext &context);
+/// The `data_type` of an element type, or empty if there is none.
+llvm::StringRef getDataType(mlir::Type element);
 
 } // namespace gk::kernel_json
 

@@ -634,6 +634,8 @@ static const Rule rules[] = {
   {"FloatStatus", "x", reordered<FloatStatusOp, 0>, Stored},
   {"CumSum", "x axis? exclusive? reverse?", cumulative<Sum>, Stored},
   {"CumProd", "x axis? exclusive? reverse?", cumulative<Product>, Stored},
+  {"Cummax", "x axis?", cumulative<Max>, Stored},
+  {"Cummin", "x axis?", cumulative<Min>, Stored},
   {"UnsortedSegmentSum", "x ids num_segments?",
    RULE(op.create<SegmentSumOp>(op.getElements(), op[0], op[1], op.getInt("num_segments"))), Stored},
 

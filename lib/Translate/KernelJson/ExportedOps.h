@@ -1,0 +1,34 @@
+// Which of MindSpore's ops each gk op is.
+
+#ifndef GK_LIB_TRANSLATE_KERNELJSON_EXPORTEDOPS_H
+#define GK_LIB_TRANSLATE_KERNELJSON_EXPORTEDOPS_H
+
+#include "gk/Dialect/Ops.h"
+
+#include "llvm/Support/Error.h"
+#include "llvm/Support/JSON.h"
+
+namespace gk::kernel_json {
+
+struct ExportedOp {
+  std::string name;
+  llvm::SmallVector<mlir::Value> operands;
+  llvm::json::Array attributes;
+};
+
+/// Rewrites an op that MindSpore lacks into ops that it has, and leaves any other op alone.
+void rewriteForExport(mlir::Operation *op);
+
+llvm::Expected<ExportedOp> describeOp(mlir::Operation *op);
+
+llvm::json::Value exportNumber(mlir::Attribute number);
+llvm::json::Value exportText(llvm::StringRef text);
+/// Each size, with -1 for a dynamic one.
+llvm::json::Array exportShape(llvm::ArrayRef<int64_t> shape);
+
+/// The elements of a constant, which are copied if it is a resource. Null if its data is missing.
+mlir::DenseElementsAttr getElements(ConstantOp constant);
+
+} // namespace gk::kernel_json
+
+#endif // GK_LIB_TRANSLATE_KERNELJSON_EXPORTEDOPS_H
