@@ -2,6 +2,7 @@ find_package(nlohmann_json 3.11 REQUIRED)
 
 gk_add_library(Translate
   SourceOp.cpp
+  TransformerRules.cpp
   KernelJson/Description.cpp
   KernelJson/Export.cpp
   KernelJson/ExportedOps.cpp
@@ -10,3 +11,21 @@ gk_add_library(Translate
   LINK gk::Dialect
 )
 target_link_libraries(gkTranslate PRIVATE nlohmann_json::nlohmann_json)
+
+if(GK_ENABLE_ONNX)
+  find_package(Protobuf REQUIRED)
+  find_package(ONNX REQUIRED)
+  target_sources(gkTranslate PRIVATE
+    Onnx/Import.cpp
+    Onnx/KnownValues.cpp
+    Onnx/Model.cpp
+    Onnx/Rules.cpp
+    Onnx/ShapeRules.cpp
+    Onnx/Tensors.cpp
+  )
+  # Newer releases put the target in a namespace.
+  target_link_libraries(gkTranslate PRIVATE
+    $<TARGET_NAME_IF_EXISTS:onnx_proto> $<TARGET_NAME_IF_EXISTS:ONNX::onnx_proto>)
+else()
+  target_sources(gkTranslate PRIVATE Onnx/Disabled.cpp)
+endif()

@@ -15,9 +15,9 @@ using namespace mlir;
 
 namespace gk {
 
-SourceOp::SourceOp(Block &block, NameLoc location, DictionaryAttr attributes)
+SourceOp::SourceOp(Block &block, StringRef kind, NameLoc location, DictionaryAttr attributes)
     : emit(OpBuilder(location.getContext()), location, location.getName()), attributes(attributes),
-      block(block), previous(block.empty() ? nullptr : &block.back()) {
+      block(block), kind(kind), previous(block.empty() ? nullptr : &block.back()) {
   emit.getOpBuilder().setInsertionPointToEnd(&block);
 }
 
@@ -188,7 +188,7 @@ LogicalResult SourceOp::finish() {
   if (!hasFailed())
     return success();
   return emitError(location.getChildLoc())
-         << "op " << quote(location.getName()) << ": " << emit.getError();
+         << kind << " " << quote(location.getName()) << ": " << emit.getError();
 }
 
 /// The count of `lhs` over that of `rhs`. Cancelling first keeps a static quotient static.
@@ -231,6 +231,25 @@ Tensor reshapeInferring(Tensor x, Sizes target) {
   return reshape(x, target);
 }
 
+Symbols tieSizes(Builder &emit, MutableArrayRef<Value> inputs,
+                 ArrayRef<std::vector<std::string>> names) {
+  Symbols symbols;
+  for (auto [input, axisNames] : llvm::zip_equal(inputs, names))
+    for (auto [size, name] : llvm::zip_equal(emit.tensor(input).getSizes(), axisNames))
+      if (!name.empty() && !size.isStatic()) {
+        Value &known = symbols[name];
+        known = (known ? emit.sameSize({emit, known}, size) : size).getValue();
+      }
+  for (auto [input, axisNames] : llvm::zip_equal(inputs, names)) {
+    Sizes sizes = emit.tensor(input).getSizes();
+    for (auto [size, name] : llvm::zip_equal(sizes, axisNames))
+      if (!name.empty() && !size.isStatic())
+        size = {emit, symbols[name]};
+    input = reshape(emit.tensor(input), sizes).getValue();
+  }
+  return symbols;
+}
+
 Tensor raiseRank(Tensor x, int64_t rank) {
   Sizes sizes = x.getSizes();
   sizes.insert(sizes.begin(), std::max<int64_t>(rank - x.getRank(), 0), 1);
@@ -247,6 +266,10 @@ void eraseUnusedOps(Block &block) {
     // An op that nobody knows is a mistake even where it is unused.
     if (isOpTriviallyDead(&op) && !isa<OpaqueOp>(op))
       op.erase();
+}
+
+std::string formatSignature(StringRef signature) {
+  return signature.empty() ? "" : "`" + llvm::join(llvm::split(signature, ' '), ", ") + "`";
 }
 
 std::string quote(StringRef name) {

@@ -5,6 +5,7 @@
 
 #include "gk/Dialect/Composite.h"
 
+#include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace gk {
@@ -26,8 +27,9 @@ struct Results : llvm::SmallVector<Tensor, 3> {
 /// operand that has that name in the signature.
 class SourceOp {
 public:
-  /// Emits at the end of `block`. The location's name is the one that errors give the op.
-  SourceOp(mlir::Block &block, mlir::NameLoc location, mlir::DictionaryAttr attributes);
+  /// Emits at the end of `block`. Errors call the op by its `kind` and its location's name.
+  SourceOp(mlir::Block &block, llvm::StringRef kind, mlir::NameLoc location,
+           mlir::DictionaryAttr attributes);
   SourceOp(const SourceOp &) = delete;
   SourceOp &operator=(const SourceOp &) = delete;
   virtual ~SourceOp() = default;
@@ -110,6 +112,7 @@ private:
   llvm::SmallVector<mlir::Attribute> getNumbers(llvm::StringRef name);
 
   mlir::Block &block;
+  std::string kind;
   /// The last op that this one did not emit, or null.
   mlir::Operation *previous;
   llvm::SmallVector<llvm::StringRef> operandNames;
@@ -117,6 +120,14 @@ private:
 
 /// `x` in the shape `target`, one of whose sizes may be -1 for whatever remains.
 Tensor reshapeInferring(Tensor x, Sizes target);
+
+/// The `index` value of each name that a format gives a dynamic size.
+using Symbols = llvm::StringMap<mlir::Value>;
+
+/// Gives one size, checked at run time, to the axes of `inputs` that share a name. An empty name is
+/// none. The inputs are replaced by views that have those sizes.
+Symbols tieSizes(Builder &emit, llvm::MutableArrayRef<mlir::Value> inputs,
+                 llvm::ArrayRef<std::vector<std::string>> names);
 
 /// `x` with axes of size 1 in front, if it has fewer than `rank`.
 Tensor raiseRank(Tensor x, int64_t rank);
@@ -126,6 +137,9 @@ Tensor reduceAxes(Combiner combiner, Tensor x, const Axes &axes, bool keepsAxes)
 
 /// Erases the ops that nothing reads, such as the constants that became attributes.
 void eraseUnusedOps(mlir::Block &block);
+
+/// A signature as a line of the manual: "x, axis?" in code type.
+std::string formatSignature(llvm::StringRef signature);
 
 /// The one wording for a name in a message: quoted, on one line, and not too long.
 std::string quote(llvm::StringRef name);

@@ -42,10 +42,17 @@ constexpr std::pair<StringLiteral, Reader> formats[] = {
     {".info", importKernelJson},
 };
 
+constexpr StringLiteral onnxExtension = ".onnx";
 constexpr StringLiteral standardInput = "<stdin>";
 
 static InFlightDiagnostic emitFileError(StringRef path, MLIRContext &context) {
   return emitError(FileLineColLoc::get(&context, path, 0, 0));
+}
+
+bool gk::isOnnxFile(StringRef path) { return path.ends_with_insensitive(onnxExtension); }
+
+static OwningOpRef<ModuleOp> checkLimits(OwningOpRef<ModuleOp> module) {
+  return module && succeeded(limits::checkIR(*module)) ? std::move(module) : nullptr;
 }
 
 static FailureOr<Reader> findReader(StringRef path, MLIRContext &context) {
@@ -54,31 +61,40 @@ static FailureOr<Reader> findReader(StringRef path, MLIRContext &context) {
   for (auto [extension, reader] : formats)
     if (path.ends_with_insensitive(extension))
       return reader;
-  return emitFileError(path, context) << "unknown format: expected a name that ends in one of "
-                                      << llvm::join(llvm::make_first_range(formats), ", ");
+  return emitFileError(path, context)
+         << "unknown format: expected a name that ends in one of "
+         << llvm::join(llvm::make_first_range(formats), ", ") << ", " << onnxExtension;
 }
 
-OwningOpRef<ModuleOp> gk::readModule(llvm::MemoryBufferRef file, MLIRContext &context) {
+OwningOpRef<ModuleOp> gk::readModule(llvm::MemoryBufferRef file, MLIRContext &context,
+                                     const OnnxOptions &onnx) {
+  if (isOnnxFile(file.getBufferIdentifier()))
+    return checkLimits(importOnnx(file, context, onnx));
+  if (!onnx.dims.empty()) {
+    emitFileError(file.getBufferIdentifier(), context) << "only an ONNX model has sizes to fix";
+    return nullptr;
+  }
   FailureOr<Reader> read = findReader(file.getBufferIdentifier(), context);
   if (failed(read))
     return nullptr;
   OwningOpRef<ModuleOp> module = (*read)(file, context);
-  if (!module || (*read != readMlir && failed(limits::checkIR(*module))))
-    return nullptr;
-  return module;
+  return *read == readMlir ? std::move(module) : checkLimits(std::move(module));
 }
 
-OwningOpRef<ModuleOp> gk::readModule(StringRef path, MLIRContext &context) {
-  if (path != "-" && failed(findReader(path, context)))
+OwningOpRef<ModuleOp> gk::readModule(StringRef path, MLIRContext &context,
+                                     const OnnxOptions &onnx) {
+  if (path != "-" && !isOnnxFile(path) && failed(findReader(path, context)))
     return nullptr;
   if (uint64_t bytes = 0; !llvm::sys::fs::file_size(path, bytes) && bytes > maxFileBytes) {
     emitFileError(path, context) << "the file has " << bytes << " bytes: the limit is "
                                  << maxFileBytes;
     return nullptr;
   }
+  if (isOnnxFile(path))
+    return checkLimits(importOnnx(path, context, onnx));
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (file)
-    return readModule(**file, context);
+    return readModule(**file, context, onnx);
   emitFileError(path, context) << "cannot read: " << file.getError().message();
   return nullptr;
 }

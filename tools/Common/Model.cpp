@@ -40,7 +40,7 @@ cl::opt<Text> emit("emit", cl::desc("Print a stage's result, and do no more"), c
 
 } // namespace
 
-Model::Model()
+Model::Model(const OnnxOptions &onnx)
     : context(MLIRContext::Threading::DISABLED), machine(require(Machine::get(cpu, triple))),
       options{.expand = {.target = target,
                          .libraries = {libraries.begin(), libraries.end()},
@@ -53,7 +53,7 @@ Model::Model()
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [](Diagnostic &diagnostic) { llvm::errs() << formatDiagnostic(diagnostic, getFile()); });
-  source = readModule(getFile(), context);
+  source = readModule(getFile(), context, onnx);
   require(success(source.get()));
   signature = require(Signature::get(require(selectEntry(*source, entry))));
 }

@@ -18,7 +18,7 @@ inline mlir::func::FuncOp getFunction(const Module &module) {
 class Model {
 public:
   /// Reads the file. Diagnostics go to standard error.
-  Model();
+  explicit Model(const OnnxOptions &onnx);
 
   mlir::ModuleOp getSource() const { return source.get(); }
   /// The graph as it was read, to run stages on.

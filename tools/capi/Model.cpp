@@ -57,6 +57,8 @@ struct Settings {
       pipeline.expand.target = value;
     else if (key == "library")
       pipeline.expand.libraries.push_back(value.str());
+    else if (key == "dim")
+      onnx.dims.push_back(value.str());
     else if (key == "cpu")
       pipeline.lower.cpu = value;
     else if (key == "threads")
@@ -67,11 +69,12 @@ struct Settings {
       pipeline.fuse.fusion = !number(0, 1);
     else
       fail("unknown option '" + key +
-           "': expected entry, target, library, cpu, threads, fast-math or no-fusion");
+           "': expected entry, target, library, dim, cpu, threads, fast-math or no-fusion");
   }
 
   PipelineOptions pipeline;
   LoadOptions load;
+  OnnxOptions onnx;
   int threads = getDefaultThreadCount();
 };
 
@@ -86,8 +89,9 @@ static std::vector<GkParameter> describe(ArrayRef<Parameter> parameters) {
   return result;
 }
 
-static GkError *compileModel(const char *name, const char *const *options, GkModel **result,
-                             function_ref<OwningOpRef<ModuleOp>(MLIRContext &)> read) {
+static GkError *
+compileModel(const char *name, const char *const *options, GkModel **result,
+             function_ref<OwningOpRef<ModuleOp>(MLIRContext &, const OnnxOptions &)> read) {
   return catchErrors([&] {
     if (result)
       *result = nullptr;
@@ -105,7 +109,7 @@ static GkError *compileModel(const char *name, const char *const *options, GkMod
       diagnostics += formatDiagnostic(diagnostic, name);
       return success();
     });
-    if (OwningOpRef<ModuleOp> module = read(model->context))
+    if (OwningOpRef<ModuleOp> module = read(model->context, settings.onnx))
       model->executable = compile(*module, settings.pipeline, settings.load);
     if (!model->executable)
       fail(StringRef(diagnostics).rtrim());
@@ -117,17 +121,18 @@ static GkError *compileModel(const char *name, const char *const *options, GkMod
 }
 
 GkError *gkCompileFile(const char *path, const char *const *options, GkModel **model) {
-  return compileModel(path, options, model,
-                      [&](MLIRContext &context) { return readModule(path, context); });
+  return compileModel(path, options, model, [&](MLIRContext &context, const OnnxOptions &onnx) {
+    return readModule(path, context, onnx);
+  });
 }
 
 GkError *gkCompileMemory(const void *data, size_t size, const char *name,
                          const char *const *options, GkModel **model) {
-  return compileModel(name, options, model, [&](MLIRContext &context) {
+  return compileModel(name, options, model, [&](MLIRContext &context, const OnnxOptions &onnx) {
     if (!data && size > 0)
       fail("the data is null");
     StringRef contents(data ? static_cast<const char *>(data) : "", size);
-    return readModule(llvm::MemoryBufferRef(contents, name), context);
+    return readModule(llvm::MemoryBufferRef(contents, name), context, onnx);
   });
 }
 

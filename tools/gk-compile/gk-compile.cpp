@@ -23,6 +23,9 @@ static cl::opt<std::string> output("o", cl::desc("The .so or .o file. The header
                                    cl::value_desc("FILE"), cl::cat(getCategory()));
 static cl::opt<std::string> name("name", cl::desc("The symbols' prefix, if not the file's stem"),
                                  cl::value_desc("NAME"), cl::cat(getCategory()));
+static cl::list<std::string>
+    dims("dim", cl::desc("Fix an ONNX model's size, by its name or as INPUT.AXIS"),
+         cl::value_desc("NAME=SIZE"), cl::cat(getCategory()));
 static cl::opt<std::string> linker("linker", cl::desc("The C compiler that links a .so"),
                                    cl::value_desc("PROGRAM"), cl::init("cc"),
                                    cl::cat(getCategory()));
@@ -91,7 +94,7 @@ static std::string linkShared(StringRef object) {
 }
 
 static void run() {
-  Model model;
+  Model model({.dims = {dims.begin(), dims.end()}});
   if (std::optional<std::string> text = getRequestedText(model)) {
     if (output.empty() || output == "-")
       llvm::outs() << *text;

@@ -4,6 +4,7 @@
 
 #include "Flags.h"
 #include "Values.h"
+#include "gk/Passes/Compile.h"
 #include "gk/Runtime/Npy.h"
 
 #include "llvm/Support/xxhash.h"
@@ -11,6 +12,26 @@
 using llvm::Twine;
 
 namespace gk::tool {
+
+/// The files that were read for `getOnnxOptions`, by their --input. A pipe reads only once.
+static std::map<std::string, Array> earlyInputs;
+
+static std::map<std::string, OnnxOptions::Input> describeInputs(llvm::ArrayRef<std::string> names) {
+  std::map<std::string, OnnxOptions::Input> inputs;
+  for (const std::string &text : flags::inputs) {
+    auto [index, path] = parseBinding(flags::inputs, text, names, "input");
+    const Array &array = earlyInputs.emplace(text, readNpy(path)).first->second;
+    llvm::ArrayRef bytes(static_cast<const char *>(array.data()), array.bytes());
+    inputs[names[index]] = {llvm::to_vector(array.shape()), bytes};
+  }
+  return inputs;
+}
+
+OnnxOptions getOnnxOptions() {
+  if (!isOnnxFile(getFile()))
+    return {};
+  return {{flags::dims.begin(), flags::dims.end()}, describeInputs};
+}
 
 /// The inputs, with the dynamic sizes that --dim gives.
 static std::vector<Parameter> applyDims(std::vector<Parameter> inputs) {
@@ -37,7 +58,8 @@ static std::vector<std::optional<Array>> readGivenInputs(llvm::ArrayRef<Paramete
     auto [index, path] = parseBinding(flags::inputs, text, names, "input");
     if (arrays[index])
       fail("--input gives '" + names[index] + "' twice");
-    Array array = readNpy(path);
+    auto early = earlyInputs.extract(text);
+    Array array = early ? std::move(early.mapped()) : readNpy(path);
     if (llvm::Error error = parameters[index].check(array.dtype(), array.shape()))
       fail(path + ": " + llvm::toString(std::move(error)));
     bool isGuarded = flags::getPlacement() == Array::Placement::Guarded;
@@ -47,7 +69,8 @@ static std::vector<std::optional<Array>> readGivenInputs(llvm::ArrayRef<Paramete
 }
 
 std::vector<Array> getInputs(const Signature &signature) {
-  std::vector<Parameter> parameters = applyDims(signature.inputs);
+  std::vector<Parameter> parameters =
+      isOnnxFile(getFile()) ? signature.inputs : applyDims(signature.inputs);
   std::vector<std::optional<Array>> given = readGivenInputs(parameters);
   std::vector<Array> inputs;
   int64_t total = 0;

@@ -4,8 +4,12 @@
 #define GK_TOOLS_GKRUN_INPUTS_H
 
 #include "gk/Engine/Signature.h"
+#include "gk/Translate/Onnx.h"
 
 namespace gk::tool {
+
+/// Specialises an ONNX model on --dim, and on the files that --input names.
+OnnxOptions getOnnxOptions();
 
 /// An array for each of the signature's inputs: read from its file, or random.
 std::vector<Array> getInputs(const Signature &signature);

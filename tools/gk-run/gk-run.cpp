@@ -77,7 +77,7 @@ static void runCompiled(const Model &model, ResultHandler &handler, Report &repo
 static void run() {
   flags::validate();
   auto start = Clock::now();
-  Model model;
+  Model model(getOnnxOptions());
   Report report{.compileMilliseconds = getMicrosecondsSince(start) / 1e3};
   if (std::optional<std::string> text = getRequestedText(model)) {
     llvm::outs() << *text;

@@ -1,35 +1,42 @@
 // Translates between MLIR and other formats.
 
 #include "gk/Expand/Expand.h"
+#include "gk/Passes/Compile.h"
 #include "gk/Translate/KernelJson.h"
 
 #include "mlir/Bytecode/BytecodeWriter.h"
-#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/AsmState.h"
-#include "mlir/Parser/Parser.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
 namespace cl = llvm::cl;
 
-enum class Action : uint8_t { ImportKernelJson, ExportKernelJson };
+enum class Action : uint8_t { ImportKernelJson, ImportOnnx, ExportKernelJson };
 
 static cl::OptionCategory category("gk-translate options");
 static cl::opt<std::string> inputPath(cl::Positional, cl::desc("FILE"), cl::init("-"),
                                       cl::cat(category));
 static cl::opt<std::string> outputPath("o", cl::desc("Where to write"), cl::value_desc("FILE"),
                                        cl::init("-"), cl::cat(category));
-static cl::opt<Action> action(cl::desc("The translation:"), cl::Required, cl::cat(category),
-                              cl::values(clEnumValN(Action::ImportKernelJson, "import-kernel-json",
-                                                    "MindSpore's kernel JSON to MLIR"),
-                                         clEnumValN(Action::ExportKernelJson, "export-kernel-json",
-                                                    "MLIR to MindSpore's kernel JSON")));
+static cl::opt<Action>
+    action(cl::desc("The translation:"), cl::Required, cl::cat(category),
+           cl::values(clEnumValN(Action::ImportKernelJson, "import-kernel-json",
+                                 "MindSpore's kernel JSON to MLIR"),
+                      clEnumValN(Action::ImportOnnx, "import-onnx", "An ONNX model to MLIR"),
+                      clEnumValN(Action::ExportKernelJson, "export-kernel-json",
+                                 "MLIR to MindSpore's kernel JSON")));
+static cl::list<std::string>
+    dims("dim", cl::desc("Fix an ONNX model's size, by its name or as INPUT.AXIS"),
+         cl::value_desc("NAME=SIZE"), cl::cat(category));
+static cl::opt<bool> listOps("list-ops",
+                             cl::desc("Print the ops that the importer knows, and exit"),
+                             cl::cat(category));
 static cl::opt<bool> emitBytecode("emit-bytecode", cl::desc("Write MLIR as bytecode"),
                                   cl::cat(category));
 static cl::opt<std::string>
@@ -105,16 +112,27 @@ static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out) 
   return success();
 }
 
-static LogicalResult translate(std::unique_ptr<llvm::MemoryBuffer> file, raw_ostream &out,
-                               MLIRContext &context) {
-  llvm::MemoryBufferRef contents = *file;
-  llvm::SourceMgr sources;
-  sources.AddNewSourceBuffer(std::move(file), SMLoc());
-  SourceMgrDiagnosticHandler handler(sources, &context);
+static LogicalResult translate(llvm::MemoryBufferRef file, raw_ostream &out, MLIRContext &context) {
   if (action == Action::ImportKernelJson)
-    return print(gk::importKernelJson(contents, context), out);
-  context.loadDialect<gk::GkDialect, func::FuncDialect>();
-  return exportJson(parseSourceFile<ModuleOp>(sources, &context), out);
+    return print(gk::importKernelJson(file, context), out);
+  if (action == Action::ImportOnnx)
+    return print(gk::importOnnx(file, context, {.dims = dims}), out);
+  return exportJson(gk::readModule(file, context), out);
+}
+
+static LogicalResult translateInput(raw_ostream &out, MLIRContext &context) {
+  // Only a model that has a path can have external data.
+  if (action == Action::ImportOnnx && inputPath != "-")
+    return print(gk::importOnnx(inputPath, context, {.dims = dims}), out);
+  auto file = llvm::MemoryBuffer::getFileOrSTDIN(inputPath);
+  if (!file)
+    return emitError(UnknownLoc::get(&context)) << "cannot read: " << file.getError().message();
+  StringRef name = (*file)->getBufferIdentifier(), marker = splitInput ? kDefaultSplitMarker : "";
+  auto translatePart = [&, name = name.str()](std::unique_ptr<llvm::MemoryBuffer> part,
+                                              raw_ostream &partOut) {
+    return translate({part->getBuffer(), name}, partOut, context);
+  };
+  return splitAndProcessBuffer(std::move(*file), translatePart, out, marker, marker);
 }
 
 int main(int argc, char **argv) {
@@ -122,19 +140,20 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   registerAsmPrinterCLOptions();
   cl::ParseCommandLineOptions(argc, argv, "Translates between MLIR and other formats\n");
-
-  auto file = llvm::MemoryBuffer::getFileOrSTDIN(inputPath);
-  if (!file) {
-    llvm::errs() << inputPath << ": error: " << file.getError().message() << "\n";
+  if (listOps) {
+    (action == Action::ImportOnnx ? gk::printOnnxOps : gk::printKernelJsonOps)(llvm::outs());
+    return 0;
+  }
+  if ((!dims.empty() && action != Action::ImportOnnx) ||
+      (!kernelFolder.empty() && action != Action::ExportKernelJson)) {
+    llvm::errs()
+        << "error: --dim needs --import-onnx, and --kernel-dir needs --export-kernel-json\n";
     return 1;
   }
   MLIRContext context(MLIRContext::Threading::DISABLED);
   context.printOpOnDiagnostic(false);
-  auto translatePart = [&](std::unique_ptr<llvm::MemoryBuffer> part, raw_ostream &out) {
-    return translate(std::move(part), out, context);
-  };
-  StringRef marker = splitInput ? kDefaultSplitMarker : "";
-  return failed(writeFile(outputPath, [&](raw_ostream &out) {
-    return splitAndProcessBuffer(std::move(*file), translatePart, out, marker, marker);
-  }));
+  context.getDiagEngine().registerHandler(
+      [](Diagnostic &diagnostic) { llvm::errs() << gk::formatDiagnostic(diagnostic, inputPath); });
+  return failed(
+      writeFile(outputPath, [&](raw_ostream &out) { return translateInput(out, context); }));
 }

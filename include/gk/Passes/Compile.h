@@ -12,6 +12,7 @@
 #include "gk/Engine/Executable.h"
 #include "gk/Expand/Registry.h"
 #include "gk/Passes/Passes.h"
+#include "gk/Translate/Onnx.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -20,10 +21,13 @@ namespace gk {
 
 /// Reads a verified module from a file whose extension gives its format, or MLIR from "-". It loads
 /// the dialects that it needs. It returns null on bad input, and past gk/Dialect/Limits.h.
-mlir::OwningOpRef<mlir::ModuleOp> readModule(llvm::StringRef path, mlir::MLIRContext &context);
+mlir::OwningOpRef<mlir::ModuleOp> readModule(llvm::StringRef path, mlir::MLIRContext &context,
+                                             const OnnxOptions &onnx = {});
 /// The same for the contents of a file, which the module does not refer to afterwards.
-mlir::OwningOpRef<mlir::ModuleOp> readModule(llvm::MemoryBufferRef file,
-                                             mlir::MLIRContext &context);
+mlir::OwningOpRef<mlir::ModuleOp> readModule(llvm::MemoryBufferRef file, mlir::MLIRContext &context,
+                                             const OnnxOptions &onnx = {});
+/// Whether `readModule` takes the file for an ONNX model.
+bool isOnnxFile(llvm::StringRef path);
 
 /// Leaves one function in the module, with its calls inlined. With no name, that is the only public
 /// function, or else `main`.

@@ -17,6 +17,9 @@ namespace gk {
 mlir::OwningOpRef<mlir::ModuleOp> importKernelJson(llvm::MemoryBufferRef file,
                                                    mlir::MLIRContext &context);
 
+/// Prints a Markdown table of the ops that the importer knows.
+void printKernelJsonOps(llvm::raw_ostream &out);
+
 /// Whether the format has a name for this composite op. The others must be expanded before export.
 bool hasKernelJsonName(mlir::Operation *composite);
 

@@ -24,9 +24,9 @@ namespace {
 using SizeKey = std::pair<Value, int64_t>;
 
 /// Names dynamic sizes, alike where they are known or checked to be equal.
-class Symbols {
+class SizeNames {
 public:
-  explicit Symbols(Block &body) {
+  explicit SizeNames(Block &body) {
     for (auto same : body.getOps<SameSizeOp>()) {
       SizeKey lhs = find(findSizeSource(same.getLhs())), rhs = find(findSizeSource(same.getRhs()));
       if (!lhs.first)
@@ -412,7 +412,7 @@ private:
   DenseMap<Operation *, size_t> places;
   DenseSet<Value> outputs;
 
-  std::optional<Symbols> symbols;
+  std::optional<SizeNames> symbols;
   DenseSet<SizeKey> knownSizes;
 
   DenseMap<Value, std::string> names;

@@ -157,7 +157,8 @@ private:
   }
 
   LogicalResult addInputs() {
-    SmallVector<const TensorDesc *> inputs;
+    SmallVector<StringRef> names;
+    SmallVector<std::vector<std::string>> axisNames;
     for (const TensorDesc &input : kernel.inputs) {
       if (input.value)
         continue;
@@ -167,33 +168,17 @@ private:
                            << argument.getType() << " and " << input.type;
       if (argument)
         continue;
-      definitions[input.name].value = argument = body.addArgument(input.type, locate(input.name));
+      argument = body.addArgument(input.type, locate(input.name));
       argumentAttrs.push_back(ir.getDictionaryAttr(getNameAttr(input.name)));
-      inputs.push_back(&input);
+      names.push_back(input.name);
+      axisNames.push_back(input.symbols);
     }
-    tieSymbols(inputs);
-    return success();
-  }
-
-  /// Gives the inputs' axes that share a symbol one size, which is checked at run time.
-  void tieSymbols(ArrayRef<const TensorDesc *> inputs) {
+    SmallVector<Value> values(body.getArguments());
     gk::Builder emit(OpBuilder::atBlockEnd(&body), function.getLoc(), "symbolic_shape");
-    for (const TensorDesc *input : inputs)
-      for (auto [axis, symbol] : llvm::enumerate(input->symbols)) {
-        if (symbol.empty())
-          continue;
-        Size size = emit.tensor(definitions[input->name].value).getSize(int64_t(axis));
-        Value &known = symbols[symbol];
-        known = (known ? emit.sameSize({emit, known}, size) : size).getValue();
-      }
-    for (const TensorDesc *input : inputs) {
-      Value &value = definitions[input->name].value;
-      Sizes sizes = emit.tensor(value).getSizes();
-      for (auto [size, symbol] : llvm::zip_equal(sizes, input->symbols))
-        if (!symbol.empty())
-          size = {emit, symbols[symbol]};
-      value = reshape(emit.tensor(value), sizes).getValue();
-    }
+    symbols = tieSizes(emit, values, axisNames);
+    for (auto [name, value] : llvm::zip_equal(names, values))
+      definitions[name].value = value;
+    return success();
   }
 
   /// What `mention` refers to, or why it refers to nothing.

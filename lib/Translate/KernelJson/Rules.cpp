@@ -2,6 +2,7 @@
 
 #include "Rules.h"
 
+#include "../TransformerRules.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/GradientOps.h"
@@ -11,6 +12,7 @@
 #include "gk/Dialect/ReductionOps.h"
 #include "gk/Dialect/ShapeOps.h"
 #include "gk/Dialect/TrainingOps.h"
+#include "gk/Translate/KernelJson.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -584,6 +586,15 @@ static const Rule rules[] = {
   {"Cos", "x", primitive<CosOp>, Stored},
   {"Atan", "x", primitive<AtanOp>, Stored},
   {"ACos", "x", formula<AcosOp>, Stored},
+  {"Asin", "x", formula<AsinOp>, Stored},
+  {"Tan", "x", formula<TanOp>, Stored},
+  {"Sinh", "x", formula<SinhOp>, Stored},
+  {"Cosh", "x", formula<CoshOp>, Stored},
+  {"Asinh", "x", formula<AsinhOp>, Stored},
+  {"Acosh", "x", formula<AcoshOp>, Stored},
+  {"Atanh", "x", formula<AtanhOp>, Stored},
+  {"Sign", "x", formula<SignOp>, Stored},
+  {"FloorMod", "x z", formula<FloorModOp>, Aligned},
   {"Square", "x", formula<SquareOp>, Stored},
   {"Reciprocal", "x", formula<ReciprocalOp>, Stored},
   {"AddN", "x...", formula<AddNOp>, Aligned},
@@ -632,7 +643,8 @@ static const Rule rules[] = {
   {"ArgMinWithValue Argmin", "x axis? keep_dims?", argReduction<Min>, Stored},
   {"EqualCount", "x z", formula<EqualCountOp>, Stored},
   {"FloatStatus", "x", reordered<FloatStatusOp, 0>, Stored},
-  {"CumSum", "x axis? exclusive? reverse?", cumulative<Sum>, Stored},
+  {"CumSum", "x axis? exclusive? reverse?",
+   RULE(op.create<CumSumOp>(op.getElements(), op[0], op.getInt("axis"), op.getFlag("exclusive"), op.getFlag("reverse"))), Stored},
   {"CumProd", "x axis? exclusive? reverse?", cumulative<Product>, Stored},
   {"Cummax", "x axis?", cumulative<Max>, Stored},
   {"Cummin", "x axis?", cumulative<Min>, Stored},
@@ -666,7 +678,7 @@ static const Rule rules[] = {
   {"TensorScatterMul", "x indices updates", RULE(scatterRows(op, Product)), Stored},
   {"TensorScatterMax", "x indices updates", RULE(scatterRows(op, Max)), Stored},
   {"TensorScatterMin", "x indices updates", RULE(scatterRows(op, Min)), Stored},
-  {"OneHot", "indices rest...", importOneHot, Stored},
+  {"OneHot", "indices depth? on off? axis?", importOneHot, Stored},
   {"OnesLike", "x", RULE(op.create<FillLikeOp>(op.getElements(), op[0], 1.0)), Stored},
   {"ZerosLike", "x", RULE(op.create<FillLikeOp>(op.getElements(), op[0], 0.0)), Stored},
   {"FillV2", "shape value", importFill, Stored},
@@ -699,9 +711,11 @@ static const Rule rules[] = {
   {"Dense", "x weight bias?",
    RULE(op.create<DenseOp>(op.getElements(), raiseRank(op[0], 2), raiseRank(op[1], 2), op[2], false, true)), Unpacked},
   {"Conv2D", "x filter bias?", importConv, Stored},
+  {"Attention", attentionSignature, RULE(importAttention(op, op.desc.results.size())), Stored},
+  {"RotaryEmbedding", rotarySignature, RULE(importRotaryEmbedding(op)), Stored},
   {"LayerNorm", "x gamma beta begin_norm_axis? begin_params_axis? epsilon?", importLayerNorm, Unpacked},
   {"RmsNorm", "x gamma epsilon?", importRmsNorm, Unpacked},
-  {"GroupNorm", "x rest...", importGroupNorm, Unpacked},
+  {"GroupNorm", "x num_groups? gamma beta? eps?", importGroupNorm, Unpacked},
   {"BatchNorm", "x gamma beta mean variance is_training? epsilon? momentum? data_format?",
    importBatchNorm, Unpacked},
   {"SoftmaxCrossEntropyWithLogits", "logits labels",
@@ -760,3 +774,10 @@ const Rule *findRule(llvm::StringRef name) {
 }
 
 } // namespace gk::kernel_json
+
+void gk::printKernelJsonOps(llvm::raw_ostream &out) {
+  out << "| Names | Operands |\n|---|---|\n";
+  for (const kernel_json::Rule &rule : kernel_json::rules)
+    out << "| " << llvm::join(llvm::split(rule.names, ' '), ", ") << " | "
+        << formatSignature(rule.signature) << " |\n";
+}

@@ -6,18 +6,13 @@
 #include "../SourceOp.h"
 #include "Description.h"
 
-#include "llvm/ADT/StringMap.h"
-
 namespace gk::kernel_json {
-
-/// The `index` value of each name in a `symbolic_shape`.
-using Symbols = llvm::StringMap<mlir::Value>;
 
 /// A source op that knows its declared results, and may write into its operands.
 class JsonOp : public SourceOp {
 public:
   JsonOp(mlir::Block &block, mlir::NameLoc location, const OpDesc &desc, const Symbols &symbols)
-      : SourceOp(block, location, desc.attributes), desc(desc), symbols(symbols) {}
+      : SourceOp(block, "op", location, desc.attributes), desc(desc), symbols(symbols) {}
 
   const OpDesc &desc;
   const Symbols &symbols;

@@ -1,0 +1,465 @@
+// Builds a function from a model: its inputs, its names, its calls and its branches.
+
+#include "gk/Translate/Onnx.h"
+
+#include "../../Dialect/OpSupport.h"
+#include "Model.h"
+#include "Rules.h"
+#include "Tensors.h"
+
+#include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/SetVector.h"
+
+#include <fstream>
+#include <set>
+
+using namespace mlir;
+using namespace gk;
+using namespace gk::onnx_import;
+using llvm::Expected;
+using onnx::AttributeProto;
+
+/// The declared sizes, where a missing or negative one is dynamic.
+static Shape getDeclaredShape(const onnx::TypeProto::Tensor &type) {
+  return llvm::map_to_vector(type.shape().dim(), [](const auto &dim) {
+    return dim.has_dim_value() && dim.dim_value() >= 0 ? dim.dim_value() : ShapedType::kDynamic;
+  });
+}
+
+static std::string getName(const onnx::ValueInfoProto &info) { return info.name(); }
+
+namespace {
+
+/// The names that a graph, a branch or a call of a function sees.
+struct Scope {
+  /// That of the enclosing graph, for a branch.
+  Scope *parent = nullptr;
+  int64_t opset = 0;
+  int depth = 0;
+  /// The calls that lead here, each followed by a slash.
+  std::string path;
+  /// What a function's nodes refer to as its attributes.
+  DictionaryAttr callAttributes;
+  /// Null for an optional input that the caller left out.
+  llvm::StringMap<Value> values;
+  llvm::StringMap<onnx::TensorProto *> initializers;
+  llvm::StringMap<const onnx::TypeProto::Tensor *> declarations;
+
+  void addGraph(onnx::GraphProto &graph) {
+    for (onnx::TensorProto &tensor : *graph.mutable_initializer())
+      initializers[tensor.name()] = &tensor;
+    for (const auto *list : {&graph.value_info(), &graph.output()})
+      for (const onnx::ValueInfoProto &info : *list)
+        declarations[info.name()] = &info.type().tensor_type();
+  }
+};
+
+/// An input of the model, on its way to a type.
+struct Input {
+  const onnx::ValueInfoProto *info;
+  Shape shape;
+  std::vector<std::string> symbols;
+  std::optional<OnnxOptions::Input> given;
+};
+
+class Importer {
+public:
+  Importer(func::FuncOp function, Model &model, StringRef modelPath)
+      : function(function), body(*function.addEntryBlock()), context(*function.getContext()),
+        ir(&context), model(model), modelPath(modelPath) {}
+
+  LogicalResult run(onnx::GraphProto &graph, const OnnxOptions &options) {
+    if (graph.sparse_initializer_size() > 0)
+      return emitError() << "sparse initializers are not supported";
+    if (llvm::Error error = model.checkSupport(graph.node()))
+      return emitError() << llvm::toString(std::move(error));
+    Scope scope{.opset = model.opset};
+    scope.addGraph(graph);
+    return success(succeeded(addInputs(graph, options, scope)) &&
+                   succeeded(addNodes(*graph.mutable_node(), scope)) &&
+                   succeeded(addOutputs(graph, scope)));
+  }
+
+private:
+  InFlightDiagnostic emitError() { return mlir::emitError(function.getLoc()); }
+  NameLoc locate(const Twine &name) {
+    return NameLoc::get(ir.getStringAttr(name), function.getLoc());
+  }
+  DictionaryAttr getNameAttrs(StringRef name) {
+    return ir.getDictionaryAttr(NamedAttribute(GkDialect::nameAttr, ir.getStringAttr(name)));
+  }
+
+  //===--------------------------------------------------------------------===//
+  // Inputs and outputs
+  //===--------------------------------------------------------------------===//
+
+  FailureOr<Input> readInput(const onnx::ValueInfoProto &info,
+                             const std::map<std::string, OnnxOptions::Input> &given) {
+    if (!info.type().has_tensor_type())
+      return emitError() << "input " << quote(info.name())
+                         << " is no tensor: sequences, maps and optionals are not supported";
+    const onnx::TypeProto::Tensor &type = info.type().tensor_type();
+    Input input{&info, getDeclaredShape(type)};
+    if (auto found = given.find(info.name()); found != given.end())
+      input.given = found->second;
+    if (!type.has_shape() && !input.given)
+      return emitError() << "input " << quote(info.name()) << " has no declared rank";
+    if (!type.has_shape())
+      input.shape = input.given->shape;
+    // A wrong input is for the caller to refuse, against the declared type.
+    if (input.given && failed(verifyCompatibleShape(input.shape, input.given->shape)))
+      input.given.reset();
+    for (const onnx::TensorShapeProto::Dimension &dim : type.shape().dim())
+      input.symbols.push_back(dim.dim_param() == "?" ? "" : dim.dim_param());
+    input.symbols.resize(input.shape.size());
+    return input;
+  }
+
+  /// Applies the options' sizes, then the given shapes, then what those say of the symbols.
+  LogicalResult fixSizes(MutableArrayRef<Input> inputs, const OnnxOptions &options) {
+    std::map<std::string, int64_t> dims;
+    for (StringRef dim : options.dims) {
+      auto [name, text] = dim.rsplit('=');
+      if (int64_t &size = dims[name.str()]; text.getAsInteger(10, size) || size < 0)
+        return emitError() << "dim " << quote(dim) << " must be NAME=SIZE, with a size from 0 up";
+    }
+    llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> names;
+    for (Input &input : inputs)
+      for (auto [axis, size, symbol] : llvm::enumerate(input.shape, input.symbols)) {
+        if (ShapedType::isStatic(size))
+          continue;
+        for (const std::string &name : {symbol, input.info->name() + "." + std::to_string(axis)}) {
+          names.insert(name);
+          if (auto fixed = dims.find(name); fixed != dims.end())
+            size = fixed->second;
+        }
+        if (input.given && ShapedType::isDynamic(size))
+          size = input.given->shape[axis];
+        if (ShapedType::isStatic(size) && !symbol.empty())
+          fixedSizes.try_emplace(symbol, size);
+      }
+    names.remove("");
+    for (const auto &[name, size] : dims)
+      if (!names.contains(name))
+        return emitError() << "no input has a dynamic size " << quote(name) << "; there are "
+                           << (names.empty() ? "none"
+                                             : llvm::join(llvm::map_range(names, quote), ", "));
+    for (Input &input : inputs)
+      for (auto [size, symbol] : llvm::zip_equal(input.shape, input.symbols))
+        if (auto fixed = fixedSizes.find(symbol);
+            ShapedType::isDynamic(size) && fixed != fixedSizes.end())
+          size = fixed->second;
+    return success();
+  }
+
+  LogicalResult addArgument(const Input &input) {
+    const std::string &name = input.info->name();
+    Expected<RankedTensorType> type =
+        getTensorType(input.shape, input.info->type().tensor_type().elem_type(), context);
+    if (!type)
+      return emitError() << "input " << quote(name) << ": " << llvm::toString(type.takeError());
+    Value argument = body.addArgument(*type, locate(name));
+    argumentAttrs.push_back(getNameAttrs(name));
+    if (input.given && type->getNumElements() <= maxFoldedElements &&
+        std::ssize(input.given->bytes) ==
+            type->getNumElements() * getElementBytes(type->getElementType()))
+      known.assume(argument, getDense(*type, input.given->bytes));
+    return success();
+  }
+
+  LogicalResult addInputs(onnx::GraphProto &graph, const OnnxOptions &options, Scope &scope) {
+    // Old models list their weights as inputs too.
+    auto infos = llvm::make_filter_range(graph.input(), [&](const onnx::ValueInfoProto &info) {
+      return !scope.initializers.contains(info.name());
+    });
+    std::map<std::string, OnnxOptions::Input> given;
+    if (options.describeInputs)
+      given = options.describeInputs(llvm::map_to_vector(infos, getName));
+    SmallVector<Input, 0> inputs;
+    for (const onnx::ValueInfoProto &info : infos) {
+      if (!scope.values.try_emplace(info.name()).second)
+        return emitError() << "input " << quote(info.name()) << " is listed twice";
+      FailureOr<Input> input = readInput(info, given);
+      if (failed(input))
+        return failure();
+      inputs.push_back(std::move(*input));
+    }
+    if (failed(fixSizes(inputs, options)) ||
+        llvm::any_of(inputs, [&](const Input &input) { return failed(addArgument(input)); }))
+      return failure();
+    SmallVector<Value> values(body.getArguments());
+    gk::Builder emit(OpBuilder::atBlockEnd(&body), function.getLoc(), "the inputs' symbolic sizes");
+    tieSizes(emit, values,
+             llvm::map_to_vector(inputs, [](const Input &input) { return input.symbols; }));
+    for (auto [input, value] : llvm::zip_equal(inputs, values))
+      scope.values[input.info->name()] = value;
+    return success();
+  }
+
+  LogicalResult addOutputs(const onnx::GraphProto &graph, Scope &scope) {
+    llvm::SetVector<StringRef> names;
+    for (const onnx::ValueInfoProto &output : graph.output())
+      names.insert(output.name());
+    if (names.empty())
+      return emitError() << "the graph has no output";
+    SmallVector<Value> results;
+    SmallVector<DictionaryAttr> resultAttrs;
+    for (StringRef name : names) {
+      Expected<Value> value = lookUp(name, scope);
+      if (!value)
+        return emitError() << "output " << llvm::toString(value.takeError());
+      results.push_back(*value);
+      resultAttrs.push_back(getNameAttrs(name));
+    }
+    ir.setInsertionPointToEnd(&body);
+    func::ReturnOp::create(ir, function.getLoc(), results);
+    function.setType(ir.getFunctionType(body.getArgumentTypes(), ValueRange(results).getTypes()));
+    function.setAllArgAttrs(argumentAttrs);
+    function.setAllResultAttrs(resultAttrs);
+    eraseUnusedOps(body);
+    return success();
+  }
+
+  //===--------------------------------------------------------------------===//
+  // Names, tensors and attributes
+  //===--------------------------------------------------------------------===//
+
+  /// A function's tensors are met at each call, but their data is taken only once.
+  Expected<ElementsAttr> getTensor(onnx::TensorProto &tensor) {
+    ElementsAttr &value = tensors[&tensor];
+    if (!value)
+      if (llvm::Error error = takeTensor(tensor, modelPath, context).moveInto(value))
+        return llvm::createStringError("tensor " + quote(tensor.name()) + ": " +
+                                       llvm::toString(std::move(error)));
+    return value;
+  }
+
+  /// An initializer becomes a constant where it is first read.
+  Expected<Value> lookUp(StringRef name, Scope &innermost) {
+    for (Scope *scope = &innermost; scope; scope = scope->parent) {
+      if (auto found = scope->values.find(name); found != scope->values.end())
+        return found->second;
+      onnx::TensorProto *initializer = scope->initializers.lookup(name);
+      if (!initializer)
+        continue;
+      Expected<ElementsAttr> tensor = getTensor(*initializer);
+      if (!tensor)
+        return tensor.takeError();
+      gk::Builder emit(OpBuilder::atBlockEnd(&body), locate(name));
+      return scope->values[name] = emit.constant(*tensor).getValue();
+    }
+    return llvm::createStringError("tensor " + quote(name) +
+                                   " is no input, no initializer and no output of an earlier node");
+  }
+
+  /// Null for a kind that no rule reads.
+  Attribute readAttribute(AttributeProto &attribute, Node &op) {
+    auto getReal = [&](float real) -> Attribute { return ir.getF64FloatAttr(real); };
+    auto getText = [&](const std::string &text) -> Attribute { return ir.getStringAttr(text); };
+    // The oldest models do not give the kind.
+    auto is = [&](AttributeProto::AttributeType kind, bool isPresent) {
+      return attribute.type() == kind || isPresent;
+    };
+    if (is(AttributeProto::INT, attribute.has_i()))
+      return ir.getI64IntegerAttr(attribute.i());
+    if (is(AttributeProto::FLOAT, attribute.has_f()))
+      return getReal(attribute.f());
+    if (is(AttributeProto::STRING, attribute.has_s()))
+      return getText(attribute.s());
+    if (is(AttributeProto::INTS, attribute.ints_size() > 0))
+      return ir.getI64ArrayAttr(Shape(attribute.ints().begin(), attribute.ints().end()));
+    if (is(AttributeProto::FLOATS, attribute.floats_size() > 0))
+      return ir.getArrayAttr(llvm::map_to_vector(attribute.floats(), getReal));
+    if (is(AttributeProto::STRINGS, attribute.strings_size() > 0))
+      return ir.getArrayAttr(llvm::map_to_vector(attribute.strings(), getText));
+    if (attribute.has_t())
+      return op.emit.check(getTensor(*attribute.mutable_t())).value_or(nullptr);
+    return nullptr;
+  }
+
+  /// Adds those of `protos` that the op does not have yet.
+  void addAttributes(Node &op, google::protobuf::RepeatedPtrField<AttributeProto> &protos,
+                     const Scope &scope) {
+    NamedAttrList attributes(op.attributes);
+    for (AttributeProto &proto : protos) {
+      const std::string &reference = proto.ref_attr_name();
+      Attribute value = reference.empty()      ? readAttribute(proto, op)
+                        : scope.callAttributes ? scope.callAttributes.get(reference)
+                                               : nullptr;
+      if (value && !proto.name().empty() && !attributes.get(proto.name()))
+        attributes.set(proto.name(), value);
+    }
+    op.attributes = attributes.getDictionary(&context);
+  }
+
+  //===--------------------------------------------------------------------===//
+  // Nodes
+  //===--------------------------------------------------------------------===//
+
+  /// Imports `nodes` in the scope `inner`, as the body of `op`.
+  template <typename Names>
+  FailureOr<Results> addBody(Node &op, Nodes &nodes, Scope &inner, const Names &outputs) {
+    if (inner.depth > maxNesting)
+      op.refuse("calls and branches nest past the limit of {0} levels", maxNesting);
+    if (failed(op.finish()) || failed(addNodes(nodes, inner)))
+      return failure();
+    Results results;
+    for (const std::string &name : outputs)
+      results.push_back(op.emit.tensor(op.emit.check(lookUp(name, inner)).value_or(Value())));
+    return results;
+  }
+
+  FailureOr<Results> addCall(Node &op, Function &callee, const std::string &label, Scope &scope) {
+    addAttributes(op, callee.defaults, scope);
+    Scope inner{.opset = callee.opset,
+                .depth = scope.depth + 1,
+                .path = label + "/",
+                .callAttributes = op.attributes};
+    if (std::cmp_greater(op.operands.size(), callee.proto->input_size()))
+      op.refuse("has {0} inputs, but the function takes {1}", op.operands.size(),
+                callee.proto->input_size());
+    for (auto [position, name] : llvm::enumerate(callee.proto->input()))
+      inner.values[name] = op[position].getValue();
+    return addBody(op, *callee.proto->mutable_node(), inner, callee.proto->output());
+  }
+
+  FailureOr<Results> addBranch(Node &op, onnx::NodeProto &node, Scope &scope) {
+    StringRef name = op.getFlag("cond") ? "then_branch" : "else_branch";
+    auto branch = llvm::find_if(*node.mutable_attribute(), [&](const AttributeProto &attribute) {
+      return attribute.name() == name && attribute.has_g();
+    });
+    if (branch == node.mutable_attribute()->end())
+      return op.refuse("lacks the attribute '{0}'", name);
+    onnx::GraphProto &graph = *branch->mutable_g();
+    if (llvm::Error error = model.checkSupport(graph.node()))
+      op.emit.fail(llvm::toString(std::move(error)));
+    Scope inner{&scope, scope.opset, scope.depth + 1, scope.path, scope.callAttributes};
+    inner.addGraph(graph);
+    return addBody(op, *graph.mutable_node(), inner, llvm::map_to_vector(graph.output(), getName));
+  }
+
+  /// A result has its declared type. What that leaves open is as in the first operand.
+  Results addOpaque(Node &op, const onnx::NodeProto &node, const Scope &scope) {
+    SmallVector<Type> types;
+    for (const std::string &name : node.output()) {
+      const onnx::TypeProto::Tensor *declared = scope.declarations.lookup(name);
+      bool hasShape = declared && declared->has_shape();
+      bool hasElement = declared && declared->elem_type() != 0;
+      if (!op[0] && !(hasShape && hasElement))
+        return op.refuse("the type of its output {0} is not declared", quote(name));
+      Shape shape = hasShape ? getDeclaredShape(*declared) : Shape(op[0].getShape());
+      if (hasShape)
+        for (auto [size, dim] : llvm::zip_equal(shape, declared->shape().dim()))
+          if (auto fixed = fixedSizes.find(dim.dim_param()); fixed != fixedSizes.end())
+            size = fixed->second;
+      std::optional<RankedTensorType> type =
+          hasElement ? op.emit.check(getTensorType(shape, declared->elem_type(), context))
+                     : op[0].getType().clone(shape);
+      if (!type)
+        return {};
+      types.push_back(*type);
+    }
+    return op.createOpaque(getQualifiedType(node), types);
+  }
+
+  FailureOr<Results> apply(Node &op, onnx::NodeProto &node, const std::string &label,
+                           Scope &scope) {
+    if (Function *callee = model.findFunction(node))
+      return addCall(op, *callee, label, scope);
+    if (!isStandard(node))
+      return addOpaque(op, node, scope);
+    const Rule *rule = findRule(node.op_type());
+    if (!op.matchSignature(rule->signature))
+      return Results();
+    return rule->apply ? rule->apply(op) : addBranch(op, node, scope);
+  }
+
+  LogicalResult addNode(onnx::NodeProto &node, Scope &scope) {
+    std::string label = scope.path + getLabel(node);
+    Node op(body, node.op_type(), locate(label), known, scope.opset, node.output_size());
+    for (const std::string &name : node.input())
+      op.operands.push_back(op.emit.tensor(
+          name.empty() ? Value() : op.emit.check(lookUp(name, scope)).value_or(Value())));
+    addAttributes(op, *node.mutable_attribute(), scope);
+    FailureOr<Results> results = op.hasFailed() ? Results() : apply(op, node, label, scope);
+    if (failed(results))
+      return failure();
+    for (auto [position, name] : llvm::enumerate(node.output())) {
+      if (name.empty())
+        continue;
+      Tensor result = position < results->size() ? (*results)[position] : Tensor();
+      if (!result)
+        op.refuse("output {0} ({1}) is not supported", position, quote(name));
+      else if (result.getRank() > maxImportedRank)
+        op.refuse("rank {0} is past the limit of {1}", result.getRank(), maxImportedRank);
+      if (scope.initializers.contains(name) ||
+          !scope.values.try_emplace(name, result.getValue()).second)
+        op.refuse("defines {0}, which is defined already", quote(name));
+    }
+    return op.finish();
+  }
+
+  LogicalResult addNodes(Nodes &nodes, Scope &scope) {
+    return success(llvm::all_of(
+        nodes, [&](onnx::NodeProto &node) { return succeeded(addNode(node, scope)); }));
+  }
+
+  func::FuncOp function;
+  Block &body;
+  MLIRContext &context;
+  OpBuilder ir;
+  Model &model;
+  StringRef modelPath;
+  KnownValues known;
+  /// The symbols whose sizes are static.
+  std::map<std::string, int64_t> fixedSizes;
+  std::map<const onnx::TensorProto *, ElementsAttr> tensors;
+  SmallVector<DictionaryAttr> argumentAttrs;
+};
+
+} // namespace
+
+/// `parse` fills in the model, and `path` is empty unless it comes from a file.
+static OwningOpRef<ModuleOp> importModel(function_ref<bool(onnx::ModelProto &)> parse,
+                                         StringRef name, StringRef path, MLIRContext &context,
+                                         const OnnxOptions &options) {
+  context.loadDialect<GkDialect, func::FuncDialect>();
+  Location location = FileLineColLoc::get(&context, name, 0, 0);
+  onnx::ModelProto proto;
+  Expected<Model> model =
+      parse(proto) ? Model::get(proto)
+                   : llvm::createStringError("not an ONNX model, or a truncated one: it is no "
+                                             "valid protocol buffer");
+  if (!model) {
+    emitError(location) << llvm::toString(model.takeError());
+    return nullptr;
+  }
+  OwningOpRef<ModuleOp> module = ModuleOp::create(location);
+  auto function = func::FuncOp::create(location, "main", FunctionType::get(&context, {}, {}));
+  module->push_back(function);
+  if (failed(Importer(function, *model, path).run(*proto.mutable_graph(), options)))
+    return nullptr;
+  return module;
+}
+
+OwningOpRef<ModuleOp> gk::importOnnx(StringRef path, MLIRContext &context,
+                                     const OnnxOptions &options) {
+  // Parsing from a stream keeps the weights in memory only once.
+  std::ifstream file(path.str(), std::ios::binary);
+  if (file.peek(); !file.is_open() || file.bad()) {
+    emitError(FileLineColLoc::get(&context, path, 0, 0))
+        << "cannot read: " << llvm::errnoAsErrorCode().message();
+    return nullptr;
+  }
+  auto parse = [&](onnx::ModelProto &proto) { return proto.ParseFromIstream(&file); };
+  return importModel(parse, path, path, context, options);
+}
+
+OwningOpRef<ModuleOp> gk::importOnnx(llvm::MemoryBufferRef model, MLIRContext &context,
+                                     const OnnxOptions &options) {
+  auto parse = [&](onnx::ModelProto &proto) {
+    return model.getBufferSize() <= INT_MAX &&
+           proto.ParseFromArray(model.getBufferStart(), static_cast<int>(model.getBufferSize()));
+  };
+  return importModel(parse, model.getBufferIdentifier(), "", context, options);
+}

@@ -1,0 +1,57 @@
+// A parsed model: its opsets, its local functions, and which of its ops are supported.
+
+#ifndef GK_LIB_TRANSLATE_ONNX_MODEL_H
+#define GK_LIB_TRANSLATE_ONNX_MODEL_H
+
+#include "llvm/ADT/StringRef.h"
+#include "llvm/Support/Error.h"
+
+#include <map>
+#include <onnx/onnx_pb.h>
+
+namespace gk::onnx_import {
+
+using Nodes = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
+
+/// How deeply calls and branches may nest.
+constexpr int maxNesting = 64;
+
+struct Function {
+  onnx::FunctionProto *proto;
+  /// Of the standard domain.
+  int64_t opset;
+  /// The values of the attributes that a caller leaves out.
+  google::protobuf::RepeatedPtrField<onnx::AttributeProto> defaults;
+};
+
+class Model {
+public:
+  /// `proto` must outlive the result.
+  static llvm::Expected<Model> get(onnx::ModelProto &proto);
+
+  /// Of the standard domain.
+  int64_t opset = 0;
+
+  /// The local function that `node` calls, or null.
+  Function *findFunction(const onnx::NodeProto &node);
+
+  /// One error that lists the unsupported ops of `nodes` and of the functions that they call. Those
+  /// in the branches of an If are listed too, but are no error until that branch is taken.
+  llvm::Error checkSupport(const Nodes &nodes);
+
+private:
+  /// By domain, name and overload.
+  std::map<std::array<std::string, 3>, Function> functions;
+};
+
+bool isStandard(const onnx::NodeProto &node);
+
+/// The name that locations and messages give a node.
+std::string getLabel(const onnx::NodeProto &node);
+
+/// The name under which the registry lists an op of another domain.
+std::string getQualifiedType(const onnx::NodeProto &node);
+
+} // namespace gk::onnx_import
+
+#endif // GK_LIB_TRANSLATE_ONNX_MODEL_H

@@ -1,0 +1,602 @@
+// Which gk ops each of ONNX's ops is. The mathematics is in their expanders.
+
+#include "Rules.h"
+
+#include "../TransformerRules.h"
+#include "Tensors.h"
+#include "gk/Dialect/ActivationOps.h"
+#include "gk/Dialect/ArithmeticOps.h"
+#include "gk/Dialect/LayerOps.h"
+#include "gk/Dialect/LayoutOps.h"
+#include "gk/Dialect/LookupOps.h"
+#include "gk/Dialect/NormOps.h"
+#include "gk/Dialect/PoolOps.h"
+#include "gk/Dialect/ReductionOps.h"
+#include "gk/Dialect/TrainingOps.h"
+#include "gk/Translate/Onnx.h"
+
+#include <cmath>
+
+using mlir::ArrayRef;
+using mlir::ShapedType;
+using mlir::SmallVector;
+using mlir::StringRef;
+using mlir::Type;
+
+namespace gk::onnx_import {
+
+Sizes Node::readSizes(Tensor tensor) {
+  std::optional<Sizes> sizes = known.getSizes(tensor);
+  if (!sizes)
+    refuse("a shape depends on the values of a computed tensor, which is not supported");
+  return sizes.value_or(Sizes());
+}
+
+Type Node::getTypeAttribute(StringRef name) {
+  return emit.check(onnx_import::getElementType(getInt(name), *attributes.getContext()))
+      .value_or(getElementType());
+}
+
+/// The place of an attribute's word among `words`, the first of which is the default.
+static size_t getChoice(Node &op, StringRef name, ArrayRef<StringRef> words) {
+  StringRef word = op.getString(name, words.front());
+  if (llvm::is_contained(words, word))
+    return llvm::find(words, word) - words.begin();
+  op.refuse("'{0}' is {1}, but must be one of {2}", name, quote(word), llvm::join(words, ", "));
+  return 0;
+}
+
+/// Creates a composite of the first operand and some attributes, whose result has its type.
+template <typename Op, typename... Args>
+static Results function(Node &op, const Args &...args) {
+  return op.create<Op>(op.getElementType(), op[0], args...);
+}
+
+template <typename Op>
+static Results formula(Node &op) {
+  return op.createFrom<Op>(op.getElementType(), op.operands);
+}
+
+/// Lets a rule for floats serve integers too.
+template <Results (*rule)(Node &)>
+static Results throughFloats(Node &op) {
+  Type element = op.getElementType();
+  if (element.isInteger())
+    op.operands[0] = cast(op[0], op.emit.getOpBuilder().getF64Type());
+  return cast(rule(op).front(), element);
+}
+
+//===----------------------------------------------------------------------===//
+// Elementwise ops
+//===----------------------------------------------------------------------===//
+
+/// `x`, which lines up with the first operand from `axis` on, so that it broadcasts.
+static Tensor alignAt(Node &op, Tensor x, int64_t axis) {
+  Sizes sizes = x.getSizes();
+  sizes.append(std::max<int64_t>(op[0].getRank() - axis - x.getRank(), 0), 1);
+  return reshape(x, sizes);
+}
+
+/// Before opset 7, an attribute says where the second operand lines up.
+static Node &alignOperands(Node &op) {
+  if (op.opset < 7 && op.getFlag("broadcast") && op.has("axis") && op[1])
+    op.operands[1] = alignAt(op, op[1], op.getAxis("axis", op[0].getRank()).value_or(0));
+  return op;
+}
+
+template <typename Op>
+static Results primitive(Node &op) {
+  return op.createElementwise<Op>(alignOperands(op).operands);
+}
+
+template <typename Op>
+static Results folded(Node &op) {
+  return llvm::accumulate(llvm::drop_begin(op.operands), op[0],
+                          [&](Tensor a, Tensor b) { return op.createElementwise<Op>({a, b}); });
+}
+
+template <Comparison predicate>
+static Results comparison(Node &op) {
+  alignOperands(op);
+  return compare(predicate, op[0], op[1]);
+}
+
+/// The exponent may have another type, and the result has the base's.
+static Results importPow(Node &op) {
+  Type base = op.getElementType(), exponent = alignOperands(op)[1].getElementType();
+  mlir::OpBuilder &ir = op.emit.getOpBuilder();
+  Type common = base;
+  if (base != exponent && base.isInteger())
+    common = exponent.isInteger() ? ir.getI64Type() : Type(ir.getF64Type());
+  else if (base != exponent)
+    common = base.isF64() || exponent.isF64() ? ir.getF64Type() : ir.getF32Type();
+  Tensor x = cast(op[0], common);
+  return cast(pow(x, cast(op[1], common)), base);
+}
+
+static Results importMean(Node &op) {
+  auto terms =
+      llvm::map_to_vector(op.operands, [&](Tensor x) { return op.emit.widen(x.getValue()); });
+  Tensor sum = op.createFrom<AddNOp>(terms.front().getElementType(), terms).front();
+  return cast(sum / terms.size(), op.getElementType());
+}
+
+static Results importClip(Node &op) {
+  auto getBound = [&](StringRef name) {
+    return op.has(name) ? cast(op.getCoefficient(name), op.getElementType()) : Tensor();
+  };
+  Tensor low = getBound("min"), high = getBound("max");
+  return function<ClipOp>(op, low, high);
+}
+
+static Results importIsInf(Node &op) {
+  bool positive = op.getFlag("detect_positive", true),
+       negative = op.getFlag("detect_negative", true);
+  if (positive && negative)
+    return op.create<IsInfOp>(op.getIntegerType(1), op[0]);
+  return equal(op[0], positive ? HUGE_VAL : (negative ? -HUGE_VAL : NAN));
+}
+
+static Results importBitShift(Node &op) {
+  if (!op.has("direction"))
+    return op.refuse("lacks the attribute 'direction'");
+  return getChoice(op, "direction", {"LEFT", "RIGHT"}) == 0 ? primitive<ShiftLeftOp>(op)
+                                                            : primitive<ShiftRightOp>(op);
+}
+
+static Results importPRelu(Node &op) {
+  // Before opset 7, a list of slopes has one for each channel.
+  Tensor slope = op.opset < 7 && op[1].getRank() == 1 ? alignAt(op, op[1], 1) : op[1];
+  if (!op.getElementType().isInteger())
+    return function<LeakyReluOp>(op, slope);
+  Tensor scaled = op[0] * slope;
+  return select(op[0] < 0, scaled, op[0]);
+}
+
+static Results importShrink(Node &op) {
+  return function<ShrinkOp>(op, op.getReal("lambd", 0.5), op.getReal("bias", 0));
+}
+
+static Results importDropout(Node &op) {
+  if (op.getFlag("training_mode") && op.getReal("ratio", 0.5) != 0)
+    return op.refuse("training mode draws random numbers, which is not supported");
+  Type mask = op.opset < 10 ? op.getElementType() : op.getIntegerType(1);
+  return {op[0], op.emit.fill(1, mask, op[0].getSizes())};
+}
+
+//===----------------------------------------------------------------------===//
+// Reductions, softmax and losses
+//===----------------------------------------------------------------------===//
+
+static Shape getReducedAxes(Node &op) {
+  Shape axes = op.getInts("axes", {});
+  return axes.empty() && !op.getFlag("noop_with_empty_axes") ? Axes::all().resolve(op[0]) : axes;
+}
+
+static bool keepsAxes(Node &op) { return op.getFlag("keepdims", true); }
+
+static Tensor reduceAsAsked(Node &op, Combiner combiner, Tensor x) {
+  return reduceAxes(combiner, x, Axes::of(getReducedAxes(op)), keepsAxes(op));
+}
+
+template <Combiner combiner>
+static Results reduction(Node &op) {
+  return reduceAsAsked(op, combiner, op[0]);
+}
+
+template <typename Op>
+static Results compositeReduction(Node &op) {
+  return function<Op>(op, getReducedAxes(op), keepsAxes(op));
+}
+
+static Results importReduceL2(Node &op) {
+  return function<LpNormOp>(op, getReducedAxes(op), keepsAxes(op), 2.0);
+}
+
+static Results importReduceLogSum(Node &op) {
+  Tensor sum = reduceAsAsked(op, Combiner::Sum, op.emit.widen(op[0].getValue()));
+  return cast(log(sum), op.getElementType());
+}
+
+template <Combiner combiner>
+static Results argReduction(Node &op) {
+  return op
+      .create<ArgReduceOp>({op.getIntegerType(64), op.getElementType()}, combiner, op[0],
+                           op.getInt("axis", 0), keepsAxes(op), op.getFlag("select_last_index"))
+      .front();
+}
+
+/// Before opset 13, all axes from `axis` on count as one.
+template <typename Op>
+static Results softmaxLike(Node &op) {
+  if (op.opset >= 13)
+    return function<Op>(op, Shape{op.getInt("axis", -1)});
+  return function<Op>(op, Axes::startingAt(op.getInt("axis", 1)).resolve(op[0]));
+}
+
+static Results importHardmax(Node &op) {
+  if (op.opset >= 13)
+    return function<HardmaxOp>(op, op.getInt("axis", -1));
+  Tensor rows = function<FlattenOp>(op, op.getInt("axis", 1)).front();
+  Tensor hot = op.create<HardmaxOp>(op.getElementType(), rows, int64_t{1}).front();
+  return reshape(hot, op[0].getSizes());
+}
+
+static Tensor createLoss(Node &op, Tensor logProbabilities) {
+  mlir::IntegerAttr ignored =
+      op.has("ignore_index") ? op.emit.getOpBuilder().getI64IntegerAttr(op.getInt("ignore_index"))
+                             : nullptr;
+  return op
+      .create<NllLossOp>(op.getElementType(), logProbabilities, op[1], op[2],
+                         op.getString("reduction", "mean"), ignored)
+      .front();
+}
+
+static Results importSoftmaxLoss(Node &op) {
+  Tensor logProbabilities = function<LogSoftmaxOp>(op, Shape{1}).front();
+  return {createLoss(op, logProbabilities), logProbabilities};
+}
+
+//===----------------------------------------------------------------------===//
+// Normalisations
+//===----------------------------------------------------------------------===//
+
+static double getEpsilon(Node &op) { return op.getReal("epsilon", 1e-5); }
+
+/// The type that statistics are computed in.
+static Type getWideType(Node &op) {
+  return op.getElementType().isF64() ? op.getElementType() : op.emit.getOpBuilder().getF32Type();
+}
+
+static Results importBatchNorm(Node &op) {
+  if (!op.getFlag("training_mode"))
+    return function<BatchNormOp>(op, op[1], op[2], op[3], op[4], int64_t{1}, getEpsilon(op));
+  Type wide = getWideType(op);
+  Results y = op.create<BatchNormTrainingOp>(
+      {op.getElementType(), op[3].getElementType(), op[4].getElementType(), wide, wide}, op[0],
+      op[1], op[2], op[3], op[4], int64_t{1}, getEpsilon(op), 1 - op.getReal("momentum", 0.9),
+      /*biased=*/true);
+  y.truncate(3);
+  return y;
+}
+
+static Results createGroupNorm(Node &op, Tensor gamma, Tensor beta, int64_t groups) {
+  return op
+      .create<GroupNormOp>({op.getElementType(), getWideType(op), getWideType(op)}, op[0], gamma,
+                           beta, groups, getEpsilon(op))
+      .front();
+}
+
+static Results importGroupNorm(Node &op) {
+  int64_t groups = op.getInt("num_groups");
+  // Before opset 21, there is a scale and a bias for each group.
+  auto perChannel = [&](Tensor x) {
+    if (op.opset >= 21)
+      return x;
+    Size channels = op[0].getSize(1);
+    return reshape(broadcastTo(insertAxis(x, -1), {groups, channels / groups}), channels);
+  };
+  Tensor gamma = perChannel(op[1]);
+  return createGroupNorm(op, gamma, perChannel(op[2]), groups);
+}
+
+static Results importInstanceNorm(Node &op) {
+  if (!op[1].getType().hasStaticShape())
+    return op.refuse("needs a static number of channels");
+  return createGroupNorm(op, op[1], op[2], op[1].getType().getNumElements());
+}
+
+static Results importLayerNorm(Node &op) {
+  Results y = op.create<LayerNormOp>({op.getElementType(), getWideType(op), getWideType(op)}, op[0],
+                                     op[1], op[2], op.getInt("axis", -1), getEpsilon(op));
+  Type stash = op.has("stash_type") ? op.getTypeAttribute("stash_type")
+                                    : op.emit.getOpBuilder().getF32Type();
+  return {y[0], cast(y[1], stash), cast(rsqrt(y[2] + getEpsilon(op)), stash)};
+}
+
+static Results importRmsNorm(Node &op) {
+  return op
+      .create<RmsNormOp>({op[1].getElementType(), getWideType(op)}, op[0], op[1],
+                         op.getInt("axis", -1), getEpsilon(op))
+      .front();
+}
+
+static Results importLrn(Node &op) {
+  return function<LocalResponseNormOp>(op, op.getInt("size"), op.getReal("alpha", 1e-4),
+                                       op.getReal("beta", 0.75), op.getReal("bias", 1));
+}
+
+//===----------------------------------------------------------------------===//
+// Products, windows and indexing
+//===----------------------------------------------------------------------===//
+
+/// A vector is a matrix of one row on the left, and of one column on the right.
+static Results importMatMul(Node &op) {
+  bool isRow = op[0].getRank() == 1, isColumn = op[1].getRank() == 1;
+  Tensor a = isRow ? insertAxis(op[0], 0) : op[0], b = isColumn ? insertAxis(op[1], 1) : op[1];
+  Tensor y = op.create<DenseOp>(op.getElementType(), a, b, Tensor(), false, false).front();
+  y = isRow ? dropAxes(y, Axes::only(-2)) : y;
+  return isColumn ? dropAxes(y, Axes::only(-1)) : y;
+}
+
+static Results importGemm(Node &op) {
+  if (op[0].getRank() != 2 || op[1].getRank() != 2)
+    return op.refuse("needs two matrices, but has shapes {0} and {1}",
+                     formatShape(op[0].getShape()), formatShape(op[1].getShape()));
+  double alpha = op.getReal("alpha", 1), beta = op.getReal("beta", 1);
+  Tensor bias = beta == 0 ? Tensor() : op[2];
+  auto multiply = [&](Type element, Tensor addend) {
+    return op
+        .create<DenseOp>(element, op[0], op[1], addend, op.getFlag("transA"), op.getFlag("transB"))
+        .front();
+  };
+  if (alpha == 1 && (beta == 1 || !bias))
+    return multiply(op.getElementType(), bias);
+  bool isInteger = op.getElementType().isInteger();
+  Type wide = isInteger ? op.emit.getOpBuilder().getF64Type() : getWideType(op);
+  Tensor y = cast(multiply(isInteger ? op.getElementType() : wide, {}), wide) * alpha;
+  return cast(bias ? y + broadcastTo(cast(bias, wide) * beta, y.getSizes()) : y,
+              op.getElementType());
+}
+
+namespace {
+/// How a window slides over the spatial axes.
+struct Sliding {
+  Shape window, strides, dilations, low, high;
+};
+} // namespace
+
+/// Pads so that the result has ceil(size / stride) positions.
+static void padToSame(Node &op, Sliding &sliding, bool padsMoreAfter) {
+  for (auto [size, window, stride, dilation, low, high] :
+       llvm::zip(op[0].getShape().drop_front(2), sliding.window, sliding.strides, sliding.dilations,
+                 sliding.low, sliding.high)) {
+    if (stride < 1 || window < 1)
+      continue;
+    if (ShapedType::isDynamic(size) && stride > 1) {
+      op.refuse("'auto_pad' with a stride above 1 needs static sizes: fix them with --dim");
+      return;
+    }
+    int64_t lastStep = stride > 1 && size > 0 ? (size - 1) % stride : 0;
+    int64_t total = max(Size(window - 1) * dilation - lastStep, Size(0)).getStatic();
+    low = padsMoreAfter ? total / 2 : total - total / 2;
+    high = total - low;
+  }
+}
+
+static Sliding getSliding(Node &op, ShapeRef window) {
+  size_t count = window.size();
+  Shape ones(count, 1), pads = op.getInts("pads", Shape(2 * count, 0));
+  Sliding sliding{Shape(window), op.getInts("strides", ones), op.getInts("dilations", ones),
+                  Shape(count, 0), Shape(count, 0)};
+  size_t padding = getChoice(op, "auto_pad", {"NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER", ""});
+  if (std::cmp_not_equal(count + 2, op[0].getRank()))
+    op.refuse("a window of {0} axes needs an input of rank {1}, but that has shape {2}", count,
+              count + 2, formatShape(op[0].getShape()));
+  else if (pads.size() != 2 * count)
+    op.refuse("'pads' has {0} entries for {1} axes", pads.size(), count);
+  else if (padding == 2 || padding == 3)
+    padToSame(op, sliding, padding == 2);
+  else if (padding != 1)
+    std::tie(sliding.low, sliding.high) =
+        std::pair(Shape(ShapeRef(pads).take_front(count)), Shape(ShapeRef(pads).drop_front(count)));
+  return sliding;
+}
+
+static Results importConv(Node &op) {
+  ShapeRef filter = op[1].getShape();
+  Sliding s = getSliding(op, filter.drop_front(std::min<size_t>(filter.size(), 2)));
+  return function<ConvOp>(op, op[1], op[2], s.strides, s.dilations, s.low, s.high,
+                          op.getInt("group", 1));
+}
+
+template <typename Op, typename Option>
+static Results pool(Node &op, ArrayRef<Type> elements, Option option) {
+  Sliding s = getSliding(op, op.getInts("kernel_shape"));
+  return op.create<Op>(elements, op[0], s.window, s.strides, s.dilations, s.low, s.high,
+                       op.getFlag("ceil_mode"), option);
+}
+
+static Results importMaxPool(Node &op) {
+  std::array elements{op.getElementType(), op.getIntegerType(64)};
+  return pool<MaxPoolOp>(op, ArrayRef(elements).take_front(op.resultCount > 1 ? 2 : 1),
+                         op.getFlag("storage_order"));
+}
+
+static Shape getSpatialAxes(Node &op) { return Axes::startingAt(2).resolve(op[0]); }
+
+static CombinerAttr getCombiner(Node &op) {
+  // After the first, they are in the order of the combiners.
+  size_t choice = getChoice(op, "reduction", {"none", "add", "mul", "max", "min"});
+  return choice == 0
+             ? nullptr
+             : CombinerAttr::get(op.attributes.getContext(), static_cast<Combiner>(choice - 1));
+}
+
+static Results importScatterElements(Node &op) {
+  return function<ScatterElementsOp>(op, op[1], op[2], op.getInt("axis", 0), getCombiner(op));
+}
+
+static Results importEyeLike(Node &op) {
+  Type element = op.has("dtype") ? op.getTypeAttribute("dtype") : op.getElementType();
+  return op.create<EyeLikeOp>(element, op[0], op.getInt("k", 0));
+}
+
+//===----------------------------------------------------------------------===//
+// The table
+//===----------------------------------------------------------------------===//
+
+using enum Combiner;
+using enum Comparison;
+
+constexpr StringRef staticAxes = "`axes` is static";
+
+// clang-format off
+#define RULE(...) [](Node &op) -> Results { return __VA_ARGS__; }
+static const Rule rules[] = {
+  {"Abs", "X", primitive<AbsOp>},
+  {"Acos", "input", formula<AcosOp>},
+  {"Acosh", "input", formula<AcoshOp>},
+  {"Add", "A B", primitive<AddOp>},
+  {"And", "A B", primitive<AndOp>},
+  {"ArgMax", "data", argReduction<Max>},
+  {"ArgMin", "data", argReduction<Min>},
+  {"Asin", "input", formula<AsinOp>},
+  {"Asinh", "input", formula<AsinhOp>},
+  {"Atan", "input", primitive<AtanOp>},
+  {"Atanh", "input", formula<AtanhOp>},
+  {"Attention", attentionSignature, RULE(importAttention(op, op.resultCount)),
+   "A mask of one column broadcasts. Softmax is in f32 at least"},
+  {"AveragePool", "X", RULE(pool<AveragePoolOp>(op, op.getElementType(), op.getFlag("count_include_pad")))},
+  {"BatchNormalization", "X scale B input_mean input_var", importBatchNorm, "Training from opset 14"},
+  {"BitShift", "X Y", importBitShift},
+  {"BitwiseAnd", "A B", primitive<AndOp>},
+  {"BitwiseNot", "X", primitive<NotOp>},
+  {"BitwiseOr", "A B", primitive<OrOp>},
+  {"BitwiseXor", "A B", primitive<XorOp>},
+  {"Cast", "input", RULE(cast(op[0], op.getTypeAttribute("to"))), "From opset 6. A float saturates to an integer"},
+  {"CastLike", "input target_type", RULE(cast(op[0], op[1].getElementType()))},
+  {"Ceil", "X", primitive<CeilOp>},
+  {"Celu", "X", RULE(function<CeluOp>(op, op.getReal("alpha", 1)))},
+  {"Clip", "input min? max?", importClip},
+  {"Concat", "inputs...", RULE(concat(op.operands, op.opset < 4 ? op.getInt("axis", 1) : op.getInt("axis")))},
+  {"Constant", "", importConstant, "Not sparse"},
+  {"ConstantOfShape", "input", importConstantOfShape},
+  {"Conv", "X W B?", importConv, "With a stride, `auto_pad` needs static sizes, as in the pools"},
+  {"Cos", "input", primitive<CosOp>},
+  {"Cosh", "input", formula<CoshOp>},
+  {"CumSum", "x axis",
+   RULE(function<CumSumOp>(op, op.getInt("axis"), op.getFlag("exclusive"), op.getFlag("reverse"))), "`axis` is static"},
+  {"DepthToSpace", "input",
+   RULE(function<DepthToSpaceOp>(op, op.getInt("blocksize"), getChoice(op, "mode", {"DCR", "CRD"}) == 1))},
+  {"Div", "A B", primitive<DivOp>, "An integer over 0 is 0"},
+  {"Dropout", "data ratio? training_mode?", importDropout, "At inference, or with a ratio of 0"},
+  {"Einsum", "Inputs...",
+   RULE(op.create<EinsumOp>(op.getElementType(), op.getString("equation", ""), op.getValues(op.operands)))},
+  {"Elu", "X", RULE(function<EluOp>(op, op.getCoefficient("alpha", 1)))},
+  {"Equal", "A B", comparison<Eq>},
+  {"Erf", "input", throughFloats<primitive<ErfOp>>},
+  {"Exp", "input", primitive<ExpOp>},
+  {"Expand", "input shape", importExpand},
+  {"EyeLike", "input", importEyeLike},
+  {"Flatten", "input", RULE(function<FlattenOp>(op, op.getInt("axis", 1)))},
+  {"Floor", "X", primitive<FloorOp>},
+  {"Gather", "data indices", RULE(function<TakeOp>(op, op[1], op.getInt("axis", 0))),
+   "An index out of range gives 0, as in the other gathers"},
+  {"GatherElements", "data indices", RULE(function<GatherElementsOp>(op, op[1], op.getInt("axis", 0)))},
+  {"GatherND", "data indices", RULE(function<GatherNdOp>(op, op[1], op.getInt("batch_dims", 0)))},
+  {"Gelu", "X", RULE(function<GeluOp>(op, getChoice(op, "approximate", {"none", "tanh"}) == 1))},
+  {"Gemm", "A B C?", importGemm},
+  {"GlobalAveragePool", "X", RULE(function<MeanOp>(op, getSpatialAxes(op), /*keep_dims=*/true))},
+  {"GlobalMaxPool", "X", RULE(reduceMax(op[0], Axes::startingAt(2)))},
+  {"Greater", "A B", comparison<Gt>},
+  {"GreaterOrEqual", "A B", comparison<Ge>},
+  {"GroupNormalization", "X scale bias", importGroupNorm},
+  {"HardSigmoid", "X", RULE(function<HardSigmoidOp>(op, op.getReal("alpha", 0.2), op.getReal("beta", 0.5)))},
+  {"HardSwish", "X", formula<HardSwishOp>},
+  {"Hardmax", "input", importHardmax},
+  {"Identity", "input", RULE(op[0])},
+  {"If", "cond", nullptr, "`cond` is static"},
+  {"InstanceNormalization", "input scale B", importInstanceNorm},
+  {"IsInf", "X", importIsInf},
+  {"IsNaN", "X", RULE(op.create<IsNanOp>(op.getIntegerType(1), op[0]))},
+  {"LRN", "X", importLrn},
+  {"LayerNormalization", "X Scale B?", importLayerNorm},
+  {"LeakyRelu", "X", RULE(function<LeakyReluOp>(op, op.getCoefficient("alpha", 0.01)))},
+  {"Less", "A B", comparison<Lt>},
+  {"LessOrEqual", "A B", comparison<Le>},
+  {"Log", "input", primitive<LogOp>},
+  {"LogSoftmax", "input", softmaxLike<LogSoftmaxOp>},
+  {"LpNormalization", "input",
+   RULE(function<LpNormalizeOp>(op, Shape{op.getInt("axis", -1)}, op.getReal("p", 2)))},
+  {"LpPool", "X", RULE(pool<LpPoolOp>(op, op.getElementType(), op.getReal("p", 2)))},
+  {"MatMul", "A B", importMatMul},
+  {"Max", "data...", folded<MaxOp>},
+  {"MaxPool", "X", importMaxPool},
+  {"Mean", "data...", importMean},
+  {"MeanVarianceNormalization", "X", RULE(function<StandardizeOp>(op, op.getInts("axes", {0, 2, 3}), 1e-9))},
+  {"Min", "data...", folded<MinOp>},
+  {"Mish", "X", formula<MishOp>},
+  {"Mod", "A B", RULE(op.getFlag("fmod") ? primitive<RemOp>(op) : formula<FloorModOp>(op))},
+  {"Mul", "A B", primitive<MulOp>},
+  {"Neg", "X", primitive<NegOp>},
+  {"NegativeLogLikelihoodLoss", "input target weight?", RULE(createLoss(op, op[0]))},
+  {"Not", "X", primitive<NotOp>},
+  {"OneHot", "indices depth values", importOneHot, "`depth` is static"},
+  {"Or", "A B", primitive<OrOp>},
+  {"PRelu", "X slope", importPRelu},
+  {"Pad", "data pads? constant_value? axes?", importPad, "`pads` and `axes` are static"},
+  {"Pow", "X Y", importPow},
+  {"RMSNormalization", "X scale", importRmsNorm},
+  {"Range", "start limit delta", importRange, "Floats are static"},
+  {"Reciprocal", "X", formula<ReciprocalOp>},
+  {"ReduceL1", "data axes?", RULE(reduceAsAsked(op, Sum, abs(op[0]))), staticAxes},
+  {"ReduceL2", "data axes?", throughFloats<importReduceL2>, staticAxes},
+  {"ReduceLogSum", "data axes?", throughFloats<importReduceLogSum>, staticAxes},
+  {"ReduceLogSumExp", "data axes?", throughFloats<compositeReduction<LogSumExpOp>>, staticAxes},
+  {"ReduceMax", "data axes?", reduction<Max>, staticAxes},
+  {"ReduceMean", "data axes?", compositeReduction<MeanOp>, staticAxes},
+  {"ReduceMin", "data axes?", reduction<Min>, staticAxes},
+  {"ReduceProd", "data axes?", reduction<Product>, staticAxes},
+  {"ReduceSum", "data axes?", reduction<Sum>, staticAxes},
+  {"ReduceSumSquare", "data axes?", compositeReduction<SquareSumOp>, staticAxes},
+  {"Relu", "X", formula<ReluOp>},
+  {"Reshape", "data shape?", importReshape, "A 0 that is another tensor's dynamic size copies nothing"},
+  {"RotaryEmbedding", rotarySignature, RULE(importRotaryEmbedding(op))},
+  {"Round", "X", primitive<RoundOp>},
+  {"Scatter", "data indices updates", importScatterElements},
+  {"ScatterElements", "data indices updates", importScatterElements,
+   "An index out of range is skipped, as in the other scatters"},
+  {"ScatterND", "data indices updates", RULE(function<ScatterNdOp>(op, op[1], op[2], getCombiner(op)))},
+  {"Selu", "X",
+   RULE(function<SeluOp>(op, op.getReal("alpha", 1.67326319217681884765625), op.getReal("gamma", 1.05070102214813232421875)))},
+  {"Shape", "data", importShape},
+  {"Shrink", "input", throughFloats<importShrink>},
+  {"Sigmoid", "X", formula<SigmoidOp>},
+  {"Sign", "input", formula<SignOp>},
+  {"Sin", "input", primitive<SinOp>},
+  {"Sinh", "input", formula<SinhOp>},
+  {"Size", "data", RULE(op.emit.fromSize(product(op[0].getSizes()), op.getIntegerType(64)))},
+  {"Slice", "data starts? ends? axes? steps?", importSlice, "`axes` and `steps` are static"},
+  {"Softmax", "input", softmaxLike<SoftmaxOp>},
+  {"SoftmaxCrossEntropyLoss", "scores labels weights?", importSoftmaxLoss},
+  {"Softplus", "X", formula<SoftplusOp>},
+  {"Softsign", "input", formula<SoftsignOp>},
+  {"SpaceToDepth", "input", RULE(function<SpaceToDepthOp>(op, op.getInt("blocksize"), /*channels_first=*/false))},
+  {"Split", "input split?", importSplit},
+  {"Sqrt", "X", primitive<SqrtOp>},
+  {"Squeeze", "data axes?", importSqueeze, "`axes` is static. An empty list is no list"},
+  {"Sub", "A B", primitive<SubOp>},
+  {"Sum", "data...", formula<AddNOp>},
+  {"Swish", "X", RULE(function<SwishOp>(op, op.getReal("alpha", 1)))},
+  {"Tan", "input", formula<TanOp>},
+  {"Tanh", "input", primitive<TanhOp>},
+  {"ThresholdedRelu", "X", RULE(function<ThresholdedReluOp>(op, op.getReal("alpha", 1)))},
+  {"Tile", "input repeats", RULE(tile(op[0], op.getSizes("repeats"))), "From opset 6"},
+  {"Transpose", "data", importTranspose},
+  {"Trilu", "input k?", RULE(function<TriangleOp>(op, op[1], op.getFlag("upper", true)))},
+  {"Unsqueeze", "data axes?", importUnsqueeze, staticAxes},
+  {"Where", "condition X Y", RULE(select(op[0], op[1], op[2]))},
+  {"Xor", "A B", primitive<XorOp>},
+};
+#undef RULE
+// clang-format on
+
+const Rule *findRule(StringRef name) {
+  static const auto byName = [] {
+    llvm::StringMap<const Rule *> map;
+    for (const Rule &rule : rules)
+      map[rule.name] = &rule;
+    return map;
+  }();
+  return byName.lookup(name);
+}
+
+} // namespace gk::onnx_import
+
+void gk::printOnnxOps(llvm::raw_ostream &out) {
+  out << "| Op | Inputs | Notes |\n|---|---|---|\n";
+  for (const onnx_import::Rule &rule : onnx_import::rules)
+    out << "| " << rule.name << " | " << formatSignature(rule.signature) << " | " << rule.note
+        << " |\n";
+}

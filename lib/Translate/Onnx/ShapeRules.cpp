@@ -1,0 +1,272 @@
+// The rules for ops that make or change shapes.
+
+#include "Rules.h"
+
+#include "gk/Dialect/LayoutOps.h"
+#include "gk/Dialect/ShapeOps.h"
+
+#include <cmath>
+
+using mlir::ArrayRef;
+using mlir::RankedTensorType;
+using mlir::ShapedType;
+using mlir::SmallVector;
+using mlir::Type;
+
+namespace gk::onnx_import {
+
+static Tensor createList(Builder &emit, Type element, ArrayRef<mlir::Attribute> numbers) {
+  auto type = RankedTensorType::get(std::ssize(numbers), element);
+  return emit.constant(mlir::DenseElementsAttr::get(type, numbers));
+}
+
+Results importConstant(Node &op) {
+  mlir::OpBuilder &ir = op.emit.getOpBuilder();
+  if (auto value = op.attributes.getAs<mlir::ElementsAttr>("value"))
+    return op.emit.constant(value);
+  if (auto value = op.attributes.getAs<mlir::IntegerAttr>("value_int"))
+    return op.emit.scalar(value.getInt(), ir.getI64Type());
+  if (op.has("value_float"))
+    return op.emit.scalar(op.getReal("value_float"), ir.getF32Type());
+  if (auto list = op.attributes.getAs<mlir::ArrayAttr>("value_ints");
+      list && llvm::all_of(list, llvm::IsaPred<mlir::IntegerAttr>))
+    return createList(op.emit, ir.getI64Type(), list.getValue());
+  if (auto list = op.attributes.getAs<mlir::ArrayAttr>("value_floats");
+      list && llvm::all_of(list, llvm::IsaPred<mlir::FloatAttr>))
+    return cast(createList(op.emit, ir.getF64Type(), list.getValue()), ir.getF32Type());
+  return op.refuse("needs a dense value of numbers");
+}
+
+Results importConstantOfShape(Node &op) {
+  auto value = op.attributes.getAs<mlir::ElementsAttr>("value");
+  Tensor element =
+      value ? op.emit.constant(value) : op.emit.scalar(0, op.emit.getOpBuilder().getF32Type());
+  return op.emit.fill(element, element.getElementType(), op.getSizes("input"));
+}
+
+static Size getOnlySize(Node &op, llvm::StringRef name) {
+  Sizes sizes = op.getSizes(name);
+  if (sizes.size() == 1)
+    return sizes.front();
+  op.refuse("'{0}' must be one integer, but holds {1}", name, sizes.size());
+  return 1;
+}
+
+/// How many steps from `start` stay short of `limit`.
+static Size countSteps(Size start, Size limit, Size step) {
+  if (start.getStatic() == 0 && step.getStatic() == 1 && isExtent(limit))
+    return limit;
+  Size span = selectSize(Comparison::Lt, step, 0, start - limit, limit - start);
+  return selectSize(Comparison::Gt, span, 0, (span - 1) / max(step, Size(0) - step) + 1, 0);
+}
+
+Results importRange(Node &op) {
+  Size count = 0;
+  if (op.getConstant(op[2]) && op.getReal("delta") == 0)
+    return op.refuse("'delta' is 0");
+  if (op.getElementType().isInteger()) {
+    Size start = getOnlySize(op, "start"), limit = getOnlySize(op, "limit");
+    count = countSteps(start, limit, getOnlySize(op, "delta"));
+  } else {
+    double steps = std::ceil((op.getReal("limit") - op.getReal("start")) / op.getReal("delta"));
+    count = steps > 0 ? static_cast<int64_t>(std::min(steps, 0x1p62)) : 0;
+  }
+  Tensor start = reshape(op[0], {}), delta = reshape(op[2], {});
+  return start + op.emit.iota(op.getElementType(), count, 0) * delta;
+}
+
+Results importShape(Node &op) {
+  int64_t rank = op[0].getRank();
+  auto getBound = [&](const char *name, int64_t fallback) {
+    int64_t bound = op.getInt(name, fallback);
+    return std::clamp<int64_t>(bound < 0 ? bound + rank : bound, 0, rank);
+  };
+  Type i64 = op.getIntegerType(64);
+  SmallVector<Tensor> entries;
+  for (int64_t axis = getBound("start", 0); axis < getBound("end", rank); ++axis)
+    entries.push_back(reshape(op.emit.fromSize(op[0].getSize(axis), i64), {1}));
+  return entries.empty() ? createList(op.emit, i64, {}) : concat(entries, 0);
+}
+
+Results importReshape(Node &op) {
+  Sizes target = op.getSizes("shape"), own = op[0].getSizes();
+  auto isSettled = [](Size size) { return size.isStatic() || isExtent(size); };
+  bool areSettled = llvm::all_of(target, isSettled);
+  for (auto [axis, size] : llvm::enumerate(target)) {
+    // The size of another tensor is taken as it is, to keep the two known to be equal.
+    if (op.getFlag("allowzero") || (!size.isStatic() && isExtent(size)))
+      continue;
+    if (axis < own.size())
+      size = selectSize(Comparison::Eq, size, 0, own[axis], size);
+    else if (size.getStatic() == 0)
+      return op.refuse("the 0 at position {0} of the shape names no axis of {1}", axis,
+                       formatShape(op[0].getShape()));
+  }
+  if (areSettled)
+    return reshapeInferring(op[0], target);
+  auto replaceOpen = [&](Size with) {
+    return llvm::map_to_vector<6>(
+        target, [&](Size size) { return selectSize(Comparison::Eq, size, -1, with, size); });
+  };
+  Size count = product(own);
+  return reshape(op[0], replaceOpen(count / product(replaceOpen(1))));
+}
+
+/// Unlike gk.expand, ONNX's broadcasts both ways.
+Results importExpand(Node &op) {
+  Sizes target = op.getSizes("shape");
+  Tensor x = raiseRank(op[0], std::ssize(target));
+  Sizes sizes = x.getSizes();
+  for (auto [size, other] : llvm::zip(llvm::reverse(sizes), llvm::reverse(target)))
+    size = op.emit.broadcastSize(size, other);
+  return broadcastTo(x, sizes);
+}
+
+/// Unlike gk.squeeze, ONNX's refuses an axis of another size than 1.
+Results importSqueeze(Node &op) {
+  Shape axes = op.getInts("axes", {}), shape(op[0].getShape());
+  for (int64_t axis : Axes::of(axes).resolve(op[0])) {
+    if (shape[axis] != 1 && ShapedType::isStatic(shape[axis]))
+      return op.refuse("axis {0} of {1} does not have size 1", axis, formatShape(shape));
+    shape[axis] = 1;
+  }
+  std::optional<Shape> result = op.emit.check(inferSqueezeShape(shape, axes));
+  if (!result)
+    return {};
+  if (!op[0].getType().hasStaticShape() && !axes.empty())
+    return dropAxes(op[0], Axes::of(axes));
+  return op.emit.create<SqueezeOp>(op[0].getType().clone(*result), op[0].getValue(),
+                                   op.emit.getOpBuilder().getDenseI64ArrayAttr(axes));
+}
+
+/// Unlike gk.expand_dims, ONNX counts the axes in the result.
+Results importUnsqueeze(Node &op) {
+  Shape axes = op.getInts("axes");
+  Sizes sizes = op[0].getSizes();
+  for (int64_t axis :
+       op.emit.check(normalizeAxes(axes, op[0].getRank() + std::ssize(axes))).value_or(Shape()))
+    sizes.insert(sizes.begin() + axis, 1);
+  return reshape(op[0], sizes);
+}
+
+Results importTranspose(Node &op) {
+  Shape reversed = llvm::to_vector(llvm::reverse(llvm::seq(op[0].getRank())));
+  return transpose(op[0], op.getInts("perm", reversed));
+}
+
+/// The operand or attribute `axes`, each in [0, rank), or else the first `count`.
+static Shape getListedAxes(Node &op, int64_t count) {
+  Shape axes = op.getInts("axes", llvm::to_vector(llvm::seq(count)));
+  if (!op.emit.check(normalizeAxes(axes, op[0].getRank())))
+    return {};
+  for (int64_t &axis : axes)
+    axis += axis < 0 ? op[0].getRank() : 0;
+  return axes;
+}
+
+/// A bound of a slice, counted from the start and brought into [lowest, highest].
+static Size clampBound(Size bound, Size size, Size lowest, Size highest) {
+  // No axis is this long, and exporters write such bounds for open ones.
+  constexpr int64_t far = int64_t{1} << 56;
+  if (bound.isStatic() && std::abs(bound.getStatic()) >= far)
+    return bound.getStatic() > 0 ? highest : lowest;
+  if (bound.isKnownToEqual(lowest) && lowest.getStatic() == 0)
+    return lowest;
+  if (!isExtent(bound))
+    bound = max(selectSize(Comparison::Lt, bound, 0, bound + size, bound), lowest);
+  return bound.isKnownToEqual(highest) ? highest : min(bound, highest);
+}
+
+Results importSlice(Node &op) {
+  Sizes begins = op.getSizes("starts"), ends = op.getSizes("ends");
+  Shape axes = getListedAxes(op, std::ssize(begins));
+  Shape strides = op.getInts("steps", Shape(begins.size(), 1));
+  if (!llvm::all_equal({begins.size(), ends.size(), axes.size(), strides.size()}))
+    return op.refuse("'starts', 'ends', 'axes' and 'steps' must have one length");
+  Sizes sizes = op[0].getSizes(), starts(sizes.size(), 0);
+  Shape steps(sizes.size(), 1);
+  for (auto [axis, begin, end, step] : llvm::zip_equal(axes, begins, ends, strides)) {
+    if (step == 0)
+      return op.refuse("has step 0 on axis {0}", axis);
+    Size size = sizes[axis], highest = step > 0 ? size : size - 1;
+    starts[axis] = clampBound(begin, size, 0, highest);
+    // An empty axis has no element to start from.
+    if (step < 0)
+      starts[axis] = min(starts[axis], highest);
+    Size stop = clampBound(end, size, step > 0 ? 0 : -1, highest);
+    sizes[axis] = countSteps(starts[axis], stop, step);
+    // A huge step could overflow an offset, and with one element no step is taken.
+    steps[axis] = sizes[axis].getStatic() == 0 || sizes[axis].getStatic() == 1 ? 1 : step;
+  }
+  return slice(op[0], starts, sizes, steps);
+}
+
+Results importSplit(Node &op) {
+  int64_t axis = op.getAxis("axis", op[0].getRank(), 0).value_or(0);
+  int64_t count = op.getInt("num_outputs", static_cast<int64_t>(op.resultCount));
+  Size whole = op[0].getSize(axis);
+  Sizes sizes;
+  if (op.has("split")) {
+    sizes = op.getSizes("split");
+  } else if (!op.has("num_outputs") && count > 0) {
+    sizes.assign(count, whole / count);
+  } else if (count > 0 && std::cmp_equal(count, op.resultCount)) {
+    // The last pieces may be smaller.
+    Size piece = (whole + (count - 1)) / count;
+    for (int64_t index = 0; index < count; ++index)
+      sizes.push_back(min(max(whole - piece * index, Size(0)), piece));
+  } else {
+    return op.refuse("'num_outputs' is {0}, but it has {1} outputs", count, op.resultCount);
+  }
+  Size total = llvm::accumulate(sizes, Size(0), std::plus<>()), start = 0;
+  if (total.isStatic() && whole.isStatic() && !total.isKnownToEqual(whole))
+    return op.refuse("the pieces add up to {0}, but axis {1} has size {2}", total.getStatic(), axis,
+                     whole.getStatic());
+  Sizes checked = op[0].getSizes();
+  checked[axis] = op.emit.sameSize(whole, total);
+  Tensor x = reshape(op[0], checked);
+  Results pieces;
+  for (Size size : sizes) {
+    pieces.push_back(sliceAxis(x, axis, start, size));
+    start = start + size;
+  }
+  return pieces;
+}
+
+Results importPad(Node &op) {
+  Tensor x = op[0];
+  Shape pads = op.getInts(op.has("paddings") ? "paddings" : "pads");
+  Shape axes = getListedAxes(op, x.getRank()), low(x.getRank(), 0), high = low;
+  if (pads.size() != 2 * axes.size())
+    return op.refuse("'pads' has {0} entries for {1} axes", pads.size(), axes.size());
+  for (auto [index, axis] : llvm::enumerate(axes)) {
+    int64_t before = pads[index], after = pads[index + axes.size()];
+    low[axis] = std::max<int64_t>(before, 0);
+    high[axis] = std::max<int64_t>(after, 0);
+    // A negative count removes elements.
+    if (before < 0 || after < 0)
+      x = sliceAxis(x, axis, low[axis] - before,
+                    x.getSize(axis) - (low[axis] - before) - (high[axis] - after));
+  }
+  if (llvm::StringRef mode = op.getString("mode", "constant"); mode != "constant")
+    return op.create<ExtendOp>(op.getElementType(), x, mode, low, high);
+  Tensor value = op.getOperand("constant_value");
+  bool isGiven = value && !llvm::is_contained(value.getShape(), 0);
+  return pad(x, isGiven ? Operand(value) : Operand(op.getReal("value", 0)), low, high);
+}
+
+Results importOneHot(Node &op) {
+  // Both may be floats, which are cast.
+  double given = op.getReal("depth");
+  auto depth = static_cast<int64_t>(given >= 0 ? std::min(given, 0x1p62) : -1);
+  Tensor indices = cast(op[0], op.getIntegerType(64));
+  if (op.opset >= 11) {
+    Tensor wrapped = indices + depth;
+    indices = select(indices < 0, wrapped, indices);
+  }
+  Tensor values = reshape(op[2], {2});
+  Tensor off = sliceAxis(values, 0, 0, 1), on = sliceAxis(values, 0, 1, 1);
+  return op.create<OneHotOp>(on.getElementType(), indices, on, off, depth, op.getInt("axis", -1));
+}
+
+} // namespace gk::onnx_import

@@ -1,0 +1,209 @@
+// Reads a TensorProto's data from wherever it keeps it.
+
+#include "Tensors.h"
+
+#include "../../Dialect/OpSupport.h"
+#include "../SourceOp.h"
+
+#include "mlir/IR/AsmState.h"
+#include "llvm/Support/MemoryBuffer.h"
+
+#include <filesystem>
+#include <onnx/onnx_pb.h>
+
+using namespace mlir;
+using namespace gk;
+using namespace gk::onnx_import;
+using llvm::Expected;
+using onnx::TensorProto;
+namespace fs = std::filesystem;
+
+static_assert(llvm::endianness::native == llvm::endianness::little, "ONNX's data is little-endian");
+
+template <typename... Args>
+static llvm::Error mistake(const char *format, const Args &...args) {
+  return llvm::createStringError(llvm::formatv(format, args...));
+}
+
+Expected<Type> onnx_import::getElementType(int64_t code, MLIRContext &context) {
+  mlir::Builder types(&context);
+  auto getUnsigned = [&](unsigned width) { return types.getIntegerType(width, false); };
+  Type f32 = types.getF32Type(), f64 = types.getF64Type();
+  // In the order of the enumeration, which has grown past the classes that we build with.
+  const std::pair<StringRef, Type> members[] = {{"UNDEFINED", {}},
+                                                {"FLOAT", f32},
+                                                {"UINT8", getUnsigned(8)},
+                                                {"INT8", types.getI8Type()},
+                                                {"UINT16", getUnsigned(16)},
+                                                {"INT16", types.getI16Type()},
+                                                {"INT32", types.getI32Type()},
+                                                {"INT64", types.getI64Type()},
+                                                {"STRING", {}},
+                                                {"BOOL", types.getI1Type()},
+                                                {"FLOAT16", types.getF16Type()},
+                                                {"DOUBLE", f64},
+                                                {"UINT32", getUnsigned(32)},
+                                                {"UINT64", getUnsigned(64)},
+                                                {"COMPLEX64", ComplexType::get(f32)},
+                                                {"COMPLEX128", ComplexType::get(f64)},
+                                                {"BFLOAT16", types.getBF16Type()},
+                                                {"FLOAT8E4M3FN", {}},
+                                                {"FLOAT8E4M3FNUZ", {}},
+                                                {"FLOAT8E5M2", {}},
+                                                {"FLOAT8E5M2FNUZ", {}},
+                                                {"UINT4", {}},
+                                                {"INT4", {}},
+                                                {"FLOAT4E2M1", {}},
+                                                {"FLOAT8E8M0", {}},
+                                                {"UINT2", {}},
+                                                {"INT2", {}}};
+  if (code < 0 || code >= std::ssize(members))
+    return mistake("element type {0} is unknown", code);
+  if (!members[code].second)
+    return mistake("element type {0} is not supported", members[code].first);
+  return members[code].second;
+}
+
+Expected<RankedTensorType> onnx_import::getTensorType(ShapeRef shape, int64_t code,
+                                                      MLIRContext &context) {
+  if (std::ssize(shape) > maxImportedRank)
+    return mistake("rank {0} is past the limit of {1}", shape.size(), maxImportedRank);
+  if (llvm::Error error = checkShape(shape))
+    return error;
+  Expected<Type> element = getElementType(code, context);
+  if (!element)
+    return element.takeError();
+  return RankedTensorType::get(shape, *element);
+}
+
+DenseElementsAttr onnx_import::getDense(RankedTensorType type, ArrayRef<char> bytes) {
+  if (bytes.empty())
+    return DenseElementsAttr::get(type, ArrayRef<Attribute>());
+  // MLIR packs i1 into bits.
+  if (type.getElementType().isInteger(1))
+    return DenseElementsAttr::get(type, ArrayRef(llvm::to_vector_of<bool>(bytes)));
+  return DenseElementsAttr::getFromRawBuffer(type, bytes);
+}
+
+/// A blob of the bytes of `owner`, which it keeps alive.
+template <typename Owner>
+static AsmResourceBlob adopt(std::unique_ptr<Owner> owner, StringRef bytes, size_t alignment) {
+  ArrayRef data(bytes.data(), bytes.size());
+  if (reinterpret_cast<uintptr_t>(data.data()) % alignment != 0)
+    return HeapAsmResourceBlob::allocateAndCopyWithAlign(data, alignment);
+  return {data, alignment, [owner = std::move(owner)](void *, size_t, size_t) {},
+          /*dataIsMutable=*/false};
+}
+
+/// Each number, cut to `width` bytes. A field holds narrower types than its own.
+template <typename Number>
+static std::string takeField(google::protobuf::RepeatedField<Number> &field, size_t width) {
+  google::protobuf::RepeatedField<Number> numbers(std::move(field));
+  std::string bytes;
+  bytes.reserve(numbers.size() * width);
+  for (const Number &number : numbers)
+    bytes.append(reinterpret_cast<const char *>(&number), width);
+  return bytes;
+}
+
+static std::string takeBytes(TensorProto &tensor, size_t width) {
+  if (tensor.has_raw_data())
+    return std::move(*tensor.mutable_raw_data());
+  switch (tensor.data_type()) {
+  case TensorProto::FLOAT:
+  case TensorProto::COMPLEX64:
+    return takeField(*tensor.mutable_float_data(), sizeof(float));
+  case TensorProto::DOUBLE:
+  case TensorProto::COMPLEX128:
+    return takeField(*tensor.mutable_double_data(), sizeof(double));
+  case TensorProto::INT64:
+    return takeField(*tensor.mutable_int64_data(), width);
+  case TensorProto::UINT32:
+  case TensorProto::UINT64:
+    return takeField(*tensor.mutable_uint64_data(), width);
+  default:
+    return takeField(*tensor.mutable_int32_data(), width);
+  }
+}
+
+static bool isWithin(const fs::path &file, const fs::path &folder) {
+  return !folder.empty() && std::ranges::mismatch(folder, file).in1 == folder.end();
+}
+
+/// The file at `location`, with links followed. A model that is itself a link, as in a download
+/// cache, has two folders: the link's and the file's.
+static Expected<fs::path> findExternalFile(const std::string &location, const fs::path &model) {
+  if (model.empty())
+    return mistake("its data is in the file {0}, but the model has no folder", quote(location));
+  std::error_code error;
+  fs::path folder = fs::canonical(fs::absolute(model, error).parent_path(), error);
+  fs::path linkedFolder = fs::canonical(model, error).parent_path();
+  fs::path written = (folder / location).lexically_normal();
+  fs::path file = fs::weakly_canonical(written, error);
+  if (fs::path(location).is_absolute() || !isWithin(written, folder) ||
+      (!error && !isWithin(file, folder) && !isWithin(file, linkedFolder)))
+    return mistake("its data file {0} lies outside the model's folder", quote(location));
+  if (error || !fs::is_regular_file(file, error))
+    return mistake("cannot read its data file {0}: {1}", quote(location),
+                   error ? error.message() : "not a regular file");
+  return file;
+}
+
+static Expected<AsmResourceBlob> mapExternalData(const TensorProto &tensor, StringRef modelPath,
+                                                 uint64_t bytes, size_t alignment) {
+  std::string location;
+  uint64_t offset = 0, length = bytes;
+  for (const onnx::StringStringEntryProto &entry : tensor.external_data()) {
+    if (entry.key() == "location")
+      location = entry.value();
+    if ((entry.key() == "offset" && !llvm::to_integer(entry.value(), offset, 10)) ||
+        (entry.key() == "length" && !llvm::to_integer(entry.value(), length, 10)))
+      return mistake("its data's {0} is {1}, which is no count", entry.key(), quote(entry.value()));
+  }
+  Expected<fs::path> file = findExternalFile(location, modelPath.str());
+  if (!file)
+    return file.takeError();
+  std::error_code error;
+  uint64_t size = fs::file_size(*file, error);
+  if (error || offset > size || length > size - offset)
+    return mistake("its data, {0} bytes from offset {1}, runs past the end of {2}", length, offset,
+                   quote(location));
+  auto buffer = llvm::MemoryBuffer::getFileSlice(file->string(), length, offset);
+  if (!buffer)
+    return mistake("cannot read its data file {0}: {1}", quote(location),
+                   buffer.getError().message());
+  StringRef data = (*buffer)->getBuffer();
+  return adopt(std::move(*buffer), data, alignment);
+}
+
+Expected<ElementsAttr> onnx_import::takeTensor(TensorProto &tensor, StringRef modelPath,
+                                               MLIRContext &context) {
+  Shape shape(tensor.dims().begin(), tensor.dims().end());
+  if (ShapedType::isDynamicShape(shape))
+    return mistake("its shape has a negative size");
+  Expected<RankedTensorType> type = getTensorType(shape, tensor.data_type(), context);
+  if (!type)
+    return type.takeError();
+  size_t width = getElementBytes(type->getElementType()), bytes = type->getNumElements() * width;
+
+  AsmResourceBlob blob;
+  if (tensor.data_location() == TensorProto::EXTERNAL) {
+    if (llvm::Error error = mapExternalData(tensor, modelPath, bytes, width).moveInto(blob))
+      return error;
+  } else {
+    auto owner = std::make_unique<std::string>(takeBytes(tensor, width));
+    StringRef data = *owner;
+    blob = adopt(std::move(owner), data, width);
+  }
+  ArrayRef<char> data = blob.getData();
+  if (data.size() != bytes)
+    return mistake("{0} needs {1} bytes, but its data has {2}", *type, bytes, data.size());
+  if (type->getNumElements() <= maxFoldedElements)
+    return getDense(*type, data);
+  if (type->getElementType().isInteger(1) && llvm::any_of(data, [](char x) { return x & ~1; }))
+    return mistake("its booleans are not all 0 or 1");
+  // The name is a key in the printed IR.
+  std::string name = "w_" + StringRef(tensor.name()).take_front(100).str();
+  std::ranges::replace_if(name, [](char x) { return !llvm::isAlnum(x) && x != '.'; }, '_');
+  return DenseResourceElementsAttr::get(*type, name, std::move(blob));
+}
