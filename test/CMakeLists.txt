@@ -7,3 +7,8 @@ gk_use_mlir(gkSwishPlugin)
 add_subdirectory(Harness)
 add_subdirectory(Fuzz)
 add_subdirectory(Proof)
+
+find_package(Threads REQUIRED)
+add_executable(gk-c-test Tools/Inputs/c-api.c)
+target_link_libraries(gk-c-test PRIVATE gk::C Threads::Threads)
+set_target_properties(gk-c-test PROPERTIES LINKER_LANGUAGE CXX)

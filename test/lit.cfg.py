@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shutil
 import sys
 
 import lit.formats
@@ -18,3 +19,7 @@ config.substitutions.append(("%lib", os.path.join(os.path.dirname(config.gk_tool
 config.substitutions.append(("%python", sys.executable))
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
+if shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64"):
+    config.available_features.add("aarch64-qemu")
+config.substitutions.append(("%cc", f"{config.c_compiler} -std=c11 -Wall -Wextra -Werror"))
+config.substitutions.append(("%root", os.path.dirname(config.test_source_root)))

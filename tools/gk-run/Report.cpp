@@ -51,35 +51,46 @@ static json::Value toText(const std::string &text) {
   return json::isUTF8(text) ? text : json::fixUTF8(text);
 }
 
-static json::Object toObject(const KernelReport &kernel) {
-  return json::Object{{"ops", toText(kernel.ops)},
-                      {"schedule", kernel.schedule},
-                      {"lanes", kernel.lanes},
-                      {"bytes", kernel.bytes},
-                      {"boundaries", json::Array(llvm::map_range(kernel.boundaries, toText))}};
+/// With four decimals, where LLVM would print 17 digits.
+static void printTime(json::OStream &out, llvm::StringRef key, double time) {
+  out.attributeBegin(key);
+  out.rawValue(formatv("{0:f4}", time).str());
+  out.attributeEnd();
+}
+
+static void explain(json::OStream &out, const KernelReport &kernel,
+                    std::optional<double> microseconds) {
+  out.objectBegin();
+  out.attribute("ops", toText(kernel.ops));
+  out.attribute("schedule", kernel.schedule);
+  out.attribute("lanes", kernel.lanes);
+  out.attribute("bytes", kernel.bytes);
+  out.attribute("boundaries", json::Array(llvm::map_range(kernel.boundaries, toText)));
+  if (microseconds)
+    printTime(out, "median_us", *microseconds);
+  out.objectEnd();
 }
 
 void Report::printJson(llvm::raw_ostream &stream) const {
-  json::Object object;
-  if (!flags::interpret)
-    object = json::Object{{"compile_ms", compileMilliseconds}, {"kernels", std::ssize(kernels)}};
+  json::OStream out(stream);
+  out.objectBegin();
+  if (!flags::interpret) {
+    printTime(out, "compile_ms", compileMilliseconds);
+    out.attribute("kernels", std::ssize(kernels));
+  }
   if (timing) {
-    object["median_us"] = timing->medianMicroseconds;
-    object["min_us"] = timing->leastMicroseconds;
-    object["calls"] = timing->calls;
-    object["threads"] = flags::getThreadCount();
+    printTime(out, "median_us", timing->medianMicroseconds);
+    printTime(out, "min_us", timing->leastMicroseconds);
+    out.attribute("calls", timing->calls);
+    out.attribute("threads", flags::getThreadCount());
   }
-  if (flags::explain) {
-    json::Array entries;
-    for (auto [index, kernel] : llvm::enumerate(kernels)) {
-      json::Object entry = toObject(kernel);
-      if (timing)
-        entry["median_us"] = kernelMicroseconds[index];
-      entries.push_back(std::move(entry));
-    }
-    object["explain"] = std::move(entries);
-  }
-  stream << json::Value(std::move(object)) << '\n';
+  if (flags::explain)
+    out.attributeArray("explain", [&] {
+      for (auto [index, kernel] : llvm::enumerate(kernels))
+        explain(out, kernel, timing ? std::optional(kernelMicroseconds[index]) : std::nullopt);
+    });
+  out.objectEnd();
+  stream << '\n';
 }
 
 } // namespace gk::tool

@@ -1,0 +1,137 @@
+/* Uses the C API from C. Its argument is models.mlir. */
+
+#include "check.h"
+#include "gk/C/GraphKernel.h"
+
+#include <pthread.h>
+#include <string.h>
+
+static const DLDataType f32 = {kDLFloat, 32, 1}, i32 = {kDLInt, 32, 1};
+
+static DLTensor tensor(void *data, DLDataType type, int rank, int64_t *shape) {
+  return (DLTensor){data, {kDLCPU, 0}, rank, type, shape, NULL, 0};
+}
+
+static void succeed(GkError *error) {
+  if (error)
+    fprintf(stderr, "%s\n", gkErrorMessage(error));
+  CHECK(!error);
+}
+
+static void report(GkError *error) {
+  CHECK(error);
+  puts(gkErrorMessage(error));
+  gkFreeError(error);
+}
+
+/* The inputs cancel the model's bias, so that every weight is a fifth. */
+static void runSoftmax(const GkModel *model, int64_t rows) {
+  static const float row[] = {0, -1, 1, -2, -0.5f};
+  float *x = calloc(rows + 1, sizeof row), *y = calloc(rows + 1, sizeof row);
+  for (int64_t i = 0; i < rows * 5; ++i)
+    x[i] = row[i % 5];
+  int64_t xShape[] = {rows, 5}, yShape[2];
+  DLTensor input = tensor(x, f32, 2, xShape), output = {.data = y, .shape = yShape};
+  succeed(gkInferOutputs(model, &input, 1, &output, 1));
+  CHECK(output.ndim == 2 && yShape[0] == rows && yShape[1] == 5);
+  succeed(gkRun(model, &input, 1, &output, 1));
+  for (int64_t i = 0; i < rows * 5; ++i)
+    CHECK(y[i] > 0.199999f && y[i] < 0.200001f);
+  free(x);
+  free(y);
+}
+
+static void *runMany(void *model) {
+  for (int64_t rows = 0; rows < 300; ++rows)
+    runSoftmax(model, rows);
+  return NULL;
+}
+
+static void countingFor(void *pool, GkTask task, void *closure, int64_t count, int64_t maxThreads) {
+  ++*(int *)pool;
+  task(closure, 0, count);
+}
+
+static void checkBadTensors(const GkModel *model) {
+  float x[20] = {0}, y[20];
+  int64_t shape[] = {2, 5}, tall[] = {3, 5}, transposed[] = {1, 2};
+  const DLTensor input = tensor(x, f32, 2, shape), output = tensor(y, f32, 2, shape);
+  DLTensor bad[] = {input, input, input, input, input, input};
+  bad[0].dtype = i32;
+  bad[1].ndim = 1;
+  bad[2].strides = transposed;
+  bad[3].device.device_type = kDLCUDA;
+  bad[4].data = NULL;
+  bad[5].byte_offset = 2;
+  for (size_t i = 0; i < sizeof bad / sizeof *bad; ++i)
+    report(gkRun(model, &bad[i], 1, &output, 1));
+  DLTensor wrongShape = tensor(y, f32, 2, tall), overlapping = tensor(x + 9, f32, 2, shape);
+  report(gkRun(model, &input, 1, &wrongShape, 1));
+  report(gkRun(model, &input, 1, &overlapping, 1));
+  report(gkRun(model, &input, 0, &output, 1));
+  report(gkRun(model, &input, 1, NULL, 1));
+  report(gkRun(NULL, &input, 1, &output, 1));
+}
+
+static void checkSoftmax(const char *path) {
+  GkModel *model;
+  succeed(gkCompileFile(path, (const char *[]){"entry=softmax", "threads=2", NULL}, &model));
+  const GkParameter *x = gkGetInput(model, 0);
+  CHECK(gkCountInputs(model) == 1 && gkCountOutputs(model) == 1 && !gkGetOutput(model, 1));
+  CHECK(strcmp(x->name, "x") == 0 && x->ndim == 2 && x->shape[0] == -1 && x->shape[1] == 5);
+  CHECK(x->dtype.code == kDLFloat && x->dtype.bits == 32 &&
+        gkGetOutput(model, 0)->overwrites == -1);
+  checkBadTensors(model);
+  runSoftmax(model, 100000);
+
+  pthread_t threads[4];
+  for (int i = 0; i < 4; ++i)
+    CHECK(pthread_create(&threads[i], NULL, runMany, model) == 0);
+  for (int i = 0; i < 4; ++i)
+    pthread_join(threads[i], NULL);
+
+  int launches = 0;
+  gkSetParallelFor(model, countingFor, &launches);
+  runSoftmax(model, 100000);
+  CHECK(launches > 0);
+  gkFreeModel(model);
+}
+
+static void checkInPlace(void) {
+  /* The text ends before the last character. */
+  const char text[] = "!t = tensor<?xi32>\n"
+                      "func.func @step(%w: !t, %g: !t) -> (!t {gk.overwrites = 0}) {\n"
+                      "  %new = gk.sub %w, %g : !t\n"
+                      "  return %new : !t\n"
+                      "}?";
+  GkModel *model;
+  succeed(gkCompileMemory(text, strlen(text) - 1, "step.mlir", NULL, &model));
+  CHECK(gkGetOutput(model, 0)->overwrites == 0);
+  int32_t w[] = {5, 7}, g[] = {0, 1, 2};
+  int64_t two = 2, three = 3, one = 1;
+  DLTensor inputs[] = {tensor(w, i32, 1, &two), tensor(g, i32, 1, &three)}, unused = {0};
+  report(gkRun(model, inputs, 2, &unused, 1));
+  inputs[1].shape = &two;
+  inputs[1].strides = &one;
+  inputs[1].byte_offset = sizeof *g;
+  succeed(gkRun(model, inputs, 2, &unused, 1));
+  CHECK(w[0] == 4 && w[1] == 5);
+  gkFreeModel(model);
+
+  report(gkCompileMemory(text, strlen(text), "step.mlir", NULL, &model));
+  CHECK(!model);
+}
+
+int main(int argc, char **argv) {
+  CHECK(argc == 2);
+  checkSoftmax(argv[1]);
+  checkInPlace();
+  GkModel *model;
+  report(gkCompileFile("absent.json", NULL, &model));
+  report(gkCompileFile(argv[1], (const char *[]){"colour=red", NULL}, &model));
+  report(gkCompileFile(argv[1], (const char *[]){"threads=0", NULL}, &model));
+  report(gkCompileFile(NULL, NULL, &model));
+  gkFreeModel(NULL);
+  gkFreeError(NULL);
+  return 0;
+}

@@ -1,0 +1,145 @@
+// Compiling and calling through the C++ API.
+
+#include "gk/Engine/Call.h"
+#include "gk/Passes/Compile.h"
+
+#include <gtest/gtest.h>
+#include <thread>
+
+using namespace mlir;
+using namespace gk;
+
+namespace {
+
+constexpr StringLiteral addition = R"(
+  func.func @sum(%a: tensor<?xf32> {gk.name = "a"}, %b: tensor<?xf32>) -> tensor<?xf32> {
+    %y = gk.add %a, %b : tensor<?xf32>
+    return %y : tensor<?xf32>
+  })";
+
+Array floats(const std::vector<float> &values) {
+  Array array(DType::F32, {std::ssize(values)});
+  llvm::copy(values, array.elements<float>().begin());
+  return array;
+}
+
+std::vector<float> valuesOf(const Array &array) {
+  return {array.elements<float>().begin(), array.elements<float>().end()};
+}
+
+class EngineTest : public testing::Test {
+protected:
+  EngineTest() {
+    context.getDiagEngine().registerHandler(
+        [this](Diagnostic &diagnostic) { errors += formatDiagnostic(diagnostic, "test.mlir"); });
+  }
+
+  /// The module is gone when the code runs.
+  std::optional<Executable> build(StringRef text, const PipelineOptions &options = {},
+                                  const LoadOptions &load = {}) {
+    OwningOpRef<ModuleOp> module = readModule(llvm::MemoryBufferRef(text, "test.mlir"), context);
+    if (!module)
+      return std::nullopt;
+    return compile(*module, options, load);
+  }
+
+  MLIRContext context{MLIRContext::Threading::DISABLED};
+  std::string errors;
+};
+
+TEST_F(EngineTest, DescribesTheSignature) {
+  std::optional<Executable> executable = build(addition);
+  ASSERT_TRUE(executable) << errors;
+  const Signature &signature = executable->getSignature();
+  EXPECT_EQ(signature.name, "sum");
+  EXPECT_EQ(signature.inputs[0].name, "a");
+  EXPECT_EQ(signature.inputs[1].name, "arg1");
+  EXPECT_EQ(signature.outputs[0].name, "result0");
+  EXPECT_EQ(spell(signature.outputs[0].dtype, signature.outputs[0].shape), "tensor<?xf32>");
+  EXPECT_EQ(executable->getKernels().size(), 1U);
+}
+
+TEST_F(EngineTest, RecomputesFromTheCurrentInputs) {
+  std::optional<Executable> executable = build(addition);
+  ASSERT_TRUE(executable) << errors;
+  Array inputs[] = {floats({1, 2}), floats({10, 20})};
+  Call call = llvm::cantFail(Call::prepare(*executable, inputs));
+  llvm::cantFail(call.run());
+  EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{11, 22}));
+  inputs[0].elements<float>()[1] = 5;
+  llvm::cantFail(call.run());
+  EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{11, 25}));
+  call.poison(0);
+  EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{0, 0}));
+  EXPECT_EQ(valuesOf(inputs[1]), (std::vector<float>{10, 20}));
+}
+
+TEST_F(EngineTest, RefusesInputsThatDoNotFit) {
+  std::optional<Executable> executable = build(addition);
+  ASSERT_TRUE(executable) << errors;
+  auto refusal = [&](MutableArrayRef<Array> inputs) {
+    return llvm::toString(Call::prepare(*executable, inputs).takeError());
+  };
+  Array inputs[] = {floats({1, 2}), floats({1, 2, 3})};
+  EXPECT_EQ(refusal(inputs[0]), "'sum' takes 2 inputs, but got 1");
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "gk.add", refusal(inputs));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, ": 2 and 3", refusal(inputs));
+  inputs[0] = Array(DType::I32, {3});
+  EXPECT_EQ(refusal(inputs), "'a' must be a tensor<?xf32>, but is a tensor<3xi32>");
+}
+
+TEST_F(EngineTest, ServesSeveralThreadsAndSizesAtOnce) {
+  std::optional<Executable> executable = build(addition);
+  ASSERT_TRUE(executable) << errors;
+  std::vector<std::jthread> threads;
+  for (size_t size : {0, 1, 37, 200'000})
+    threads.emplace_back([&executable, size] {
+      Array inputs[] = {floats(std::vector<float>(size, 1)), floats(std::vector<float>(size, 2))};
+      Call call = llvm::cantFail(Call::prepare(*executable, inputs, makeContext(2)));
+      llvm::cantFail(call.run());
+      EXPECT_EQ(valuesOf(call.getOutput(0)), std::vector<float>(size, 3));
+    });
+}
+
+TEST_F(EngineTest, HandsOverDenseBooleanAndResourceConstants) {
+  std::optional<Executable> executable = build(R"(
+    func.func @pick(%x: tensor<3xf32>) -> (tensor<3xf32> {gk.overwrites = 0}) {
+      %mask = gk.constant dense<[true, false, true]> : tensor<3xi1>
+      %dense = gk.constant dense<[1.0, 2.0, 3.0]> : tensor<3xf32>
+      %resource = gk.constant dense_resource<blob> : tensor<3xf32>
+      %a = gk.add %x, %dense : tensor<3xf32>
+      %y = gk.select %mask, %a, %resource : tensor<3xf32>
+      return %y : tensor<3xf32>
+    }
+    {-# dialect_resources: {builtin: {blob: "0x04000000000080400000004100008041"}} #-})");
+  ASSERT_TRUE(executable) << errors;
+  Array x = floats({10, 20, 30});
+  Call call = llvm::cantFail(Call::prepare(*executable, x));
+  llvm::cantFail(call.run());
+  EXPECT_EQ(&call.getOutput(0), &x);
+  EXPECT_EQ(valuesOf(x), (std::vector<float>{11, 8, 33}));
+}
+
+TEST_F(EngineTest, LinksTheKernelHook) {
+  static std::vector<int64_t> seen;
+  void (*hook)(int64_t) = [](int64_t kernel) { seen.push_back(kernel); };
+  PipelineOptions options = {.lower = {.kernelHook = "on_kernel"}};
+  EXPECT_FALSE(build(addition, options));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "on_kernel", errors);
+
+  std::optional<Executable> executable =
+      build(addition, options, {.symbols = {{"on_kernel", reinterpret_cast<void *>(hook)}}});
+  ASSERT_TRUE(executable) << errors;
+  Array inputs[] = {floats({1}), floats({2})};
+  seen.clear();
+  llvm::cantFail(llvm::cantFail(Call::prepare(*executable, inputs)).run());
+  EXPECT_EQ(seen, (std::vector<int64_t>{0, 1}));
+}
+
+TEST_F(EngineTest, RefusesCodeForAnotherProcessor) {
+  const char *other = Machine::host().isX86 ? "aarch64-linux-gnu" : "x86_64-linux-gnu";
+  EXPECT_FALSE(build(addition, {.lower = {.triple = other}}));
+  EXPECT_PRED_FORMAT2(testing::IsSubstring, "cannot run code for", errors);
+}
+
+} // namespace
