@@ -52,8 +52,6 @@ bool Nest::multipliesMatrices() const {
   // In an epilogue the product has no operands: its schedule supplies it.
   if (!product || product->operands.empty())
     return false;
-  if (product->operands.empty()) // An epilogue, whose schedule has taken the factors.
-    return true;
   AxisSet lhs = nodes[product->operands[0]].axes, rhs = nodes[product->operands[1]].axes;
   return (getKeptAxes() & lhs & ~rhs) && (getKeptAxes() & rhs & ~lhs);
 }

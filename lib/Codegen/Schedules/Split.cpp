@@ -30,7 +30,9 @@ static std::optional<int64_t> chooseChunk(const Nest &nest, size_t sweepCount,
     return 2 * least;
   if (length.getConstant() < 2 * least)
     return std::nullopt;
-  return std::clamp(roundUpToPowerOfTwo(length.getConstant() / chunksWanted), least, 64 * least);
+  // A chunk adds up its blocks one by one, so a long one would lose precision.
+  return std::clamp(roundUpToPowerOfTwo(length.getConstant() / chunksWanted), least,
+                    (hasRows ? 4 : 64) * least);
 }
 
 /// Runs the reductions of one sweep in chunks. In `whole`, they then become loads of their results.
