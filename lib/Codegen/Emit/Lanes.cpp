@@ -136,11 +136,38 @@ Value gk::gatherWhere(Code &code, Value pointer, Value offsets, Value mask, Valu
                                         ValueRange(otherwise), 1);
 }
 
+static Value pickLanes(Code &code, Value run, ArrayRef<int64_t> offsets, int64_t lowest) {
+  return code.shuffle(run, run, roundUpToPowerOfTwo(std::ssize(offsets)), [&](int64_t lane) {
+    return offsets[std::min(lane, std::ssize(offsets) - 1)] - lowest;
+  });
+}
+
+/// For each element of the run of memory that the lanes span, its lane or -1.
+static SmallVector<int64_t> findLanesInRun(ArrayRef<int64_t> offsets, int64_t lowest) {
+  SmallVector<int64_t> lanes(roundUpToPowerOfTwo(*llvm::max_element(offsets) - lowest + 1), -1);
+  for (auto [lane, offset] : llvm::enumerate(offsets))
+    lanes[offset - lowest] = static_cast<int64_t>(lane);
+  return lanes;
+}
+
 Value gk::loadLanesWhere(Code &code, Value pointer, const Index &index, const Lanes &lanes,
                          Value mask, Value otherwise) {
   if (isConsecutive(lanes, index))
     return loadRunWhere(code, pointer, mask, otherwise);
-  return gatherWhere(code, pointer, emitOffsets(code, lanes, index), mask, otherwise);
+  Type element = getElementTypeOrSelf(otherwise);
+  if (lanes.spans.size() != 1 || !(index.getAxes() & lanes.getAxes()) || !lanes.isCompact(index) ||
+      !hasMaskedMoves(code.machine, element))
+    return gatherWhere(code, pointer, emitOffsets(code, lanes, index), mask, otherwise);
+
+  SmallVector<int64_t> offsets = *lanes.getOffsets(index);
+  int64_t lowest = *llvm::min_element(offsets), count = lanes.count();
+  SmallVector<int64_t> owners = findLanesInRun(offsets, lowest);
+  Value none = code.getTable(1, count, [](int64_t) { return 0; });
+  Value wanted = code.shuffle(mask, none, std::ssize(owners),
+                              [&](int64_t at) { return owners[at] < 0 ? count : owners[at]; });
+  Value run = loadRunWhere(code, code.advance(pointer, element, lowest), wanted,
+                           code.getZeros(element, std::ssize(owners)));
+  return code.emit<LLVM::SelectOp>(mask, pickLanes(code, run, offsets, lowest), otherwise);
 }
 
 Value gk::loadLanes(Code &code, Value pointer, Type element, const Index &index,
@@ -168,9 +195,7 @@ Value gk::loadLanes(Code &code, Value pointer, Type element, const Index &index,
   Value start = code.advance(pointer, element, lowest);
   Value run = loadRun(code, start, element, roundUpToPowerOfTwo(length),
                       length - (mostSteps - lanes.steps) * stride.getConstant());
-  return code.shuffle(run, run, count, [&](int64_t lane) {
-    return offsets[std::min(lane, lanes.countPoints() - 1)] - lowest;
-  });
+  return pickLanes(code, run, offsets, lowest);
 }
 
 void gk::storeLanes(Code &code, Value vector, Value pointer, Type element, const Index &index,
@@ -186,9 +211,7 @@ void gk::storeLanes(Code &code, Value vector, Value pointer, Type element, const
   }
   SmallVector<int64_t> offsets = *lanes.getOffsets(index);
   int64_t lowest = *llvm::min_element(offsets);
-  SmallVector<int64_t> sources(roundUpToPowerOfTwo(*llvm::max_element(offsets) - lowest + 1), -1);
-  for (auto [lane, offset] : llvm::enumerate(offsets))
-    sources[offset - lowest] = static_cast<int64_t>(lane);
+  SmallVector<int64_t> sources = findLanesInRun(offsets, lowest);
   int64_t length = std::ssize(sources);
   Value run = code.shuffle(vector, vector, length, [&](int64_t at) { return sources[at]; });
   Value mask = code.getTable(1, length, [&](int64_t at) { return sources[at] >= 0; });

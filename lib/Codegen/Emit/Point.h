@@ -31,7 +31,8 @@ struct VectorLoop {
   llvm::SmallVector<Lanes::Span, 2> within;
 
   Lanes getLanes(int64_t most, const Int &steps) const;
-  AxisSet getAxes() const { return getLanes(1, 1).getAxes(); }
+  Lanes getWholeLanes() const { return getLanes(step, step); }
+  AxisSet getAxes() const { return getWholeLanes().getAxes(); }
 };
 
 /// A place in a nest's loops. It computes each node once, outside every loop that does not move it.

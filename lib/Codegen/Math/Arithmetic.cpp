@@ -13,8 +13,9 @@ static Vec keepNan(const Vec &x, const Vec &result) {
   if (!x.machine->isX86)
     return result;
   Vec mask = isNan(x);
+  // This becomes the mask of the instruction.
   if (x.machine->hasAvx512)
-    return select(mask, notANumber, result);
+    return select(mask, x, result);
   // Setting all bits is cheaper than a blend.
   Vec ones = resizeInteger(mask, x.width());
   return fromBits(bits(result) | ones);

@@ -20,7 +20,7 @@ namespace {
 class MapSchedule : public Schedule {
 public:
   MapSchedule(Nest nest, const KernelPlan &plan, const Setting &setting)
-      : Schedule("map", std::move(nest), plan, setting), loop(chooseLoop()) {}
+      : Schedule("map", std::move(nest), plan, setting), loop(walkInnermost(getAllAxes())) {}
 
   Tiling divide(Code &code) const override {
     int64_t vector = loop.getLanes(loop.step, loop.step).countPoints();
@@ -33,26 +33,10 @@ private:
     Point corner(code, nest, plan, unit, none);
     auto writes =
         llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
-    corner.forEachVector(getAllAxes(), loop, [&](Point &point) { point.write(writes); });
-  }
-
-  /// Rows that would leave lanes idle share a vector.
-  VectorLoop chooseLoop() const {
-    VectorLoop best = walk(nest.axes.size() - 1, widths.wide);
-    int64_t points = 1;
-    while (best.axis > 0 && nest.axes[best.axis].extent.isStatic()) {
-      int64_t count = nest.axes[best.axis].extent.getConstant();
-      points *= count;
-      if (points % widths.native == 0 || 2 * points > widths.wide)
-        break;
-      VectorLoop shared{best.axis - 1, widths.wide / points,
-                        std::max<int64_t>(widths.native / points, 1), best.within};
-      shared.within.push_back({best.axis, count});
-      if (!canShareVectors(shared.getLanes(shared.step, shared.step)))
-        break;
-      best = shared;
-    }
-    return best;
+    corner.forEachVector(getAllAxes(), loop, [&](Point &point) {
+      point.write(writes);
+      prefetchStreams(code, point);
+    });
   }
 
   VectorLoop loop;

@@ -138,7 +138,7 @@ void MatMulSchedule::multiplyTile(Code &code, const Box &block, const Memory &pa
   }
 
   // The first tiles of a block each fetch a share of the packed block that follows it.
-  constexpr int64_t cacheLine = 64;
+
   Int depth = 1;
   AxisSet unrolled = 0;
   for (SmallVector<AxisId> axes = listAxes(reduced); AxisId axis : llvm::reverse(axes)) {

@@ -6,13 +6,14 @@
 #include "Fusion/AxisOrder.h"
 #include "Fusion/CostModel.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 using namespace gk;
 
 /// The bytes that a batch may touch and still stay in the first-level cache between sweeps.
 constexpr int64_t batchBytes = 16 << 10;
 constexpr int64_t maxKeptBytes = 128 << 10;
-constexpr int64_t cacheLine = 64;
 
 bool ReductionSchedule::hasRows(const Nest &nest, const SizeAnalysis &sizes) {
   AxisId kept = getInnermost(nest.getKeptAxes());
@@ -30,7 +31,7 @@ ReductionSchedule::ReductionSchedule(Nest from, const KernelPlan &plan, const Se
   hasChunkAxis = !chunks.empty();
   name = hasChunkAxis ? "split" : form == Form::Rows ? "row" : "column";
   AxisId reduced = getInnermost(nest.getReducedAxes());
-  loop = walk(form == Form::Rows ? reduced : batchAxis, widths.wide);
+  loop = form == Form::Rows ? walkInnermost(nest.getReducedAxes()) : walk(batchAxis, widths.wide);
 
   const Extent &columns = nest.axes[batchAxis].extent;
   if (form == Form::Rows || !columns.isStatic() || 2 * columns.getConstant() > widths.wide ||
@@ -112,7 +113,9 @@ private:
   Value foldLanes(const Reduction &reduction, Value accumulator);
   void finishRows(const Reduction &reduction);
   void conclude(const Sweep &sweep);
-  std::optional<Memory> findRoom(NodeId node, const Sweep &sweep);
+  std::optional<Memory> findRoom(Type element);
+  std::optional<Memory> borrowOutput(Type element);
+  std::optional<Memory> allocateRows(Type element);
   void prefetch(Point &point, const Sweep &sweep);
   Tiling cutIntoBlocks() const;
 
@@ -129,7 +132,9 @@ private:
   }
   /// The elements of `totals` for each point of the batch.
   int64_t countPartials() const {
-    return schedule.form == Form::Rows ? std::min(schedule.loop.step, schedule.widths.native) : 1;
+    return schedule.form == Form::Rows
+               ? std::min(schedule.loop.getWholeLanes().count(), schedule.widths.native)
+               : 1;
   }
 
   const ReductionSchedule &schedule;
@@ -170,16 +175,19 @@ void ReductionSchedule::Unit::emit() {
   }
 }
 
-/// Where to keep a value for later sweeps. An output is best: it must come into the cache anyway.
-std::optional<Memory> ReductionSchedule::Unit::findRoom(NodeId node, const Sweep &sweep) {
-  Type element = nest.nodes[node].element;
+/// An output is the best place to keep a value, since it must come into the cache anyway.
+std::optional<Memory> ReductionSchedule::Unit::borrowOutput(Type element) {
   for (const Store &store : schedule.sweeps.back().stores) {
     const Buffer &output = schedule.plan.buffers[store.buffer];
     if (getElementBytes(output.element) == getElementBytes(element) && !output.isInPlace &&
-        store.index.strides[schedule.loop.getLanes(1, 1).spans.front().axis] == 1 &&
+        store.index.strides[schedule.loop.getWholeLanes().spans.front().axis] == 1 &&
         borrowed.insert(store.buffer).second)
       return Memory{code.getBuffer(store.buffer), element, store.index};
   }
+  return std::nullopt;
+}
+
+std::optional<Memory> ReductionSchedule::Unit::allocateRows(Type element) {
   Index index = Index::zero(box.size());
   int64_t count = 1;
   SmallVector<AxisId> order = listAxes(nest.getReducedAxes());
@@ -189,11 +197,23 @@ std::optional<Memory> ReductionSchedule::Unit::findRoom(NodeId node, const Sweep
       return std::nullopt;
     index.strides[axis] = count;
     count *= std::max<int64_t>(box[axis].most, 1);
+    if (axis == schedule.loop.axis)
+      count = roundUp(count, std::min(schedule.widths.native, roundUpToPowerOfTwo(count)));
   }
   if (keptBytes + count * getElementBytes(element) > maxKeptBytes)
     return std::nullopt;
   keptBytes += count * getElementBytes(element);
   return Memory::forBox(code, code.allocate(element, count), element, index, box);
+}
+
+std::optional<Memory> ReductionSchedule::Unit::findRoom(Type element) {
+  // A load stalls on a masked store that it overlaps, so short ragged rows need padding.
+  const Interval &row = box[schedule.loop.axis];
+  bool needsPadding = row.most < 512 && row.getRemainder(schedule.widths.native) != 0;
+  std::optional<Memory> room = needsPadding ? allocateRows(element) : borrowOutput(element);
+  if (room)
+    return room;
+  return needsPadding ? borrowOutput(element) : allocateRows(element);
 }
 
 Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
@@ -204,9 +224,11 @@ Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
   if (reductions.empty() && !outer)
     return blocks;
   // Only the longest sums are split, and they lose most to rounding.
-  int64_t terms = schedule.form == Form::Columns
-                      ? termsPerLane
-                      : termsPerLane * loop.step / (schedule.hasChunkAxis ? 8 : 1);
+  int64_t terms = termsPerLane;
+  if (schedule.form != Form::Columns)
+    terms *= loop.getWholeLanes().countPoints();
+  if (schedule.form != Form::Columns && schedule.hasChunkAxis)
+    terms /= 8;
   SmallVector<int64_t> sizes = chooseBlocks(nest, reduced, terms);
   // Across a wide batch, each position outside it is a stream of its own for the prefetcher.
   if (schedule.form == Form::Rows || box[schedule.batchAxis].most > loop.step)
@@ -230,7 +252,7 @@ void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
         llvm::find_if(writes, [&](const Point::Write &write) { return write.first == node; });
     if (stored != writes.end())
       kept[node] = stored->second;
-    else if (std::optional<Memory> room = findRoom(node, sweep))
+    else if (std::optional<Memory> room = findRoom(nest.nodes[node].element))
       writes.push_back({node, kept[node] = *room});
   }
 
@@ -259,7 +281,7 @@ void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
 void ReductionSchedule::Unit::accumulateBlock(Point &start, const Sweep &sweep, bool isOnlyBlock) {
   const VectorLoop &loop = schedule.loop;
   bool isColumns = schedule.form == Form::Columns;
-  int64_t lanes = isColumns ? start.lanes.count() : loop.getLanes(loop.step, loop.step).count();
+  int64_t lanes = isColumns ? start.lanes.count() : loop.getWholeLanes().count();
   for (const Reduction &reduction : reductions)
     code.carried.push_back(getIdentity(reduction, lanes));
   auto body = [&](Point &point) {
@@ -297,7 +319,10 @@ void ReductionSchedule::Unit::accumulate(Point &point, const Reduction &reductio
     Value rhs = point.getLanes(factors[1], reduction.type);
     after = multiplyAdd(code, lhs, rhs, before);
   } else {
-    after = combine(reduction, before, point.getLanes(node.operands.front(), reduction.type));
+    Value terms = point.getLanes(node.operands.front(), reduction.type);
+    // LLVM does not know that an extreme's identity changes nothing.
+    bool isFirst = reduction.combiner != Combiner::Sum && matchPattern(accumulator, m_Constant());
+    after = isFirst ? terms : combine(reduction, before, terms);
   }
   // An idle column harms no other.
   if (Value mask = schedule.form == Form::Columns ? nullptr : point.lanes.getMask(code))
@@ -308,10 +333,10 @@ void ReductionSchedule::Unit::accumulate(Point &point, const Reduction &reductio
 Value ReductionSchedule::Unit::foldLanes(const Reduction &reduction, Value accumulator) {
   if (schedule.form == Form::Columns)
     return accumulator;
-  const VectorLoop &loop = schedule.loop;
-  int64_t left = loop.within.empty() ? countPartials() : loop.within.front().count;
-  for (int64_t half = loop.getLanes(loop.step, loop.step).countPoints() / 2; half >= left;
-       half /= 2) {
+  Lanes all = schedule.loop.getWholeLanes();
+  bool isRows = schedule.form == Form::Rows;
+  int64_t left = isRows ? countPartials() : all.spans.front().count;
+  for (int64_t half = (isRows ? all.count() : all.countPoints()) / 2; half >= left; half /= 2) {
     int64_t lanes = roundUpToPowerOfTwo(half);
     Value low = code.extract(accumulator, 0, lanes), high = code.extract(accumulator, half, lanes);
     accumulator = combine(reduction, low, high);
@@ -370,36 +395,19 @@ void ReductionSchedule::Unit::conclude(const Sweep &sweep) {
     held[node] = memory;
 }
 
-/// Only the first sweep waits for its inputs, and only the last for its outputs. Fetching both
-/// during the longest sweep lets memory and arithmetic overlap.
+/// Only the first sweep waits for its inputs, and only the last for its outputs. If a sweep has
+/// much to compute, it fetches both for the next batch, so that memory and arithmetic overlap.
 void ReductionSchedule::Unit::prefetch(Point &point, const Sweep &sweep) {
-  auto countCycles = [&](const Sweep &candidate) {
-    double cycles = 0;
-    for (NodeId node : candidate.nodes)
-      cycles += getVectorCycles(nest.nodes[node]);
-    return cycles;
-  };
-  const Sweep *longest = llvm::max_element(schedule.sweeps, [&](const Sweep &a, const Sweep &b) {
-    return countCycles(a) < countCycles(b);
-  });
-  if (schedule.sweeps.size() == 1 || &sweep != longest || schedule.form == Form::ShortColumns)
+  if (schedule.form != Form::Columns)
+    schedule.prefetchStreams(code, point, &sweep == &schedule.sweeps.front(),
+                             &sweep == &schedule.sweeps.back());
+  constexpr double longSweepCycles = 10;
+  const Sweep *longest = llvm::max_element(
+      schedule.sweeps, [](const Sweep &a, const Sweep &b) { return a.cycles < b.cycles; });
+  if (schedule.sweeps.size() == 1 || &sweep != longest || sweep.cycles < longSweepCycles)
     return;
-  const Interval &batch = box[schedule.batchAxis];
-  auto fetch = [&](BufferId buffer, const Index &index, bool forWriting) {
-    const Extent &stride = index.strides[schedule.batchAxis];
-    if (index.strides[schedule.loop.axis] != 1 || stride == 0 ||
-        !(index.getAxes() & nest.getReducedAxes()))
-      return;
-    Memory memory = point.getMemory(buffer, index);
-    Value next =
-        code.advance(point.getAddress(memory), memory.element, batch.count * code.evaluate(stride));
-    for (int64_t lane = 0; lane < point.lanes.countPoints();
-         lane += cacheLine / getElementBytes(memory.element))
-      code.prefetch(code.advance(next, memory.element, lane), forWriting, 2);
-  };
-  for (const Node &node : nest.nodes)
-    if (node.kind == Node::Kind::Load)
-      fetch(node.buffer, node.index, false);
-  for (const Store &store : nest.stores)
-    fetch(store.buffer, store.index, false);
+  for (const Stream &stream : schedule.streams) {
+    Int stride = code.evaluate(stream.index.strides[schedule.batchAxis]);
+    schedule.prefetch(code, point, stream, box[schedule.batchAxis].count * stride, 2);
+  }
 }

@@ -32,7 +32,48 @@ Widths::Widths(const Nest &nest, const Machine &machine) {
 
 Schedule::Schedule(StringRef name, Nest from, const KernelPlan &plan, const Setting &setting)
     : name(name), nest(std::move(from)), plan(plan), widths(nest, setting.machine),
-      pointCycles(getPointCycles(nest)) {}
+      pointCycles(getPointCycles(nest)) {
+  double points = setting.sizes.estimate(nest.countPoints(getAllAxes())), bytes = 0;
+  auto consider = [&](BufferId buffer, const Index &index, bool isWritten) {
+    double touched = setting.sizes.estimate(nest.countPoints(index.getAxes()));
+    if (8 * touched < points || index.strides.back() == 0)
+      return;
+    streams.push_back({buffer, index, isWritten});
+    bytes += touched * static_cast<double>(getElementBytes(plan.buffers[buffer].element));
+  };
+  for (const Node &node : nest.nodes)
+    if (node.kind == Node::Kind::Load)
+      consider(node.buffer, node.index, false);
+  for (const Store &store : nest.stores)
+    consider(store.buffer, store.index, true);
+  // What the second-level cache holds needs no help.
+  if (nest.countPoints(getAllAxes()).isStatic() && bytes < 1 << 20)
+    streams.clear();
+}
+
+void Schedule::prefetch(Code &code, Point &point, const Stream &stream, const Int &distance,
+                        int level) const {
+  const Extent &stride = stream.index.strides[point.lanes.spans.front().axis];
+  if (stride != 1 && !code.sizes.isZeroOrOne(stride))
+    return;
+  Memory memory = point.getMemory(stream.buffer, stream.index);
+  Value ahead = code.advance(point.getAddress(memory), memory.element, distance);
+  for (int64_t lane = 0; lane < point.lanes.countPoints();
+       lane += cacheLine / getElementBytes(memory.element))
+    code.prefetch(code.advance(ahead, memory.element, lane), stream.isWritten && level == 1, level);
+}
+
+void Schedule::prefetchStreams(Code &code, Point &point, bool reads, bool writes) const {
+  // Together the streams must leave most of the first-level cache alone.
+  constexpr int64_t totalBytes = 8192;
+  for (const Stream &stream : streams) {
+    int64_t bytes =
+        std::clamp<int64_t>(totalBytes / std::ssize(streams) / cacheLine * cacheLine, 256, 2048);
+    if (stream.isWritten ? writes : reads)
+      prefetch(code, point, stream, bytes / getElementBytes(plan.buffers[stream.buffer].element),
+               1);
+  }
+}
 
 void Schedule::emitUnits(Code &code, const Int &begin, const Int &end) const {
   Tiling units = divide(code);
@@ -45,6 +86,25 @@ VectorLoop Schedule::walk(AxisId axis, int64_t lanes) const {
   if (const Extent &extent = nest.axes[axis].extent; extent.isStatic())
     lanes = std::min(lanes, roundUpToPowerOfTwo(extent.getConstant()));
   return {axis, lanes, std::min(lanes, widths.native)};
+}
+
+VectorLoop Schedule::walkInnermost(AxisSet axes) const {
+  VectorLoop best = walk(nest.axes.size() - 1, widths.wide);
+  int64_t points = 1;
+  while (best.axis > 0 && (axes & axisBit(best.axis - 1)) &&
+         nest.axes[best.axis].extent.isStatic()) {
+    int64_t count = nest.axes[best.axis].extent.getConstant();
+    points *= count;
+    if (points % widths.native == 0 || 2 * points > widths.wide)
+      break;
+    VectorLoop shared{best.axis - 1, widths.wide / points,
+                      std::max<int64_t>(widths.native / points, 1), best.within};
+    shared.within.push_back({best.axis, count});
+    if (!canShareVectors(shared.getLanes(shared.step, shared.step)))
+      break;
+    best = shared;
+  }
+  return best;
 }
 
 bool Schedule::canShareVectors(const Lanes &lanes) const {

@@ -7,6 +7,8 @@
 
 namespace gk {
 
+constexpr int64_t cacheLine = 64;
+
 /// The lanes of one register of a nest's widest element, and of the vectors in its main loops.
 /// Those are several registers long where that hides latency.
 struct Widths {
@@ -37,8 +39,25 @@ protected:
   AxisSet getAllAxes() const { return axisBit(nest.axes.size()) - 1; }
   /// Walks `axis` in vectors no longer than it needs.
   VectorLoop walk(AxisId axis, int64_t lanes) const;
+  /// Walks the nest's last axes, which are in `axes`. Rows that would leave lanes idle share a
+  /// vector.
+  VectorLoop walkInnermost(AxisSet axes) const;
   /// Whether every access stays compact when these lanes take in several axes.
   bool canShareVectors(const Lanes &lanes) const;
+
+  /// An access that walks through a large buffer once.
+  struct Stream {
+    BufferId buffer;
+    Index index;
+    bool isWritten;
+  };
+  /// Fetches what `point` would touch of a stream, `distance` elements further on.
+  void prefetch(Code &code, Point &point, const Stream &stream, const Int &distance,
+                int level) const;
+  /// Keeps more lines in flight than the processor's own prefetcher does.
+  void prefetchStreams(Code &code, Point &point, bool reads = true, bool writes = true) const;
+
+  llvm::SmallVector<Stream, 0> streams;
 };
 
 using Schedules = std::vector<std::unique_ptr<Schedule>>;

@@ -56,7 +56,7 @@ static void chooseWhatToKeep(const Nest &nest, MutableArrayRef<Sweep> sweeps) {
     for (NodeId id : findCone(nest, roots, isAtHand))
       if (!isAtHand(id)) {
         firstSweep.try_emplace(id, &sweep);
-        sweep.nodes.push_back(id);
+        sweep.cycles += getVectorCycles(nest.nodes[id]);
       }
   }
 }

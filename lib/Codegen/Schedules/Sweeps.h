@@ -14,8 +14,8 @@ struct Sweep {
   llvm::SmallVector<Store, 2> stores;
   /// Values that this sweep computes and that cost later ones more to compute again than to load.
   llvm::SmallVector<NodeId> worthKeeping;
-  /// The nodes that it computes, if everything worth keeping is kept.
-  llvm::SmallVector<NodeId> nodes;
+  /// Its work for each vector, if everything worth keeping is kept.
+  double cycles = 0;
 
   /// What later sweeps need that comes of the reductions.
   llvm::SmallVector<NodeId> conclusions;
