@@ -61,9 +61,12 @@ void ShapeRule::check(llvm::Error error) {
 }
 
 void ShapeRule::atLeast(StringRef name, ArrayRef<int64_t> numbers, int64_t lowest) {
-  for (int64_t number : numbers)
+  for (int64_t number : numbers) {
     if (number < lowest)
       fail("'" + name + "' must be at least " + Twine(lowest) + ", not " + Twine(number));
+    if (llvm::errorToBool(checkShape(number)))
+      fail("'" + name + "' must be at most 2^56, not " + Twine(number));
+  }
 }
 
 void ShapeRule::hasEntries(StringRef name, ArrayRef<int64_t> list, size_t count) {

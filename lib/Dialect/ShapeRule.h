@@ -29,6 +29,7 @@ public:
   }
 
   // Attributes.
+  /// Also refuses numbers past any size, so that sums of them do not overflow.
   void atLeast(llvm::StringRef name, llvm::ArrayRef<int64_t> numbers, int64_t lowest);
   void hasEntries(llvm::StringRef name, llvm::ArrayRef<int64_t> list, size_t count);
   void isProbability(llvm::StringRef name, double number);

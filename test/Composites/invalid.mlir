@@ -27,7 +27,7 @@ func.func @operands_do_not_broadcast(%a: tensor<4x8xf32>, %b: tensor<3xf32>) {
 
 func.func @result_is_too_large(%a: tensor<4xi32>, %b: tensor<f32>, %c: tensor<f32>) {
   // expected-error @below {{has more than 2^56 elements}}
-  gk.one_hot %a, %b, %c depth 9223372036854775807 axis 0
+  gk.one_hot %a, %b, %c depth 72057594037927936 axis 0
       : tensor<4xi32>, tensor<f32>, tensor<f32> -> tensor<?x4xf32>
   return
 }
@@ -837,5 +837,14 @@ func.func @nll_loss_weight(%a: tensor<4x8xf32>, %b: tensor<4xi64>, %c: tensor<4x
   // expected-error @below {{'weight' has shape (4), but should have (8)}}
   gk.nll_loss %a, %b, %c reduction "sum"
       : tensor<4x8xf32>, tensor<4xi64>, tensor<4xf32> -> tensor<f32>
+  return
+}
+
+// -----
+
+func.func @padding_of_a_dynamic_axis_is_bounded(%a: tensor<1x1x?xf32>) {
+  // expected-error @below {{'high' must be at most 2^56, not 9223372036854775807}}
+  gk.max_pool %a window [1] strides [2] dilations [1] low [0] high [9223372036854775807] ceil
+      : tensor<1x1x?xf32> -> tensor<1x1x?xf32>
   return
 }

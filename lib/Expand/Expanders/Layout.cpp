@@ -111,7 +111,7 @@ static Expansion expandExtend(ExtendOp op, Emitter &emit) {
     if (low == 0 && high == 0)
       continue;
     Size size = x.getSize(axis);
-    Tensor places = emit.iota(index, size + (low + high), 0) - low;
+    Tensor places = emit.iota(index, size + low + high, 0) - low;
     x = gather(x, foldIntoAxis(op.getMode(), places, emit.fromSize(size, index)), axis);
   }
   return x;
