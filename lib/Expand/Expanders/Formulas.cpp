@@ -56,7 +56,9 @@ Tensor gk::exactly(ArrayRef<Size> sizes, Tensor part) {
 }
 
 Tensor gk::along(Tensor x, int64_t axis, Tensor vector) {
-  return reshape(vector, getSizesAlong(x, axis));
+  Sizes sizes = getSizesAlong(x, axis);
+  sizes.front() = x.getBuilder().sameSize(sizes.front(), vector.getSize(0));
+  return reshape(vector, sizes);
 }
 
 Tensor gk::flatten(Tensor x) { return joinAxes(x, 0, x.getRank()); }

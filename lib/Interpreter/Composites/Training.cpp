@@ -8,7 +8,7 @@ namespace gk::interpreter {
 static Results evaluateSoftmaxCrossEntropy(SoftmaxCrossEntropyOp op, const Frame &in) {
   Dense logits = in[op.getLogits()], labels = broadcastTo(in[op.getLabels()], logits.shape());
   Dense terms = select(labels, labels * logSoftmax(logits, -1), 0);
-  return {dropAxes(-sum(terms, -1), -1), softmax(logits, -1) - labels};
+  return {dropAxes(0 - sum(terms, -1), -1), softmax(logits, -1) - labels};
 }
 
 /// The results, all in the shape of the first, which every operand has a part in.
