@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import shlex
 import shutil
 import sys
 
@@ -15,7 +16,15 @@ config.test_source_root = os.path.dirname(__file__)
 config.environment["PATH"] = os.pathsep.join(
     [config.gk_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
-config.substitutions.append(("%lib", os.path.join(os.path.dirname(config.gk_tools_dir), "lib")))
+build = os.path.dirname(config.gk_tools_dir)
+toolchain = shlex.join(f"-D{name}={value}" for name, value in config.cmake_variables.items())
+config.substitutions += [
+    ("%build", build),
+    ("%cmake", config.cmake),
+    ("%lib", os.path.join(build, "lib")),
+    ("%source", os.path.dirname(config.test_source_root)),
+    ("%toolchain", toolchain),
+]
 config.substitutions.append(("%python", sys.executable))
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")

@@ -10,7 +10,7 @@ gk_add_library(Translate
   KernelJson/Rules.cpp
   LINK gk::Dialect
 )
-target_link_libraries(gkTranslate PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 if(GK_ENABLE_ONNX)
   find_package(Protobuf REQUIRED)

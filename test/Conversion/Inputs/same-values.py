@@ -16,12 +16,14 @@ LOWERING = """
 --convert-linalg-to-loops --memref-expand --expand-strided-metadata --lower-affine
 --convert-scf-to-cf --convert-math-to-llvm --convert-math-to-libm --arith-expand=include-bf16
 --convert-to-llvm --reconcile-unrealized-casts
-""".split()
+"""
 TOLERANCES = {"f16": 2e-3, "f32": 1e-5, "f64": 1e-13}
 
 
 def run(*command, stdin=None):
-    return subprocess.run(command, input=stdin, stdout=subprocess.PIPE, text=True, check=True).stdout
+    return subprocess.run(
+        command, input=stdin, stdout=subprocess.PIPE, text=True, check=True
+    ).stdout
 
 
 def dtype_of(element):
@@ -45,7 +47,9 @@ def make_input(shape, element, random):
     values = np.asarray(ordinary).astype(dtype)
     if len(shape) != 1 or shape[0] < 100:
         return values
-    return np.where(random.random(shape) < 0.7, random.choice(np.array(awkward, dtype), shape), values)
+    return np.where(
+        random.random(shape) < 0.7, random.choice(np.array(awkward, dtype), shape), values
+    )
 
 
 def define_argument(name, declared, values):
@@ -97,7 +101,7 @@ def run_upstream(text, arguments, results, inputs):
         {"".join(print_bits(number, declared) for number, declared in enumerate(results))}
         return
       }}"""
-    lowered = run("mlir-opt", *LOWERING, stdin=text[: text.rindex("}")] + main + "}")
+    lowered = run("mlir-opt", *LOWERING.split(), stdin=text[: text.rindex("}")] + main + "}")
     folder = run("llvm-config", "--libdir").strip()
     libraries = f"--shared-libs={folder}/libmlir_runner_utils.so,{folder}/libmlir_c_runner_utils.so"
     printed = run("mlir-runner", "--entry-point-result=void", libraries, stdin=lowered)
