@@ -14,6 +14,8 @@ namespace gk {
 
 class Code;
 
+constexpr int64_t cacheLine = 64;
+
 /// An i64, or a number known at compile time, so that one formula serves both kinds of size.
 class Int {
 public:

@@ -71,46 +71,55 @@ bool gk::hasMaskedMoves(const Machine &machine, Type element) {
   return machine.hasAvx512 || (machine.vectorBits == 256 && getElementBytes(element) >= 4);
 }
 
-/// Without AVX-512, a run of known length moves fastest in pieces whose lengths are powers of two.
-static void forEachPiece(int64_t length, function_ref<void(int64_t start, int64_t lanes)> move) {
-  for (int64_t start = 0, lanes = 0; start < length; start += lanes) {
-    lanes = static_cast<int64_t>(std::bit_floor<uint64_t>(length - start));
-    move(start, lanes);
+/// A run of known length moves in pieces whose lengths are powers of two, since a mask does not
+/// spare an access the cache lines that it overhangs. Only AVX-512 masks the last piece.
+static void forEachPiece(Code &code, Type element, int64_t length,
+                         function_ref<void(int64_t start, int64_t lanes, int64_t used)> move) {
+  for (int64_t start = 0; start < length;) {
+    int64_t left = length - start;
+    bool isLast = code.machine.hasAvx512 && left * getElementBytes(element) < 64;
+    int64_t used = isLast ? left : static_cast<int64_t>(std::bit_floor<uint64_t>(left));
+    move(start, roundUpToPowerOfTwo(used), used);
+    start += used;
   }
-}
-
-static bool movesInPieces(Code &code, int64_t lanes, const Int &used) {
-  return used.is(lanes) || (used.isStatic() && !code.machine.hasAvx512);
 }
 
 static Value loadRunWhere(Code &code, Value pointer, Value mask, Value otherwise) {
   return code.emit<LLVM::MaskedLoadOp>(otherwise.getType(), pointer, mask, otherwise, 1, false);
 }
 
-Value gk::loadRun(Code &code, Value pointer, Type element, int64_t lanes, const Int &used) {
+static Value loadPiece(Code &code, Value pointer, Type element, int64_t lanes, const Int &used) {
   Type stored = Code::getMemoryType(element);
-  if (used.is(lanes))
-    return lanes == 1 ? code.splat(code.load(stored, pointer), 1)
-                      : code.load(VectorType::get(lanes, stored), pointer);
+  if (!used.is(lanes))
+    return loadRunWhere(code, pointer, maskFirst(code, lanes, used), code.getZeros(element, lanes));
+  return lanes == 1 ? code.splat(code.load(stored, pointer), 1)
+                    : code.load(VectorType::get(lanes, stored), pointer);
+}
+
+static void storePiece(Code &code, Value vector, Value pointer, const Int &used) {
+  if (int64_t lanes = Code::countLanes(vector); used.is(lanes))
+    code.store(vector, pointer);
+  else
+    code.emit<LLVM::MaskedStoreOp>(vector, pointer, maskFirst(code, lanes, used), 1);
+}
+
+Value gk::loadRun(Code &code, Value pointer, Type element, int64_t lanes, const Int &used) {
+  if (!used.isStatic() || used.is(lanes))
+    return loadPiece(code, pointer, element, lanes, used);
   Value vector = code.getZeros(element, lanes);
-  if (!movesInPieces(code, lanes, used))
-    return loadRunWhere(code, pointer, maskFirst(code, lanes, used), vector);
-  forEachPiece(used.getConstant(), [&](int64_t start, int64_t length) {
-    Value from = code.advance(pointer, element, start);
-    vector = code.insert(vector, start, loadRun(code, from, element, length, length));
+  forEachPiece(code, element, used.getConstant(), [&](int64_t start, int64_t length, int64_t part) {
+    Value piece = loadPiece(code, code.advance(pointer, element, start), element, length, part);
+    vector = code.insert(vector, start, piece);
   });
   return vector;
 }
 
 void gk::storeRun(Code &code, Value vector, Value pointer, Type element, const Int &used) {
-  int64_t lanes = Code::countLanes(vector);
-  if (!movesInPieces(code, lanes, used)) {
-    code.emit<LLVM::MaskedStoreOp>(vector, pointer, maskFirst(code, lanes, used), 1);
-    return;
-  }
-  forEachPiece(used.getConstant(), [&](int64_t start, int64_t length) {
+  if (!used.isStatic())
+    return storePiece(code, vector, pointer, used);
+  forEachPiece(code, element, used.getConstant(), [&](int64_t start, int64_t length, int64_t part) {
     Value piece = code.extract(vector, start, length);
-    code.store(piece, code.advance(pointer, element, start));
+    storePiece(code, piece, code.advance(pointer, element, start), part);
   });
 }
 

@@ -138,6 +138,16 @@ void Point::store(Value value, const Memory &memory) {
   storeLanes(code, stored, getAddress(memory), memory.element, memory.index, lanes);
 }
 
+void Point::prefetch(const Memory &memory, const Int &distance, bool forWriting, int level) {
+  const Extent &stride = memory.index.strides[lanes.spans.front().axis];
+  if (stride != 1 && !code.sizes.isZeroOrOne(stride))
+    return;
+  Value ahead = code.advance(getAddress(memory), memory.element, distance);
+  for (int64_t lane = 0; lane < lanes.countPoints();
+       lane += cacheLine / getElementBytes(memory.element))
+    code.prefetch(code.advance(ahead, memory.element, lane), forWriting, level);
+}
+
 void Point::write(ArrayRef<Write> writes) {
   auto results = llvm::map_to_vector(writes, [&](const Write &write) {
     return code.math.convert(get(write.first), nest.nodes[write.first].element,

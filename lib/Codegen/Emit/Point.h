@@ -67,6 +67,9 @@ public:
   mlir::Value load(const Memory &memory);
   void store(mlir::Value value, const Memory &memory);
 
+  /// Fetches what the lanes would touch `distance` elements further on, if that is consecutive.
+  void prefetch(const Memory &memory, const Int &distance, bool forWriting, int level);
+
   using Write = std::pair<NodeId, Memory>;
   Write getWrite(const Store &store) const {
     return {store.value, getMemory(store.buffer, store.index)};

@@ -35,7 +35,7 @@ private:
         llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
     corner.forEachVector(getAllAxes(), loop, [&](Point &point) {
       point.write(writes);
-      prefetchStreams(code, point);
+      prefetchStreams(point);
     });
   }
 
@@ -49,33 +49,43 @@ public:
         cross(cross) {}
 
   Tiling divide(Code &code) const override {
-    Box whole = getWholeBox(code, nest);
-    // A short side leaves room for more of the other.
-    int64_t alongSide =
-        side * side / roundUpToPowerOfTwo(std::clamp<int64_t>(whole[cross].most, 16, side));
-    int64_t acrossSide =
-        side * side / roundUpToPowerOfTwo(std::clamp<int64_t>(whole[inner].most, 16, alongSide));
-    int64_t tilePoints =
-        std::min(alongSide, whole[inner].most) * std::min(acrossSide, whole[cross].most);
-    return Tiling(whole)
-        .cut(inner, alongSide)
-        .cut(cross, acrossSide)
-        .fill(getOuterAxes(), side * side / tilePoints);
+    int64_t points = std::min(along, getMost(inner)) * std::min(across, getMost(cross));
+    return Tiling(getWholeBox(code, nest))
+        .cut(inner, along)
+        .cut(cross, across)
+        .fill(getOuterAxes(), side * side / points);
   }
 
 private:
   static constexpr int64_t side = 64;
 
   AxisSet getOuterAxes() const { return getAllAxes() & ~axisBit(inner) & ~axisBit(cross); }
+  int64_t getMost(AxisId axis) const {
+    const Extent &extent = nest.axes[axis].extent;
+    return extent.isStatic() ? extent.getConstant() : Interval::unbounded;
+  }
+  /// A short side leaves room for more of the other.
+  int64_t chooseSide(AxisId other, int64_t mostOfOther) const {
+    return side * side / roundUpToPowerOfTwo(std::clamp<int64_t>(getMost(other), 16, mostOfOther));
+  }
 
   void emitUnit(Code &code, const Box &unit) const override {
+    SmallVector<int64_t> toNext(nest.axes.size());
+    for (AxisId axis = nest.axes.size(); !streams.empty() && axis-- > 0;) {
+      int64_t step = axis == inner ? along : axis == cross ? across : 1;
+      if (step < getMost(axis)) {
+        toNext[axis] = step;
+        break;
+      }
+    }
     Tiling(unit).fill(getOuterAxes(), 1).forEachBlock(code, [&](const Box &tile) {
-      emitTile(code, nest, plan, tile, HeldNodes(), walk(inner, std::min(widths.wide, side)),
-               cross);
+      emitTile(code, nest, plan, tile, HeldNodes(), walk(inner, std::min(widths.wide, side)), cross,
+               toNext);
     });
   }
 
   AxisId inner, cross;
+  int64_t along = chooseSide(cross, side), across = chooseSide(inner, along);
 };
 
 } // namespace

@@ -399,7 +399,7 @@ void ReductionSchedule::Unit::conclude(const Sweep &sweep) {
 /// much to compute, it fetches both for the next batch, so that memory and arithmetic overlap.
 void ReductionSchedule::Unit::prefetch(Point &point, const Sweep &sweep) {
   if (schedule.form != Form::Columns)
-    schedule.prefetchStreams(code, point, &sweep == &schedule.sweeps.front(),
+    schedule.prefetchStreams(point, &sweep == &schedule.sweeps.front(),
                              &sweep == &schedule.sweeps.back());
   constexpr double longSweepCycles = 10;
   const Sweep *longest = llvm::max_element(
@@ -408,6 +408,7 @@ void ReductionSchedule::Unit::prefetch(Point &point, const Sweep &sweep) {
     return;
   for (const Stream &stream : schedule.streams) {
     Int stride = code.evaluate(stream.index.strides[schedule.batchAxis]);
-    schedule.prefetch(code, point, stream, box[schedule.batchAxis].count * stride, 2);
+    point.prefetch(point.getMemory(stream.buffer, stream.index),
+                   box[schedule.batchAxis].count * stride, /*forWriting=*/false, 2);
   }
 }

@@ -8,10 +8,15 @@ using namespace mlir;
 using namespace gk;
 
 Widths::Widths(const Nest &nest, const Machine &machine) {
+  AxisSet inner = nest.find(Node::Kind::MatMul) ? ~AxisSet(0) : axisBit(nest.axes.size() - 1);
   int64_t widest = 1;
+  for (const Store &store : nest.stores)
+    widest = std::max(widest, nest.isKept(store) && nest.getReducedAxes()
+                                  ? 1
+                                  : getElementBytes(nest.nodes[store.value].element));
   double cycles = 0;
   for (const Node &node : nest.nodes) {
-    if (node.axes == 0 || node.kind == Node::Kind::Position)
+    if (!(node.axes & inner || node.reduces()) || node.kind == Node::Kind::Position)
       continue;
     bool computes = node.kind != Node::Kind::Load && !isa_and_present<SelectOp>(node.op);
     widest = std::max(widest,
@@ -46,32 +51,23 @@ Schedule::Schedule(StringRef name, Nest from, const KernelPlan &plan, const Sett
       consider(node.buffer, node.index, false);
   for (const Store &store : nest.stores)
     consider(store.buffer, store.index, true);
+  constexpr double bytesPerCycle = 24;
+  pointCycles = std::max(pointCycles, bytes / std::max(points, 1.0) / bytesPerCycle);
   // What the second-level cache holds needs no help.
   if (nest.countPoints(getAllAxes()).isStatic() && bytes < 1 << 20)
     streams.clear();
 }
 
-void Schedule::prefetch(Code &code, Point &point, const Stream &stream, const Int &distance,
-                        int level) const {
-  const Extent &stride = stream.index.strides[point.lanes.spans.front().axis];
-  if (stride != 1 && !code.sizes.isZeroOrOne(stride))
-    return;
-  Memory memory = point.getMemory(stream.buffer, stream.index);
-  Value ahead = code.advance(point.getAddress(memory), memory.element, distance);
-  for (int64_t lane = 0; lane < point.lanes.countPoints();
-       lane += cacheLine / getElementBytes(memory.element))
-    code.prefetch(code.advance(ahead, memory.element, lane), stream.isWritten && level == 1, level);
-}
-
-void Schedule::prefetchStreams(Code &code, Point &point, bool reads, bool writes) const {
+void Schedule::prefetchStreams(Point &point, bool reads, bool writes) const {
   // Together the streams must leave most of the first-level cache alone.
   constexpr int64_t totalBytes = 8192;
   for (const Stream &stream : streams) {
     int64_t bytes =
         std::clamp<int64_t>(totalBytes / std::ssize(streams) / cacheLine * cacheLine, 256, 2048);
     if (stream.isWritten ? writes : reads)
-      prefetch(code, point, stream, bytes / getElementBytes(plan.buffers[stream.buffer].element),
-               1);
+      point.prefetch(point.getMemory(stream.buffer, stream.index),
+                     bytes / getElementBytes(plan.buffers[stream.buffer].element), stream.isWritten,
+                     1);
   }
 }
 

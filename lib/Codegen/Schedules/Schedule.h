@@ -7,8 +7,6 @@
 
 namespace gk {
 
-constexpr int64_t cacheLine = 64;
-
 /// The lanes of one register of a nest's widest element, and of the vectors in its main loops.
 /// Those are several registers long where that hides latency.
 struct Widths {
@@ -51,11 +49,8 @@ protected:
     Index index;
     bool isWritten;
   };
-  /// Fetches what `point` would touch of a stream, `distance` elements further on.
-  void prefetch(Code &code, Point &point, const Stream &stream, const Int &distance,
-                int level) const;
   /// Keeps more lines in flight than the processor's own prefetcher does.
-  void prefetchStreams(Code &code, Point &point, bool reads = true, bool writes = true) const;
+  void prefetchStreams(Point &point, bool reads = true, bool writes = true) const;
 
   llvm::SmallVector<Stream, 0> streams;
 };

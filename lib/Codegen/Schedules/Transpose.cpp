@@ -37,18 +37,24 @@ static SmallVector<Value> transposeSquare(Code &code, SmallVector<Value> rows,
 /// One square, of which only `rows` by `columns` exists.
 static void moveSquare(Code &code, Type element, const Matrix &from, const Matrix &to, int64_t side,
                        const Int &rows, const Int &columns) {
+  auto prefetchNext = [&](const Matrix &matrix, Value address) {
+    if (!matrix.next.is(0))
+      code.prefetch(code.advance(address, element, matrix.next), /*forWriting=*/false, 2);
+  };
   SmallVector<Value> square;
   for (int64_t row = 0; row < side; ++row) {
     Value start = code.advance(from.start, element, smaller(row, rows - 1) * from.rowStride);
     square.push_back(loadRun(code, start, element, side, columns));
+    prefetchNext(from, start);
   }
   square = transposeSquare(code, square, getElementBytes(element));
   for (int64_t column = 0; column < (columns.isStatic() ? columns.getConstant() : side); ++column) {
     Int used = columns.isStatic()
                    ? rows
                    : code.select(code.compare(Code::Predicate::slt, column, columns), rows, 0);
-    storeRun(code, square[column], code.advance(to.start, element, column * to.rowStride), element,
-             used);
+    Value start = code.advance(to.start, element, column * to.rowStride);
+    storeRun(code, square[column], start, element, used);
+    prefetchNext(to, start);
   }
 }
 
@@ -73,8 +79,8 @@ void gk::emitTranspose(Code &code, Type element, const Matrix &from, const Matri
     forEachPart(code, columns, side, [&](const Int &column, const Int &columnCount) {
       Value source = code.advance(from.start, element, row * from.rowStride + column);
       Value target = code.advance(to.start, element, column * to.rowStride + row);
-      moveSquare(code, element, {source, from.rowStride}, {target, to.rowStride}, side, rowCount,
-                 columnCount);
+      moveSquare(code, element, {source, from.rowStride, from.next},
+                 {target, to.rowStride, to.next}, side, rowCount, columnCount);
     });
   });
 }
@@ -84,11 +90,19 @@ bool gk::runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAn
 }
 
 void gk::emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box,
-                  HeldNodes held, const VectorLoop &loop, AxisId cross) {
+                  HeldNodes held, const VectorLoop &loop, AxisId cross, ArrayRef<int64_t> toNext) {
   const Interval &along = box[loop.axis], &across = box[cross];
   Point corner(code, nest, plan, box, held);
+  SmallPtrSet<Value, 4> stages;
+  auto findNext = [&](const Memory &memory) {
+    Extent distance = 0;
+    for (auto [step, stride] : llvm::zip(toNext, memory.index.strides))
+      distance += stride * step;
+    return stages.contains(memory.base) ? 0 : code.evaluate(distance);
+  };
   auto getMatrix = [&](const Memory &memory, AxisId rowAxis) {
-    return Matrix{corner.getAddress(memory), code.evaluate(memory.index.strides[rowAxis])};
+    return Matrix{corner.getAddress(memory), code.evaluate(memory.index.strides[rowAxis]),
+                  findNext(memory)};
   };
   auto findMemory = [&](NodeId id) -> std::optional<Memory> {
     if (auto found = held.find(id); found != held.end())
@@ -108,7 +122,10 @@ void gk::emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Bo
     index.strides[cross] = roundUp(along.most, 16);
     int64_t count = roundUp(along.most, 16) * across.most;
     stackBytes += count * getElementBytes(memory.element);
-    return Memory::forBox(code, code.allocate(memory.element, count), memory.element, index, box);
+    Memory stage =
+        Memory::forBox(code, code.allocate(memory.element, count), memory.element, index, box);
+    stages.insert(stage.base);
+    return stage;
   };
   auto turnIn = [&](const Memory &from, const Memory &to) {
     emitTranspose(code, from.element, getMatrix(from, loop.axis), getMatrix(to, cross), along,
@@ -137,6 +154,9 @@ void gk::emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Bo
       staged.emplace_back(*stage, std::exchange(target, *stage));
   Point(code, nest, plan, box, held).forEachVector(axisBit(cross), loop, [&](Point &point) {
     point.write(writes);
+    for (const auto &[node, target] : writes)
+      if (Int next = findNext(target); !next.is(0))
+        point.prefetch(target, next, /*forWriting=*/false, 2);
   });
   for (const auto &[stage, target] : staged)
     emitTranspose(code, stage.element, getMatrix(stage, cross), getMatrix(target, loop.axis),

@@ -10,6 +10,8 @@ namespace gk {
 struct Matrix {
   mlir::Value start;
   Int rowStride;
+  /// If not 0, how many elements further on the next block lies, which is then prefetched.
+  Int next;
 };
 
 /// to[j][i] = from[i][j], for i in `rows` and j in `columns`, both counted from 0.
@@ -21,8 +23,9 @@ bool runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAnalys
 
 /// Does the stores of a box that extends along `loop` and `cross` only, and is bounded on both.
 /// What runs across the loop passes through the stack, transposed in registers.
+/// `toNext` is the step on each axis to the tile that is worth prefetching, or empty.
 void emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box, HeldNodes held,
-              const VectorLoop &loop, AxisId cross);
+              const VectorLoop &loop, AxisId cross, llvm::ArrayRef<int64_t> toNext = {});
 
 } // namespace gk
 
