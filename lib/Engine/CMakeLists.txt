@@ -4,5 +4,6 @@ gk_add_library(Engine
   Executable.cpp
   LoweredFunction.cpp
   Signature.cpp
+  SplitCodegen.cpp
   LINK gk::Codegen gk::Runtime
 )

@@ -1,8 +1,8 @@
-// Links an object file into this process with ORC, and calls it.
+// Links object files into this process with ORC, and calls it.
 
 #include "gk/Engine/Executable.h"
 
-#include "gk/Engine/Emit.h"
+#include "SplitCodegen.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -12,8 +12,9 @@ using namespace mlir;
 using namespace gk;
 namespace orc = llvm::orc;
 
-static llvm::Expected<std::unique_ptr<orc::LLJIT>>
-link(SmallString<0> object, const llvm::TargetMachine &machine, const LoadOptions &options) {
+static llvm::Expected<std::unique_ptr<orc::LLJIT>> link(std::vector<SmallString<0>> objects,
+                                                        const llvm::TargetMachine &machine,
+                                                        const LoadOptions &options) {
   auto jit =
       orc::LLJITBuilder()
           .setJITTargetMachineBuilder(orc::JITTargetMachineBuilder(machine.getTargetTriple()))
@@ -28,9 +29,10 @@ link(SmallString<0> object, const llvm::TargetMachine &machine, const LoadOption
                                               llvm::JITSymbolFlags::Exported};
   if (llvm::Error error = (*jit)->getMainJITDylib().define(orc::absoluteSymbols(symbols)))
     return error;
-  if (llvm::Error error = (*jit)->addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
-          std::move(object), /*RequiresNullTerminator=*/false)))
-    return error;
+  for (SmallString<0> &object : objects)
+    if (llvm::Error error = (*jit)->addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
+            std::move(object), /*RequiresNullTerminator=*/false)))
+      return error;
   return jit;
 }
 
@@ -61,8 +63,8 @@ FailureOr<Executable> Executable::load(ModuleOp lowered, const Machine &machine,
   std::string runSymbol = entries.run->getName().str();
 
   Executable executable(std::move(*function));
-  if (llvm::Error error = link(emitCode(*module, *target, CodeFormat::Object), *target, options)
-                              .moveInto(executable.jit))
+  if (llvm::Error error =
+          link(emitObjects(*module, *target, machine), *target, options).moveInto(executable.jit))
     return report(std::move(error));
   // Linking happens at the first lookup, and only the session hears which symbols are missing.
   llvm::Error causes = llvm::Error::success();

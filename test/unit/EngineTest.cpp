@@ -136,6 +136,25 @@ TEST_F(EngineTest, LinksTheKernelHook) {
   EXPECT_EQ(seen, (std::vector<int64_t>{0, 1}));
 }
 
+TEST_F(EngineTest, LinksTheManyKernelsThatSeveralThreadsCompiled) {
+  constexpr int count = 200;
+  std::string text = "!t = tensor<?xf32>\n func.func @many(%v0: !t) -> !t {\n"
+                     "%n = gk.dim %v0 axis 0 : !t\n";
+  for (int i = 1; i <= count; ++i)
+    text += llvm::formatv("%s{0} = gk.constant dense<{0}.0> : tensor<f32>\n"
+                          "%c{0} = gk.broadcast_to %s{0} sizes(%n) : tensor<f32> -> !t\n"
+                          "%v{0} = gk.add %v{1}, %c{0} {{gk.boundary} : !t\n",
+                          i, i - 1);
+  std::optional<Executable> executable =
+      build(text + "return %v" + std::to_string(count) + " : !t }");
+  ASSERT_TRUE(executable) << errors;
+  EXPECT_EQ(std::ssize(executable->getKernels()), count);
+  Array x = floats({0, 1});
+  Call call = llvm::cantFail(Call::prepare(*executable, x));
+  llvm::cantFail(call.run());
+  EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{20100, 20101}));
+}
+
 TEST_F(EngineTest, RefusesCodeForAnotherProcessor) {
   const char *other = Machine::host().isX86 ? "aarch64-linux-gnu" : "x86_64-linux-gnu";
   EXPECT_FALSE(build(addition, {.lower = {.triple = other}}));
