@@ -159,12 +159,17 @@ static SmallVector<int64_t> findLanesInRun(ArrayRef<int64_t> offsets, int64_t lo
   return lanes;
 }
 
+static bool areDistinct(SmallVector<int64_t> offsets) {
+  llvm::sort(offsets);
+  return std::adjacent_find(offsets.begin(), offsets.end()) == offsets.end();
+}
+
 Value gk::loadLanesWhere(Code &code, Value pointer, const Index &index, const Lanes &lanes,
                          Value mask, Value otherwise) {
   if (isConsecutive(lanes, index))
     return loadRunWhere(code, pointer, mask, otherwise);
   Type element = getElementTypeOrSelf(otherwise);
-  if (lanes.spans.size() != 1 || !(index.getAxes() & lanes.getAxes()) || !lanes.isCompact(index) ||
+  if (!lanes.isCompact(index) || !areDistinct(*lanes.getOffsets(index)) ||
       !hasMaskedMoves(code.machine, element))
     return gatherWhere(code, pointer, emitOffsets(code, lanes, index), mask, otherwise);
 
