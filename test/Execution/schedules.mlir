@@ -1,0 +1,143 @@
+// RUN: gk-check %s
+// RUN: gk-opt %s --gk-pipeline="cpu=skylake-avx512 triple=x86_64-linux-gnu" | FileCheck %s
+
+// Each form of each schedule, on sizes that leave ragged blocks and partial vectors.
+
+// CHECK: @short_rows_share_a_vector_run{{.*}}schedule = "map"
+func.func @short_rows_share_a_vector(%x: tensor<701x3xf32>, %s: tensor<701x1xf32>)
+    -> tensor<701x3xf32> {
+  %b = gk.broadcast_to %s : tensor<701x1xf32> -> tensor<701x3xf32>
+  %y = gk.mul %x, %b : tensor<701x3xf32>
+  return %y : tensor<701x3xf32>
+}
+
+// CHECK: @bare_transpose_run{{.*}}schedule = "tile"
+func.func @bare_transpose(%x: tensor<2x83x150xf16>) -> tensor<2x150x83xf16> {
+  %y = gk.transpose %x permutation [0, 2, 1] : tensor<2x83x150xf16> -> tensor<2x150x83xf16>
+  return %y : tensor<2x150x83xf16>
+}
+
+// CHECK: @staged_transpose_run{{.*}}schedule = "tile"
+func.func @staged_transpose(%x: tensor<83x150xf32>, %z: tensor<150x83xf32>)
+    -> tensor<150x83xf32> {
+  %t = gk.transpose %x permutation [1, 0] : tensor<83x150xf32> -> tensor<150x83xf32>
+  %y = gk.sub %t, %z : tensor<150x83xf32>
+  return %y : tensor<150x83xf32>
+}
+
+// CHECK: @values_wait_on_the_stack_run{{.*}}schedule = "row"
+func.func @values_wait_on_the_stack(%x: tensor<37x10xf32>) -> tensor<37x10xf32> {
+  %e = gk.exp %x : tensor<37x10xf32>
+  %m = gk.reduce max %e axes [1] : tensor<37x10xf32> -> tensor<37x1xf32>
+  %b = gk.broadcast_to %m : tensor<37x1xf32> -> tensor<37x10xf32>
+  %y = gk.sub %e, %b : tensor<37x10xf32>
+  return %y : tensor<37x10xf32>
+}
+
+// CHECK: @values_wait_in_the_output_run{{.*}}schedule = "row"
+func.func @values_wait_in_the_output(%x: tensor<5x1030xf32>) -> tensor<5x1030xf32> {
+  %e = gk.exp %x : tensor<5x1030xf32>
+  %m = gk.reduce max %e axes [1] : tensor<5x1030xf32> -> tensor<5x1xf32>
+  %b = gk.broadcast_to %m : tensor<5x1xf32> -> tensor<5x1030xf32>
+  %y = gk.sub %e, %b : tensor<5x1030xf32>
+  return %y : tensor<5x1030xf32>
+}
+
+// CHECK: @alternating_axes_run{{.*}}schedule = "row"
+func.func @alternating_axes(%x: tensor<35x19x49xf32>) -> tensor<1x19x1xf32> {
+  %y = gk.reduce sum %x axes [0, 2] : tensor<35x19x49xf32> -> tensor<1x19x1xf32>
+  return %y : tensor<1x19x1xf32>
+}
+
+// CHECK: @rows_of_three_run{{.*}}schedule = "column"
+func.func @rows_of_three(%x: tensor<101x3xf32>) -> tensor<101x1xf32> {
+  %y = gk.reduce sum %x axes [1] : tensor<101x3xf32> -> tensor<101x1xf32>
+  return %y : tensor<101x1xf32>
+}
+
+// CHECK: @wide_columns_run{{.*}}schedule = "column"
+func.func @wide_columns(%x: tensor<37x1100xf32>) -> tensor<1x1100xf32> {
+  %y = gk.reduce sum %x axes [0] : tensor<37x1100xf32> -> tensor<1x1100xf32>
+  return %y : tensor<1x1100xf32>
+}
+
+// CHECK: @three_columns_run{{.*}}schedule = "column"
+func.func @three_columns(%x: tensor<1001x3xf32>) -> tensor<1x3xf32> {
+  %y = gk.reduce sum %x axes [0] : tensor<1001x3xf32> -> tensor<1x3xf32>
+  return %y : tensor<1x3xf32>
+}
+
+// CHECK: @sweeps_over_columns_run{{.*}}schedule = "column"
+func.func @sweeps_over_columns(%x: tensor<2x21x150xf32>) -> tensor<2x21x150xf32> {
+  %e = gk.exp %x : tensor<2x21x150xf32>
+  %m = gk.reduce max %e axes [1] : tensor<2x21x150xf32> -> tensor<2x1x150xf32>
+  %b = gk.broadcast_to %m : tensor<2x1x150xf32> -> tensor<2x21x150xf32>
+  %y = gk.sub %e, %b : tensor<2x21x150xf32>
+  return %y : tensor<2x21x150xf32>
+}
+
+// CHECK: @one_sum_run{{.*}}schedule = "split, row"
+func.func @one_sum(%x: tensor<70001xf32>) -> tensor<1xf32> {
+  %y = gk.reduce sum %x axes [0] : tensor<70001xf32> -> tensor<1xf32>
+  return %y : tensor<1xf32>
+}
+
+// CHECK: @long_columns_run{{.*}}schedule = "split, column"
+func.func @long_columns(%x: tensor<700x100xf32>) -> tensor<1x100xf32> {
+  %y = gk.reduce sum %x axes [0] : tensor<700x100xf32> -> tensor<1x100xf32>
+  return %y : tensor<1x100xf32>
+}
+
+// CHECK: @sweeps_over_one_long_row_run{{.*}}schedule = "split, row, map"
+func.func @sweeps_over_one_long_row(%x: tensor<70001xf32>) -> tensor<70001xf32> {
+  %e = gk.exp %x : tensor<70001xf32>
+  %m = gk.reduce max %e axes [0] : tensor<70001xf32> -> tensor<1xf32>
+  %b = gk.broadcast_to %m : tensor<1xf32> -> tensor<70001xf32>
+  %y = gk.sub %e, %b : tensor<70001xf32>
+  return %y : tensor<70001xf32>
+}
+
+// CHECK: @deep_product_run{{.*}}schedule = "matmul"
+func.func @deep_product(%a: tensor<23x530xf32>, %b: tensor<530x70xf32>) -> tensor<23x70xf32> {
+  %y = gk.matmul %a, %b : tensor<23x530xf32>, tensor<530x70xf32> -> tensor<23x70xf32>
+  return %y : tensor<23x70xf32>
+}
+
+// CHECK: @halves_are_widened_once_run{{.*}}schedule = "map, matmul"
+func.func @halves_are_widened_once(%a: tensor<23x19xf16>, %b: tensor<70x19xf16>)
+    -> tensor<23x70xf32> {
+  %t = gk.transpose %b permutation [1, 0] : tensor<70x19xf16> -> tensor<19x70xf16>
+  %y = gk.matmul %a, %t : tensor<23x19xf16>, tensor<19x70xf16> -> tensor<23x70xf32>
+  return %y : tensor<23x70xf32>
+}
+
+// CHECK: @constant_on_the_left_is_packed_run{{.*}}schedule = "matmul"
+func.func @constant_on_the_left_is_packed(%x: tensor<2x40xf32>) -> tensor<9x40xf32> {
+  %w = gk.constant dense<[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0, 8.0], [9.0, 0.5], [1.5, 2.5],
+                          [3.5, 4.5], [5.5, 6.5], [7.5, 8.5]]> : tensor<9x2xf32>
+  %y = gk.matmul %w, %x : tensor<9x2xf32>, tensor<2x40xf32> -> tensor<9x40xf32>
+  return %y : tensor<9x40xf32>
+}
+
+// CHECK: @strided_padding_run{{.*}}schedule = "column"
+func.func @strided_padding(%x: tensor<3x70xf32>, %p: tensor<f32>) -> tensor<3x35x1xf32> {
+  %padded = gk.pad %x with %p low [0, 1] high [0, 1]
+      : tensor<3x70xf32>, tensor<f32> -> tensor<3x72xf32>
+  %w = gk.windows %padded axis 1 size 3 stride 2 dilation 1
+      : tensor<3x72xf32> -> tensor<3x35x3xf32>
+  %y = gk.reduce max %w axes [2] : tensor<3x35x3xf32> -> tensor<3x35x1xf32>
+  return %y : tensor<3x35x1xf32>
+}
+
+// CHECK: @running_sums_run{{.*}}schedule = "scan"
+func.func @running_sums(%x: tensor<5x37xi32>) -> tensor<5x37xi32> {
+  %y = gk.scan sum %x axis 1 : tensor<5x37xi32>
+  return %y : tensor<5x37xi32>
+}
+
+// CHECK: @rows_by_index_run{{.*}}schedule = "map, scatter"
+func.func @rows_by_index(%x: tensor<7x70xf32>, %i: tensor<30xi32>, %u: tensor<30x70xf32>)
+    -> tensor<7x70xf32> {
+  %y = gk.scatter sum %x, %i, %u : tensor<7x70xf32>, tensor<30xi32>, tensor<30x70xf32>
+  return %y : tensor<7x70xf32>
+}
