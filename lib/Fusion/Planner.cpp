@@ -135,6 +135,11 @@ gk::planKernel(ValueRange results, function_ref<bool(Operation *)> inside, SizeA
   Planner planner(inside, sizes);
   if (std::optional<Refusal> refusal = planner.addResults(results))
     return *refusal;
+  auto multiplies = [](const Node &node) { return node.kind == Node::Kind::MatMul; };
+  for (const Nest &nest : planner.plan.nests)
+    if (llvm::count_if(nest.nodes, multiplies) > 1)
+      return Refusal{results.front().getDefiningOp(),
+                     "a matrix product would be computed more than once"};
   for (const Nest &nest : planner.plan.nests)
     if (nest.scatter && llvm::any_of(nest.nodes, [](const Node &node) { return node.reduces(); }))
       return Refusal{results.front().getDefiningOp(), "each needs a schedule of its own"};

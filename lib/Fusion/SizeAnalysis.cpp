@@ -12,7 +12,13 @@ using namespace gk;
 using Check = SizeCheck::Kind;
 
 SizeAnalysis::SizeAnalysis(Operation *function) {
-  function->walk<WalkOrder::PreOrder>([&](Operation *op) { visit(op); });
+  // Fusion reorders ops, and what is known of a size must not depend on their order. So each walk
+  // derives the sizes again, from the ties that the one before it made.
+  constexpr int maxWalks = 4;
+  for (int walk = 0; walk < maxWalks && (walk == 0 || std::exchange(hasNewTies, false)); ++walk) {
+    function->walk<WalkOrder::PreOrder>([&](Operation *op) { visit(op); });
+    hasAllChecks = true;
+  }
 }
 
 Extent SizeAnalysis::addSymbol(Symbol symbol) {
@@ -102,7 +108,8 @@ Extents SizeAnalysis::getSizes(ArrayRef<int64_t> mixed, ValueRange values) {
 }
 
 void SizeAnalysis::require(Check kind, Extents sizes, Operation *op, StringRef rule) {
-  if (llvm::none_of(checks, [&](const SizeCheck &c) { return c.kind == kind && c.sizes == sizes; }))
+  if (!hasAllChecks &&
+      llvm::none_of(checks, [&](const SizeCheck &c) { return c.kind == kind && c.sizes == sizes; }))
     checks.push_back({kind, std::move(sizes), op, rule});
 }
 
@@ -112,15 +119,19 @@ void SizeAnalysis::requireEqual(const Extent &lhs, const Extent &rhs, Operation 
   if (left == right)
     return;
   require(Check::Equal, {left, right}, op, rule);
-  auto tie = [&](const Extent &from, const Extent &to) {
+  tie(left, right);
+}
+
+void SizeAnalysis::tie(const Extent &lhs, const Extent &rhs) {
+  auto replace = [&](const Extent &from, const Extent &to) {
     std::optional<SymbolId> id = from.asSymbol();
     if (!id || to.mentions(*id))
       return false;
     symbols[*id].equal = to;
     return true;
   };
-  if (!tie(right, left))
-    tie(left, right);
+  Extent left = resolve(lhs), right = resolve(rhs);
+  hasNewTies |= replace(right, left) || replace(left, right);
 }
 
 void SizeAnalysis::requireNonNegative(const Extent &size, Operation *op) {
@@ -155,9 +166,11 @@ void SizeAnalysis::visit(Operation *op) {
     checkOverwrites(op);
   } else if (op->getNumResults() == 1 && op->getResult(0).getType().isIndex()) {
     if (std::optional<Extent> size = inferSize(op))
-      sizes.try_emplace(op->getResult(0), *size);
+      tie(*size, sizes.try_emplace(op->getResult(0), *size).first->second);
   } else if (std::optional<Extents> shape = inferShape(op)) {
-    shapes.try_emplace(op->getResult(0), *shape);
+    const Extents &known = shapes.try_emplace(op->getResult(0), *shape).first->second;
+    for (auto [size, earlier] : llvm::zip_equal(*shape, known))
+      tie(size, earlier);
   }
 }
 

@@ -79,6 +79,8 @@ private:
   void require(SizeCheck::Kind kind, Extents sizes, mlir::Operation *op, llvm::StringRef rule);
   void requireEqual(const Extent &lhs, const Extent &rhs, mlir::Operation *op,
                     llvm::StringRef rule = "sizes that must be equal differ");
+  /// Replaces a symbol, by preference `rhs`, with the other extent, which is known to equal it.
+  void tie(const Extent &lhs, const Extent &rhs);
   void requireNonNegative(const Extent &size, mlir::Operation *op);
 
   std::vector<Symbol> symbols;
@@ -87,6 +89,7 @@ private:
   llvm::DenseMap<mlir::Value, Extent> sizes;
   /// Symbols of kind Index that no check has yet shown to be 0 or more.
   llvm::DenseSet<SymbolId> maybeNegative;
+  bool hasAllChecks = false, hasNewTies = false;
 };
 
 } // namespace gk

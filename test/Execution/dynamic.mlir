@@ -161,6 +161,16 @@ func.func @windows_and_gather(%x: tensor<?xi32>, %indices: tensor<?xi32>) -> ten
   return %y : tensor<?x2xi32>
 }
 
+// CALL: 1 in (1, 1); 2 -> -1, 2; -1 in (1, 1, 1)
+// CALL: 1 in (3, 1); 2 -> error: 'gk.concat'.* 3 and 1
+func.func @size_is_tied_by_a_later_kernel(%x: tensor<?x1xf32>, %row: tensor<1x1xf32>)
+    -> (tensor<1x2xf32>, tensor<?x1x1xf32>) {
+  %y = gk.neg %x : tensor<?x1xf32>
+  %joined = gk.concat %y, %row axis 1 : tensor<?x1xf32>, tensor<1x1xf32> -> tensor<1x2xf32>
+  %windows = gk.windows %y axis 0 size 1 stride 1 dilation 1 : tensor<?x1xf32> -> tensor<?x1x1xf32>
+  return %joined, %windows : tensor<1x2xf32>, tensor<?x1x1xf32>
+}
+
 // CALL: 0 in (2); 1, 2 in (2) -> -1, -2 in (2)
 // CALL: 0 in (2); 1 in (3) -> error: (2 and 3|3 and 2)
 func.func @overwrite_needs_the_same_sizes(%x: tensor<?xf32>, %new: tensor<?xf32>)

@@ -31,6 +31,14 @@ func.func @no_cycle_around_a_matmul(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
   return %y : tensor<2x2xf32>
 }
 
+// CALL: 1, 2; 3, 4 -> [6, 10], [10, 16]
+func.func @product_plus_its_transpose(%a: tensor<2x1xf32>, %b: tensor<1x2xf32>) -> tensor<2x2xf32> {
+  %product = gk.matmul %a, %b : tensor<2x1xf32>, tensor<1x2xf32> -> tensor<2x2xf32>
+  %t = gk.transpose %product permutation [1, 0] : tensor<2x2xf32> -> tensor<2x2xf32>
+  %y = gk.add %product, %t : tensor<2x2xf32>
+  return %y : tensor<2x2xf32>
+}
+
 // CALL: [1, 2], [3, 4] -> [-2, -5], [0, -3]
 func.func @row_sums_along_the_other_axis(%x: tensor<2x2xf32>) -> tensor<2x2xf32> {
   %column = gk.reduce sum %x axes [1] : tensor<2x2xf32> -> tensor<2x1xf32>
