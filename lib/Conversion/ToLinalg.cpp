@@ -264,6 +264,9 @@ private:
   }
 
   Value lower(SliceOp view) {
+    // An extract_slice must start within its input, even where it takes nothing.
+    if (llvm::is_contained(view.getType().getShape(), 0))
+      return allocate(declaredExtents(view));
     Extents starts = getMixedValues(view.getStarts(), view.getDynamicStarts(), ir);
     Extents steps = getAsIndexOpFoldResult(ir.getContext(), view.getSteps());
     if (llvm::all_of(view.getSteps(), [](int64_t step) { return step > 0; }))

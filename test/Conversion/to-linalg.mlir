@@ -25,6 +25,13 @@ func.func @half_products_are_named_and_accumulate_in_f32(%x: tensor<4x4xf16>) ->
   return %y : tensor<4x4xf16>
 }
 
+// CHECK-LABEL: @a_slice_of_nothing
+// CHECK-NEXT:    tensor.empty(%arg1) : tensor<?x0xf32>
+func.func @a_slice_of_nothing(%x: tensor<?x0xf32>, %n: index) -> tensor<?x0xf32> {
+  %y = gk.slice %x starts [0, 0] steps [1, 1] sizes(%n) : tensor<?x0xf32> -> tensor<?x0xf32>
+  return %y : tensor<?x0xf32>
+}
+
 // CHECK-LABEL: @size_checks_are_assertions
 // CHECK:         cf.assert %{{.+}}, "gk.dense: sizes differ"
 // CHECK:         cf.assert %{{.+}}, "gk.broadcast_size: sizes do not broadcast"

@@ -7,6 +7,9 @@
 // RUN: gk-run shapes.mlir --check --target=npu-v1
 // RUN: gk-run shapes.mlir --check --target=%S/Inputs/narrow.json
 
+// RUN: not gk-run shapes.mlir --target=npu-v3 2>&1 | FileCheck %s --check-prefix=NAME
+// NAME: error: unknown target 'npu-v3'; did you mean 'npu-v{{[12]}}'?
+
 //--- shapes.mlir
 func.func @main(%x: tensor<2x1x3x1xf32>, %h: tensor<1xbf16>, %s: tensor<i8>)
     -> (tensor<2x3xf32>, tensor<4x2x5x3x2xf32>, tensor<100000xbf16>, tensor<2x0xi8>,
@@ -56,5 +59,20 @@ func.func @main(%x: tensor<4x8xf16>) -> tensor<4x8xf16> {
   return %y : tensor<4x8xf16>
 }
 
-// RUN: not gk-run half.mlir --target=npu-v3 2>&1 | FileCheck %s --check-prefix=NAME
-// NAME: error: unknown target 'npu-v3'; did you mean 'npu-v{{[12]}}'?
+// Kernel JSON names the ops Expand and ExpandAs.
+// RUN: gk-run repeat.json --check --target=concat-only | FileCheck %s --check-prefix=JSON
+// JSON: y: tensor<2x2x2xf32> = {{\[}}[[A:[^,]+]], [[A]], [[B:[^,]+]], [[B]], [[A]], [[A]], [[B]], [[B]]{{\]}}
+
+//--- repeat.json
+{"op": "repeat",
+ "input_desc": [[{"tensor_name": "x", "data_type": "float32", "shape": [2, 1]}],
+                [{"tensor_name": "other", "data_type": "int8", "shape": [2, 2, 2]}]],
+ "op_desc": [
+   {"name": "Expand", "attr": [{"name": "shape", "data_type": "listInt", "value": [-1, 2]}],
+    "input_desc": [[{"tensor_name": "x", "data_type": "float32", "shape": [2, 1]}]],
+    "output_desc": [{"tensor_name": "a", "data_type": "float32", "shape": [2, 2]}]},
+   {"name": "ExpandAs", "attr": null,
+    "input_desc": [[{"tensor_name": "a", "data_type": "float32", "shape": [2, 2]}],
+                   [{"tensor_name": "other", "data_type": "int8", "shape": [2, 2, 2]}]],
+    "output_desc": [{"tensor_name": "y", "data_type": "float32", "shape": [2, 2, 2]}]}],
+ "output_desc": [{"tensor_name": "y", "data_type": "float32", "shape": [2, 2, 2]}]}
