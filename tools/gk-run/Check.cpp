@@ -10,6 +10,8 @@
 #include "gk/Interpreter/Compare.h"
 #include "gk/Interpreter/Interpreter.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace mlir;
 
 namespace gk::tool {
