@@ -132,7 +132,7 @@ Sizes SourceOp::getSizes(StringRef name) {
     return Sizes(ShapeRef(getInts(name)));
   RankedTensorType type = operand.getType();
   if (type.getElementType().isInteger() && type.hasStaticShape() &&
-      type.getNumElements() <= 2 * maxImportedRank)
+      type.getNumElements() <= 2 * limits::maxRank)
     return readSizes(operand);
   refuse("operand '{0}' must be a short list of integers, of a known length, but is {1}", name,
          type);

@@ -4,14 +4,12 @@
 #define GK_LIB_TRANSLATE_SOURCEOP_H
 
 #include "gk/Dialect/Composite.h"
+#include "gk/Dialect/Limits.h"
 
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace gk {
-
-/// Importers refuse a tensor with more axes.
-constexpr int64_t maxImportedRank = 32;
 
 /// What a rule yields: a tensor for each result of the op.
 struct Results : llvm::SmallVector<Tensor, 3> {

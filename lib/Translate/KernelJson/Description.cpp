@@ -214,8 +214,8 @@ private:
         fail("'shape' holds {0}, but a size is an integer from 0 up, or -1", show(entry));
       shape.push_back(size < 0 ? ShapedType::kDynamic : size);
     }
-    if (std::ssize(shape) > maxImportedRank)
-      fail("rank {0} is past the limit of {1}", shape.size(), maxImportedRank);
+    if (std::ssize(shape) > limits::maxRank)
+      fail("rank {0} is past the limit of {1}", shape.size(), limits::maxRank);
 
     ArrayRef<Json> entries = readList(tensor, "symbolic_shape");
     if (ShapedType::isDynamicShape(shape) && !entries.empty() && entries.size() != shape.size())

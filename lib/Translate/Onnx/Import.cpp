@@ -390,8 +390,8 @@ private:
       Tensor result = position < results->size() ? (*results)[position] : Tensor();
       if (!result)
         op.refuse("output {0} ({1}) is not supported", position, quote(name));
-      else if (result.getRank() > maxImportedRank)
-        op.refuse("rank {0} is past the limit of {1}", result.getRank(), maxImportedRank);
+      else if (result.getRank() > limits::maxRank)
+        op.refuse("rank {0} is past the limit of {1}", result.getRank(), limits::maxRank);
       if (scope.initializers.contains(name) ||
           !scope.values.try_emplace(name, result.getValue()).second)
         op.refuse("defines {0}, which is defined already", quote(name));

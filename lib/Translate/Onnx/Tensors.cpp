@@ -66,8 +66,8 @@ Expected<Type> onnx_import::getElementType(int64_t code, MLIRContext &context) {
 
 Expected<RankedTensorType> onnx_import::getTensorType(ShapeRef shape, int64_t code,
                                                       MLIRContext &context) {
-  if (std::ssize(shape) > maxImportedRank)
-    return mistake("rank {0} is past the limit of {1}", shape.size(), maxImportedRank);
+  if (std::ssize(shape) > limits::maxRank)
+    return mistake("rank {0} is past the limit of {1}", shape.size(), limits::maxRank);
   if (llvm::Error error = checkShape(shape))
     return error;
   Expected<Type> element = getElementType(code, context);

@@ -1,0 +1,51 @@
+"""Builds ONNX models, with any release of the onnx package from 1.12."""
+
+import numpy as np
+from driver import compare, narrow, run
+from onnx import TensorProto, helper, numpy_helper
+
+node = helper.make_node
+
+
+def ints(*numbers):
+    return np.array(numbers, np.int64)
+
+
+def declare(name, shape=None, element=TensorProto.FLOAT):
+    return helper.make_tensor_value_info(name, element, shape)
+
+
+def build(nodes, inputs, outputs, weights=None, opset=18, functions=()):
+    """An input is an array, or a declaration."""
+    declared = [
+        declare(name, value.shape, numpy_helper.from_array(value).data_type)
+        if isinstance(value, np.ndarray)
+        else value
+        for name, value in inputs.items()
+    ]
+    initializers = [numpy_helper.from_array(value, name) for name, value in (weights or {}).items()]
+    graph = helper.make_graph(nodes, "test", declared, [declare(name) for name in outputs], initializers)
+    opsets = [helper.make_opsetid("", opset), helper.make_opsetid("local", 1)]
+    model = helper.make_model(graph, opset_imports=opsets)
+    model.functions.extend(functions)
+    return model
+
+
+def save(model, path="m.onnx"):
+    with open(path, "wb") as file:
+        file.write(model.SerializeToString())
+    return path
+
+
+def build_node(op_type, *operands, count=1, opset=18, **attributes):
+    """A model of one node, and its inputs. None is an absent operand."""
+    names = ["" if value is None else f"in{index}" for index, value in enumerate(operands)]
+    inputs = {name: np.asarray(value) for name, value in zip(names, operands) if name}
+    outputs = [f"out{index}" for index in range(count)]
+    return build([node(op_type, names, outputs, name="n", **attributes)], inputs, outputs, opset=opset), inputs
+
+
+def check_node(op_type, operands, *results, **attributes):
+    model, inputs = build_node(op_type, *operands, count=len(results), **attributes)
+    expected = {f"out{index}": narrow(result) for index, result in enumerate(results)}
+    compare(run(save(model), inputs, expected, "--interpret"), expected)
