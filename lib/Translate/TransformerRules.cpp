@@ -49,7 +49,7 @@ Results importAttention(SourceOp &op, size_t resultCount) {
     return op.refuse("needs both past_key and past_value, or neither");
   mlir::Value past;
   if (pastKey) {
-    past = op.emit.materialize(pastKey.getSize(2));
+    past = op.getFlag("is_causal") ? op.emit.materialize(pastKey.getSize(2)) : nullptr;
     key = concat({pastKey, key}, 2);
     value = concat({pastValue, value}, 2);
   }

@@ -127,7 +127,7 @@ DenseElementsAttr kernel_json::getElements(ConstantOp constant) {
   if (std::ssize(bytes) != type.getNumElements() * getElementBytes(type.getElementType()))
     return nullptr;
   if (type.getElementType().isInteger(1))
-    return DenseElementsAttr::get(type, ArrayRef(llvm::to_vector_of<bool>(bytes)));
+    return DenseElementsAttr::get(type, ArrayRef(SmallVector<bool>(bytes.begin(), bytes.end())));
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 

@@ -376,7 +376,8 @@ private:
 
   LogicalResult addNode(onnx::NodeProto &node, Scope &scope) {
     std::string label = scope.path + getLabel(node);
-    Node op(body, node.op_type(), locate(label), known, scope.opset, node.output_size());
+    std::string kind = findRule(node.op_type()) ? node.op_type() + " node" : "node";
+    Node op(body, kind, locate(label), known, scope.opset, node.output_size());
     for (const std::string &name : node.input())
       op.operands.push_back(op.emit.tensor(
           name.empty() ? Value() : op.emit.check(lookUp(name, scope)).value_or(Value())));

@@ -11,10 +11,9 @@ namespace gk::onnx_import {
 /// A source op whose operands may be known through a chain of shape computations.
 class Node : public SourceOp {
 public:
-  Node(mlir::Block &block, llvm::StringRef type, mlir::NameLoc location, KnownValues &known,
+  Node(mlir::Block &block, llvm::StringRef kind, mlir::NameLoc location, KnownValues &known,
        int64_t opset, size_t resultCount)
-      : SourceOp(block, (type + " node").str(), location,
-                 mlir::DictionaryAttr::get(location.getContext())),
+      : SourceOp(block, kind, location, mlir::DictionaryAttr::get(location.getContext())),
         opset(opset), resultCount(resultCount), known(known) {}
 
   const int64_t opset;

@@ -81,7 +81,7 @@ DenseElementsAttr onnx_import::getDense(RankedTensorType type, ArrayRef<char> by
     return DenseElementsAttr::get(type, ArrayRef<Attribute>());
   // MLIR packs i1 into bits.
   if (type.getElementType().isInteger(1))
-    return DenseElementsAttr::get(type, ArrayRef(llvm::to_vector_of<bool>(bytes)));
+    return DenseElementsAttr::get(type, ArrayRef(SmallVector<bool>(bytes.begin(), bytes.end())));
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
