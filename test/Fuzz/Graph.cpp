@@ -123,9 +123,9 @@ Node Graph::makeConstant(ShapeRef shape, Type element) {
   ArrayRef bytes(static_cast<const char *>(array.data()),
                  type.getNumElements() * getElementBytes(element));
   if (element.isInteger(1))
-    return {
-        builder.constant(DenseElementsAttr::get(type, ArrayRef(llvm::to_vector_of<bool>(bytes)))),
-        shape};
+    return {builder.constant(DenseElementsAttr::get(
+                type, ArrayRef(SmallVector<bool>(bytes.begin(), bytes.end())))),
+            shape};
   return {builder.constant(DenseElementsAttr::getFromRawBuffer(type, bytes)), shape};
 }
 

@@ -203,6 +203,8 @@ Results importSlice(Node &op) {
 
 Results importSplit(Node &op) {
   int64_t axis = op.getAxis("axis", op[0].getRank(), 0).value_or(0);
+  if (op.hasFailed())
+    return {};
   int64_t count = op.getInt("num_outputs", static_cast<int64_t>(op.resultCount));
   Size whole = op[0].getSize(axis);
   Sizes sizes;

@@ -52,4 +52,6 @@ def compare(results, expected):
 def narrow(value):
     """References compute in double precision, for results in single."""
     value = np.asarray(value)
-    return value.astype({"float64": "float32", "complex128": "complex64"}.get(value.dtype.name, value.dtype))
+    return value.astype(
+        {"float64": "float32", "complex128": "complex64"}.get(value.dtype.name, value.dtype)
+    )

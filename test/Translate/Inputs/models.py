@@ -24,7 +24,9 @@ def build(nodes, inputs, outputs, weights=None, opset=18, functions=()):
         for name, value in inputs.items()
     ]
     initializers = [numpy_helper.from_array(value, name) for name, value in (weights or {}).items()]
-    graph = helper.make_graph(nodes, "test", declared, [declare(name) for name in outputs], initializers)
+    graph = helper.make_graph(
+        nodes, "test", declared, [declare(name) for name in outputs], initializers
+    )
     opsets = [helper.make_opsetid("", opset), helper.make_opsetid("local", 1)]
     model = helper.make_model(graph, opset_imports=opsets)
     model.functions.extend(functions)
@@ -42,7 +44,9 @@ def build_node(op_type, *operands, count=1, opset=18, **attributes):
     names = ["" if value is None else f"in{index}" for index, value in enumerate(operands)]
     inputs = {name: np.asarray(value) for name, value in zip(names, operands) if name}
     outputs = [f"out{index}" for index in range(count)]
-    return build([node(op_type, names, outputs, name="n", **attributes)], inputs, outputs, opset=opset), inputs
+    return build(
+        [node(op_type, names, outputs, name="n", **attributes)], inputs, outputs, opset=opset
+    ), inputs
 
 
 def check_node(op_type, operands, *results, **attributes):

@@ -34,6 +34,7 @@ def refuses(file, cause):
     Path("k.json").write_text(file if isinstance(file, str) else json.dumps(file))
     line = refusal(*IMPORT)
     assert line.startswith("k.json: error: ") and cause in line, line
+    return line
 
 
 refuses("", "malformed JSON: parse error at line 1, column 1")
@@ -61,7 +62,7 @@ for bad, cause in [
     refuses(op("Neg", [bad], y), f"op 'Neg': tensor 'x': {cause}")
 
 integers, axis = tensor("i", 2, 3, data_type="int32"), tensor("a", 1, data_type="int64")
-blocked = tensor("x", 1, 1, 4, 4, 16, format="NC1HWC0")
+blocked = tensor("b", 1, 1, 4, 4, 16, format="NC1HWC0")
 for bad, cause in [
     (op("Custom", [x], y), "a Custom op's body is Python source"),
     (op("Add", [x], y), "lacks operand 1 (z)"),
@@ -69,7 +70,10 @@ for bad, cause in [
     (op("Add", [x, tensor("z", 4)], y), "shapes (2, 3) and (4) do not broadcast"),
     (op("Add", [x, integers], y), "element types f32 and i32 differ"),
     (op("Exp", [integers], y), "'gk.exp' op operand #0 must be ranked tensor of float values"),
-    (op("Neg", [x], tensor("y", 3, 2)), "gives tensor<2x3xf32>, but 'y' is declared as tensor<3x2xf32>"),
+    (
+        op("Neg", [x], tensor("y", 3, 2)),
+        "gives tensor<2x3xf32>, but 'y' is declared as tensor<3x2xf32>",
+    ),
     (op("ReduceSum", [x], y, axis=2), "axis 2 is outside [-2, 1] for rank 2"),
     (op("ReduceSum", [x], y, axis="last"), "'axis' must hold numbers"),
     (op("ReduceSum", [x], y, axis=0.5), "'axis' holds 0.5"),
@@ -82,12 +86,13 @@ for bad, cause in [
     (op("Conv2D", [blocked, x], y), "the blocked format NC1HWC0 is not supported"),
     (op("Assign", [x, tensor("z", 4)], y), "cannot write shape (4) into (2, 3)"),
 ]:
-    refuses(bad, f"op '{bad['name']}:y': ")
-    refuses(bad, cause)
+    assert f"op '{bad['name']}:y': " in refuses(bad, cause)
 
 t = tensor("t", 2, 3)
 refuses(kernel(op("Neg", [t], y)), "op 'Neg:y': tensor 't' is neither an input nor")
-refuses(kernel(op("Neg", [tensor("x", 6)], y)), "'x' is tensor<2x3xf32>, but is named as tensor<6xf32>")
+refuses(
+    kernel(op("Neg", [tensor("x", 6)], y)), "'x' is tensor<2x3xf32>, but is named as tensor<6xf32>"
+)
 refuses(kernel(op("Neg", [x], y), op("Exp", [x], y)), "defines 'y', which is defined already")
 refuses(kernel(op("Neg", [x], t), op("Assign", [t, x], y)), "writes into 't', which is no input")
 fake = op("InplaceAssign", [x, x, x], t, fake_output=True)
@@ -101,7 +106,11 @@ assert refusal(*IMPORT[:2], "absent.json").startswith("absent.json: error: canno
 
 good = kernel(op("Neg", [x], y))
 texts = set()
-for encoding, newline, sort_keys in ("utf-8", "\n", False), ("utf-8-sig", "\r\n", True), ("utf-16", "\n", True):
+for encoding, newline, sort_keys in (
+    ("utf-8", "\n", False),
+    ("utf-8-sig", "\r\n", True),
+    ("utf-16", "\n", True),
+):
     with open("k.json", "w", encoding=encoding, newline=newline) as file:
         json.dump(good, file, indent=1, sort_keys=sort_keys)
     texts.add(call(*IMPORT))

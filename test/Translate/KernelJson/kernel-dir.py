@@ -27,7 +27,9 @@ for file in files:
     inputs = [group[0]["tensor_name"] for group in kernel["input_desc"]]
     writes = [op for op in kernel["op_desc"] if op["name"] == "InplaceAssign"]
     fakes = {op["output_desc"][0]["tensor_name"] for op in writes}
-    outputs = [name for output in kernel["output_desc"] if (name := output["tensor_name"]) not in fakes]
+    outputs = [
+        name for output in kernel["output_desc"] if (name := output["tensor_name"]) not in fakes
+    ]
     outputs += [op["input_desc"][0][0]["tensor_name"] for op in writes]
     values |= run(file, {name: values[name] for name in inputs}, outputs, "--interpret")
 compare(values, expected)

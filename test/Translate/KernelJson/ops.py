@@ -40,11 +40,12 @@ def scalars(*numbers):
 
 def elementwise():
     for names, function in {
-        "Neg": np.negative, "Abs": np.abs, "Floor": np.floor, "Ceil": np.ceil, "Round Rint": np.rint,
-        "Exp": np.exp, "Expm1": np.expm1, "Tanh": np.tanh, "Erfc": erfc, "Erf": lambda x: 1 - erfc(x),
-        "Sin": np.sin, "Cos": np.cos, "Tan": np.tan, "Atan": np.arctan, "Sinh": np.sinh, "Cosh": np.cosh,
-        "Asinh": np.arcsinh, "Sign": np.sign, "Square": np.square, "Identity": np.copy,
-        "OnesLike": np.ones_like, "ZerosLike": np.zeros_like,
+        "Neg": np.negative, "Abs": np.abs, "Floor": np.floor, "Ceil": np.ceil,
+        "Round Rint": np.rint, "Exp": np.exp, "Expm1": np.expm1, "Tanh": np.tanh, "Erfc": erfc,
+        "Erf": lambda x: 1 - erfc(x), "Sin": np.sin, "Cos": np.cos, "Tan": np.tan,
+        "Atan": np.arctan, "Sinh": np.sinh, "Cosh": np.cosh, "Asinh": np.arcsinh, "Sign": np.sign,
+        "Square": np.square, "Identity": np.copy, "OnesLike": np.ones_like,
+        "ZerosLike": np.zeros_like,
     }.items():  # fmt: skip
         add(names, [x], function(x))
     for names, function in {
@@ -56,13 +57,15 @@ def elementwise():
     for names, function in {
         "Add TensorAdd": np.add, "Sub": np.subtract, "Mul": np.multiply, "Div RealDiv": np.divide,
         "Pow": np.power, "Maximum": np.maximum, "Minimum": np.minimum, "Equal": np.equal,
-        "NotEqual": np.not_equal, "Less": np.less, "LessEqual": np.less_equal, "Greater": np.greater,
-        "GreaterEqual": np.greater_equal, "SquaredDifference": lambda x, z: (x - z) ** 2,
+        "NotEqual": np.not_equal, "Less": np.less, "LessEqual": np.less_equal,
+        "Greater": np.greater, "GreaterEqual": np.greater_equal,
+        "SquaredDifference": lambda x, z: (x - z) ** 2,
     }.items():  # fmt: skip
         add(names, [p, row], function(p, row))
     for names, function in {
-        "Mod": np.fmod, "FloorMod": np.mod, "BitwiseAnd": np.bitwise_and, "BitwiseOr": np.bitwise_or,
-        "BitwiseXor": np.bitwise_xor, "LeftShift": np.left_shift, "RightShift": np.right_shift,
+        "Mod": np.fmod, "FloorMod": np.mod, "BitwiseAnd": np.bitwise_and,
+        "BitwiseOr": np.bitwise_or, "BitwiseXor": np.bitwise_xor, "LeftShift": np.left_shift,
+        "RightShift": np.right_shift,
     }.items():  # fmt: skip
         add(names, [i, j], function(i, j))
     add("Invert", [i], ~i)
@@ -143,16 +146,39 @@ def shapes():
     add("Stack", [x, z], np.stack([x, z], -1), axis=-1)
     add("Split", [x], x[:, :2], x[:, 2:], axis=1, output_num=2)
     add("Slice", [x, Constant([1, 1]), Constant([-1, 2])], x[1:, 1:3])
-    add("StridedSlice", [x], x[:0:-1, 1::2], begin=[0, 1], end=[0, 0], strides=[-1, 2], begin_mask=1, end_mask=2)
+    add(
+        "StridedSlice",
+        [x],
+        x[:0:-1, 1::2],
+        begin=[0, 1],
+        end=[0, 0],
+        strides=[-1, 2],
+        begin_mask=1,
+        end_mask=2,
+    )
     add("StridedSlice", [x], x[::-1], begin=[0], end=[0], strides=[-1], begin_mask=1, end_mask=1)
     bounds = [Constant([0, 0, -1]), Constant([0, 0, 0]), Constant([1, 1, 1])]
-    add("StridedSlice", [cube, *bounds], cube[None, ..., -1], new_axis_mask=1, ellipsis_mask=2, shrink_axis_mask=4)
-    add("PadAkg", [x], np.pad(x, [(1, 0), (0, 2)], constant_values=7), head=[1, 0], tail=[0, 2], pad_val=7)
+    add(
+        "StridedSlice",
+        [cube, *bounds],
+        cube[None, ..., -1],
+        new_axis_mask=1,
+        ellipsis_mask=2,
+        shrink_axis_mask=4,
+    )
+    add(
+        "PadAkg",
+        [x],
+        np.pad(x, [(1, 0), (0, 2)], constant_values=7),
+        head=[1, 0],
+        tail=[0, 2],
+        pad_val=7,
+    )
     add("UnPadAkg", [x], x[:2, :2], tail=[1, 2])
     add("Gather", [x, j, Constant(1)], x[:, j])
     for name, merged in {
-        "Update": z[1], "Add": x[1] + z[1], "Mul": x[1] * z[1],
-        "Max": np.maximum(x, z)[1], "Min": np.minimum(x, z)[1],
+        "Update": z[1], "Add": x[1] + z[1], "Mul": x[1] * z[1], "Max": np.maximum(x, z)[1],
+        "Min": np.minimum(x, z)[1],
     }.items():  # fmt: skip
         add(f"TensorScatter{name}", [x, np.array([[1]]), z[1:2]], np.stack([x[0], merged, x[2]]))
     on, off = Constant(5, "float32"), Constant(-1, "float32")
@@ -192,8 +218,19 @@ def layers():
     add("Dense", [cube, z, row[:3]], cube @ z.T + row[:3])
     image, weights = normal(1, 4, 5, 2), normal(3, 2, 2, 2)
     padded = np.pad(image, [(0, 0), (1, 0), (0, 2), (0, 0)])
-    y = sum(padded[:, h : h + 4, 2 * w :: 2][:, :, :3] @ weights[:, h, w].T for h in (0, 1) for w in (0, 1))
-    add("Conv2D", [image, weights], y, pad_list=[1, 0, 0, 2], stride=[1, 1, 1, 2], dilation=[1, 1, 1, 2])
+    y = sum(
+        padded[:, h : h + 4, 2 * w :: 2][:, :, :3] @ weights[:, h, w].T
+        for h in (0, 1)
+        for w in (0, 1)
+    )
+    add(
+        "Conv2D",
+        [image, weights],
+        y,
+        pad_list=[1, 0, 0, 2],
+        stride=[1, 1, 1, 2],
+        dilation=[1, 1, 1, 2],
+    )
     heads = normal(1, 2, 3, 4)
     scores = heads @ heads.swapaxes(2, 3) / 2 + np.triu(np.full((3, 3), -np.inf), 1)
     add("Attention", [heads, heads, heads], softmax(scores) @ heads, is_causal=True)
@@ -211,7 +248,14 @@ def norms():
     n, h = (x - mean) * r, dy * gamma
     add("LayerNorm", [x, gamma, beta], n * gamma + beta, mean, variance, epsilon=0.1)
     dx = r * (h - h.mean(1, keepdims=True) - n * (h * n).mean(1, keepdims=True))
-    add("LayerNormGrad", [x, dy, variance[:, 0], mean, gamma], dx, (dy * n).sum(0), dy.sum(0), epsilon=0.1)
+    add(
+        "LayerNormGrad",
+        [x, dy, variance[:, 0], mean, gamma],
+        dx,
+        (dy * n).sum(0),
+        dy.sum(0),
+        epsilon=0.1,
+    )
     r = ((x * x).mean(1, keepdims=True) + 0.5) ** -0.5
     add("RmsNorm", [x, gamma, Constant(0.5, "float32")], x * r * gamma, r)
     groups = x.reshape(3, 2, 2)
@@ -222,12 +266,34 @@ def norms():
 
     operands, r = [x, gamma, beta, row, p[0]], (p[0] + 1e-5) ** -0.5
     add("BatchNorm", operands, (x - row) * r * gamma + beta, *[p[0] + 1e-5] * 4)
-    add("BatchNormGrad", [dy, x, gamma, row, p[0], beta], gamma * r * dy, (dy * (x - row) * r).sum(0), dy.sum(0))
+    add(
+        "BatchNormGrad",
+        [dy, x, gamma, row, p[0], beta],
+        gamma * r * dy,
+        (dy * (x - row) * r).sum(0),
+        dy.sum(0),
+    )
     mean, r = x.mean(0), (x.var(0) + 1e-5) ** -0.5
     n, moved = (x - mean) * r, [0.9 * row + 0.1 * mean, 0.9 * p[0] + 0.1 * x.var(0, ddof=1)]
-    add("BatchNorm", operands, n * gamma + beta, *moved, mean, r, writes={3: moved[0], 4: moved[1]}, is_training=True)
+    add(
+        "BatchNorm",
+        operands,
+        n * gamma + beta,
+        *moved,
+        mean,
+        r,
+        writes={3: moved[0], 4: moved[1]},
+        is_training=True,
+    )
     dx = gamma * r * (dy - dy.mean(0) - n * (dy * n).mean(0))
-    add("BatchNormGrad", [dy, x, gamma, mean, r, beta], dx, (dy * n).sum(0), dy.sum(0), is_training=True)
+    add(
+        "BatchNormGrad",
+        [dy, x, gamma, mean, r, beta],
+        dx,
+        (dy * n).sum(0),
+        dy.sum(0),
+        is_training=True,
+    )
 
 
 def gradients():
@@ -255,9 +321,21 @@ def updates():
     add("AssignSub", [x, Constant(1)], x - 1, writes={0: x - 1})
     m, v = 0.5 * z + 0.5 * dy, 0.75 * p + 0.25 * dy * dy
     w = x - 0.1 * math.sqrt(1 - 0.6) / (1 - 0.3) * m / (np.sqrt(v) + 0.01)
-    add("Adam", [x, z, p, *scalars(0.3, 0.6, 0.1, 0.5, 0.75, 0.01), dy], w, m, v, writes={0: w, 1: m, 2: v})
+    add(
+        "Adam",
+        [x, z, p, *scalars(0.3, 0.6, 0.1, 0.5, 0.75, 0.01), dy],
+        w,
+        m,
+        v,
+        writes={0: w, 1: m, 2: v},
+    )
     w = x - 0.1 * (m / (np.sqrt(v) + 0.01) + 0.2 * x)
-    add("AdamWeightDecay", [x, z, p, *scalars(0.1, 0.5, 0.75, 0.01, 0.2), dy], w, writes={0: w, 1: m, 2: v})
+    add(
+        "AdamWeightDecay",
+        [x, z, p, *scalars(0.1, 0.5, 0.75, 0.01, 0.2), dy],
+        w,
+        writes={0: w, 1: m, 2: v},
+    )
     step = m / (1 - 0.5**2) / (np.sqrt(v / (1 - 0.75**2)) + 0.01) + 0.2 * x
     numbers = scalars(0.5, 0.5, 0.75, 0.25, 0.01, 2, 1, 0.2)
     add("LambApplyOptimizerAssign", [dy, p, z, x, *numbers], step, v, m, writes={1: v, 2: m})
@@ -283,7 +361,18 @@ def fractals():
     add("LayerNorm", [pack(m), m[0], m[1]], pack(y), mean, variance)
 
 
-for family in elementwise, complex_numbers, reductions, shapes, activations, layers, norms, gradients, updates, fractals:
+for family in (
+    elementwise,
+    complex_numbers,
+    reductions,
+    shapes,
+    activations,
+    layers,
+    norms,
+    gradients,
+    updates,
+    fractals,
+):
     family()
 
 rows = call("gk-translate", "--import-kernel-json", "--list-ops").splitlines()[2:]

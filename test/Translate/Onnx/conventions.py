@@ -30,7 +30,9 @@ check("Slice", [x, ints(5, -9), ints(9, 2)], x[5:, :2])
 check("Slice", [empty, ints(0), ints(-9), ints(0), ints(-1)], empty)
 check("Split", [cube], cube[:, :2], cube[:, 2:], axis=1, num_outputs=2)
 check("Pad", [x, ints(0, -1, 1, 2)], np.pad(x[:, 1:], [(0, 1), (0, 2)]))
-check("Pad", [x, ints(2, 0), None, ints(-1)], np.pad(x, [(0, 0), (2, 0)], "reflect"), mode="reflect")
+check(
+    "Pad", [x, ints(2, 0), None, ints(-1)], np.pad(x, [(0, 0), (2, 0)], "reflect"), mode="reflect"
+)
 check("Gather", [x, ints(-1, 0)], x[:, [2, 0]], axis=1)
 check("OneHot", [ints(-1, 3), np.float32(3), ints(4, 5)], ints([4, 4, 5], [4, 4, 4]))
 check("Range", [np.int32(5), np.int32(-2), np.int32(-3)], np.array([5, 2, -1], np.int32))
@@ -59,7 +61,14 @@ check("MatMul", [x[0], cube], x[0] @ cube)
 check("MatMul", [x, x[0]], x @ x[0])
 check("Gemm", [x, x, column], 2 * x @ x.T + column / 2, transB=1, alpha=2.0, beta=0.5)
 line = normal(1, 1, 4)
-check("MaxPool", [line], np.maximum(line[..., ::2], line[..., 1::2]), kernel_shape=[2], strides=[2], auto_pad="SAME_UPPER")
+check(
+    "MaxPool",
+    [line],
+    np.maximum(line[..., ::2], line[..., 1::2]),
+    kernel_shape=[2],
+    strides=[2],
+    auto_pad="SAME_UPPER",
+)
 shifted = np.pad(line, [(0, 0), (0, 0), (1, 0)])[..., :4]
 check("Conv", [line, np.ones((1, 1, 2), np.float32)], line + shifted, auto_pad="SAME_LOWER")
 
@@ -76,4 +85,13 @@ heads = query.reshape(1, 2, 1, 2)
 weights = softmax(heads @ past.swapaxes(2, 3) / np.sqrt(2), -1)
 present = np.concatenate([past, heads], 2)
 operands = [query, query, query, np.ones((1, 2), bool), past, past]
-check("Attention", operands, (weights @ past).reshape(1, 1, 4), present, present, q_num_heads=2, kv_num_heads=2, opset=24)
+check(
+    "Attention",
+    operands,
+    (weights @ past).reshape(1, 1, 4),
+    present,
+    present,
+    q_num_heads=2,
+    kv_num_heads=2,
+    opset=24,
+)

@@ -39,7 +39,9 @@ nodes = [
     node("LSTM", ["b"], ["c"], name="second"),
     node("Mine", ["c"], ["y"], name="own", domain="com.example"),
 ]
-listed = "'LSTM' (nodes 'first', 'second'), 'Resize' (node 'Resize:b'), 'com.example.Mine' (node 'own')"
+listed = (
+    "'LSTM' (nodes 'first', 'second'), 'Resize' (node 'Resize:b'), 'com.example.Mine' (node 'own')"
+)
 refuses(build(nodes, {"x": x}, ["y"]), f"unsupported ops: {listed}")
 
 refuses(build(negate, {"x": x}, ["y"], opset=99), "opset 99 is outside the supported [1, 26]")
@@ -49,23 +51,33 @@ refuses(build(negate, {}, ["y"]), "Neg node 'Neg:y': tensor 'x' is no input")
 refuses(build(negate * 2, {"x": x}, ["y"]), "defines 'y', which is defined already")
 refuses(build(negate, {"x": declare("x")}, ["y"]), "input 'x' has no declared rank")
 refuses(build(negate, {"x": declare("x", [1] * 65)}, ["y"]), "rank 65 is past the limit of 64")
-refuses(build(negate, {"x": declare("x", [2], TensorProto.STRING)}, ["y"]), "input 'x': element type STRING is not supported")
+refuses(
+    build(negate, {"x": declare("x", [2], TensorProto.STRING)}, ["y"]),
+    "input 'x': element type STRING is not supported",
+)
 sequence = helper.make_tensor_sequence_value_info("x", TensorProto.FLOAT, [2])
 refuses(build(negate, {"x": sequence}, ["y"]), "input 'x' is no tensor")
 short = build(negate, {}, ["y"], {"x": x})
 short.graph.initializer[0].dims[0] = 2**40
-refuses(short, "tensor 'x': tensor<1099511627776x3xf32> needs 13194139533312 bytes, but its data has 24")
+refuses(
+    short, "tensor 'x': tensor<1099511627776x3xf32> needs 13194139533312 bytes, but its data has 24"
+)
 computed = [node("ArgMax", ["x"], ["shape"]), node("Reshape", ["x", "shape"], ["y"])]
 refuses(build(computed, {"x": x}, ["y"]), "a shape depends on the values of a computed tensor")
 refuses(build_node("ReduceSum", x, ints(0))[0], "operand 'axes' must be a constant")
 squeeze = [node("Squeeze", ["x"], ["y"])]
-refuses(build(squeeze, {"x": declare("x", ["n", 3, 1])}, ["y"]), "the result's rank depends on whether axis 0")
+refuses(
+    build(squeeze, {"x": declare("x", ["n", 3, 1])}, ["y"]),
+    "the result's rank depends on whether axis 0",
+)
 
 refuses_node("Add", [x], "lacks operand 1 (B)")
 refuses_node("Add", [x, normal(2)], "shapes (2, 3) and (2) do not broadcast")
 refuses_node("Neg", [x], "output 1 ('out1') is not supported", count=2)
 refuses_node("Cast", [x], "element type FLOAT8E4M3FN is not supported", to=17)
-refuses_node("Gelu", [x], "'approximate' is 'fast', but must be one of none, tanh", approximate="fast")
+refuses_node(
+    "Gelu", [x], "'approximate' is 'fast', but must be one of none, tanh", approximate="fast"
+)
 refuses_node("Unsqueeze", [x, ints(1, -3)], "axis 1 is named twice")
 refuses_node("Unsqueeze", [x, ints(3)], "axis 3 is outside [-3, 2]")
 refuses_node("Squeeze", [x, ints(1)], "axis 1 of (2, 3) does not have size 1")
@@ -73,6 +85,7 @@ refuses_node("Tile", [x, ints(2)], "repeats (2) need a count of 0 or more for ea
 refuses_node("Reshape", [x, ints(4, -1)], "shape (2, 3) does not fit (4, -1)")
 refuses_node("Reshape", [x, ints(1, 6, 0)], "the 0 at position 2 of the shape names no axis")
 refuses_node("Split", [x, ints(1, 2)], "the pieces add up to 3, but axis 0 has size 2", count=2)
+refuses_node("Split", [np.float32(1)], "axis 0 does not exist at rank 0")
 refuses_node("Slice", [x, ints(0), ints(1), ints(0), ints(0)], "has step 0 on axis 0")
 refuses_node("Conv", [x, normal(1, 3, 2)], "a window of 1 axes needs an input of rank 3")
 refuses_node("Dropout", [x, np.float32(0.5), np.bool_(True)], "training mode draws random numbers")

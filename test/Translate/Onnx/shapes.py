@@ -22,7 +22,14 @@ nodes = [
     node("Unsqueeze", ["offsets", "last"], ["columns"]),
     node("Add", ["split", "columns"], ["y"]),
 ]
-weights = {"zero": np.int64(0), "one": np.int64(1), "zeros": ints(0), "ones": ints(1), "heads": ints(2, -1), "last": ints(2, 3)}
+weights = {
+    "zero": np.int64(0),
+    "one": np.int64(1),
+    "zeros": ints(0),
+    "ones": ints(1),
+    "heads": ints(2, -1),
+    "last": ints(2, 3),
+}
 weights = {name: np.asarray(value) for name, value in weights.items()}
 inputs = {"x": declare("x", ["batch", "length", 6]), "z": declare("z", ["batch", 9])}
 save(build(nodes, inputs, ["y"], weights))
@@ -37,7 +44,10 @@ for text in fixed, dynamic:
 
 for batch, length in (2, 5), (1, 1), (3, 9):
     x, z = normal(batch, length, 6), normal(batch, 9)
-    y = x.reshape(batch, length, 2, 3) + (np.arange(length, dtype="f") + z[:, :length])[..., None, None]
+    y = (
+        x.reshape(batch, length, 2, 3)
+        + (np.arange(length, dtype="f") + z[:, :length])[..., None, None]
+    )
     for path in "m.onnx", "dynamic.mlir":
         compare(run(path, {"x": x, "z": z}, ["y"]), {"y": y})
 

@@ -19,14 +19,19 @@ def check(model, y, *flags):
 
 
 def function(name, nodes, attributes=()):
-    return helper.make_function("local", name, ["a"], ["b"], nodes, [helper.make_opsetid("", 18)], attributes)
+    return helper.make_function(
+        "local", name, ["a"], ["b"], nodes, [helper.make_opsetid("", 18)], attributes
+    )
 
 
 def functions_inline():
     leaky = node("LeakyRelu", ["a"], ["b"], name="inner")
     leaky.attribute.add(name="alpha", ref_attr_name="slope", type=AttributeProto.FLOAT)
     callee = function("Leak", [leaky], ["slope"])
-    nodes = [node("Leak", ["x"], ["t"], domain="local", slope=0.5), node("Leak", ["t"], ["y"], name="outer", domain="local")]
+    nodes = [
+        node("Leak", ["x"], ["t"], domain="local", slope=0.5),
+        node("Leak", ["t"], ["y"], name="outer", domain="local"),
+    ]
     check(build(nodes, {"x": x}, ["y"], functions=[callee]), np.where(x < 0, x * 0.005, x))
     assert '"outer/inner"' in call(*IMPORT, "--mlir-print-debuginfo")
     assert "outer/inner" in call("gk-run", "m.onnx", "--explain")
@@ -39,7 +44,10 @@ def functions_inline():
 
 def runaway_functions_are_refused():
     def calls(callee):
-        return [node(callee, ["a"], ["t"], domain="local"), node(callee, ["t"], ["b"], domain="local")]
+        return [
+            node(callee, ["a"], ["t"], domain="local"),
+            node(callee, ["t"], ["b"], domain="local"),
+        ]
 
     start = [node("F0", ["x"], ["y"], domain="local")]
     save(build(start, {"x": x}, ["y"], functions=[function("F0", calls("F0"))]))
@@ -74,15 +82,19 @@ module attributes {gk.template_version = 1} {
     return %y : tensor<*xf32>
   }
 }""")
-    nodes = [node("Scale", ["x"], ["t"], name="mine", domain="com.example", by=3.0), node("Neg", ["t"], ["y"])]
+    nodes = [
+        node("Scale", ["x"], ["t"], name="mine", domain="com.example", by=3.0),
+        node("Neg", ["t"], ["y"]),
+    ]
     check(build(nodes, {"x": x}, ["y"]), -3 * x, "--library=my.mlir")
     assert "at 'mine': cannot expand 'com.example.Scale'" in refusal("gk-run", "m.onnx")
 
 
 def typed_fields_hold_narrower_types():
     for dtype, element in (
-        (np.float32, TensorProto.FLOAT), (np.float64, TensorProto.DOUBLE), (np.int8, TensorProto.INT8),
-        (np.uint32, TensorProto.UINT32), (np.int64, TensorProto.INT64), (np.bool_, TensorProto.BOOL),
+        (np.float32, TensorProto.FLOAT), (np.float64, TensorProto.DOUBLE),
+        (np.int8, TensorProto.INT8), (np.uint32, TensorProto.UINT32), (np.int64, TensorProto.INT64),
+        (np.bool_, TensorProto.BOOL),
     ):  # fmt: skip
         for count in 3, 300:
             y = (np.arange(count) % 5 - 2).astype(dtype)
@@ -112,7 +124,9 @@ def external_data_stays_in_the_folder():
     for location in "../outside.bin", os.path.abspath("outside.bin"), "link.bin":
         assert "lies outside the model's folder" in refusal("gk-run", save_with(location))
     assert "cannot read its data file 'absent.bin'" in refusal("gk-run", save_with("absent.bin"))
-    assert "runs past the end of 'weights/w.bin'" in refusal("gk-run", save_with("weights/w.bin", 4))
+    assert "runs past the end of 'weights/w.bin'" in refusal(
+        "gk-run", save_with("weights/w.bin", 4)
+    )
 
 
 functions_inline()
