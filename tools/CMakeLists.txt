@@ -1,7 +1,7 @@
 gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Compile)
 gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Compile)
 
-gk_add_library(ToolCommon Common/Model.cpp Common/Tool.cpp LINK gk::Compile)
+gk_add_library(ToolCommon Common/Dot.cpp Common/Model.cpp Common/Tool.cpp LINK gk::Compile)
 target_include_directories(gkToolCommon PUBLIC .)
 set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
 
@@ -32,6 +32,7 @@ gk_add_executable(gk-compile
 )
 
 add_subdirectory(capi)
+add_subdirectory(gk-bench)
 
 # A plugin must share the program's op definitions.
 set_target_properties(gk-compile gk-opt gk-run PROPERTIES ENABLE_EXPORTS ON)

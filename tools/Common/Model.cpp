@@ -2,6 +2,7 @@
 
 #include "Common/Model.h"
 
+#include "Common/Dot.h"
 #include "Common/Tool.h"
 
 #include "llvm/IR/LLVMContext.h"
@@ -31,10 +32,11 @@ cl::opt<std::string> cpu("cpu", cl::desc("Generate code for this processor, such
 cl::opt<std::string> triple("triple", cl::desc("Generate code for this x86_64 or aarch64 system"),
                             cl::value_desc("TRIPLE"), category);
 
-enum class Text : uint8_t { Expanded, Fused, LLVM, Assembly };
+enum class Text : uint8_t { Expanded, Fused, Dot, LLVM, Assembly };
 cl::opt<Text> emit("emit", cl::desc("Print a stage's result, and do no more"), category,
                    cl::values(clEnumValN(Text::Expanded, "expanded", "The primitives"),
                               clEnumValN(Text::Fused, "fused", "The kernels"),
+                              clEnumValN(Text::Dot, "dot", "The kernels, for Graphviz"),
                               clEnumValN(Text::LLVM, "llvm", "Optimised LLVM IR"),
                               clEnumValN(Text::Assembly, "asm", "Assembly")));
 
@@ -67,6 +69,8 @@ Module Model::runStages(PipelineStage last) const {
 std::optional<std::string> getRequestedText(const Model &model) {
   if (emit.getNumOccurrences() == 0)
     return std::nullopt;
+  if (emit == Text::Dot)
+    return drawGraph(getFunction(model.runStages(PipelineStage::Fuse)), model.signature);
   if (emit == Text::Expanded || emit == Text::Fused) {
     std::string text;
     llvm::raw_string_ostream(text)

@@ -63,6 +63,7 @@ endforeach()
 set_target_properties(${gk_programs} PROPERTIES INTERFACE_LINK_LIBRARIES "")
 install(TARGETS ${gk_programs} gkC EXPORT GraphKernelTools RUNTIME_DEPENDENCY_SET gk_dependencies
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gk-bench TYPE BIN)
 install(TARGETS GraphKernelPlugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 install(DIRECTORY include/gk ${PROJECT_BINARY_DIR}/include/gk TYPE INCLUDE
@@ -95,5 +96,5 @@ set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_LIST_DIR}/PackageOptions.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS
-    "libmlir-22-dev, libonnx-dev, libprotobuf-dev, libdlpack-dev, mlir-22-tools")
+    "libmlir-22-dev, libonnx-dev, libprotobuf-dev, libdlpack-dev, mlir-22-tools, python3 (>= 3.10)")
 include(CPack)

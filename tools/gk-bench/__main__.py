@@ -1,0 +1,5 @@
+"""Starts gk-bench."""
+
+from gk_bench.command import main
+
+main()

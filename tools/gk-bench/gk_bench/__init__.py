@@ -1,0 +1,1 @@
+"""Times GraphKernel beside other compilers. docs/performance.md gives the method."""

@@ -1,0 +1,158 @@
+"""The command line, and the order in which things are timed."""
+
+import argparse
+import os
+import platform
+import re
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from pathlib import Path
+
+from gk_bench import chart, peers
+from gk_bench.formulas import FORMULAS
+from gk_bench.graphkernel import GraphKernel
+from gk_bench.programs import Failure
+from gk_bench.results import Results, Row, format_json, format_table
+from gk_bench.workload import Workload, unpack
+
+# Long enough for the last contestant's threads to stop spinning.
+SETTLE_SECONDS = 0.25
+
+
+def parse_flags() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="gk-bench",
+        description="Times GraphKernel, fused and unfused, beside other compilers.",
+        epilog=f"workloads: {', '.join(FORMULAS)}",
+    )
+    add = parser.add_argument
+    add("--filter", default="", metavar="REGEX", help="only the workloads whose names match")
+    add("--threads", type=int, metavar="N", help="the cores to use (default: all)")
+    add("--cpu", metavar="NAME", help="generate our code for this processor, such as haswell")
+    add("--peers", metavar="LIST", help=f"some of {','.join(peers.NAMES)}, or none")
+    add("--rounds", type=int, default=2, metavar="N", help="keep the best of N (default: 2)")
+    add("--markdown", action="store_true", help="print the table as Markdown")
+    add("--json", type=Path, metavar="FILE", help="write the figures")
+    add("--chart", type=Path, metavar="FILE", help="write a chart as SVG")
+    return parser.parse_args()
+
+
+def select_workloads(pattern: str) -> list[str]:
+    try:
+        names = [name for name in FORMULAS if re.search(pattern, name)]
+    except re.error as error:
+        raise Failure(f"--filter '{pattern}' is not a regular expression: {error}") from None
+    if not names:
+        raise Failure(f"--filter '{pattern}' matches none of {', '.join(FORMULAS)}")
+    return names
+
+
+def select_peers(request: str | None) -> list[str]:
+    """A missing peer is an error only if it was asked for."""
+    if request == "none":
+        return []
+    found = []
+    for name in peers.NAMES if request is None else dict.fromkeys(request.split(",")):
+        if name not in peers.NAMES:
+            raise Failure(f"--peers: '{name}' is not one of {', '.join(peers.NAMES)}")
+        if not (lack := peers.find_lack(name)):
+            found.append(name)
+        elif request:
+            raise Failure(f"--peers: {name} needs {lack}")
+        else:
+            print(f"gk-bench: leaving out {name}, which needs {lack}", file=sys.stderr)
+    return found
+
+
+def claim_cores(threads: int | None) -> int:
+    """Confines every contestant to the same cores. XLA sizes its thread pool by them."""
+    cores = sorted(os.sched_getaffinity(0))
+    if threads is not None and not 1 <= threads <= len(cores):
+        raise Failure(f"--threads {threads} is outside [1, {len(cores)}], the cores available")
+    os.sched_setaffinity(0, cores[:threads])
+    return threads or len(cores)
+
+
+def name_processor() -> str:
+    names = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return names[0] if names else platform.machine()
+
+
+def show_progress(message: str) -> None:
+    if sys.stderr.isatty():
+        print(f"\r\x1b[K{message}", end="", file=sys.stderr, flush=True)
+
+
+def measure(
+    workload: Workload, ours: GraphKernel, rivals: dict[str, peers.Peer], rounds: int, place: str
+) -> Row:
+    """The contestants take turns, so that a busy spell of the machine spoils only one round."""
+    best: dict[str, float] = {}
+
+    def keep(name: str, value: float) -> None:
+        best[name] = min(value, best.get(name, value))
+
+    for number in range(1, rounds + 1):
+        turn = f"{place} {workload.name}, round {number}:"
+        show_progress(f"{turn} GraphKernel")
+        fused, unfused = ours.time(workload), ours.time(workload, "--no-fusion")
+        keep("fused", fused["median_us"])
+        keep("unfused", unfused["median_us"])
+        keep("compile", fused["compile_ms"])
+        keep("copy", ours.time_copy(workload.bytes))
+        for name, peer in rivals.items():
+            show_progress(f"{turn} {name}")
+            keep(name, peer.time(workload))
+            time.sleep(SETTLE_SECONDS)
+    return Row(
+        workload.name,
+        workload.bytes,
+        kernels=int(fused["kernels"]),
+        unfused_kernels=int(unfused["kernels"]),
+        compile_ms=best.pop("compile"),
+        copy_us=best.pop("copy"),
+        median_us=best,
+    )
+
+
+def measure_all(flags: argparse.Namespace) -> Results:
+    names = select_workloads(flags.filter)
+    if flags.rounds < 1:
+        raise Failure(f"--rounds {flags.rounds} is less than 1")
+    ours = GraphKernel(claim_cores(flags.threads), flags.cpu)
+    rivals, rows = {}, []
+    with ExitStack() as cleanup:
+        cleanup.callback(show_progress, "")
+        folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gk-bench-")))
+        for name in select_peers(flags.peers):
+            show_progress(f"starting {name}")
+            rivals[name] = peers.start(name, ours, cleanup)
+        for index, name in enumerate(names, 1):
+            place = f"[{index}/{len(names)}]"
+            try:
+                rows.append(measure(unpack(name, folder), ours, rivals, flags.rounds, place))
+            except Failure as failure:
+                raise Failure(f"{name}: {failure}") from None
+    versions = {name: peer.version for name, peer in rivals.items()}
+    return Results(name_processor(), flags.cpu or "the host", ours.threads, versions, rows)
+
+
+def main() -> None:
+    flags = parse_flags()
+    outputs = [(flags.json, format_json), (flags.chart, chart.draw)]
+    try:
+        for file, _ in outputs:  # A slip in a path should not cost a whole run.
+            if file and (file.is_dir() or not file.parent.is_dir()):
+                cause = "it is a folder" if file.is_dir() else "its folder does not exist"
+                raise Failure(f"cannot write {file}: {cause}")
+        results = measure_all(flags)
+        print(format_table(results, flags.markdown), flush=True)
+        for file, render in outputs:
+            if file:
+                file.write_text(render(results), encoding="utf-8")
+    except (Failure, OSError) as error:
+        sys.exit(f"gk-bench: error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
