@@ -85,7 +85,19 @@ static void forEachPiece(Code &code, Type element, int64_t length,
 }
 
 static Value loadRunWhere(Code &code, Value pointer, Value mask, Value otherwise) {
-  return code.emit<LLVM::MaskedLoadOp>(otherwise.getType(), pointer, mask, otherwise, 1, false);
+  Type element = getElementTypeOrSelf(otherwise);
+  int64_t lanes = Code::countLanes(mask);
+  int64_t native = code.machine.vectorBits / 8 / getElementBytes(element);
+  if (lanes <= native || code.machine.hasAvx512 || !hasMaskedMoves(code.machine, element))
+    return code.emit<LLVM::MaskedLoadOp>(otherwise.getType(), pointer, mask, otherwise, 1, false);
+  // When LLVM 22 splits this for AVX2, it loads a register whose mask is known to be all false.
+  Value vector = otherwise;
+  for (int64_t start = 0; start < lanes; start += native) {
+    Value from = code.advance(pointer, element, start), where = code.extract(mask, start, native);
+    vector = code.insert(vector, start,
+                         loadRunWhere(code, from, where, code.extract(otherwise, start, native)));
+  }
+  return vector;
 }
 
 static Value loadPiece(Code &code, Value pointer, Type element, int64_t lanes, const Int &used) {

@@ -1,0 +1,28 @@
+// RUN: gk-check %s
+
+// Faults that random graphs found, and that no other file has a place for.
+
+// CALL: 5; 1 -> 34*1, 17*5, 85*1
+func.func @register_of_padding_loads_nothing(%x: tensor<1x17xf32>, %padding: tensor<f32>)
+    -> tensor<4x34xf32> {
+  %y = gk.pad %x with %padding low [1, 0] high [2, 17]
+      : tensor<1x17xf32>, tensor<f32> -> tensor<4x34xf32>
+  return %y : tensor<4x34xf32>
+}
+
+// CALL: 5; 1 -> 22*1, 3*5, 7*1
+func.func @register_of_padding_on_both_sides(%x: tensor<1x3xf64>, %padding: tensor<f64>)
+    -> tensor<2x16xf64> {
+  %y = gk.pad %x with %padding low [1, 6] high [0, 7]
+      : tensor<1x3xf64>, tensor<f64> -> tensor<2x16xf64>
+  return %y : tensor<2x16xf64>
+}
+
+// CALL: 5; 1 -> 34*1, 17*5, 17*1, 17*5, 51*1
+func.func @register_of_padding_gathers_nothing(%x: tensor<17x2xf32>, %padding: tensor<f32>)
+    -> tensor<4x34xf32> {
+  %t = gk.transpose %x permutation [1, 0] : tensor<17x2xf32> -> tensor<2x17xf32>
+  %y = gk.pad %t with %padding low [1, 0] high [1, 17]
+      : tensor<2x17xf32>, tensor<f32> -> tensor<4x34xf32>
+  return %y : tensor<4x34xf32>
+}
