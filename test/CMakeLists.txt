@@ -12,3 +12,9 @@ find_package(Threads REQUIRED)
 add_executable(gk-c-test Tools/Inputs/c-api.c)
 target_link_libraries(gk-c-test PRIVATE gk::C Threads::Threads)
 set_target_properties(gk-c-test PROPERTIES LINKER_LANGUAGE CXX)
+
+# The default target leaves the tests out.
+gk_find_targets(test_programs EXECUTABLE .)
+list(FILTER test_programs EXCLUDE REGEX ^gk-fuzz-)
+add_custom_target(gk-test-programs)
+add_dependencies(gk-test-programs gkSwishPlugin ${test_programs})

@@ -16,6 +16,7 @@ gk_add_executable(gk-run
   gk-run/gk-run.cpp
   LINK gk::Interpreter gk::ToolCommon
 )
+gk_optimise(SOURCE gk-run/Values.cpp)
 target_include_directories(gk-run PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 # Each model's header carries a copy of the interface.

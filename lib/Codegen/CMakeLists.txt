@@ -29,3 +29,4 @@ gk_add_library(Codegen
   Schedules/Transpose.cpp
   LINK gk::Fusion)
 target_include_directories(gkCodegen PRIVATE ..)
+gk_optimise(SOURCE Schedules/Packing.cpp)

@@ -20,7 +20,7 @@ constexpr int64_t leastInstructionsPerPart = 2000;
 namespace {
 struct Part {
   /// Positions in the module's list of functions.
-  DenseSet<size_t> functions;
+  llvm::DenseSet<size_t> functions;
   int64_t instructions = 0;
 };
 } // namespace

@@ -13,3 +13,4 @@ gk_add_library(Fusion
   SizeAnalysis.cpp
   LINK gk::Dialect
 )
+gk_optimise(TARGET gkFusion)

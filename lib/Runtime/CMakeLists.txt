@@ -9,3 +9,4 @@ add_library(gkRuntime STATIC
 )
 add_library(gk::Runtime ALIAS gkRuntime)
 target_link_libraries(gkRuntime PRIVATE OpenMP::OpenMP_CXX)
+gk_optimise(TARGET gkRuntime)

@@ -12,6 +12,8 @@ gk_add_library(Translate
 )
 target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+gk_optimise(SOURCE KernelJson/Description.cpp)
+
 if(GK_ENABLE_ONNX)
   find_package(Protobuf REQUIRED)
   find_package(ONNX REQUIRED)
@@ -23,6 +25,7 @@ if(GK_ENABLE_ONNX)
     Onnx/ShapeRules.cpp
     Onnx/Tensors.cpp
   )
+  gk_group_by_folder(gkTranslate)
   # Newer releases put the target in a namespace.
   target_link_libraries(gkTranslate PRIVATE
     $<TARGET_NAME_IF_EXISTS:onnx_proto> $<TARGET_NAME_IF_EXISTS:ONNX::onnx_proto>)

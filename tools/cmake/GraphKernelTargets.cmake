@@ -10,10 +10,29 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
-# Without a build type: optimised enough to be quick, with assertions, and fast to compile.
-if(NOT CMAKE_BUILD_TYPE)
-  add_compile_options(-O1)
+# Files share most of their template instances, so a folder compiles and lints as one unit.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
 endif()
+function(gk_group_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP "${target}${folder}")
+  endforeach()
+endfunction()
+
+# gk_optimise(TARGET target | SOURCE file...) marks code whose own speed matters. Without a build
+# type, only that is optimised: the rest spends its time in MLIR and LLVM, and builds three times as
+# fast like this. The precompiled header does not depend on the level, though Clang would compare it.
+function(gk_optimise)
+  if(NOT CMAKE_BUILD_TYPE)
+    set_property(${ARGN} APPEND PROPERTY COMPILE_OPTIONS -O1
+                 $<$<CXX_COMPILER_ID:Clang>:-Xclang=-fno-validate-pch> -Wno-invalid-pch)
+  endif()
+endfunction()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
                     $<$<BOOL:${GK_WERROR}>:-Werror>)
 
@@ -37,6 +56,7 @@ function(gk_use_mlir target)
   target_link_libraries(${target} PUBLIC MLIR LLVM)
   target_precompile_headers(${target} REUSE_FROM gkPrecompiled)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  gk_group_by_folder(${target})
 endfunction()
 
 # gk_add_library(Name source... [LINK library...] [DEPENDS target...]) defines gk::Name.

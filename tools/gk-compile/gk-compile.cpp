@@ -42,7 +42,7 @@ static std::string getSymbolPrefix(const std::filesystem::path &path) {
 }
 
 static std::string compileObject(const Model &model, StringRef prefix) {
-  Module module = model.runStages(PipelineStage::Fuse);
+  tool::Module module = model.runStages(PipelineStage::Fuse);
   bool readsSizes = !getFunction(module).getOps<ReadSizeOp>().empty();
   require(runPipeline(*module, model.options, PipelineStage::Lower));
   LoweredFunction function = require(LoweredFunction::find(*module));

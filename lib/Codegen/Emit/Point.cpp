@@ -6,7 +6,6 @@
 
 using namespace mlir;
 using namespace gk;
-using Kind = Node::Kind;
 
 Memory Memory::forBox(Code &code, Value start, Type element, const Index &index, const Box &box) {
   Int first = 0;
@@ -185,21 +184,21 @@ Int Point::getInteger(NodeId node) {
 
 Value Point::compute(const Node &node) {
   switch (node.kind) {
-  case Kind::Constant:
+  case Node::Kind::Constant:
     return code.math.constant(node.constant, 1);
-  case Kind::Position:
+  case Node::Kind::Position:
     return computePosition(node);
-  case Kind::Load:
+  case Node::Kind::Load:
     return load(getMemory(node.buffer, node.index));
-  case Kind::Pad:
+  case Node::Kind::Pad:
     return computePad(node);
-  case Kind::Gather:
+  case Node::Kind::Gather:
     return computeGather(node);
-  case Kind::Compute:
+  case Node::Kind::Compute:
     return computeElementwise(node);
-  case Kind::Reduce:
-  case Kind::Scan:
-  case Kind::MatMul:
+  case Node::Kind::Reduce:
+  case Node::Kind::Scan:
+  case Node::Kind::MatMul:
     break;
   }
   llvm_unreachable("a schedule computes this node before anything asks for it");

@@ -7,7 +7,6 @@
 
 using namespace mlir;
 using namespace gk;
-using Kind = Storage::Kind;
 
 namespace {
 
@@ -28,7 +27,7 @@ private:
     result.storage.push_back(storage);
     return result.storage.size() - 1;
   }
-  StorageId addFor(Value tensor, Kind kind, unsigned number = 0) {
+  StorageId addFor(Value tensor, Storage::Kind kind, unsigned number = 0) {
     return add(
         {kind, number, sizes.getElementCount(tensor) * getElementBytes(getStorageType(tensor))});
   }
@@ -51,7 +50,7 @@ LogicalResult BufferPlanner::addKernel(KernelOp kernel) {
     return (refusal->op ? refusal->op : kernel)->emitOpError("cannot be in this kernel: ")
            << refusal->reason;
   for (Value value : kernel.getResults())
-    result.values[value] = addFor(value, Kind::Workspace);
+    result.values[value] = addFor(value, Storage::Kind::Workspace);
 
   Launch &launch = result.launches.emplace_back();
   launch.op = kernel;
@@ -67,12 +66,12 @@ LogicalResult BufferPlanner::addKernel(KernelOp kernel) {
 
 LogicalResult BufferPlanner::addKernels() {
   for (BlockArgument argument : function.getArguments())
-    result.values[argument] = addFor(argument, Kind::Argument, argument.getArgNumber());
+    result.values[argument] = addFor(argument, Storage::Kind::Argument, argument.getArgNumber());
   for (Operation &op : function.front()) {
     if (auto kernel = dyn_cast<KernelOp>(op); kernel && failed(addKernel(kernel)))
       return failure();
     if (auto constant = dyn_cast<ConstantOp>(op))
-      result.values[constant] = add({.kind = Kind::Constant, .data = constant.getValue()});
+      result.values[constant] = add({.kind = Storage::Kind::Constant, .data = constant.getValue()});
     if (isAlias(&op))
       result.values.try_emplace(op.getResult(0), result.values.lookup(op.getOperand(0)));
   }
@@ -112,7 +111,8 @@ bool BufferPlanner::tryInPlace(StorageId written, StorageId argument) {
     return [id](const Launch &l) { return llvm::is_contained(l.storage, id); };
   };
   auto writer = llvm::find_if(result.launches, uses(written));
-  if (result.storage[written].kind != Kind::Workspace || result.storage[written].bytes == 0 ||
+  if (result.storage[written].kind != Storage::Kind::Workspace ||
+      result.storage[written].bytes == 0 ||
       std::any_of(std::next(writer), result.launches.end(), uses(argument)))
     return false;
   BufferId output = llvm::find(writer->storage, written) - writer->storage.begin();
@@ -140,17 +140,17 @@ void BufferPlanner::placeResults() {
       if (StorageId argument = result.values.at(function.getArgument(target.getInt()));
           argument != from)
         overwrites.push_back({tensor, from, argument});
-    } else if (result.storage[from].kind == Kind::Workspace) {
-      result.storage[from] = {Kind::Result, number};
+    } else if (result.storage[from].kind == Storage::Kind::Workspace) {
+      result.storage[from] = {Storage::Kind::Result, number};
     } else {
-      addCopy(tensor, from, addFor(tensor, Kind::Result, number));
+      addCopy(tensor, from, addFor(tensor, Storage::Kind::Result, number));
     }
   }
   // As in a swap, the source may be an argument that is overwritten too.
   for (Overwrite &overwrite : overwrites)
     if (llvm::any_of(overwrites,
                      [&](const Overwrite &other) { return other.argument == overwrite.from; })) {
-      StorageId saved = addFor(overwrite.tensor, Kind::Workspace);
+      StorageId saved = addFor(overwrite.tensor, Storage::Kind::Workspace);
       addCopy(overwrite.tensor, std::exchange(overwrite.from, saved), saved);
     }
   llvm::erase_if(overwrites, [&](const Overwrite &o) { return tryInPlace(o.from, o.argument); });
@@ -162,9 +162,10 @@ void BufferPlanner::schedule() {
   for (Launch &launch : result.launches) {
     launch.schedules = scheduleKernel(launch.plan, setting);
     for (const Buffer &added : llvm::drop_begin(launch.plan.buffers, launch.storage.size()))
-      launch.storage.push_back(add({.kind = added.data ? Kind::Constant : Kind::Workspace,
-                                    .bytes = added.size * getElementBytes(added.element),
-                                    .data = added.data}));
+      launch.storage.push_back(
+          add({.kind = added.data ? Storage::Kind::Constant : Storage::Kind::Workspace,
+               .bytes = added.size * getElementBytes(added.element),
+               .data = added.data}));
   }
 }
 
@@ -200,10 +201,10 @@ void BufferPlanner::shareWorkspace() {
   DenseSet<StorageId> placed;
   for (const Launch &launch : result.launches) {
     for (StorageId id : launch.storage)
-      if (result.storage[id].kind == Kind::Workspace && placed.insert(id).second)
+      if (result.storage[id].kind == Storage::Kind::Workspace && placed.insert(id).second)
         result.storage[id].number = takeSlot(result.storage[id].bytes);
     for (StorageId id : launch.storage)
-      if (result.storage[id].kind == Kind::Workspace && lastUsers.lookup(id) == &launch &&
+      if (result.storage[id].kind == Storage::Kind::Workspace && lastUsers.lookup(id) == &launch &&
           lastUsers.erase(id))
         free.push_back(result.storage[id].number);
   }

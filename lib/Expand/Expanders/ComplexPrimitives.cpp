@@ -45,12 +45,12 @@ static Tensor expandAdd(AddOp op, Emitter &emit) {
   return a + parts(emit, op.getRhs());
 }
 
-static Tensor expandSub(SubOp op, Emitter &emit) {
+static Tensor expandComplexSub(SubOp op, Emitter &emit) {
   Tensor a = parts(emit, op.getLhs());
   return a - parts(emit, op.getRhs());
 }
 
-static Tensor expandNeg(NegOp op, Emitter &emit) { return -parts(emit, op.getInput()); }
+static Tensor expandComplexNeg(NegOp op, Emitter &emit) { return -parts(emit, op.getInput()); }
 
 // a b = real(a) b + imag(a) i b.
 static Tensor expandMul(MulOp op, Emitter &emit) {
@@ -187,8 +187,8 @@ static void addByParts(ExpanderRegistry &registry, Tensor (*function)(Op, Emitte
 
 void gk::addComplexPrimitiveExpanders(ExpanderRegistry &registry) {
   addByParts(registry, expandAdd);
-  addByParts(registry, expandSub);
-  addByParts(registry, expandNeg);
+  addByParts(registry, expandComplexSub);
+  addByParts(registry, expandComplexNeg);
   addByParts(registry, expandMul);
   addByParts(registry, expandDiv);
   addByParts(registry, expandSelect);
