@@ -55,14 +55,14 @@ static Tensor permuteBlocks(Tensor x, ShapeRef order) {
 /// The (M, N) matrices that `x` stores as (N / n, M / m, m, n).
 static Tensor unpackFractal(Tensor x) {
   x = permuteBlocks(x, {1, 2, 0, 3});
-  Sizes blocks = x.getSizes(), sizes(ArrayRef(blocks).drop_back(4));
+  Sizes blocks = x.getSizes(), sizes(ArrayRef<Size>(blocks).drop_back(4));
   sizes.append({blocks.end()[-4] * blocks.end()[-3], blocks.end()[-2] * blocks.end()[-1]});
   return reshape(x, sizes);
 }
 
 /// The matrices of `x` in the blocks of `fractal`. One row or column stays one, to broadcast.
 static Tensor packFractal(Tensor x, ShapeRef fractal) {
-  Sizes matrix = raiseRank(x, 2).getSizes(), sizes(ArrayRef(matrix).drop_back(2));
+  Sizes matrix = raiseRank(x, 2).getSizes(), sizes(ArrayRef<Size>(matrix).drop_back(2));
   for (auto [size, block] : llvm::zip(ArrayRef(matrix).take_back(2), fractal.take_back(2))) {
     int64_t inner = size.getStatic() == 1 ? 1 : block;
     if (inner <= 0 || (size.isStatic() && size.getStatic() % inner != 0)) {

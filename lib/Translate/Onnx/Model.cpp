@@ -4,6 +4,8 @@
 
 #include "Rules.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <google/protobuf/unknown_field_set.h>
 
 using namespace gk;

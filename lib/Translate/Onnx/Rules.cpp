@@ -15,6 +15,8 @@
 #include "gk/Dialect/TrainingOps.h"
 #include "gk/Translate/Onnx.h"
 
+#include "llvm/ADT/StringExtras.h"
+
 #include <cmath>
 
 using mlir::ArrayRef;

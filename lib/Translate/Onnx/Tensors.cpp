@@ -6,6 +6,7 @@
 #include "../SourceOp.h"
 
 #include "mlir/IR/AsmState.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 #include <filesystem>
