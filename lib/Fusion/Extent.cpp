@@ -7,6 +7,17 @@
 
 namespace gk {
 
+Extent::Extent(int64_t constant) : constant(constant) {}
+Extent::Extent(const Extent &) = default;
+Extent::Extent(Extent &&) noexcept = default;
+Extent &Extent::operator=(const Extent &) = default;
+Extent &Extent::operator=(Extent &&) noexcept = default;
+Extent::~Extent() = default;
+bool Extent::operator==(const Extent &) const = default;
+
+bool Extent::isStatic() const { return terms.empty(); }
+llvm::ArrayRef<Extent::Term> Extent::getTerms() const { return terms; }
+
 static int64_t wrappingAdd(uint64_t lhs, uint64_t rhs) { return static_cast<int64_t>(lhs + rhs); }
 static int64_t wrappingMultiply(uint64_t lhs, uint64_t rhs) {
   return static_cast<int64_t>(lhs * rhs);

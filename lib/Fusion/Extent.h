@@ -24,13 +24,20 @@ public:
     bool operator==(const Term &) const = default;
   };
 
-  Extent(int64_t constant = 0) : constant(constant) {}
+  // Out of line, so that files built without optimisation do not bring slow copies of them.
+  Extent(int64_t constant = 0);
+  Extent(const Extent &);
+  Extent(Extent &&) noexcept;
+  Extent &operator=(const Extent &);
+  Extent &operator=(Extent &&) noexcept;
+  ~Extent();
+  bool operator==(const Extent &) const;
   static Extent symbol(SymbolId id) { return fromTerms({{1, {id}}}); }
 
-  bool isStatic() const { return terms.empty(); }
+  bool isStatic() const;
   /// The part without symbols: the value of a static extent.
   int64_t getConstant() const { return constant; }
-  llvm::ArrayRef<Term> getTerms() const { return terms; }
+  llvm::ArrayRef<Term> getTerms() const;
   std::optional<SymbolId> asSymbol() const;
   bool mentions(SymbolId id) const;
   bool isKnownNonNegative() const;
@@ -39,7 +46,6 @@ public:
   std::optional<Extent> divideExactly(const Extent &divisor) const;
   Extent substitute(llvm::function_ref<Extent(SymbolId)> replacement) const;
 
-  bool operator==(const Extent &) const = default;
   friend Extent operator+(const Extent &lhs, const Extent &rhs);
   friend Extent operator*(const Extent &lhs, const Extent &rhs);
   friend Extent operator-(const Extent &lhs, const Extent &rhs) { return lhs + rhs * -1; }

@@ -142,7 +142,7 @@ LogicalResult Grouper::makePlannable(GroupId group) {
       groups[group].cycles = estimateCycles(*plan, sizes);
       return success();
     }
-    auto [op, reason] = std::get<Refusal>(planned);
+    auto [op, reason] = std::get<Conflict>(planned);
     if (!isFree(op) || op == groups[group].ops.front() || !materialized.insert(op).second)
       return op->emitOpError("has no loop nest: ") << reason;
     refusals[op->getResult(0)] = reason;
@@ -265,8 +265,8 @@ FailureOr<double> Grouper::weighMerge(GroupId first, GroupId second, StringRef &
 
   auto inside = [&](Operation *op) { return isInside(op, pair); };
   auto planned = planKernel(findResults(pair), inside, sizes);
-  if (auto *refusal = std::get_if<Refusal>(&planned))
-    return refuse(refusal->reason);
+  if (auto *conflict = std::get_if<Conflict>(&planned))
+    return refuse(conflict->reason);
   double cycles = estimateCycles(std::get<KernelPlan>(planned), sizes);
   // Within the model's error, fewer kernels win: they compile faster and synchronise less.
   if (cycles > 1.03 * (groups[first].cycles + groups[second].cycles))

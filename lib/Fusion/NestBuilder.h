@@ -8,7 +8,7 @@
 namespace gk {
 
 /// Why ops cannot share a kernel, and the op at which that showed.
-struct Refusal {
+struct Conflict {
   mlir::Operation *op;
   llvm::StringRef reason;
 };
@@ -39,7 +39,7 @@ public:
 
   Nest nest;
   AccessAlgebra algebra;
-  Refusal refusal{};
+  Conflict conflict{};
 
 private:
   using Result = mlir::FailureOr<NodeId>;
@@ -68,7 +68,7 @@ private:
     return op && inside(op) ? op : nullptr;
   }
   mlir::LogicalResult refuse(mlir::Operation *op, llvm::StringRef reason) {
-    refusal = {op, reason};
+    conflict = {op, reason};
     return mlir::failure();
   }
 

@@ -17,14 +17,14 @@ public:
   Planner(function_ref<bool(Operation *)> inside, SizeAnalysis &sizes)
       : inside(inside), sizes(sizes) {}
 
-  std::optional<Refusal> addResults(ValueRange results);
+  std::optional<Conflict> addResults(ValueRange results);
 
   KernelPlan plan;
 
 private:
-  std::optional<Refusal> addNest(ArrayRef<Root> roots);
-  std::optional<Refusal> addNest(ArrayRef<Extent> shape, ArrayRef<int64_t> reduced,
-                                 function_ref<LogicalResult(NestBuilder &)> build);
+  std::optional<Conflict> addNest(ArrayRef<Root> roots);
+  std::optional<Conflict> addNest(ArrayRef<Extent> shape, ArrayRef<int64_t> reduced,
+                                  function_ref<LogicalResult(NestBuilder &)> build);
 
   function_ref<bool(Operation *)> inside;
   SizeAnalysis &sizes;
@@ -32,8 +32,8 @@ private:
 
 } // namespace
 
-std::optional<Refusal> Planner::addNest(ArrayRef<Extent> shape, ArrayRef<int64_t> reduced,
-                                        function_ref<LogicalResult(NestBuilder &)> build) {
+std::optional<Conflict> Planner::addNest(ArrayRef<Extent> shape, ArrayRef<int64_t> reduced,
+                                         function_ref<LogicalResult(NestBuilder &)> build) {
   SmallVector<Axis> axes;
   for (auto [axis, extent] : llvm::enumerate(shape))
     if (extent != 1)
@@ -52,13 +52,13 @@ std::optional<Refusal> Planner::addNest(ArrayRef<Extent> shape, ArrayRef<int64_t
     }
     std::optional<AccessAlgebra::Split> split = builder.algebra.proposedSplit;
     if (!split || axes.size() >= maxAxes - 4)
-      return builder.refusal;
+      return builder.conflict;
     axes[split->axis].extent = split->inner;
     axes.insert(axes.begin() + split->axis, {split->outer, axes[split->axis].isReduced});
   }
 }
 
-std::optional<Refusal> Planner::addNest(ArrayRef<Root> allRoots) {
+std::optional<Conflict> Planner::addNest(ArrayRef<Root> allRoots) {
   auto roots = llvm::filter_to_vector<2>(
       allRoots, [&](const Root &root) { return sizes.getElementCount(root.value) != 0; });
   if (roots.empty())
@@ -80,7 +80,7 @@ std::optional<Refusal> Planner::addNest(ArrayRef<Root> allRoots) {
     if (!isa<ReduceOp, MatMulOp, ScanOp>(op))
       continue;
     if (anchor && !(isa<ReduceOp>(anchor) && isa<ReduceOp>(op)))
-      return Refusal{op, "each needs a schedule of its own"};
+      return Conflict{op, "each needs a schedule of its own"};
     anchor = op;
   }
 
@@ -95,13 +95,13 @@ std::optional<Refusal> Planner::addNest(ArrayRef<Root> allRoots) {
     shape.insert(shape.end() - 1, sizes.getShape(anchor->getResult(0)).back());
   }
   if (llvm::count_if(shape, [](const Extent &size) { return size != 1; }) > maxAxes - 4)
-    return Refusal{roots.front().value.getDefiningOp(), "it has more than 56 axes"};
+    return Conflict{roots.front().value.getDefiningOp(), "it has more than 56 axes"};
   return addNest(shape, reduced, [&](NestBuilder &builder) {
     return builder.addRoots(roots, anchor, hasTranspose);
   });
 }
 
-std::optional<Refusal> Planner::addResults(ValueRange results) {
+std::optional<Conflict> Planner::addResults(ValueRange results) {
   SmallVector<Root> roots;
   for (auto [number, result] : llvm::enumerate(results))
     roots.push_back({result, plan.add({Buffer::Kind::Output, getStorageType(result),
@@ -113,8 +113,8 @@ std::optional<Refusal> Planner::addResults(ValueRange results) {
 
   BufferId buffer = roots.front().buffer;
   if (auto scatter = dyn_cast<ScatterOp>(last)) {
-    if (std::optional<Refusal> refusal = addNest(Root{scatter.getInput(), buffer}))
-      return refusal;
+    if (std::optional<Conflict> conflict = addNest(Root{scatter.getInput(), buffer}))
+      return conflict;
     if (sizes.getElementCount(scatter.getUpdates()) == 0 || sizes.getElementCount(scatter) == 0)
       return std::nullopt;
     return addNest(sizes.getShape(scatter.getUpdates()), {0},
@@ -123,25 +123,25 @@ std::optional<Refusal> Planner::addResults(ValueRange results) {
   auto concat = cast<ConcatOp>(last);
   Extent start = 0;
   for (Value part : concat.getInputs()) {
-    if (std::optional<Refusal> refusal = addNest(Root{part, buffer, concat, start}))
-      return refusal;
+    if (std::optional<Conflict> conflict = addNest(Root{part, buffer, concat, start}))
+      return conflict;
     start += sizes.getShape(part)[concat.getAxis()];
   }
   return std::nullopt;
 }
 
-std::variant<KernelPlan, Refusal>
+std::variant<KernelPlan, Conflict>
 gk::planKernel(ValueRange results, function_ref<bool(Operation *)> inside, SizeAnalysis &sizes) {
   Planner planner(inside, sizes);
-  if (std::optional<Refusal> refusal = planner.addResults(results))
-    return *refusal;
+  if (std::optional<Conflict> conflict = planner.addResults(results))
+    return *conflict;
   auto multiplies = [](const Node &node) { return node.kind == Node::Kind::MatMul; };
   for (const Nest &nest : planner.plan.nests)
     if (llvm::count_if(nest.nodes, multiplies) > 1)
-      return Refusal{results.front().getDefiningOp(),
-                     "a matrix product would be computed more than once"};
+      return Conflict{results.front().getDefiningOp(),
+                      "a matrix product would be computed more than once"};
   for (const Nest &nest : planner.plan.nests)
     if (nest.scatter && llvm::any_of(nest.nodes, [](const Node &node) { return node.reduces(); }))
-      return Refusal{results.front().getDefiningOp(), "each needs a schedule of its own"};
+      return Conflict{results.front().getDefiningOp(), "each needs a schedule of its own"};
   return std::move(planner.plan);
 }

@@ -12,9 +12,9 @@ namespace gk {
 
 /// Plans the kernel that stores `results`, computing the ops that are `inside` and loading the
 /// rest.
-std::variant<KernelPlan, Refusal> planKernel(mlir::ValueRange results,
-                                             llvm::function_ref<bool(mlir::Operation *)> inside,
-                                             SizeAnalysis &sizes);
+std::variant<KernelPlan, Conflict> planKernel(mlir::ValueRange results,
+                                              llvm::function_ref<bool(mlir::Operation *)> inside,
+                                              SizeAnalysis &sizes);
 
 } // namespace gk
 

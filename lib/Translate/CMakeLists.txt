@@ -12,8 +12,6 @@ gk_add_library(Translate
 )
 target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-gk_optimise(SOURCE KernelJson/Description.cpp)
-
 if(GK_ENABLE_ONNX)
   find_package(Protobuf REQUIRED)
   find_package(ONNX REQUIRED)

@@ -46,9 +46,9 @@ LogicalResult BufferPlanner::addKernel(KernelOp kernel) {
   Block *body = kernel.getBody();
   auto planned =
       planKernel(body->getTerminator()->getOperands(), [](Operation *) { return true; }, sizes);
-  if (auto *refusal = std::get_if<Refusal>(&planned))
-    return (refusal->op ? refusal->op : kernel)->emitOpError("cannot be in this kernel: ")
-           << refusal->reason;
+  if (auto *conflict = std::get_if<Conflict>(&planned))
+    return (conflict->op ? conflict->op : kernel)->emitOpError("cannot be in this kernel: ")
+           << conflict->reason;
   for (Value value : kernel.getResults())
     result.values[value] = addFor(value, Storage::Kind::Workspace);
 
