@@ -14,7 +14,8 @@ target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohm
 
 if(GK_ENABLE_ONNX)
   find_package(Protobuf REQUIRED)
-  find_package(ONNX REQUIRED)
+  # A Python environment on PATH may hold an ONNX that was built with another protobuf.
+  find_package(ONNX REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
   target_sources(gkTranslate PRIVATE
     Onnx/Import.cpp
     Onnx/KnownValues.cpp
