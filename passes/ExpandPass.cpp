@@ -1,5 +1,6 @@
 // --gk-expand.
 
+#include "../lib/Expand/Spelling.h"
 #include "gk/Expand/Expand.h"
 #include "gk/Expand/Plugin.h"
 #include "gk/Passes/Passes.h"
@@ -21,6 +22,17 @@ public:
                       ExpanderRegistry registry = ExpanderRegistry::builtin())
       : ExpandPassBase(std::move(options)),
         given(std::make_shared<const ExpanderRegistry>(std::move(registry))) {}
+
+  LogicalResult initializeOptions(StringRef text,
+                                  function_ref<LogicalResult(const Twine &)> report) override {
+    return ExpandPassBase::initializeOptions(text, [&](const Twine &error) {
+      std::string message = error.str();
+      StringRef key = StringRef(message).split("no such option ").second.trim();
+      std::array keys{target.ArgStr, libraries.ArgStr, plugins.ArgStr, only.ArgStr,
+                      skip.ArgStr,   force.ArgStr,     simplify.ArgStr};
+      return report(key.empty() ? message : describeUnknown("option", key, keys) + "\n");
+    });
+  }
 
   LogicalResult initialize(MLIRContext *context) override {
     Location nowhere = UnknownLoc::get(context);

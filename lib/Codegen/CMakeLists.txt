@@ -29,4 +29,4 @@ gk_add_library(Codegen
   Schedules/Transpose.cpp
   LINK gk::Fusion)
 target_include_directories(gkCodegen PRIVATE ..)
-gk_optimise(SOURCE Schedules/Packing.cpp)
+gk_optimise(TARGET gkCodegen)

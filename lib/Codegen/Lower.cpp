@@ -31,7 +31,7 @@ void gk::addLoweringDialects(DialectRegistry &registry) {
 
 static bool isSupported(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
-  if (!tensor)
+  if (!tensor || tensor.getEncoding())
     return false;
   Type element = tensor.getElementType();
   if (auto complex = dyn_cast<ComplexType>(element))

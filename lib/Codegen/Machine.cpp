@@ -19,12 +19,10 @@ namespace gk {
 
 static Triple hostTriple() { return Triple(sys::getProcessTriple()); }
 
-static std::string hostFeatures() {
-  SmallVector<std::string> features;
-  for (const auto &feature : sys::getHostCPUFeatures())
-    features.push_back((feature.second ? "+" : "-") + feature.first().str());
-  llvm::sort(features);
-  return join(features, ",");
+// Asking the processor is slow in a virtual machine.
+static const StringMap<bool> &getHostFeatures() {
+  static const StringMap<bool> features = sys::getHostCPUFeatures();
+  return features;
 }
 
 // Registering every back end takes milliseconds, so only cross-compiling does it. The statics make
@@ -48,6 +46,21 @@ static std::unique_ptr<MCSubtargetInfo> describe(const Triple &triple, StringRef
                                                  StringRef features) {
   return std::unique_ptr<MCSubtargetInfo>(
       findTarget(triple)->createMCSubtargetInfo(triple, cpu, features));
+}
+
+/// Only where the host differs from `cpu`, since LLVM applies the list again and again, slowly.
+static std::string listHostFeatures(const Triple &triple, StringRef cpu) {
+  std::unique_ptr<MCSubtargetInfo> info = describe(triple, cpu, "");
+  SmallVector<std::string> flags;
+  // What the host lacks comes last, in case something that it has implies that.
+  for (bool isPresent : {true, false})
+    for (const SubtargetFeatureKV &feature : info->getAllProcessorFeatures()) {
+      auto found = getHostFeatures().find(feature.Key);
+      if (found != getHostFeatures().end() && found->second == isPresent &&
+          info->hasFeature(feature.Value) != isPresent)
+        info->ApplyFeatureFlag(flags.emplace_back((isPresent ? "+" : "-") + found->first().str()));
+    }
+  return join(flags, ",");
 }
 
 // Virtual machines often hide system features, such as SGX, that generated code never uses.
@@ -75,7 +88,7 @@ Expected<Machine> Machine::get(StringRef cpu, StringRef tripleName) {
   Machine machine{.triple = triple.str(), .cpu = cpu.str(), .isX86 = isX86};
   if (cpu.empty() && triple.getArch() == hostTriple().getArch()) {
     machine.cpu = sys::getHostCPUName();
-    machine.features = hostFeatures();
+    machine.features = listHostFeatures(triple, machine.cpu);
   } else if (cpu.empty()) {
     machine.cpu = isX86 ? "x86-64-v2" : "generic";
   }
@@ -105,11 +118,12 @@ Error Machine::checkRunsOnHost() const {
   if (own.getArch() != host.getArch() || own.getObjectFormat() != host.getObjectFormat())
     return createStringError("cannot run code for " + triple + " on this " + host.str() + " host");
 
-  StringMap<bool> present = sys::getHostCPUFeatures();
+  const StringMap<bool> &present = getHostFeatures();
   SmallVector<StringRef> missing;
   std::unique_ptr<MCSubtargetInfo> info = describe(own, cpu, features);
   for (const SubtargetFeatureKV &feature : info->getEnabledProcessorFeatures())
-    if (affectsGeneratedCode(feature.Key) && present.contains(feature.Key) && !present[feature.Key])
+    if (affectsGeneratedCode(feature.Key) && present.contains(feature.Key) &&
+        !present.lookup(feature.Key))
       missing.push_back(feature.Key);
   if (missing.empty())
     return Error::success();

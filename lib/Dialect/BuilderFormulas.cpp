@@ -13,6 +13,8 @@ static bool agree(Tensor lhs, Tensor rhs) {
   if (lhs.getElementType() != rhs.getElementType())
     lhs.getBuilder().fail(llvm::formatv("element types {0} and {1} differ", lhs.getElementType(),
                                         rhs.getElementType()));
+  else if (lhs.getType() != rhs.getType())
+    lhs.getBuilder().fail(llvm::formatv("types {0} and {1} differ", lhs.getType(), rhs.getType()));
   return lhs.getType() == rhs.getType();
 }
 

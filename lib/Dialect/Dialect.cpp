@@ -29,6 +29,11 @@ LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute 
   StringRef name = attribute.getName();
   if ((name == fallbackAttr || name == boundaryAttr) && !isa<UnitAttr>(attribute.getValue()))
     return op->emitOpError() << "attribute '" << name << "' takes no value";
+  // Each stage has attributes of its own, so only slips of the two that users write are caught.
+  for (StringRef known : {fallbackAttr, boundaryAttr})
+    if (name != known && name.edit_distance(known) <= 2)
+      return op->emitOpError() << "has the unknown attribute '" << name << "'; did you mean '"
+                               << known << "'?";
   return success();
 }
 

@@ -134,6 +134,9 @@ private:
     auto tensor = dyn_cast<RankedTensorType>(type);
     if (!tensor)
       return success();
+    if (tensor.getEncoding())
+      return emitError(place) << type
+                              << " has an encoding, but tensors must be dense and row-major";
     if (tensor.getRank() > maxRank)
       return emitError(place) << "a tensor has rank " << tensor.getRank() << ": the limit is "
                               << maxRank;

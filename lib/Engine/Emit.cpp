@@ -2,11 +2,14 @@
 
 #include "gk/Engine/Emit.h"
 
+#include "gk/Codegen/Lower.h"
+
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/OptBisect.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -59,6 +62,30 @@ EntryPoints gk::renameFunctions(llvm::Module &module, const LoweredFunction &fun
   return entries;
 }
 
+namespace {
+/// Strength reduction takes an eighth of the back end's time, and long vector loops gain nothing
+/// from it. While this lives, it runs only if a function of the module asks for it.
+class StrengthReductionGate : public llvm::OptPassGate {
+public:
+  explicit StrengthReductionGate(llvm::Module &module)
+      : context(module.getContext()), previous(context.getOptPassGate()) {
+    auto asks = [](const llvm::Function &f) { return f.hasFnAttribute(lowered::shortLoopsAttr); };
+    if (llvm::none_of(module, asks))
+      context.setOptPassGate(*this);
+  }
+  ~StrengthReductionGate() override { context.setOptPassGate(previous); }
+
+  bool isEnabled() const override { return true; }
+  bool shouldRunPass(llvm::StringRef pass, llvm::StringRef) const override {
+    return pass != "Loop Strength Reduction";
+  }
+
+private:
+  llvm::LLVMContext &context;
+  llvm::OptPassGate &previous;
+};
+} // namespace
+
 llvm::SmallString<0> gk::emitCode(llvm::Module &module, llvm::TargetMachine &machine,
                                   CodeFormat format) {
   llvm::SmallString<0> code;
@@ -69,6 +96,7 @@ llvm::SmallString<0> gk::emitCode(llvm::Module &module, llvm::TargetMachine &mac
   }
   {
     // The passes hold a buffer that only their destructors flush.
+    StrengthReductionGate gate(module);
     llvm::legacy::PassManager passes;
     machine.Options.MCOptions.AsmVerbose = format == CodeFormat::Assembly;
     machine.addPassesToEmitFile(passes, stream, nullptr,

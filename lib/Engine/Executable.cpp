@@ -8,32 +8,52 @@
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
+#include <future>
+
 using namespace mlir;
 using namespace gk;
 namespace orc = llvm::orc;
 
-static llvm::Expected<std::unique_ptr<orc::LLJIT>> link(std::vector<SmallString<0>> objects,
-                                                        const llvm::TargetMachine &machine,
-                                                        const LoadOptions &options) {
-  auto jit =
+namespace {
+/// What compiling needs that does not depend on the module.
+struct BackEnd {
+  explicit BackEnd(const Machine &machine);
+
+  std::unique_ptr<llvm::TargetMachine> target;
+  std::unique_ptr<orc::LLJIT> jit;
+  std::string error; ///< Why there is no JIT.
+};
+} // namespace
+
+BackEnd::BackEnd(const Machine &machine) : target(machine.createTargetMachine()) {
+  // The target builds its tables when it first sees a function, and keeps them.
+  llvm::LLVMContext context;
+  llvm::Module module("", context);
+  target->getSubtargetImpl(
+      *llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
+                              llvm::Function::ExternalLinkage, "", module));
+  error = llvm::toString(
       orc::LLJITBuilder()
-          .setJITTargetMachineBuilder(orc::JITTargetMachineBuilder(machine.getTargetTriple()))
-          .setDataLayout(machine.createDataLayout())
+          .setJITTargetMachineBuilder(orc::JITTargetMachineBuilder(target->getTargetTriple()))
+          .setDataLayout(target->createDataLayout())
           .setPlatformSetUp(orc::setUpInactivePlatform)
-          .create();
-  if (!jit)
-    return jit;
+          .create()
+          .moveInto(jit));
+}
+
+static llvm::Error link(orc::LLJIT &jit, std::vector<SmallString<0>> objects,
+                        const LoadOptions &options) {
   orc::SymbolMap symbols;
   for (const auto &[name, address] : options.symbols)
-    symbols[(*jit)->mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
-                                              llvm::JITSymbolFlags::Exported};
-  if (llvm::Error error = (*jit)->getMainJITDylib().define(orc::absoluteSymbols(symbols)))
+    symbols[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
+                                          llvm::JITSymbolFlags::Exported};
+  if (llvm::Error error = jit.getMainJITDylib().define(orc::absoluteSymbols(symbols)))
     return error;
   for (SmallString<0> &object : objects)
-    if (llvm::Error error = (*jit)->addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
+    if (llvm::Error error = jit.addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
             std::move(object), /*RequiresNullTerminator=*/false)))
       return error;
-  return jit;
+  return llvm::Error::success();
 }
 
 Executable::Executable(LoweredFunction lowered) : function(std::move(lowered)) {
@@ -43,6 +63,15 @@ Executable::Executable(LoweredFunction lowered) : function(std::move(lowered)) {
 
 FailureOr<Executable> Executable::load(ModuleOp lowered, const Machine &machine,
                                        const LoadOptions &options) {
+  return load([&] { return lowered; }, machine, options);
+}
+
+FailureOr<Executable> Executable::load(function_ref<ModuleOp()> lower, const Machine &machine,
+                                       const LoadOptions &options) {
+  std::future<BackEnd> starting = std::async([&] { return BackEnd(machine); });
+  ModuleOp lowered = lower();
+  if (!lowered)
+    return failure();
   auto report = [&](llvm::Error error) {
     return emitError(lowered.getLoc(), llvm::toString(std::move(error)));
   };
@@ -52,7 +81,9 @@ FailureOr<Executable> Executable::load(ModuleOp lowered, const Machine &machine,
   if (failed(function))
     return failure();
 
-  std::unique_ptr<llvm::TargetMachine> target = machine.createTargetMachine();
+  auto [target, jit, whyNoJit] = starting.get();
+  if (!jit)
+    return report(llvm::createStringError(whyNoJit));
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   std::unique_ptr<llvm::Module> module = translateToLLVM(lowered, *target, context);
@@ -63,8 +94,8 @@ FailureOr<Executable> Executable::load(ModuleOp lowered, const Machine &machine,
   std::string runSymbol = entries.run->getName().str();
 
   Executable executable(std::move(*function));
-  if (llvm::Error error =
-          link(emitObjects(*module, *target, machine), *target, options).moveInto(executable.jit))
+  executable.jit = std::move(jit);
+  if (llvm::Error error = link(*executable.jit, emitObjects(*module, *target, machine), options))
     return report(std::move(error));
   // Linking happens at the first lookup, and only the session hears which symbols are missing.
   llvm::Error causes = llvm::Error::success();

@@ -6,6 +6,7 @@
 #include "Search.h"
 #include "Simplify.h"
 #include "Spelling.h"
+#include "gk/Dialect/ShapeOps.h"
 
 using namespace mlir;
 using namespace gk;
@@ -45,6 +46,7 @@ private:
     llvm::append_range(valid, groups);
     for (RegisteredOperationName op : root->getContext()->getRegisteredOperationsByDialect("gk"))
       valid.push_back(op.getStringRef());
+    root->walk([&](OpaqueOp op) { valid.push_back(op.getOpName()); });
     if (!llvm::is_contained(valid, name))
       fail(place, describeUnknown("op", name, valid));
   }

@@ -60,6 +60,8 @@ LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds, St
     error << " and " << others << (others == 1 ? " more op" : " more ops");
   error << " for target '" << target << "': ";
   error << describeCause(first);
+  if (first.attempts.empty() && !StringRef(first.opName).starts_with("gk."))
+    error << "; check its name, or define it in a library of templates";
   if (deadEnds.size() == 1 && first.attempts.empty())
     return error;
 

@@ -80,8 +80,9 @@ std::unique_ptr<DeadEnd> Search::complete(Draft &draft, Stage stage, Operation *
     if (op == draft.getResultHolder() || (stage == Stage::Legalize && eraseIfDead(op)))
       continue;
     if (std::optional<Obstacle> obstacle = findObstacle(op, stage, openUser))
-      if ((deadEnd = rewrite(op, *obstacle, stage)))
-        break;
+      deadEnd = rewrite(op, *obstacle, stage);
+    if (deadEnd)
+      break;
   }
   return deadEnd;
 }

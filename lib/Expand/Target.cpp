@@ -5,6 +5,7 @@
 #include "Profile.h"
 #include "Spelling.h"
 
+#include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
@@ -33,6 +34,8 @@ public:
   explicit ProfileReader(StringRef source) { profile.name = profile.source = source.str(); }
 
   llvm::Expected<Profile> read(StringRef text) {
+    if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
+      fail("the file is in UTF-16: save it as UTF-8");
     try {
       readRoot(Json::parse(text.begin(), text.end()));
     } catch (const Json::exception &exception) {

@@ -29,6 +29,7 @@ GroupGraph::Groups GroupGraph::reachBetween(GroupId start, GroupId end,
         reached.insert(next);
   };
   expand(start);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
   for (size_t next = 0; next < reached.size(); ++next)
     expand(reached[next]);
   return reached;

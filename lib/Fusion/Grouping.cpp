@@ -16,6 +16,7 @@ using namespace gk;
 constexpr size_t maxGroupOps = 256;
 /// How many of a value's other readers a group tries to merge with.
 constexpr size_t maxSiblings = 8;
+constexpr StringRef markedBoundary = "it is marked gk.boundary";
 
 static bool isFusible(Operation *op) {
   if (!isa_and_present<GkDialect>(op->getDialect()) || op->hasTrait<Composite>() ||
@@ -255,7 +256,7 @@ FailureOr<double> Grouper::weighMerge(GroupId first, GroupId second, StringRef &
       return refuse("a fallback op runs alone");
     for (Value value : groups[group].reads)
       if (llvm::is_contained(pair, findOwner(value)) && isBoundary(value.getDefiningOp()))
-        return refuse("it is marked gk.boundary");
+        return refuse(markedBoundary);
     opCount += std::max(groups[group].ops.size(), groups[group].reads.size());
   }
   if (opCount > maxGroupOps)
@@ -361,7 +362,9 @@ std::vector<Step> Grouper::takeSteps(bool fuse) {
     for (Value operand : step.operands) {
       std::optional<GroupId> owner = findOwner(operand);
       bool isComputed = owner && groups[*owner].isKernel;
-      step.boundaries.push_back(isComputed && !fuse ? "fusion is off" : refusals.lookup(operand));
+      StringRef reason = isComputed && !fuse ? "fusion is off" : refusals.lookup(operand);
+      step.boundaries.push_back(owner && isBoundary(operand.getDefiningOp()) ? markedBoundary
+                                                                             : reason);
     }
     steps.push_back(std::move(step));
   }

@@ -270,7 +270,8 @@ LogicalResult NestBuilder::addRoots(ArrayRef<Root> roots, Operation *anchor, boo
     AxisSet set = count == nest.countPoints(kept) ? kept : all;
     if (count != nest.countPoints(set) || (set != kept && isa<MatMulOp>(anchor)) ||
         (set != all && isa_and_present<ScanOp>(anchor)))
-      return refuse(root.value.getDefiningOp(), "the results would have different sizes");
+      return refuse(root.value.getDefiningOp(),
+                    "another kernel needs it too, and one set of loops cannot write both shapes");
     DenseSet<Value> seen;
     std::optional<Access> followed =
         hasTranspose ? followProducers(root.value, set, seen) : std::nullopt;

@@ -118,8 +118,11 @@ void forEachIndex(IntsRef shape, llvm::function_ref<void(IntsRef)> function) {
   Ints index(shape.size(), 0);
   for (int64_t left = countOf(shape); left > 0; --left) {
     function(index);
-    for (size_t axis = shape.size(); axis-- > 0 && ++index[axis] == shape[axis];)
+    for (size_t axis = shape.size(); axis-- > 0;) {
+      if (++index[axis] < shape[axis])
+        break;
       index[axis] = 0;
+    }
   }
 }
 

@@ -123,7 +123,7 @@ DType toDType(Type element) {
 template <typename Function>
 static void withLayout(DType type, Function function) {
   switch (type) {
-  case DType::I8:
+  case DType::I8: // NOLINT(bugprone-branch-clone): the types differ.
     return function(int8_t(), Integer());
   case DType::I16:
     return function(int16_t(), Integer());
@@ -162,6 +162,7 @@ static Dense load(const void *bytes, DType type, IntsRef shape) {
     for (int64_t i = 0; i < result.count(); ++i) {
       std::memcpy(static_cast<void *>(&stored),
                   static_cast<const char *>(bytes) + i * sizeof stored, sizeof stored);
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): an i8 keeps its sign.
       result.data<Held>()[i] = static_cast<Held>(stored);
     }
   });

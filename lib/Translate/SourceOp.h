@@ -103,7 +103,7 @@ private:
   static mlir::Value unwrap(const Tensor &tensor) { return tensor.getValue(); }
   template <typename T>
   static const T &unwrap(const T &other) {
-    return other;
+    return other; // NOLINT(bugprone-return-const-ref-from-parameter): used within one expression.
   }
 
   llvm::SmallVector<Tensor, 3> broadcastAlike(llvm::ArrayRef<Tensor> tensors);

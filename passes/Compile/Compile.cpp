@@ -21,8 +21,13 @@ FailureOr<Executable> gk::compile(ModuleOp module, const PipelineOptions &option
   if (!machine)
     return emitError(UnknownLoc::get(module.getContext()), llvm::toString(machine.takeError()));
   FailureOr<func::FuncOp> entry = selectEntry(module, load.function);
-  if (failed(entry) || failed(Signature::get(*entry)) ||
-      failed(runPipeline(module, options, PipelineStage::Expand, PipelineStage::Lower, registry)))
+  if (failed(entry) || failed(Signature::get(*entry)))
     return failure();
-  return Executable::load(module, *machine, load);
+  auto lower = [&] {
+    return succeeded(
+               runPipeline(module, options, PipelineStage::Expand, PipelineStage::Lower, registry))
+               ? module
+               : ModuleOp();
+  };
+  return Executable::load(lower, *machine, load);
 }

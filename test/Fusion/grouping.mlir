@@ -100,3 +100,15 @@ func.func @dynamic_sizes_fuse_through_a_reshape(%x: tensor<?x8xf32>) -> tensor<?
   %y = gk.reduce sum %r axes [2] : tensor<?x2x4xf32> -> tensor<?x2x1xf32>
   return %y : tensor<?x2x1xf32>
 }
+
+// -----
+
+// CHECK-LABEL: func.func @a_boundary_on_a_view_is_explained
+// CHECK:         gk.kernel
+// CHECK:         gk.kernel{{.*}}it is marked gk.boundary
+func.func @a_boundary_on_a_view_is_explained(%x: tensor<2x4xf32>) -> tensor<8xf32> {
+  %e = gk.exp %x : tensor<2x4xf32>
+  %flat = gk.reshape %e {gk.boundary} : tensor<2x4xf32> -> tensor<8xf32>
+  %y = gk.neg %flat : tensor<8xf32>
+  return %y : tensor<8xf32>
+}

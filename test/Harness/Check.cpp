@@ -47,7 +47,9 @@ static LogicalResult checkStated(const Call &call, ArrayRef<Array> results) {
   Tolerance tolerance{call.outcome == Call::Outcome::Approximate ? 1e-6 : 0};
   for (auto [index, result, stated] : llvm::enumerate(results, call.results)) {
     Fault fault = findMismatch(result, stated, tolerance);
-    if (fault || (fault = findWrongZero(result, stated)))
+    if (!fault)
+      fault = findWrongZero(result, stated);
+    if (fault)
       return report(call, index, *fault);
   }
   return success();

@@ -78,7 +78,9 @@ callThrice(const Executable &executable, ArrayRef<Array> inputs, int threads, Lo
       if (std::memcmp(first.data(), second.data(), first.bytes()) == 0)
         continue;
       std::optional<std::string> fault = findMismatch(second, first);
-      if (fault || (fault = findWrongZero(second, first)))
+      if (!fault)
+        fault = findWrongZero(second, first);
+      if (fault)
         return emitError(location) << "a result depends on the threads, or on unwritten memory\n"
                                    << "result " << index << ": " << *fault;
     }

@@ -117,7 +117,9 @@ protected:
     for (auto [index, result, reference, type] :
          llvm::enumerate(*results, expected, function->getResultTypes())) {
       auto fault = findMismatch(result, reference, toleranceFor(instance, type, reference));
-      if (fault || (instance.isExtreme && (fault = findWrongZero(result, reference))))
+      if (!fault && instance.isExtreme)
+        fault = findWrongZero(result, reference);
+      if (fault)
         return llvm::formatv("result {0}: {1}", index, *fault);
     }
     if (!llvm::is_contained(expected.front().shape(), 0))
@@ -188,6 +190,7 @@ INSTANTIATE_TEST_SUITE_P(Registry, Proof,
 namespace {
 
 /// A function of gradients.mlir takes dy and the inputs. It returns y and each input's gradient.
+// NOLINTNEXTLINE(bugprone-random-generator-seed): tests must repeat.
 class Gradients : public WithContext {
 protected:
   static Array toArray(const Dense &x, Type type) { return store(x, getElementTypeOrSelf(type)); }

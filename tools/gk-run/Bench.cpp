@@ -75,6 +75,7 @@ std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> origin
   kernelTimes.samples.resize(executable.getKernels().size());
   timeCalls(call, model.signature, originals);
   std::vector<double> medians;
+  medians.reserve(kernelTimes.samples.size());
   for (const std::vector<double> &samples : kernelTimes.samples)
     medians.push_back(samples.empty() ? 0 : getMedian(samples));
   return medians;

@@ -16,8 +16,9 @@ using namespace gk::tool;
 
 static Executable load(const Model &model, Report &report) {
   auto start = Clock::now();
-  Executable executable =
-      require(Executable::load(*model.runStages(PipelineStage::Lower), model.machine));
+  Module lowered;
+  auto lower = [&] { return *(lowered = model.runStages(PipelineStage::Lower)); };
+  Executable executable = require(Executable::load(lower, model.machine));
   report.compileMilliseconds += getMicrosecondsSince(start) / 1e3;
   report.kernels = executable.getKernels();
   return executable;

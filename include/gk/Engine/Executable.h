@@ -27,6 +27,9 @@ public:
   /// Compiles a module that was lowered for `machine`. It is an error if the host cannot run that.
   static mlir::FailureOr<Executable> load(mlir::ModuleOp lowered, const Machine &machine,
                                           const LoadOptions &options = {});
+  /// The same for the module that `lower` gives, or null on failure. LLVM starts up meanwhile.
+  static mlir::FailureOr<Executable> load(llvm::function_ref<mlir::ModuleOp()> lower,
+                                          const Machine &machine, const LoadOptions &options = {});
 
   const Signature &getSignature() const { return function.signature; }
   llvm::ArrayRef<KernelReport> getKernels() const { return function.kernels; }

@@ -52,6 +52,10 @@ Task TaskEmitter::emit(const Schedule &schedule, const Setting &setting) {
   auto function = LLVM::LLVMFuncOp::create(builder, builder.getUnknownLoc(), name, type,
                                            LLVM::Linkage::Internal);
   function.setNoUnwind(true);
+  const Axis &inner = schedule.nest.axes.back();
+  if (schedule.nest.find(Node::Kind::MatMul) || schedule.name == "tile" ||
+      setting.sizes.estimate(inner.extent) < 64)
+    function.setPassthroughAttr(builder.getStrArrayAttr({lowered::shortLoopsAttr}));
 
   TaskCode code(function, setting);
   schedule.emitUnits(code, {code, function.getArgument(1)}, {code, function.getArgument(2)});

@@ -29,7 +29,7 @@ Widths::Widths(const Nest &nest, const Machine &machine) {
 
   // A long body has enough independent work of its own, and would spill and compile slowly.
   auto accumulators = llvm::count_if(nest.nodes, [](const Node &node) { return node.reduces(); });
-  int64_t registers = cycles <= 30 ? 4 : cycles <= 100 ? 2 : 1;
+  int64_t registers = cycles <= 6 ? 4 : cycles <= 40 ? 2 : 1;
   while (registers > 1 && registers * accumulators > machine.vectorRegisters * 3 / 4)
     registers /= 2;
   wide = std::min<int64_t>(native * registers, 128);

@@ -29,7 +29,7 @@ static void addArith(Definitions &ops, APInt (*function)(const APInt &, const AP
   });
 }
 
-static const APInt &divisor(const APInt &value) {
+static APInt divisor(const APInt &value) {
   if (value.isZero())
     throw Refusal("divides a size by zero");
   return value;
