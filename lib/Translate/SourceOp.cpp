@@ -262,8 +262,15 @@ Tensor reduceAxes(Combiner combiner, Tensor x, const Axes &axes, bool keepsAxes)
   return keepsAxes ? reduced : dropAxes(reduced, axes);
 }
 
-void eraseUnusedOps(Block &block) {
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
+void finishFunction(func::FuncOp function, ValueRange results,
+                    ArrayRef<DictionaryAttr> argumentAttrs, ArrayRef<DictionaryAttr> resultAttrs) {
+  Block &body = function.front();
+  auto ir = OpBuilder::atBlockEnd(&body);
+  func::ReturnOp::create(ir, function.getLoc(), results);
+  function.setType(ir.getFunctionType(body.getArgumentTypes(), results.getTypes()));
+  function.setAllArgAttrs(argumentAttrs);
+  function.setAllResultAttrs(resultAttrs);
+  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
     // An op that nobody knows is a mistake even where it is unused.
     if (isOpTriviallyDead(&op) && !isa<OpaqueOp>(op))
       op.erase();

@@ -6,6 +6,7 @@
 #include "gk/Dialect/Composite.h"
 #include "gk/Dialect/Limits.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -133,8 +134,11 @@ Tensor raiseRank(Tensor x, int64_t rank);
 /// `x` combined along `axes`, which are dropped unless `keepsAxes`.
 Tensor reduceAxes(Combiner combiner, Tensor x, const Axes &axes, bool keepsAxes);
 
-/// Erases the ops that nothing reads, such as the constants that became attributes.
-void eraseUnusedOps(mlir::Block &block);
+/// Returns `results` from the function, gives it its type and attributes, and erases the ops that
+/// nothing reads, such as the constants that became attributes.
+void finishFunction(mlir::func::FuncOp function, mlir::ValueRange results,
+                    llvm::ArrayRef<mlir::DictionaryAttr> argumentAttrs,
+                    llvm::ArrayRef<mlir::DictionaryAttr> resultAttrs);
 
 /// A signature as a line of the manual: "x, axis?" in code type.
 std::string formatSignature(llvm::StringRef signature);

@@ -23,7 +23,7 @@ public:
       : Schedule("map", std::move(nest), plan, setting), loop(walkInnermost(getAllAxes())) {}
 
   Tiling divide(Code &code) const override {
-    int64_t vector = loop.getLanes(loop.step, loop.step).countPoints();
+    int64_t vector = loop.getWholeLanes().countPoints();
     return Tiling(getWholeBox(code, nest)).fill(getAllAxes(), roundUp(choosePoints(nest), vector));
   }
 

@@ -40,7 +40,7 @@ ReductionSchedule::ReductionSchedule(Nest from, const KernelPlan &plan, const Se
     return;
   auto rows = static_cast<int64_t>(std::bit_floor<uint64_t>(widths.wide / columns.getConstant()));
   VectorLoop shared{reduced, rows, rows, {{batchAxis, columns.getConstant()}}};
-  if (canShareVectors(shared.getLanes(rows, rows))) {
+  if (canShareVectors(shared.getWholeLanes())) {
     form = Form::ShortColumns;
     loop = shared;
   }

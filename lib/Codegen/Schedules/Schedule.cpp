@@ -96,7 +96,7 @@ VectorLoop Schedule::walkInnermost(AxisSet axes) const {
     VectorLoop shared{best.axis - 1, widths.wide / points,
                       std::max<int64_t>(widths.native / points, 1), best.within};
     shared.within.push_back({best.axis, count});
-    if (!canShareVectors(shared.getLanes(shared.step, shared.step)))
+    if (!canShareVectors(shared.getWholeLanes()))
       break;
     best = shared;
   }

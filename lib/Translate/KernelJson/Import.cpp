@@ -290,12 +290,7 @@ private:
       results.push_back(definition.value);
       resultAttrs.push_back(ir.getDictionaryAttr(attributes));
     }
-    ir.setInsertionPointToEnd(&body);
-    func::ReturnOp::create(ir, function.getLoc(), results);
-    function.setType(ir.getFunctionType(body.getArgumentTypes(), ValueRange(results).getTypes()));
-    function.setAllArgAttrs(argumentAttrs);
-    function.setAllResultAttrs(resultAttrs);
-    eraseUnusedOps(body);
+    finishFunction(function, results, argumentAttrs, resultAttrs);
     return success();
   }
 

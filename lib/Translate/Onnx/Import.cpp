@@ -212,12 +212,7 @@ private:
       results.push_back(*value);
       resultAttrs.push_back(getNameAttrs(name));
     }
-    ir.setInsertionPointToEnd(&body);
-    func::ReturnOp::create(ir, function.getLoc(), results);
-    function.setType(ir.getFunctionType(body.getArgumentTypes(), ValueRange(results).getTypes()));
-    function.setAllArgAttrs(argumentAttrs);
-    function.setAllResultAttrs(resultAttrs);
-    eraseUnusedOps(body);
+    finishFunction(function, results, argumentAttrs, resultAttrs);
     return success();
   }
 
