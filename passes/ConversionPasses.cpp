@@ -1,6 +1,6 @@
 // --convert-gk-to-linalg and --convert-linalg-to-gk.
 
-#include "gk/Conversion/Linalg.h"
+#include "Conversion/Linalg.h"
 #include "gk/Dialect/Dialect.h"
 #include "gk/Passes/Passes.h"
 

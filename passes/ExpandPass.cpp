@@ -1,7 +1,7 @@
 // --gk-expand.
 
-#include "../lib/Expand/Spelling.h"
-#include "gk/Expand/Expand.h"
+#include "Expand/Expand.h"
+#include "Expand/Spelling.h"
 #include "gk/Expand/Plugin.h"
 #include "gk/Passes/Passes.h"
 

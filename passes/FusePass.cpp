@@ -1,7 +1,7 @@
 // --gk-fuse.
 
+#include "Fusion/Fuse.h"
 #include "gk/Dialect/Dialect.h"
-#include "gk/Fusion/Fuse.h"
 #include "gk/Passes/Passes.h"
 
 namespace gk {

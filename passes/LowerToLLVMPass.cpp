@@ -1,8 +1,8 @@
 // --gk-lower-to-llvm.
 
-#include "gk/Codegen/Lower.h"
-#include "gk/Expand/Expand.h"
-#include "gk/Fusion/Fuse.h"
+#include "Codegen/Lower.h"
+#include "Expand/Expand.h"
+#include "Fusion/Fuse.h"
 #include "gk/Passes/Passes.h"
 
 using namespace mlir;

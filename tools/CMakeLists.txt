@@ -17,7 +17,6 @@ gk_add_executable(gk-run
   LINK gk::Interpreter gk::ToolCommon
 )
 gk_optimise(SOURCE gk-run/Values.cpp)
-target_include_directories(gk-run PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
 # Each model's header carries a copy of the interface.
 set(abi_header ${PROJECT_SOURCE_DIR}/include/gk/Runtime/ABI.h)

@@ -28,5 +28,4 @@ gk_add_library(Codegen
   Schedules/Sweeps.cpp
   Schedules/Transpose.cpp
   LINK gk::Fusion)
-target_include_directories(gkCodegen PRIVATE ..)
 gk_optimise(TARGET gkCodegen)

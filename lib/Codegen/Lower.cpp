@@ -1,7 +1,7 @@
 // Checks that a function can be lowered, emits its code, and converts all of it to the LLVM
 // dialect.
 
-#include "gk/Codegen/Lower.h"
+#include "Codegen/Lower.h"
 
 #include "Entry/EntryPoints.h"
 

@@ -1,6 +1,6 @@
 // Looks processors up in LLVM's tables.
 
-#include "gk/Codegen/Machine.h"
+#include "Codegen/Machine.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

@@ -2,9 +2,9 @@
 
 #include "FromArith.h"
 
-#include "gk/Conversion/Linalg.h"
+#include "Conversion/Linalg.h"
+#include "Expand/Expand.h"
 #include "gk/Dialect/ActivationOps.h"
-#include "gk/Expand/Expand.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"

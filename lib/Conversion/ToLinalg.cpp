@@ -2,9 +2,9 @@
 
 #include "ToArith.h"
 
-#include "gk/Conversion/Linalg.h"
+#include "Conversion/Linalg.h"
+#include "Dialect/Sizes.h"
 #include "gk/Dialect/Ops.h"
-#include "gk/Dialect/Sizes.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"

@@ -3,7 +3,7 @@
 #include "gk/Dialect/Builder.h"
 
 #include "BuilderSupport.h"
-#include "gk/Dialect/Sizes.h"
+#include "Dialect/Sizes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/APSInt.h"

@@ -1,6 +1,6 @@
 // Refuses input that is past the limits, without recursing past them.
 
-#include "gk/Dialect/Limits.h"
+#include "Dialect/Limits.h"
 
 #include "gk/Dialect/Dialect.h"
 

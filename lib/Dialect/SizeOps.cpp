@@ -1,8 +1,8 @@
 // The ops on sizes.
 
+#include "Dialect/Sizes.h"
 #include "Families.h"
 #include "OpSupport.h"
-#include "gk/Dialect/Sizes.h"
 
 #include "mlir/IR/Matchers.h"
 

@@ -1,6 +1,6 @@
 // Follows a dynamic size back through the ops that leave it unchanged.
 
-#include "gk/Dialect/Sizes.h"
+#include "Dialect/Sizes.h"
 
 #include "OpSupport.h"
 

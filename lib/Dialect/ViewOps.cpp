@@ -1,8 +1,8 @@
 // Constants, iota and the views.
 
+#include "Dialect/Sizes.h"
 #include "Families.h"
 #include "OpSupport.h"
-#include "gk/Dialect/Sizes.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"

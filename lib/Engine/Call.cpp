@@ -2,6 +2,8 @@
 
 #include "gk/Engine/Call.h"
 
+#include "Runtime/Memory.h"
+
 #include "llvm/Support/MathExtras.h"
 
 using namespace gk;

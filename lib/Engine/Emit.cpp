@@ -1,8 +1,8 @@
 // Runs LLVM, with as few passes as the lowering's output needs.
 
-#include "gk/Engine/Emit.h"
+#include "Engine/Emit.h"
 
-#include "gk/Codegen/Lower.h"
+#include "Codegen/Lower.h"
 
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"

@@ -2,6 +2,7 @@
 
 #include "gk/Engine/Executable.h"
 
+#include "Load.h"
 #include "SplitCodegen.h"
 
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
@@ -13,6 +14,14 @@
 using namespace mlir;
 using namespace gk;
 namespace orc = llvm::orc;
+
+struct gk::detail::LoadedFunction {
+  LoweredFunction function;
+  std::vector<const void *> constants;
+  std::unique_ptr<orc::LLJIT> jit;
+  GkShapesFunction shapes = nullptr;
+  GkRunFunction run = nullptr;
+};
 
 namespace {
 /// What compiling needs that does not depend on the module.
@@ -56,18 +65,13 @@ static llvm::Error link(orc::LLJIT &jit, std::vector<SmallString<0>> objects,
   return llvm::Error::success();
 }
 
-Executable::Executable(LoweredFunction lowered) : function(std::move(lowered)) {
-  for (ArrayRef<char> constant : function.constants)
-    constants.push_back(constant.data());
+FailureOr<Executable> gk::loadExecutable(ModuleOp lowered, const Machine &machine,
+                                         const LoadOptions &options) {
+  return loadExecutable([&] { return lowered; }, machine, options);
 }
 
-FailureOr<Executable> Executable::load(ModuleOp lowered, const Machine &machine,
-                                       const LoadOptions &options) {
-  return load([&] { return lowered; }, machine, options);
-}
-
-FailureOr<Executable> Executable::load(function_ref<ModuleOp()> lower, const Machine &machine,
-                                       const LoadOptions &options) {
+FailureOr<Executable> gk::loadExecutable(function_ref<ModuleOp()> lower, const Machine &machine,
+                                         const LoadOptions &options) {
   std::future<BackEnd> starting = std::async([&] { return BackEnd(machine); });
   ModuleOp lowered = lower();
   if (!lowered)
@@ -93,28 +97,35 @@ FailureOr<Executable> Executable::load(function_ref<ModuleOp()> lower, const Mac
   std::string shapesSymbol = entries.shapes->getName().str();
   std::string runSymbol = entries.run->getName().str();
 
-  Executable executable(std::move(*function));
-  executable.jit = std::move(jit);
-  if (llvm::Error error = link(*executable.jit, emitObjects(*module, *target, machine), options))
+  auto loaded = std::make_shared<gk::detail::LoadedFunction>();
+  loaded->function = std::move(*function);
+  for (ArrayRef<char> constant : loaded->function.constants)
+    loaded->constants.push_back(constant.data());
+  loaded->jit = std::move(jit);
+  if (llvm::Error error = link(*loaded->jit, emitObjects(*module, *target, machine), options))
     return report(std::move(error));
   // Linking happens at the first lookup, and only the session hears which symbols are missing.
   llvm::Error causes = llvm::Error::success();
-  orc::ExecutionSession &session = executable.jit->getExecutionSession();
+  orc::ExecutionSession &session = loaded->jit->getExecutionSession();
   auto record = [&](llvm::Error error) {
     causes = joinErrors(std::move(causes), std::move(error));
   };
   session.setErrorReporter(record);
   orc::ExecutorAddr shapes, run;
-  record(executable.jit->lookup(shapesSymbol).moveInto(shapes));
+  record(loaded->jit->lookup(shapesSymbol).moveInto(shapes));
   if (shapes)
-    record(executable.jit->lookup(runSymbol).moveInto(run));
+    record(loaded->jit->lookup(runSymbol).moveInto(run));
   session.setErrorReporter(llvm::consumeError);
   if (causes)
     return report(std::move(causes));
-  executable.shapesFunction = shapes.toPtr<GkShapesFunction>();
-  executable.runFunction = run.toPtr<GkRunFunction>();
-  return executable;
+  loaded->shapes = shapes.toPtr<GkShapesFunction>();
+  loaded->run = run.toPtr<GkRunFunction>();
+  return Executable(std::move(loaded));
 }
+
+const Signature &Executable::getSignature() const { return loaded->function.signature; }
+
+ArrayRef<KernelReport> Executable::getKernels() const { return loaded->function.kernels; }
 
 static llvm::Error toError(int32_t status, const GkSizeError &error) {
   if (status == GK_OK)
@@ -126,12 +137,12 @@ static llvm::Error toError(int32_t status, const GkSizeError &error) {
 llvm::Error Executable::inferShapes(const GkBuffer *inputs, GkBuffer *outputs,
                                     int64_t &workspaceBytes) const {
   GkSizeError error = {};
-  return toError(shapesFunction(inputs, outputs, &workspaceBytes, &error), error);
+  return toError(loaded->shapes(inputs, outputs, &workspaceBytes, &error), error);
 }
 
 llvm::Error Executable::run(GkContext context, const GkBuffer *inputs, const GkBuffer *outputs,
                             void *workspace) const {
-  context.constants = constants.data();
+  context.constants = loaded->constants.data();
   GkSizeError error = {};
-  return toError(runFunction(&context, inputs, outputs, workspace, &error), error);
+  return toError(loaded->run(&context, inputs, outputs, workspace, &error), error);
 }

@@ -1,8 +1,9 @@
 // Reads the attributes that the lowering leaves on an entry point.
 
-#include "gk/Engine/LoweredFunction.h"
+#include "Engine/LoweredFunction.h"
 
-#include "gk/Codegen/Lower.h"
+#include "Codegen/Lower.h"
+#include "Engine/Types.h"
 #include "gk/Dialect/Dialect.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
@@ -66,7 +67,7 @@ static LogicalResult addConstant(LoweredFunction &function, Attribute constant, 
 static FailureOr<LoweredFunction> read(Operation *run, StringRef name) {
   auto array = [&](StringRef key) { return run->getAttrOfType<ArrayAttr>(key); };
   auto type = cast<FunctionType>(run->getAttrOfType<TypeAttr>(lowered::typeAttr).getValue());
-  FailureOr<Signature> signature = Signature::get(
+  FailureOr<Signature> signature = makeSignature(
       run->getLoc(), name, type, array(lowered::argumentsAttr), array(lowered::resultsAttr));
   if (failed(signature))
     return failure();

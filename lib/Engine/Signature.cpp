@@ -2,6 +2,7 @@
 
 #include "gk/Engine/Signature.h"
 
+#include "Engine/Types.h"
 #include "gk/Dialect/Dialect.h"
 
 #include "llvm/ADT/StringSet.h"
@@ -70,8 +71,8 @@ static FailureOr<std::vector<Parameter>> getParameters(Location location, TypeRa
   return parameters;
 }
 
-FailureOr<Signature> Signature::get(Location location, StringRef name, FunctionType type,
-                                    ArrayAttr argumentAttrs, ArrayAttr resultAttrs) {
+FailureOr<Signature> gk::makeSignature(Location location, StringRef name, FunctionType type,
+                                       ArrayAttr argumentAttrs, ArrayAttr resultAttrs) {
   auto inputs = getParameters(location, type.getInputs(), argumentAttrs, "arg");
   if (failed(inputs))
     return failure();
@@ -86,6 +87,7 @@ FailureOr<Signature> Signature::get(Location location, StringRef name, FunctionT
 }
 
 FailureOr<Signature> Signature::get(FunctionOpInterface function) {
-  return get(function.getLoc(), function.getName(), cast<FunctionType>(function.getFunctionType()),
-             function.getAllArgAttrs(), function.getAllResultAttrs());
+  return makeSignature(function.getLoc(), function.getName(),
+                       cast<FunctionType>(function.getFunctionType()), function.getAllArgAttrs(),
+                       function.getAllResultAttrs());
 }

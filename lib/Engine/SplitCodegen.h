@@ -3,8 +3,8 @@
 #ifndef GK_LIB_ENGINE_SPLITCODEGEN_H
 #define GK_LIB_ENGINE_SPLITCODEGEN_H
 
-#include "gk/Codegen/Machine.h"
-#include "gk/Engine/Emit.h"
+#include "Codegen/Machine.h"
+#include "Engine/Emit.h"
 
 namespace gk {
 

@@ -1,6 +1,6 @@
 // The driver: checks the options, then expands, simplifies and legalises.
 
-#include "gk/Expand/Expand.h"
+#include "Expand/Expand.h"
 
 #include "Report.h"
 #include "Search.h"

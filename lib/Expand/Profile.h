@@ -3,7 +3,7 @@
 #ifndef GK_LIB_EXPAND_PROFILE_H
 #define GK_LIB_EXPAND_PROFILE_H
 
-#include "gk/Expand/Target.h"
+#include "Expand/Target.h"
 
 #include "mlir/IR/Operation.h"
 

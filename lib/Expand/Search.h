@@ -6,7 +6,7 @@
 #include "Draft.h"
 #include "Profile.h"
 
-#include "gk/Expand/Expand.h"
+#include "Expand/Expand.h"
 
 namespace gk {
 

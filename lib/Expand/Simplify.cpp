@@ -4,7 +4,7 @@
 
 #include "Views.h"
 
-#include "gk/Dialect/Sizes.h"
+#include "Dialect/Sizes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"

@@ -1,6 +1,6 @@
 // Reads target profiles from JSON.
 
-#include "gk/Expand/Target.h"
+#include "Expand/Target.h"
 
 #include "Profile.h"
 #include "Spelling.h"

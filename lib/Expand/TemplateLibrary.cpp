@@ -3,8 +3,8 @@
 #include "Spelling.h"
 #include "Template.h"
 
-#include "gk/Dialect/Limits.h"
-#include "gk/Expand/Expand.h"
+#include "Dialect/Limits.h"
+#include "Expand/Expand.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Parser/Parser.h"

@@ -1,6 +1,6 @@
 // Rewrites each block into the steps that grouping chose.
 
-#include "gk/Fusion/Fuse.h"
+#include "Fusion/Fuse.h"
 
 #include "Describe.h"
 #include "Grouping.h"

@@ -1,6 +1,6 @@
 // Compares a result with its reference.
 
-#include "gk/Interpreter/Compare.h"
+#include "Interpreter/Compare.h"
 
 #include "Elements.h"
 

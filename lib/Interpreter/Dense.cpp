@@ -2,6 +2,8 @@
 
 #include "Dense.h"
 
+#include "Runtime/Memory.h"
+
 #include "llvm/ADT/Sequence.h"
 
 #include <charconv>

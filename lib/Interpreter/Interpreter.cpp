@@ -1,6 +1,6 @@
 // Walks a function, evaluating each op by its definition and rounding the results.
 
-#include "gk/Interpreter/Interpreter.h"
+#include "Interpreter/Interpreter.h"
 
 #include "Definitions.h"
 #include "Elements.h"

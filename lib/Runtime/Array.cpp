@@ -2,6 +2,8 @@
 
 #include "gk/Runtime/Array.h"
 
+#include "Memory.h"
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>

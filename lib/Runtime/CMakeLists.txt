@@ -8,5 +8,6 @@ add_library(gkRuntime STATIC
   Threads.cpp
 )
 add_library(gk::Runtime ALIAS gkRuntime)
+gk_use_internal_headers(gkRuntime)
 target_link_libraries(gkRuntime PRIVATE OpenMP::OpenMP_CXX)
 gk_optimise(TARGET gkRuntime)

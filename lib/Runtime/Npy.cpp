@@ -1,6 +1,6 @@
 // Reads and writes .npy: a magic string, a version, a Python dictionary, and then the elements.
 
-#include "gk/Runtime/Npy.h"
+#include "Runtime/Npy.h"
 
 #include <algorithm>
 #include <array>

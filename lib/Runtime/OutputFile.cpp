@@ -1,6 +1,6 @@
 // Writes under a temporary name, and then renames.
 
-#include "gk/Runtime/OutputFile.h"
+#include "Runtime/OutputFile.h"
 
 #include "gk/Runtime/Array.h"
 

@@ -3,8 +3,8 @@
 #ifndef GK_LIB_TRANSLATE_SOURCEOP_H
 #define GK_LIB_TRANSLATE_SOURCEOP_H
 
+#include "Dialect/Limits.h"
 #include "gk/Dialect/Composite.h"
-#include "gk/Dialect/Limits.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/StringMap.h"

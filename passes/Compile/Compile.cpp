@@ -1,6 +1,7 @@
 // Runs the pipeline, and then the engine.
 
-#include "gk/Passes/Compile.h"
+#include "Compile/Steps.h"
+#include "Engine/Load.h"
 
 #include "mlir/Pass/PassManager.h"
 
@@ -29,5 +30,5 @@ FailureOr<Executable> gk::compile(ModuleOp module, const PipelineOptions &option
                ? module
                : ModuleOp();
   };
-  return Executable::load(lower, *machine, load);
+  return loadExecutable(lower, *machine, load);
 }

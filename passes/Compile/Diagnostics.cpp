@@ -1,6 +1,6 @@
 // Words a diagnostic so that its first line stands alone.
 
-#include "gk/Passes/Compile.h"
+#include "Compile/Steps.h"
 
 using namespace mlir;
 

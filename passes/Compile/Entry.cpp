@@ -1,7 +1,7 @@
 // Picks the function to compile, and makes it stand alone.
 
-#include "gk/Dialect/Limits.h"
-#include "gk/Passes/Compile.h"
+#include "Compile/Steps.h"
+#include "Dialect/Limits.h"
 
 #include "mlir/IR/IRMapping.h"
 

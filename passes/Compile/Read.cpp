@@ -1,9 +1,10 @@
 // Reads a module from a file of any format.
 
-#include "gk/Dialect/Limits.h"
-#include "gk/Passes/Compile.h"
-#include "gk/Translate/KernelJson.h"
+#include "Compile/Steps.h"
+#include "Dialect/Limits.h"
+#include "Translate/KernelJson.h"
 
+#include "Translate/Onnx.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/FileSystem.h"

@@ -2,9 +2,9 @@
 
 #include "Bounds.h"
 #include "Elements.h"
+#include "Interpreter/Compare.h"
+#include "Interpreter/Interpreter.h"
 #include "Stages.h"
-#include "gk/Interpreter/Compare.h"
-#include "gk/Interpreter/Interpreter.h"
 
 #include "mlir/IR/Verifier.h"
 #include "llvm/Support/Regex.h"

@@ -2,10 +2,11 @@
 
 #include "Stages.h"
 
+#include "Codegen/Machine.h"
+#include "Compile/Steps.h"
+#include "Interpreter/Compare.h"
+#include "Interpreter/Interpreter.h"
 #include "gk/Engine/Call.h"
-#include "gk/Interpreter/Compare.h"
-#include "gk/Interpreter/Interpreter.h"
-#include "gk/Passes/Compile.h"
 
 #include "mlir/IR/Verifier.h"
 

@@ -3,10 +3,10 @@
 
 #include "Case.h"
 #include "Elements.h"
+#include "Expand/Expand.h"
 #include "Instance.h"
-#include "gk/Expand/Expand.h"
-#include "gk/Interpreter/Compare.h"
-#include "gk/Interpreter/Interpreter.h"
+#include "Interpreter/Compare.h"
+#include "Interpreter/Interpreter.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"

@@ -1,7 +1,8 @@
 // Compiling and calling through the C++ API.
 
+#include "Codegen/Machine.h"
+#include "Compile/Steps.h"
 #include "gk/Engine/Call.h"
-#include "gk/Passes/Compile.h"
 
 #include <gtest/gtest.h>
 #include <thread>

@@ -1,6 +1,6 @@
 // Looking up processors, and refusing those that cannot be used.
 
-#include "gk/Codegen/Machine.h"
+#include "Codegen/Machine.h"
 
 #include <gtest/gtest.h>
 

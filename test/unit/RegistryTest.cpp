@@ -1,11 +1,13 @@
 // Users' own expanders, through the C++ API.
 
+#include "Expand/Expand.h"
 #include "gk/Dialect/ShapeOps.h"
-#include "gk/Expand/Expand.h"
+#include "gk/Passes/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Parser/Parser.h"
+#include "mlir/Pass/PassManager.h"
 
 #include <gtest/gtest.h>
 
@@ -24,7 +26,9 @@ gk::Expansion expandCosh(mlir::math::CoshOp op, gk::Emitter &emit) {
 mlir::LogicalResult expandWithCosh(mlir::ModuleOp module) {
   auto registry = gk::ExpanderRegistry::builtin();
   registry.add("exponentials", expandCosh);
-  return gk::expand(module, registry);
+  mlir::PassManager passes(module.getContext());
+  passes.addPass(gk::createExpandPass({}, registry));
+  return passes.run(module);
 }
 // The tutorial ends.
 

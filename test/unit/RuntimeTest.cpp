@@ -1,7 +1,7 @@
 // Arrays, .npy streams, output files and the parallel-for. test/Tools/npy.test has NumPy's own
 // files.
 
-#include "gk/Runtime/Npy.h"
+#include "Runtime/Npy.h"
 #include "gk/Runtime/Threads.h"
 
 #include <algorithm>

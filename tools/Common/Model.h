@@ -3,8 +3,9 @@
 #ifndef GK_TOOLS_COMMON_MODEL_H
 #define GK_TOOLS_COMMON_MODEL_H
 
-#include "gk/Engine/Emit.h"
-#include "gk/Passes/Compile.h"
+#include "Compile/Steps.h"
+#include "Engine/Emit.h"
+#include "Engine/Load.h"
 
 namespace gk::tool {
 

@@ -2,7 +2,7 @@
 
 #include "Model.h"
 
-#include "gk/Passes/Compile.h"
+#include "Compile/Steps.h"
 #include "gk/Runtime/Threads.h"
 
 using namespace mlir;

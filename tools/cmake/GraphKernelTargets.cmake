@@ -51,9 +51,15 @@ add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-t
 target_compile_options(gkPrecompiled PRIVATE
   "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
 
+# Headers outside include/ are internal, and go by their folder: "Fusion/Fuse.h", "Compile/Steps.h".
+function(gk_use_internal_headers target)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/lib ${PROJECT_SOURCE_DIR}/passes)
+endfunction()
+
 # Only the shared MLIR and LLVM: their static archives beside them register options twice.
 function(gk_use_mlir target)
   target_link_libraries(${target} PUBLIC MLIR LLVM)
+  gk_use_internal_headers(${target})
   target_precompile_headers(${target} REUSE_FROM gkPrecompiled)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   gk_group_by_folder(${target})

@@ -47,8 +47,14 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 set_property(TARGET gkRuntime PROPERTY INTERFACE_LINK_LIBRARIES
   $<BUILD_INTERFACE:$<LINK_ONLY:OpenMP::OpenMP_CXX>> "$<INSTALL_INTERFACE:${OpenMP_CXX_LIBRARIES}>")
 
+# Users name only the libraries that have public headers. The rest come as their dependencies.
+set(public_libraries C Compile Dialect Engine Expand Passes Runtime)
+list(REMOVE_ITEM gk_libraries gkInterpreter)
 foreach(target ${gk_libraries} gkC)
   string(REGEX REPLACE ^gk "" name ${target})
+  if(NOT name IN_LIST public_libraries)
+    set(name detail::${name})
+  endif()
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name})
 endforeach()
 install(TARGETS ${gk_libraries} EXPORT GraphKernelLibraries
@@ -67,7 +73,8 @@ install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gk-bench TYPE BIN)
 install(TARGETS GraphKernelPlugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 install(DIRECTORY include/gk ${PROJECT_BINARY_DIR}/include/gk TYPE INCLUDE
-        FILES_MATCHING PATTERN *.h PATTERN *.td PATTERN *.h.inc PATTERN CMakeFiles EXCLUDE)
+        FILES_MATCHING PATTERN *.h PATTERN *.td PATTERN *.h.inc
+        PATTERN CMakeFiles EXCLUDE PATTERN ABI.h.inc EXCLUDE)
 install(DIRECTORY lib/Expand/Profiles/ DESTINATION ${CMAKE_INSTALL_DATADIR}/graphkernel/profiles)
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC)
@@ -79,7 +86,7 @@ configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/GraphKernelConfig.cmake.
   package/GraphKernelConfig.cmake INSTALL_DESTINATION ${package_dir}
   PATH_VARS CMAKE_INSTALL_INCLUDEDIR)
 write_basic_package_version_file(package/GraphKernelConfigVersion.cmake
-  COMPATIBILITY SameMinorVersion)
+  COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 
 # Only the tarball has these: every library that the tools load, but for those of any Linux.

@@ -2,7 +2,7 @@
 
 #include "EntryPoints.h"
 
-#include "gk/Engine/Emit.h"
+#include "Engine/Emit.h"
 #include "gk/Runtime/ABI.h"
 
 #include "llvm/IR/IRBuilder.h"

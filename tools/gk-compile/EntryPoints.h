@@ -3,7 +3,7 @@
 #ifndef GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
 #define GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
 
-#include "gk/Engine/LoweredFunction.h"
+#include "Engine/LoweredFunction.h"
 
 namespace llvm {
 class Module;

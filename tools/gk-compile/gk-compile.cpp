@@ -4,8 +4,8 @@
 #include "Common/Tool.h"
 #include "EntryPoints.h"
 #include "Header.h"
+#include "Runtime/OutputFile.h"
 #include "gk/Dialect/Ops.h"
-#include "gk/Runtime/OutputFile.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"

@@ -1,8 +1,8 @@
 // mlir-opt, with the gk dialect and passes.
 
-#include "gk/Dialect/Limits.h"
-#include "gk/Passes/Compile.h"
-#include "gk/Runtime/OutputFile.h"
+#include "Compile/Steps.h"
+#include "Dialect/Limits.h"
+#include "Runtime/OutputFile.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"

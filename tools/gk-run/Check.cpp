@@ -5,10 +5,10 @@
 #include "Flags.h"
 #include "Fusion/Describe.h"
 #include "Inputs.h"
+#include "Interpreter/Compare.h"
+#include "Interpreter/Interpreter.h"
 #include "Values.h"
 #include "gk/Engine/Call.h"
-#include "gk/Interpreter/Compare.h"
-#include "gk/Interpreter/Interpreter.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -91,7 +91,7 @@ static std::optional<std::string> findFaultyKernel(const Model &model, const Mod
   exposeKernels(getFunction(probe));
   SmallVector<Array> expected = require(interpret(getFunction(probe), inputs));
   require(runPipeline(*probe, model.options, PipelineStage::Lower));
-  Executable executable = require(Executable::load(*probe, model.machine));
+  Executable executable = require(loadExecutable(*probe, model.machine));
   std::vector<Array> copies = cloneAll(inputs);
   Call call = require(Call::prepare(executable, copies, makeContext(flags::getThreadCount())));
   call.poison(poisonByte);

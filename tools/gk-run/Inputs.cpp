@@ -2,10 +2,11 @@
 
 #include "Inputs.h"
 
+#include "Compile/Steps.h"
 #include "Flags.h"
+#include "Runtime/Memory.h"
+#include "Runtime/Npy.h"
 #include "Values.h"
-#include "gk/Passes/Compile.h"
-#include "gk/Runtime/Npy.h"
 
 #include "llvm/Support/xxhash.h"
 

@@ -4,7 +4,7 @@
 #define GK_TOOLS_GKRUN_INPUTS_H
 
 #include "gk/Engine/Signature.h"
-#include "gk/Translate/Onnx.h"
+#include "gk/Translate/OnnxOptions.h"
 
 namespace gk::tool {
 

@@ -3,8 +3,8 @@
 #include "Results.h"
 
 #include "Flags.h"
+#include "Runtime/Npy.h"
 #include "Values.h"
-#include "gk/Runtime/Npy.h"
 
 #include <set>
 

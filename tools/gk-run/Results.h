@@ -4,7 +4,7 @@
 #define GK_TOOLS_GKRUN_RESULTS_H
 
 #include "Check.h"
-#include "gk/Runtime/OutputFile.h"
+#include "Runtime/OutputFile.h"
 
 #include <deque>
 

@@ -2,10 +2,10 @@
 
 #include "Flags.h"
 #include "Inputs.h"
+#include "Interpreter/Interpreter.h"
 #include "Report.h"
 #include "Results.h"
 #include "Values.h"
-#include "gk/Interpreter/Interpreter.h"
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
@@ -18,7 +18,7 @@ static Executable load(const Model &model, Report &report) {
   auto start = Clock::now();
   Module lowered;
   auto lower = [&] { return *(lowered = model.runStages(PipelineStage::Lower)); };
-  Executable executable = require(Executable::load(lower, model.machine));
+  Executable executable = require(loadExecutable(lower, model.machine));
   report.compileMilliseconds += getMicrosecondsSince(start) / 1e3;
   report.kernels = executable.getKernels();
   return executable;

@@ -1,9 +1,10 @@
 // Translates between MLIR and other formats.
 
-#include "gk/Expand/Expand.h"
-#include "gk/Passes/Compile.h"
-#include "gk/Translate/KernelJson.h"
+#include "Compile/Steps.h"
+#include "Expand/Expand.h"
+#include "Translate/KernelJson.h"
 
+#include "Translate/Onnx.h"
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Support/ToolUtilities.h"

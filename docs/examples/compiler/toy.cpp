@@ -1,6 +1,5 @@
 // A compiler with a dialect of its own, which GraphKernel expands, fuses and runs.
 
-#include "gk/Engine/Call.h"
 #include "gk/Passes/Compile.h"
 
 #include "mlir/Parser/Parser.h"

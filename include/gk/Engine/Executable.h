@@ -3,36 +3,42 @@
 #ifndef GK_ENGINE_EXECUTABLE_H
 #define GK_ENGINE_EXECUTABLE_H
 
-#include "gk/Codegen/Machine.h"
-#include "gk/Engine/LoweredFunction.h"
+#include "gk/Engine/Signature.h"
 #include "gk/Runtime/ABI.h"
-
-namespace llvm::orc {
-class LLJIT;
-} // namespace llvm::orc
 
 namespace gk {
 
+namespace detail {
+struct LoadedFunction;
+} // namespace detail
+
+/// One launch, as `gk-run --explain` shows it. The wording may change between releases.
+struct KernelReport {
+  std::string ops, schedule;
+  int64_t lanes = 1;
+  /// What it reads and writes, unless that depends on dynamic sizes.
+  std::optional<int64_t> bytes;
+  /// Why it ends where it does.
+  std::vector<std::string> boundaries;
+};
+
 struct LoadOptions {
-  /// Which function to load, if not the first.
+  /// Which function to load, if not the only public one, or else `main`.
   std::string function;
   /// Addresses for external functions that the code calls, such as the kernel hook.
   std::vector<std::pair<std::string, void *>> symbols;
 };
 
-/// Many threads may call it at once. It reads constants where the module's MLIR context keeps them,
-/// so it must not outlive that context. `Call` is the simple way to run it.
+/// What `compile` gives. Copies share the code, and many threads may call it at once. It reads
+/// constants where the module's MLIR context keeps them, so it must not outlive that context.
+/// `Call` is the simple way to run it.
 class Executable {
 public:
-  /// Compiles a module that was lowered for `machine`. It is an error if the host cannot run that.
-  static mlir::FailureOr<Executable> load(mlir::ModuleOp lowered, const Machine &machine,
-                                          const LoadOptions &options = {});
-  /// The same for the module that `lower` gives, or null on failure. LLVM starts up meanwhile.
-  static mlir::FailureOr<Executable> load(llvm::function_ref<mlir::ModuleOp()> lower,
-                                          const Machine &machine, const LoadOptions &options = {});
+  explicit Executable(std::shared_ptr<const detail::LoadedFunction> loaded)
+      : loaded(std::move(loaded)) {}
 
-  const Signature &getSignature() const { return function.signature; }
-  llvm::ArrayRef<KernelReport> getKernels() const { return function.kernels; }
+  const Signature &getSignature() const;
+  llvm::ArrayRef<KernelReport> getKernels() const;
 
   /// The two entry points of gk/Runtime/ABI.h, with a failed size check as the error. They
   /// allocate nothing otherwise. `run` supplies the context's constants.
@@ -41,13 +47,7 @@ public:
                   void *workspace) const;
 
 private:
-  explicit Executable(LoweredFunction function);
-
-  LoweredFunction function;
-  std::vector<const void *> constants;
-  std::shared_ptr<llvm::orc::LLJIT> jit;
-  GkShapesFunction shapesFunction = nullptr;
-  GkRunFunction runFunction = nullptr;
+  std::shared_ptr<const detail::LoadedFunction> loaded;
 };
 
 } // namespace gk

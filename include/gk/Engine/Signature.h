@@ -12,9 +12,6 @@
 
 namespace gk {
 
-/// Nothing for a type that no tensor of the dialect holds.
-std::optional<DType> getDType(mlir::Type element);
-
 /// An input or an output.
 struct Parameter {
   /// Fails, naming both types, unless a tensor of this type and shape fits.
@@ -33,10 +30,6 @@ struct Signature {
   /// It is an error to take or return anything but the dialect's tensors, or to give two inputs
   /// one name.
   static mlir::FailureOr<Signature> get(mlir::FunctionOpInterface function);
-  /// The same from the parts of a function. The attributes may be null.
-  static mlir::FailureOr<Signature> get(mlir::Location location, llvm::StringRef name,
-                                        mlir::FunctionType type, mlir::ArrayAttr argumentAttrs,
-                                        mlir::ArrayAttr resultAttrs);
 
   std::string name;
   std::vector<Parameter> inputs, outputs;

@@ -85,7 +85,7 @@ public:
   llvm::ArrayRef<Expander> lookup(llvm::StringRef opName) const;
 
   /// The first mistake, or empty: `add` refuses a name that the op's expanders already have, and
-  /// `expand` then refuses the registry.
+  /// `--gk-expand` then refuses the registry.
   llvm::StringRef getError() const { return error; }
 
   /// Prints a line for each op, with the names of its expanders.

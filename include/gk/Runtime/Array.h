@@ -14,7 +14,7 @@
 
 namespace gk {
 
-/// What the runtime throws: a size that cannot be had, or a file that cannot be read or written.
+/// What the runtime throws: a size that cannot be had, say.
 struct RuntimeError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -46,10 +46,6 @@ std::string spell(DType type, std::span<const int64_t> shape);
 
 /// The bytes that such a tensor takes. Throws if a size is negative or the count overflows.
 int64_t countBytes(DType type, std::span<const int64_t> shape);
-
-/// Throws, naming `purpose`, if this machine has less memory than `bytes`. The system would often
-/// grant such a request, and kill the process when it came to use it.
-void checkFitsInMemory(int64_t bytes, std::string_view purpose);
 
 /// An owning, dense, row-major tensor.
 class Array {

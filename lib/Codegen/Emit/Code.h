@@ -3,10 +3,10 @@
 #ifndef GK_LIB_CODEGEN_EMIT_CODE_H
 #define GK_LIB_CODEGEN_EMIT_CODE_H
 
+#include "Codegen/Lower.h"
 #include "Codegen/Math/ElementMath.h"
 #include "Fusion/Nest.h"
 #include "Fusion/SizeAnalysis.h"
-#include "gk/Codegen/Lower.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 

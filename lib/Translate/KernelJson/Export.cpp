@@ -1,11 +1,11 @@
 // Writes a function as kernel JSON: its tensors' names, its sizes, and which file holds each op.
 
-#include "gk/Translate/KernelJson.h"
+#include "Translate/KernelJson.h"
 
 #include "Description.h"
+#include "Dialect/Sizes.h"
 #include "ExportedOps.h"
 #include "gk/Dialect/Shapes.h"
-#include "gk/Dialect/Sizes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/ADT/SetVector.h"

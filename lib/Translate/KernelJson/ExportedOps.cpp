@@ -3,11 +3,11 @@
 #include "ExportedOps.h"
 
 #include "Description.h"
+#include "Dialect/Sizes.h"
+#include "Translate/KernelJson.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/ShapeOps.h"
-#include "gk/Dialect/Sizes.h"
-#include "gk/Translate/KernelJson.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/DialectResourceBlobManager.h"

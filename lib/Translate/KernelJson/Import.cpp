@@ -1,6 +1,6 @@
 // Builds a function from a KernelDesc: names, declared types, layouts and in-place writes.
 
-#include "gk/Translate/KernelJson.h"
+#include "Translate/KernelJson.h"
 
 #include "Rules.h"
 

@@ -3,6 +3,7 @@
 #include "Rules.h"
 
 #include "../TransformerRules.h"
+#include "Translate/KernelJson.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/GradientOps.h"
@@ -12,7 +13,6 @@
 #include "gk/Dialect/ReductionOps.h"
 #include "gk/Dialect/ShapeOps.h"
 #include "gk/Dialect/TrainingOps.h"
-#include "gk/Translate/KernelJson.h"
 
 #include "llvm/ADT/StringExtras.h"
 

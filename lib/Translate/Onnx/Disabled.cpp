@@ -1,6 +1,6 @@
 // Stands in for the importer in a build without GK_ENABLE_ONNX.
 
-#include "gk/Translate/Onnx.h"
+#include "Translate/Onnx.h"
 
 using namespace mlir;
 

@@ -1,6 +1,6 @@
 // Builds a function from a model: its inputs, its names, its calls and its branches.
 
-#include "gk/Translate/Onnx.h"
+#include "Translate/Onnx.h"
 
 #include "../../Dialect/OpSupport.h"
 #include "Model.h"

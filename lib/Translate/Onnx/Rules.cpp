@@ -4,6 +4,7 @@
 
 #include "../TransformerRules.h"
 #include "Tensors.h"
+#include "Translate/Onnx.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/LayerOps.h"
@@ -13,7 +14,6 @@
 #include "gk/Dialect/PoolOps.h"
 #include "gk/Dialect/ReductionOps.h"
 #include "gk/Dialect/TrainingOps.h"
-#include "gk/Translate/Onnx.h"
 
 #include "llvm/ADT/StringExtras.h"
 

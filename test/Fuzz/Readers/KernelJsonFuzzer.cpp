@@ -1,7 +1,7 @@
 // Any bytes are either a valid module, which stays valid when it is expanded, or an error.
 
-#include "gk/Expand/Expand.h"
-#include "gk/Translate/KernelJson.h"
+#include "Expand/Expand.h"
+#include "Translate/KernelJson.h"
 
 #include "mlir/IR/Verifier.h"
 

@@ -1,6 +1,6 @@
 // Any bytes are either an array whose every element can be read, or a RuntimeError.
 
-#include "gk/Runtime/Npy.h"
+#include "Runtime/Npy.h"
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 // Any bytes are either a target profile or an error.
 
-#include "gk/Expand/Target.h"
+#include "Expand/Target.h"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   llvm::StringRef json(reinterpret_cast<const char *>(data), size);

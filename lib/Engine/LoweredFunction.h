@@ -1,23 +1,13 @@
 // What the lowering records about a function, besides its code.
 
-#ifndef GK_ENGINE_LOWEREDFUNCTION_H
-#define GK_ENGINE_LOWEREDFUNCTION_H
+#ifndef GK_LIB_ENGINE_LOWEREDFUNCTION_H
+#define GK_LIB_ENGINE_LOWEREDFUNCTION_H
 
-#include "gk/Engine/Signature.h"
+#include "gk/Engine/Executable.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
 namespace gk {
-
-/// One launch.
-struct KernelReport {
-  std::string ops, schedule;
-  int64_t lanes = 1;
-  /// What it reads and writes, unless that depends on dynamic sizes.
-  std::optional<int64_t> bytes;
-  /// Why it ends where it does.
-  std::vector<std::string> boundaries;
-};
 
 struct LoweredFunction {
   /// The function of that name in a lowered module, or with no name its first.
@@ -33,4 +23,4 @@ struct LoweredFunction {
 
 } // namespace gk
 
-#endif // GK_ENGINE_LOWEREDFUNCTION_H
+#endif // GK_LIB_ENGINE_LOWEREDFUNCTION_H

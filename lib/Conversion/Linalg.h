@@ -1,7 +1,7 @@
 // Converts between gk and upstream MLIR's linalg on tensors.
 
-#ifndef GK_CONVERSION_LINALG_H
-#define GK_CONVERSION_LINALG_H
+#ifndef GK_LIB_CONVERSION_LINALG_H
+#define GK_LIB_CONVERSION_LINALG_H
 
 #include "mlir/IR/DialectRegistry.h"
 #include "mlir/IR/Operation.h"
@@ -21,4 +21,4 @@ mlir::LogicalResult convertFromLinalg(mlir::Operation *root);
 
 } // namespace gk
 
-#endif // GK_CONVERSION_LINALG_H
+#endif // GK_LIB_CONVERSION_LINALG_H

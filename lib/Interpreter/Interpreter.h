@@ -1,7 +1,7 @@
 // Slow, obvious evaluation of a function: the reference that compiled code is compared with.
 
-#ifndef GK_INTERPRETER_INTERPRETER_H
-#define GK_INTERPRETER_INTERPRETER_H
+#ifndef GK_LIB_INTERPRETER_INTERPRETER_H
+#define GK_LIB_INTERPRETER_INTERPRETER_H
 
 #include "gk/Runtime/Array.h"
 
@@ -24,4 +24,4 @@ interpret(mlir::func::FuncOp function, llvm::ArrayRef<Array> inputs, Observer ob
 
 } // namespace gk
 
-#endif // GK_INTERPRETER_INTERPRETER_H
+#endif // GK_LIB_INTERPRETER_INTERPRETER_H

@@ -1,7 +1,7 @@
 // Finds where a tensor's dynamic size comes from, without creating IR.
 
-#ifndef GK_DIALECT_SIZES_H
-#define GK_DIALECT_SIZES_H
+#ifndef GK_LIB_DIALECT_SIZES_H
+#define GK_LIB_DIALECT_SIZES_H
 
 #include "mlir/IR/Value.h"
 
@@ -25,4 +25,4 @@ bool haveSameShape(mlir::Value lhs, mlir::Value rhs);
 
 } // namespace gk
 
-#endif // GK_DIALECT_SIZES_H
+#endif // GK_LIB_DIALECT_SIZES_H

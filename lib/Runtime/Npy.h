@@ -1,10 +1,10 @@
 // NumPy's .npy files. bf16 travels as NumPy saves it, as two untyped bytes ('<V2').
 
-#ifndef GK_RUNTIME_NPY_H
-#define GK_RUNTIME_NPY_H
+#ifndef GK_LIB_RUNTIME_NPY_H
+#define GK_LIB_RUNTIME_NPY_H
 
+#include "Runtime/OutputFile.h"
 #include "gk/Runtime/Array.h"
-#include "gk/Runtime/OutputFile.h"
 
 #include <iosfwd>
 
@@ -19,4 +19,4 @@ void writeNpy(const Array &array, OutputFile &file);
 
 } // namespace gk
 
-#endif // GK_RUNTIME_NPY_H
+#endif // GK_LIB_RUNTIME_NPY_H

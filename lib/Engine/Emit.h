@@ -1,9 +1,9 @@
 // Turns the LLVM dialect into LLVM IR, and that into machine code.
 
-#ifndef GK_ENGINE_EMIT_H
-#define GK_ENGINE_EMIT_H
+#ifndef GK_LIB_ENGINE_EMIT_H
+#define GK_LIB_ENGINE_EMIT_H
 
-#include "gk/Engine/LoweredFunction.h"
+#include "Engine/LoweredFunction.h"
 
 namespace llvm {
 class Function;
@@ -34,4 +34,4 @@ llvm::SmallString<0> emitCode(llvm::Module &module, llvm::TargetMachine &machine
 
 } // namespace gk
 
-#endif // GK_ENGINE_EMIT_H
+#endif // GK_LIB_ENGINE_EMIT_H

@@ -1,9 +1,9 @@
 // Lowers fused functions to the LLVM dialect.
 
-#ifndef GK_CODEGEN_LOWER_H
-#define GK_CODEGEN_LOWER_H
+#ifndef GK_LIB_CODEGEN_LOWER_H
+#define GK_LIB_CODEGEN_LOWER_H
 
-#include "gk/Codegen/Machine.h"
+#include "Codegen/Machine.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -44,4 +44,4 @@ constexpr llvm::StringLiteral shortLoopsAttr = "gk-short-loops";
 
 } // namespace gk
 
-#endif // GK_CODEGEN_LOWER_H
+#endif // GK_LIB_CODEGEN_LOWER_H

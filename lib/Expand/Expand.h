@@ -1,10 +1,10 @@
 // Rewrites a graph into the ops that a target runs.
 
-#ifndef GK_EXPAND_EXPAND_H
-#define GK_EXPAND_EXPAND_H
+#ifndef GK_LIB_EXPAND_EXPAND_H
+#define GK_LIB_EXPAND_EXPAND_H
 
+#include "Expand/Target.h"
 #include "gk/Expand/Registry.h"
-#include "gk/Expand/Target.h"
 
 namespace gk {
 
@@ -36,4 +36,4 @@ mlir::LogicalResult addTemplates(ExpanderRegistry &registry, llvm::StringRef pat
 
 } // namespace gk
 
-#endif // GK_EXPAND_EXPAND_H
+#endif // GK_LIB_EXPAND_EXPAND_H

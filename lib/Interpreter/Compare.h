@@ -1,7 +1,7 @@
 // Compares a result with its reference.
 
-#ifndef GK_INTERPRETER_COMPARE_H
-#define GK_INTERPRETER_COMPARE_H
+#ifndef GK_LIB_INTERPRETER_COMPARE_H
+#define GK_LIB_INTERPRETER_COMPARE_H
 
 #include "gk/Runtime/Array.h"
 
@@ -24,4 +24,4 @@ std::optional<std::string> findMismatch(const Array &actual, const Array &expect
 
 } // namespace gk
 
-#endif // GK_INTERPRETER_COMPARE_H
+#endif // GK_LIB_INTERPRETER_COMPARE_H

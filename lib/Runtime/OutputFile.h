@@ -1,7 +1,7 @@
 // Writes a file whole, or not at all.
 
-#ifndef GK_RUNTIME_OUTPUTFILE_H
-#define GK_RUNTIME_OUTPUTFILE_H
+#ifndef GK_LIB_RUNTIME_OUTPUTFILE_H
+#define GK_LIB_RUNTIME_OUTPUTFILE_H
 
 #include <filesystem>
 #include <string_view>
@@ -30,4 +30,4 @@ private:
 
 } // namespace gk
 
-#endif // GK_RUNTIME_OUTPUTFILE_H
+#endif // GK_LIB_RUNTIME_OUTPUTFILE_H

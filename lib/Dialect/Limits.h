@@ -1,7 +1,7 @@
 // The limits on input. MLIR recurses on nesting, so past them it would run out of stack.
 
-#ifndef GK_DIALECT_LIMITS_H
-#define GK_DIALECT_LIMITS_H
+#ifndef GK_LIB_DIALECT_LIMITS_H
+#define GK_LIB_DIALECT_LIMITS_H
 
 #include "mlir/IR/Operation.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -22,4 +22,4 @@ mlir::LogicalResult checkIR(mlir::Operation *root);
 
 } // namespace gk::limits
 
-#endif // GK_DIALECT_LIMITS_H
+#endif // GK_LIB_DIALECT_LIMITS_H

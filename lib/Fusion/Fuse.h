@@ -1,7 +1,7 @@
 // Groups primitives into kernels.
 
-#ifndef GK_FUSION_FUSE_H
-#define GK_FUSION_FUSE_H
+#ifndef GK_LIB_FUSION_FUSE_H
+#define GK_LIB_FUSION_FUSE_H
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -20,4 +20,4 @@ mlir::LogicalResult fuse(mlir::func::FuncOp function, const FuseOptions &options
 
 } // namespace gk
 
-#endif // GK_FUSION_FUSE_H
+#endif // GK_LIB_FUSION_FUSE_H

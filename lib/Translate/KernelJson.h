@@ -1,7 +1,7 @@
 // MindSpore's graph-kernel JSON, in and out. docs/kernel-json.md describes the format.
 
-#ifndef GK_TRANSLATE_KERNELJSON_H
-#define GK_TRANSLATE_KERNELJSON_H
+#ifndef GK_LIB_TRANSLATE_KERNELJSON_H
+#define GK_LIB_TRANSLATE_KERNELJSON_H
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
@@ -36,4 +36,4 @@ mlir::FailureOr<std::vector<std::string>> exportKernelJson(mlir::ModuleOp module
 
 } // namespace gk
 
-#endif // GK_TRANSLATE_KERNELJSON_H
+#endif // GK_LIB_TRANSLATE_KERNELJSON_H

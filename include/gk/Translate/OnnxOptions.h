@@ -1,0 +1,33 @@
+// How to read an ONNX model. docs/onnx.md describes what is supported.
+
+#ifndef GK_TRANSLATE_ONNXOPTIONS_H
+#define GK_TRANSLATE_ONNXOPTIONS_H
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/SmallVector.h"
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gk {
+
+struct OnnxOptions {
+  /// What the caller will pass as an input.
+  struct Input {
+    llvm::SmallVector<int64_t> shape;
+    /// Optional: the elements, as they lie in memory. If they decide a shape, an axis or a branch,
+    /// the function holds only for these values. They must outlive the import.
+    llvm::ArrayRef<char> bytes;
+  };
+
+  /// Sizes to fix, as "SYMBOL=SIZE" or "INPUT.AXIS=SIZE". An unknown name is an error.
+  std::vector<std::string> dims;
+  /// Optional: is told the names of the inputs, and describes those to specialise the function on.
+  std::function<std::map<std::string, Input>(llvm::ArrayRef<std::string> names)> describeInputs;
+};
+
+} // namespace gk
+
+#endif // GK_TRANSLATE_ONNXOPTIONS_H
