@@ -90,9 +90,11 @@ write_basic_package_version_file(package/GraphKernelConfigVersion.cmake
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 
 # Only the tarball has these: every library that the tools load, but for those of any Linux.
-install(RUNTIME_DEPENDENCY_SET gk_dependencies
-        PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc\\+\\+)\\.so"
+include(Licences)
+install(RUNTIME_DEPENDENCY_SET gk_dependencies PRE_EXCLUDE_REGEXES ${GK_SYSTEM_LIBRARIES}
         LIBRARY COMPONENT Dependencies EXCLUDE_FROM_ALL)
+gk_install_licences(TARGETS ${gk_programs} gkC DESTINATION ${CMAKE_INSTALL_DOCDIR}/licences
+                    COMPONENT Dependencies EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_PACKAGE_NAME graphkernel)
