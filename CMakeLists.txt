@@ -4,6 +4,7 @@ project(GraphKernel VERSION 0.1.0 LANGUAGES C CXX)
 
 option(GK_WERROR "Treat compiler warnings as errors" OFF)
 option(GK_ENABLE_ONNX "Build the ONNX importer, which needs protobuf" ON)
+option(GK_ENABLE_PYTHON "Build the Python package, which needs Python's headers" OFF)
 
 find_package(MLIR 22.1 REQUIRED CONFIG)
 list(APPEND CMAKE_MODULE_PATH ${MLIR_CMAKE_DIR} ${LLVM_CMAKE_DIR} ${PROJECT_SOURCE_DIR}/tools/cmake)

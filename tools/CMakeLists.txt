@@ -1,8 +1,11 @@
 gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Compile)
 gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Compile)
 
-gk_add_library(ToolCommon Common/Dot.cpp Common/Model.cpp Common/Tool.cpp LINK gk::Compile)
-target_include_directories(gkToolCommon PUBLIC .)
+# Apart from the rest of Common, whose flags a library must not register.
+gk_add_library(Describe Common/Describe.cpp Common/Dot.cpp LINK gk::Compile)
+target_include_directories(gkDescribe PUBLIC .)
+
+gk_add_library(ToolCommon Common/Model.cpp Common/Tool.cpp LINK gk::Describe)
 set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
 
 gk_add_executable(gk-run
@@ -33,6 +36,9 @@ gk_add_executable(gk-compile
 
 add_subdirectory(capi)
 add_subdirectory(gk-bench)
+if(GK_ENABLE_PYTHON)
+  add_subdirectory(python)
+endif()
 
 # A plugin must share the program's op definitions.
 set_target_properties(gk-compile gk-opt gk-run PROPERTIES ENABLE_EXPORTS ON)

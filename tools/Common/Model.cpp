@@ -2,12 +2,8 @@
 
 #include "Common/Model.h"
 
-#include "Common/Dot.h"
+#include "Common/Describe.h"
 #include "Common/Tool.h"
-
-#include "llvm/IR/LLVMContext.h"
-#include "llvm/IR/Module.h"
-#include "llvm/Target/TargetMachine.h"
 
 using namespace mlir;
 namespace cl = llvm::cl;
@@ -32,7 +28,6 @@ cl::opt<std::string> cpu("cpu", cl::desc("Generate code for this processor, such
 cl::opt<std::string> triple("triple", cl::desc("Generate code for this x86_64 or aarch64 system"),
                             cl::value_desc("TRIPLE"), category);
 
-enum class Text : uint8_t { Expanded, Fused, Dot, LLVM, Assembly };
 cl::opt<Text> emit("emit", cl::desc("Print a stage's result, and do no more"), category,
                    cl::values(clEnumValN(Text::Expanded, "expanded", "The primitives"),
                               clEnumValN(Text::Fused, "fused", "The kernels"),
@@ -69,21 +64,7 @@ Module Model::runStages(PipelineStage last) const {
 std::optional<std::string> getRequestedText(const Model &model) {
   if (emit.getNumOccurrences() == 0)
     return std::nullopt;
-  if (emit == Text::Dot)
-    return drawGraph(getFunction(model.runStages(PipelineStage::Fuse)), model.signature);
-  if (emit == Text::Expanded || emit == Text::Fused) {
-    std::string text;
-    llvm::raw_string_ostream(text)
-        << *model.runStages(emit == Text::Fused ? PipelineStage::Fuse : PipelineStage::Expand)
-        << '\n';
-    return text;
-  }
-  std::unique_ptr<llvm::TargetMachine> machine = model.machine.createTargetMachine();
-  llvm::LLVMContext context;
-  auto module = translateToLLVM(*model.runStages(PipelineStage::Lower), *machine, context);
-  require(success(module != nullptr));
-  return std::string(
-      emitCode(*module, *machine, emit == Text::LLVM ? CodeFormat::LLVM : CodeFormat::Assembly));
+  return require(printStage(model.getSource(), model.options, emit));
 }
 
 } // namespace gk::tool

@@ -1,4 +1,4 @@
-// The C API: errors, and compiling and describing a model.
+// The C API: errors, and compiling a model.
 
 #include "Model.h"
 
@@ -52,7 +52,7 @@ struct Settings {
       return result;
     };
     if (key == "entry")
-      load.function = value;
+      entry = value;
     else if (key == "target")
       pipeline.expand.target = value;
     else if (key == "library")
@@ -73,7 +73,7 @@ struct Settings {
   }
 
   PipelineOptions pipeline;
-  LoadOptions load;
+  std::string entry;
   OnnxOptions onnx;
   int threads = getDefaultThreadCount();
 };
@@ -89,46 +89,65 @@ static std::vector<GkParameter> describe(ArrayRef<Parameter> parameters) {
   return result;
 }
 
-static GkError *
-compileModel(const char *name, const char *const *options, GkModel **result,
-             function_ref<OwningOpRef<ModuleOp>(MLIRContext &, const OnnxOptions &)> read) {
-  return catchErrors([&] {
-    if (result)
-      *result = nullptr;
-    if (!name || !result)
-      fail("the file's name and the pointer to the model must not be null");
-    Settings settings;
-    for (const char *const *option = options; option && *option; ++option)
-      settings.set(*option);
+Context::Context(StringRef file) : file(file) {
+  context.allowUnregisteredDialects();
+  context.printOpOnDiagnostic(false);
+}
 
-    auto model = std::make_unique<GkModel>();
-    model->context.allowUnregisteredDialects();
-    model->context.printOpOnDiagnostic(false);
-    std::string diagnostics;
-    ScopedDiagnosticHandler handler(&model->context, [&](Diagnostic &diagnostic) {
-      diagnostics += formatDiagnostic(diagnostic, name);
-      return success();
-    });
-    if (OwningOpRef<ModuleOp> module = read(model->context, settings.onnx))
-      model->executable = compile(*module, settings.pipeline, settings.load);
-    if (!model->executable)
-      fail(StringRef(diagnostics).rtrim());
-    model->threads = makeContext(settings.threads);
-    model->inputs = describe(model->executable->getSignature().inputs);
-    model->outputs = describe(model->executable->getSignature().outputs);
-    *result = model.release();
+void Context::use(function_ref<LogicalResult(MLIRContext &)> work) {
+  std::lock_guard lock(mutex);
+  std::string diagnostics;
+  ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
+    diagnostics += formatDiagnostic(diagnostic, file);
+    return success();
+  });
+  if (failed(work(context)))
+    fail(StringRef(diagnostics).rtrim());
+}
+
+std::unique_ptr<GkModel> capi::compileModel(std::shared_ptr<Context> context,
+                                            const char *const *options, Reader read) {
+  Settings settings;
+  for (const char *const *option = options; option && *option; ++option)
+    settings.set(*option);
+
+  auto model = std::make_unique<GkModel>();
+  model->context = std::move(context);
+  model->options = settings.pipeline;
+  model->context->use([&](MLIRContext &ir) {
+    model->source = read(ir, settings.onnx);
+    if (!model->source || failed(selectEntry(*model->source, settings.entry)))
+      return failure();
+    OwningOpRef<ModuleOp> copy = model->source->clone();
+    model->executable = compile(*copy, model->options);
+    return success(model->executable.has_value());
+  });
+  model->threads = makeContext(settings.threads);
+  model->inputs = describe(model->executable->getSignature().inputs);
+  model->outputs = describe(model->executable->getSignature().outputs);
+  return model;
+}
+
+static GkError *compileInto(GkModel **model, const char *name, const char *const *options,
+                            capi::Reader read) {
+  return catchErrors([&] {
+    if (model)
+      *model = nullptr;
+    if (!name || !model)
+      fail("the file's name and the pointer to the model must not be null");
+    *model = compileModel(std::make_shared<Context>(name), options, read).release();
   });
 }
 
 GkError *gkCompileFile(const char *path, const char *const *options, GkModel **model) {
-  return compileModel(path, options, model, [&](MLIRContext &context, const OnnxOptions &onnx) {
+  return compileInto(model, path, options, [&](MLIRContext &context, const OnnxOptions &onnx) {
     return readModule(path, context, onnx);
   });
 }
 
 GkError *gkCompileMemory(const void *data, size_t size, const char *name,
                          const char *const *options, GkModel **model) {
-  return compileModel(name, options, model, [&](MLIRContext &context, const OnnxOptions &onnx) {
+  return compileInto(model, name, options, [&](MLIRContext &context, const OnnxOptions &onnx) {
     if (!data && size > 0)
       fail("the data is null");
     StringRef contents(data ? static_cast<const char *>(data) : "", size);

@@ -4,7 +4,7 @@
 #define GK_TOOLS_CAPI_MODEL_H
 
 #include "gk/C/GraphKernel.h"
-#include "gk/Engine/Executable.h"
+#include "gk/Passes/Compile.h"
 
 #include <list>
 #include <mutex>
@@ -38,11 +38,43 @@ GkError *catchErrors(Function function) noexcept {
 
 [[noreturn]] inline void fail(const llvm::Twine &message) { throw RuntimeError(message.str()); }
 
+inline const GkModel &dereference(const GkModel *model) {
+  if (!model)
+    fail("the model is null");
+  return *model;
+}
+
+/// An MLIR context that threads take turns with.
+class Context {
+public:
+  /// `file` is the place of a diagnostic that has none.
+  explicit Context(llvm::StringRef file);
+
+  /// Calls `work`, and if that fails, throws its diagnostics.
+  void use(llvm::function_ref<mlir::LogicalResult(mlir::MLIRContext &)> work);
+
+private:
+  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  std::string file;
+  std::mutex mutex;
+};
+
+using Reader =
+    llvm::function_ref<mlir::OwningOpRef<mlir::ModuleOp>(mlir::MLIRContext &, const OnnxOptions &)>;
+
+/// Compiles what `read` gives, with the options of `gkCompileFile`.
+std::unique_ptr<GkModel> compileModel(std::shared_ptr<Context> context, const char *const *options,
+                                      Reader read);
+
 } // namespace gk::capi
 
 struct GkModel {
   /// It holds the constants.
-  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  std::shared_ptr<gk::capi::Context> context;
+  /// What was compiled, and how.
+  mlir::OwningOpRef<mlir::ModuleOp> source;
+  gk::PipelineOptions options;
+
   std::optional<gk::Executable> executable;
   GkContext threads = {};
   std::vector<GkParameter> inputs, outputs;

@@ -165,12 +165,6 @@ private:
 
 } // namespace
 
-static const GkModel &dereference(const GkModel *model) {
-  if (!model)
-    fail("the model is null");
-  return *model;
-}
-
 GkError *gkInferOutputs(const GkModel *model, const DLTensor *inputs, size_t inputCount,
                         DLTensor *outputs, size_t outputCount) {
   return catchErrors([&] {

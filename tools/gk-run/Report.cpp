@@ -2,6 +2,7 @@
 
 #include "Report.h"
 
+#include "Common/Describe.h"
 #include "Flags.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -12,31 +13,11 @@ using llvm::formatv;
 
 namespace gk::tool {
 
-static std::string count(int64_t number, llvm::StringRef noun) {
-  return formatv("{0} {1}{2}", number, noun, number == 1 ? "" : "s");
-}
-
-static void explain(llvm::raw_ostream &stream, size_t index, const KernelReport &kernel,
-                    std::optional<double> microseconds) {
-  stream << formatv("kernel {0}: {1}, {2}", index, kernel.schedule, count(kernel.lanes, "lane"));
-  if (kernel.bytes)
-    stream << ", " << count(*kernel.bytes, "byte");
-  if (microseconds)
-    stream << formatv(", {0:f2} us", *microseconds);
-  if (kernel.bytes && microseconds > 0)
-    stream << formatv(", {0:f1} GB/s", *kernel.bytes / *microseconds / 1e3);
-  stream << "\n  ops: " << kernel.ops << '\n';
-  for (const std::string &boundary : kernel.boundaries)
-    stream << "  " << boundary << '\n';
-}
-
 void Report::printText(llvm::raw_ostream &stream) const {
   if (flags::check)
     stream << "check: every result agrees with the interpreter\n";
   if (flags::explain)
-    for (auto [index, kernel] : llvm::enumerate(kernels))
-      explain(stream, index, kernel,
-              timing ? std::optional(kernelMicroseconds[index]) : std::nullopt);
+    stream << explainKernels(kernels, kernelMicroseconds);
   if (timing || flags::compileOnly)
     stream << formatv("compiled {0} in {1:f1} ms\n", count(std::ssize(kernels), "kernel"),
                       compileMilliseconds);

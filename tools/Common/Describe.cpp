@@ -1,0 +1,76 @@
+// Prints a stage's result, and what the lowering says of each kernel.
+
+#include "Common/Describe.h"
+
+#include "Codegen/Machine.h"
+#include "Common/Dot.h"
+#include "Compile/Steps.h"
+#include "Engine/Emit.h"
+
+#include "llvm/IR/LLVMContext.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Target/TargetMachine.h"
+
+using namespace mlir;
+using llvm::formatv;
+
+namespace gk::tool {
+
+static FailureOr<std::string> printCode(ModuleOp lowered, const LowerToLLVMPassOptions &options,
+                                        CodeFormat format) {
+  // The lowering has accepted these names.
+  std::unique_ptr<llvm::TargetMachine> machine =
+      llvm::cantFail(Machine::get(options.cpu, options.triple)).createTargetMachine();
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module = translateToLLVM(lowered, *machine, context);
+  if (!module)
+    return failure();
+  return std::string(emitCode(*module, *machine, format));
+}
+
+FailureOr<std::string> printStage(ModuleOp source, const PipelineOptions &options, Text text) {
+  PipelineStage last = text == Text::Expanded ? PipelineStage::Expand
+                       : text <= Text::Dot    ? PipelineStage::Fuse
+                                              : PipelineStage::Lower;
+  OwningOpRef<ModuleOp> module = source.clone();
+  if (failed(runPipeline(*module, options, PipelineStage::Expand, last)))
+    return failure();
+  if (last == PipelineStage::Lower)
+    return printCode(*module, options.lower,
+                     text == Text::LLVM ? CodeFormat::LLVM : CodeFormat::Assembly);
+  if (text == Text::Dot) {
+    func::FuncOp function = *module->getOps<func::FuncOp>().begin();
+    return drawGraph(function, *Signature::get(function));
+  }
+  return formatv("{0}\n", *module).str();
+}
+
+std::string count(int64_t number, llvm::StringRef noun) {
+  return formatv("{0} {1}{2}", number, noun, number == 1 ? "" : "s");
+}
+
+static void explain(llvm::raw_ostream &stream, size_t index, const KernelReport &kernel,
+                    std::optional<double> microseconds) {
+  stream << formatv("kernel {0}: {1}, {2}", index, kernel.schedule, count(kernel.lanes, "lane"));
+  if (kernel.bytes)
+    stream << ", " << count(*kernel.bytes, "byte");
+  if (microseconds)
+    stream << formatv(", {0:f2} us", *microseconds);
+  if (kernel.bytes && microseconds > 0)
+    stream << formatv(", {0:f1} GB/s", *kernel.bytes / *microseconds / 1e3);
+  stream << "\n  ops: " << kernel.ops << '\n';
+  for (const std::string &boundary : kernel.boundaries)
+    stream << "  " << boundary << '\n';
+}
+
+std::string explainKernels(ArrayRef<KernelReport> kernels, ArrayRef<double> microseconds) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  for (auto [index, kernel] : llvm::enumerate(kernels))
+    explain(stream, index, kernel,
+            microseconds.empty() ? std::nullopt : std::optional(microseconds[index]));
+  return text;
+}
+
+} // namespace gk::tool

@@ -1,0 +1,25 @@
+// A model in words, the same for the programs and for the C API.
+
+#ifndef GK_TOOLS_COMMON_DESCRIBE_H
+#define GK_TOOLS_COMMON_DESCRIBE_H
+
+#include "gk/Passes/Compile.h"
+
+namespace gk::tool {
+
+enum class Text : uint8_t { Expanded, Fused, Dot, LLVM, Assembly };
+
+/// Runs the stages that lead to `text` on a copy of a module of one function, and prints it.
+mlir::FailureOr<std::string> printStage(mlir::ModuleOp source, const PipelineOptions &options,
+                                        Text text);
+
+/// A paragraph for each kernel. `microseconds` is empty, or a time for each.
+std::string explainKernels(llvm::ArrayRef<KernelReport> kernels,
+                           llvm::ArrayRef<double> microseconds = {});
+
+/// Such as "1 lane" or "8 lanes".
+std::string count(int64_t number, llvm::StringRef noun);
+
+} // namespace gk::tool
+
+#endif // GK_TOOLS_COMMON_DESCRIBE_H

@@ -1,0 +1,46 @@
+// The C API: a model's stages and kernels, as text.
+
+#include "Common/Describe.h"
+
+#include "Model.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace mlir;
+using namespace gk;
+using namespace gk::capi;
+using tool::Text;
+
+static FailureOr<std::string> describe(const GkModel &model, StringRef what) {
+  if (what == "explain")
+    return tool::explainKernels(model.executable->getKernels());
+  if (what == "source")
+    return llvm::formatv("{0}\n", *model.source).str();
+  auto text = llvm::StringSwitch<std::optional<Text>>(what)
+                  .Case("expanded", Text::Expanded)
+                  .Case("fused", Text::Fused)
+                  .Case("dot", Text::Dot)
+                  .Case("llvm", Text::LLVM)
+                  .Case("asm", Text::Assembly)
+                  .Default(std::nullopt);
+  if (!text)
+    fail("unknown stage '" + what +
+         "': expected source, expanded, fused, dot, llvm, asm or explain");
+  return tool::printStage(*model.source, model.options, *text);
+}
+
+GkError *gkDescribeModel(const GkModel *model, const char *what, char **text) {
+  return catchErrors([&] {
+    if (text)
+      *text = nullptr;
+    if (!what || !text)
+      fail("the stage and the pointer to the text must not be null");
+    FailureOr<std::string> description;
+    dereference(model).context->use(
+        [&](MLIRContext &) -> LogicalResult { return description = describe(*model, what); });
+    *text = strdup(description->c_str());
+    if (!*text)
+      fail("out of memory");
+  });
+}

@@ -1,0 +1,49 @@
+# The Python package. In the build tree it is ready to import from python/.
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.Module)
+set(package ${PROJECT_BINARY_DIR}/python/graphkernel)
+include_directories(.)
+include_directories(SYSTEM ${Python_INCLUDE_DIRS})
+
+# The path of a call needs no MLIR, and every microsecond of it shows.
+add_library(gkPythonCall OBJECT
+  Binding.cpp
+  Call/Block.cpp
+  Call/Callable.cpp
+  Call/Model.cpp
+  Call/NumPy.cpp
+  Call/Pool.cpp
+  Call/Threads.cpp
+  Call/Torch.cpp
+)
+set_target_properties(gkPythonCall PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+gk_optimise(TARGET gkPythonCall)
+
+add_library(gkPython MODULE Trace/Graph.cpp Trace/GraphFunctions.cpp Trace/Recipes.cpp)
+target_link_libraries(gkPython PRIVATE gkPythonCall gkCObjects)
+gk_use_mlir(gkPython)
+set_target_properties(gkPython PROPERTIES
+  OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package} DEFINE_SYMBOL "")
+target_link_options(gkPython PRIVATE
+  LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+
+file(GLOB families CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/gk/Dialect/*.td)
+add_custom_command(OUTPUT ${package}/_ops.py
+  COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_ops.py ${package}/_ops.py
+          $<TARGET_FILE:llvm-tblgen> ${PROJECT_SOURCE_DIR}/include ${MLIR_INCLUDE_DIRS}
+  DEPENDS generate_ops.py ${families}
+  VERBATIM
+)
+add_custom_target(gk-python ALL DEPENDS gkPython ${package}/_ops.py)
+
+# Links, so that an edit needs no build, and the metadata that PyTorch finds the back end by.
+file(MAKE_DIRECTORY ${package})
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/graphkernel graphkernel/*)
+list(REMOVE_ITEM sources __pycache__)
+foreach(source ${sources})
+  file(RELATIVE_PATH original ${package} ${CMAKE_CURRENT_SOURCE_DIR}/graphkernel/${source})
+  file(CREATE_LINK ${original} ${package}/${source} SYMBOLIC)
+endforeach()
+file(STRINGS ${PROJECT_SOURCE_DIR}/pyproject.toml backend REGEX "^graphkernel = ")
+string(REPLACE "\"" "" backend ${backend})
+file(WRITE ${package}.dist-info/entry_points.txt "[torch_dynamo_backends]\n${backend}\n")
+file(WRITE ${package}.dist-info/METADATA "Name: graphkernel\nVersion: ${PROJECT_VERSION}\n")

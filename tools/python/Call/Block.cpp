@@ -1,0 +1,97 @@
+// Allocates outputs, and keeps the large ones that were freed last.
+
+#include "Block.h"
+
+#include <algorithm>
+#include <bit>
+#include <cstdlib>
+#include <deque>
+#include <mutex>
+
+#include <pthread.h>
+#include <sys/mman.h>
+
+namespace gk::python {
+
+/// Below this, malloc reuses memory well enough.
+constexpr size_t leastKeptBytes = 64 << 10;
+constexpr size_t mostBytesInCache = 256 << 20;
+constexpr size_t cacheLineBytes = 64, hugePageBytes = 2 << 20;
+
+namespace {
+class Cache {
+public:
+  /// It is never destroyed, as tensors may outlive every static object.
+  static Cache &get() {
+    static Cache &cache = *new Cache;
+    return cache;
+  }
+
+  /// The block of this size that was freed last, or null.
+  void *take(size_t size) {
+    std::lock_guard lock(mutex);
+    auto found = std::ranges::find(blocks, size, &Freed::size);
+    if (found == blocks.end())
+      return nullptr;
+    void *memory = found->memory;
+    blocks.erase(found);
+    total -= size;
+    return memory;
+  }
+
+  void keep(void *memory, size_t size) {
+    std::lock_guard lock(mutex);
+    blocks.push_front({memory, size});
+    for (total += size; total > mostBytesInCache; blocks.pop_back()) {
+      total -= blocks.back().size;
+      std::free(blocks.back().memory);
+    }
+  }
+
+private:
+  Cache() {
+    auto unlock = [] { get().mutex.unlock(); };
+    pthread_atfork([] { get().mutex.lock(); }, unlock, unlock);
+  }
+
+  struct Freed {
+    void *memory;
+    size_t size;
+  };
+  std::mutex mutex;
+  std::deque<Freed> blocks;
+  size_t total = 0;
+};
+} // namespace
+
+/// Rounds up by at most an eighth, so that outputs of dynamic shapes can share blocks.
+static size_t getCapacity(size_t bytes) {
+  size_t step = std::max(std::bit_floor(bytes) / 8, cacheLineBytes);
+  return std::max((bytes + step - 1) / step * step, step);
+}
+
+static bool isKept(size_t capacity) {
+  return capacity >= leastKeptBytes && capacity <= mostBytesInCache;
+}
+
+Block::Block(size_t size) : bytes(size) {
+  size_t capacity = getCapacity(bytes);
+  if (isKept(capacity))
+    memory = Cache::get().take(capacity);
+  if (memory)
+    return;
+  bool isHuge = capacity >= 2 * hugePageBytes;
+  if (posix_memalign(&memory, isHuge ? hugePageBytes : cacheLineBytes, capacity) != 0)
+    throw std::bad_alloc();
+  if (isHuge)
+    madvise(memory, capacity, MADV_HUGEPAGE);
+}
+
+Block::~Block() {
+  if (size_t capacity = getCapacity(bytes); isKept(capacity))
+    Cache::get().keep(memory, capacity);
+  else
+    std::free(memory);
+}
+
+} // namespace gk::python

@@ -1,0 +1,92 @@
+// Buffers stand in for NumPy's DLPack, which before version 2.1 refuses a read-only array.
+
+#include "NumPy.h"
+
+#include "Block.h"
+
+#include <optional>
+
+namespace gk::python {
+
+/// The kind of number that a format of Python's `struct` module names.
+static std::optional<uint8_t> getTypeCode(std::string_view format) {
+  if (format.starts_with('@') || format.starts_with('='))
+    format.remove_prefix(1);
+  auto isOneOf = [&](std::string_view letters) {
+    return format.size() == 1 && letters.find(format.front()) != std::string_view::npos;
+  };
+  if (isOneOf("efd"))
+    return kDLFloat;
+  if (isOneOf("bhilq"))
+    return kDLInt;
+  if (isOneOf("BHILQ"))
+    return kDLUInt;
+  if (format == "?")
+    return GK_DL_BOOL;
+  if (format == "Zf" || format == "Zd")
+    return kDLComplex;
+  return std::nullopt;
+}
+
+bool Buffer::view(PyObject *object, bool writable, DLTensor &tensor) {
+  int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | (writable ? PyBUF_WRITABLE : 0);
+  if (PyObject_GetBuffer(object, &buffer, flags) != 0) {
+    PyErr_Clear();
+    return false;
+  }
+  std::optional<uint8_t> code = getTypeCode(buffer.format);
+  if (code)
+    tensor = {buffer.buf,
+              {kDLCPU, 0},
+              buffer.ndim,
+              {*code, static_cast<uint8_t>(8 * buffer.itemsize), 1},
+              buffer.shape};
+  return code.has_value();
+}
+
+namespace {
+/// An array's base: it owns a block, and exports it as bytes.
+struct Memory {
+  PyObject base;
+  Block *block;
+
+  static Memory &of(PyObject *self) { return *reinterpret_cast<Memory *>(self); }
+
+  static int getBuffer(PyObject *self, Py_buffer *buffer, int flags) {
+    const Block &block = *of(self).block;
+    return PyBuffer_FillInfo(buffer, self, block.data(), block.size(), /*readonly=*/0, flags);
+  }
+
+  static void destroy(PyObject *self) {
+    Object type(reinterpret_cast<PyObject *>(Py_TYPE(self)));
+    delete of(self).block;
+    PyObject_Free(self);
+  }
+
+  static PyTypeObject *createType() {
+    PyType_Slot slots[] = {{Py_bf_getbuffer, reinterpret_cast<void *>(getBuffer)},
+                           {Py_tp_dealloc, reinterpret_cast<void *>(destroy)},
+                           {}};
+    PyType_Spec spec = {"graphkernel._native.Memory", sizeof(Memory), 0,
+                        Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
+    return reinterpret_cast<PyTypeObject *>(own(PyType_FromSpec(&spec)).release());
+  }
+};
+} // namespace
+
+Object allocateArray(DLTensor &tensor, size_t bytes, PyObject *dtype) {
+  // The GIL guards these. A static's own guard could deadlock with it.
+  static PyTypeObject *memoryType;
+  static PyObject *arrayType;
+  if (!arrayType) {
+    memoryType = Memory::createType();
+    Object numpy = own(PyImport_ImportModule("numpy"));
+    arrayType = own(PyObject_GetAttrString(numpy.get(), "ndarray")).release();
+  }
+  Object memory = own(PyType_GenericAlloc(memoryType, 0));
+  tensor.data = (Memory::of(memory.get()).block = new Block(bytes))->data();
+  Object shape = makeShape(tensor.shape, tensor.ndim);
+  return own(PyObject_CallFunctionObjArgs(arrayType, shape.get(), dtype, memory.get(), nullptr));
+}
+
+} // namespace gk::python

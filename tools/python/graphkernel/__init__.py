@@ -1,0 +1,23 @@
+"""Compiles tensor graphs to fused CPU kernels, and calls them on NumPy arrays or torch tensors."""
+
+# The order matters: a function with NumPy's conventions replaces the dialect's op of its name.
+# ruff: noqa: F403, I001
+
+from typing import Any as _Any
+
+from ._compile import compile as compile
+from ._jit import jit as jit
+from ._model import Model as Model
+from ._native import Error as Error
+from ._tensor import Tensor as Tensor
+from ._ops import *
+from ._numpy import *
+
+
+def __getattr__(name: str) -> _Any:
+    # Importing PyTorch takes seconds, and it may be absent.
+    if name == "from_torch":
+        from ._torch import from_torch
+
+        return from_torch
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,148 @@
+"""What the generated functions are made of: it turns their arguments into an op."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from . import _dtypes, _graph, _mlir, _tensor
+from ._dtypes import DType, DTypeLike
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    SizeLike: TypeAlias = int | _graph.Size
+    Operand: TypeAlias = _tensor.Tensor | _graph.Size | ArrayLike
+
+
+def is_weak(value: object) -> bool:
+    """Whether it takes the type of the tensors that it meets."""
+    return _dtypes.is_number(value) or isinstance(value, _graph.Size)
+
+
+def to_tensor(value: Any, dtype: DType | None = None) -> _tensor.Tensor:
+    """An array becomes a constant. A number takes `dtype`, and must not change by it."""
+    if isinstance(value, _tensor.Tensor):
+        return value
+    graph = _graph.current()
+    if isinstance(value, _graph.Size):
+        return graph.scalar(value, dtype or "int64")
+    if dtype is None or not _dtypes.is_number(value):
+        return graph.constant(value)
+    if not _fits(value, dtype):
+        raise graph.error(f"{dtype} cannot hold {value!r}")
+    return graph.scalar(value, dtype)
+
+
+def _fits(number: complex, dtype: DType) -> bool:
+    if isinstance(number, complex):
+        return dtype.kind == "c"
+    if dtype.kind in "iu":
+        limits = np.iinfo(str(dtype))
+        return bool(limits.min <= number <= limits.max and number == int(number))
+    return dtype.kind != "b" or number in (0, 1)
+
+
+def listed(numbers: Any) -> list[Any]:
+    """NumPy takes one number in place of a list."""
+    return list(numbers) if isinstance(numbers, Iterable) else [numbers]
+
+
+class Op:
+    """An op's arguments, in the dialect's order. A `kind` is the elements that ODS allows."""
+
+    def __init__(self, name: str) -> None:
+        self.graph, self.name = _graph.current(), name
+        self.groups: list[tuple[list[Any], str]] = []
+        self.attributes: dict[str, str] = {}
+        # The kind of each, or the operand whose element type it has.
+        self.results: list[str | int] = []
+
+    def add_tensors(self, values: Sequence[Operand], kind: str) -> None:
+        self.groups.append(([x if is_weak(x) else to_tensor(x) for x in values], kind))
+
+    def add_sizes(self, sizes: Sequence[SizeLike]) -> None:
+        group = [x if isinstance(x, _graph.Size) else operator.index(x) for x in listed(sizes)]
+        self.groups.append((group, "index"))
+
+    def set_flag(self, name: str, value: bool) -> None:
+        if value:
+            self.attributes[name] = "unit"
+
+    def set_integer(self, name: str, value: int | None) -> None:
+        if value is not None:
+            self.attributes[name] = _mlir.integer(value)
+
+    def set_integers(self, name: str, value: int | Sequence[int] | None) -> None:
+        if value is not None:
+            self.attributes[name] = _mlir.integers(listed(value))
+
+    def set_axes(self, name: str, value: int | Sequence[int] | None) -> None:
+        """None is every axis of the first operand."""
+        rank = getattr(self.groups[0][0][0], "ndim", 0)
+        self.set_integers(name, range(rank) if value is None else value)
+
+    def set_real(self, name: str, value: float | None) -> None:
+        if value is not None:
+            self.attributes[name] = _mlir.real(value)
+
+    def set_string(self, name: str, value: str | None) -> None:
+        if value is not None:
+            self.attributes[name] = _mlir.string(value)
+
+    def set_case(self, name: str, value: str | None, cases: tuple[str, ...]) -> None:
+        if value in cases:
+            self.attributes[name] = f"{cases.index(value)} : i32"
+        elif value is not None:
+            raise self.graph.error(f"'{name}' must be one of {', '.join(cases)}, not {value!r}")
+
+    def add_result(self, kind: str) -> None:
+        self.results.append(kind)
+
+    def add_result_like(self, operand: int) -> None:
+        self.results.append(operand)
+
+    def create(self, dtype: DTypeLike | Sequence[DTypeLike] | None = None) -> Any:
+        """The result, or a tuple of several."""
+        results = self.create_all(dtype)
+        return results[0] if len(results) == 1 else results
+
+    def create_all(self, dtype: DTypeLike | Sequence[DTypeLike] | None = None) -> tuple[Any, ...]:
+        operands = [self._convert_numbers(group, kind) for group, kind in self.groups]
+        chosen = dtype if isinstance(dtype, list | tuple) else [dtype] * len(self.results)
+        if len(chosen) != len(self.results):
+            raise self.graph.error(f"got {len(chosen)} types for {len(self.results)} results")
+        dtypes = [
+            self._get_dtype(result, choice, operands)
+            for result, choice in zip(self.results, chosen)
+            if result != "index"
+        ]
+        return self.graph.add_op(self.name, operands, self.attributes, dtypes)
+
+    def _convert_numbers(self, group: list[Any], kind: str) -> list[Any]:
+        """A number takes the type of the first tensor of its kind, or else NumPy's."""
+        if kind == "index" or not any(map(is_weak, group)):
+            return group
+        peers = [x for values, other in self.groups if other == kind for x in values]
+        dtypes = [x.dtype for x in peers if not is_weak(x)]
+        numbers = [x for x in peers if _dtypes.is_number(x)] + [0.0] * (kind == "float")
+        dtype = dtypes[0] if dtypes else _dtypes.promote([], numbers or [0])
+        return [to_tensor(x, dtype) for x in group]
+
+    def _get_dtype(self, result: str | int, choice: DTypeLike, operands: list[list[Any]]) -> DType:
+        if isinstance(result, int):
+            # An empty list of tensors is for the extension to refuse.
+            return operands[result][0].dtype if operands[result] else DType(float)
+        if choice is not None:
+            return DType(choice)
+        if result in ("i1", "i64", "integer"):
+            return DType(bool if result == "i1" else int)
+        first: DType = operands[0][0].dtype
+        if result == "complex":
+            return DType("complex128" if first == "float64" else "complex64")
+        if result == "float" and first.kind == "c":
+            return DType("float64" if first == "complex128" else "float32")
+        return first

@@ -1,0 +1,66 @@
+"""From a file, text or a traced graph to a model."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TypedDict, Unpack
+
+from . import _native
+from ._graph import Graph
+from ._model import Model
+
+Path = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """Each is gk-run's flag of the same name. None is the same as leaving it out."""
+
+    target: Path | None
+    library: Path | Sequence[Path] | None
+    threads: int | None
+    entry: str | None
+    dim: Mapping[str, int] | None
+    cpu: str | None
+    fast_math: bool | None
+
+
+def spell_options(options: Options) -> tuple[bytes, ...]:
+    """The options as the C API takes them."""
+    settings: list[str] = []
+    for key, value in options.items():
+        if key not in Options.__annotations__:
+            raise TypeError(
+                f"unknown option '{key}': expected {', '.join(Options.__annotations__)}"
+            )
+        if isinstance(value, Mapping):
+            value = [f"{name}={size}" for name, size in value.items()]
+        for item in value if isinstance(value, list | tuple) else [value]:
+            if item is not None:
+                settings.append(f"{key.replace('_', '-')}={_spell(item)}")
+    return tuple(map(os.fsencode, settings))
+
+
+def _spell(value: object) -> str:
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    return str(int(value) if isinstance(value, bool) else value)
+
+
+def compile(source: Path | Graph, **options: Unpack[Options]) -> Model:
+    """Compiles a file that gk-run reads, or MLIR text.
+
+    Args:
+        source: A path, or a string with a line break or `func.func` in it, which is MLIR.
+        target: The profile to expand for, built in or in a file.
+        library: Files of expander templates.
+        threads: The most that a kernel uses. By default, one for each core.
+        entry: The function, if there are several.
+        dim: Values for an ONNX model's named sizes.
+        cpu: The processor to generate code for, such as "haswell".
+        fast_math: Allows contraction and reciprocals.
+    """
+    settings = spell_options(options)
+    if isinstance(source, Graph):
+        return Model(_native.compile_graph(source._handle, settings))
+    if isinstance(source, str) and ("\n" in source or "func.func" in source):
+        return Model(_native.compile_file(b"<text>.mlir", settings, source.encode()))
+    return Model(_native.compile_file(os.fsencode(source), settings))

@@ -1,0 +1,158 @@
+"""Traces a function once for each set of shapes and types that it is called with."""
+
+import functools
+import inspect
+import itertools
+from collections.abc import Callable, Hashable, Iterator
+from typing import Any, Unpack, overload
+
+import numpy as np
+
+from . import _arrays, _build
+from ._compile import Options, compile, spell_options
+from ._graph import Graph
+from ._model import Model
+from ._tensor import Tensor
+
+# A number that changes from call to call must not fill the memory with models.
+_MOST_TRACES = 256
+
+
+def _map(function: Callable[[Any, str], Any], tree: Any, name: str = "") -> Any:
+    """Applies a function to each leaf of nested tuples, lists and dicts, and to its name."""
+    if isinstance(tree, dict):
+        return {key: _map(function, item, f"{name}[{key!r}]") for key, item in tree.items()}
+    if not isinstance(tree, tuple | list):
+        return function(tree, name)
+    items = [_map(function, item, f"{name}[{index}]") for index, item in enumerate(tree)]
+    return getattr(tree, "_make", type(tree))(items)
+
+
+def _identify(tree: Any, arrays: list[Any]) -> Hashable:
+    """All that a trace depends on. It also collects the arrays, in the order of `_map`."""
+    if type(tree) is np.ndarray or _arrays.is_array(tree):
+        arrays.append(tree)
+        return tree.shape, tree.dtype
+    if isinstance(tree, tuple | list):
+        return type(tree), *[_identify(item, arrays) for item in tree]
+    if isinstance(tree, dict):
+        return dict, *[(key, _identify(item, arrays)) for key, item in tree.items()]
+    if isinstance(tree, Tensor):
+        raise _Nested
+    # 0.0 equals -0.0, and NaN does not equal itself.
+    return type(tree), repr(tree) if isinstance(tree, float | complex) else tree
+
+
+class _Nested(Exception):
+    """The caller is being traced too."""
+
+
+class _Trace:
+    """A model, and how its outputs make up what the function returns."""
+
+    def __init__(
+        self, function: Callable[..., Any], args: Any, kwargs: Any, options: Options
+    ) -> None:
+        inputs: list[tuple[Tensor, Tensor]] = []
+        outputs: list[Tensor] = []
+
+        def add_input(leaf: Any, name: str) -> Any:
+            if not _arrays.is_array(leaf):
+                return leaf
+            tensor = graph.input(leaf.shape, leaf.dtype, name)
+            inputs.append((tensor, tensor.copy()))
+            return tensor
+
+        def add_output(tensor: Tensor, overwrites: Tensor | None = None) -> _Output:
+            graph.output(tensor, overwrites=overwrites)
+            outputs.append(tensor)
+            return _Output(len(outputs) - 1)
+
+        def add_result(leaf: Any, name: str) -> Any:
+            if not isinstance(leaf, Tensor) and not _arrays.is_array(leaf):
+                return leaf
+            known = [index for index, tensor in enumerate(outputs) if tensor is leaf]
+            return _Output(known[0]) if known else add_output(_build.to_tensor(leaf))
+
+        with Graph(getattr(function, "__name__", "main")) as graph:
+            args = [_map(add_input, arg, name) for arg, name in zip(args, _name(function))]
+            kwargs = {name: _map(add_input, arg, name) for name, arg in kwargs.items()}
+            returned = function(*args, **kwargs)
+            for tensor, original in inputs:
+                if tensor._id != original._id:
+                    add_output(tensor, overwrites=tensor)
+            self.template = _map(add_result, returned)
+        self.model = compile(graph, **options)
+        self.is_single = len(outputs) == 1
+        # Most functions return just what the model does.
+        plain = _Output(0) if self.is_single else tuple(map(_Output, range(len(outputs))))
+        is_plain = type(self.template) is type(plain) and self.template == plain
+        self.call = self.model if is_plain else self.call_and_arrange
+
+    def call_and_arrange(self, *arrays: Any) -> Any:
+        results = [self.model(*arrays)] if self.is_single else self.model(*arrays)
+        return _map(lambda x, _: results[x] if isinstance(x, _Output) else x, self.template)
+
+
+class _Output(int):
+    """The index of a model's output, which equals no other number."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Output) and int(self) == int(other)
+
+
+def _name(function: Callable[..., Any]) -> Iterator[str]:
+    """The names of a function's positional arguments, without end."""
+    for parameter in inspect.signature(function).parameters.values():
+        if parameter.kind > parameter.POSITIONAL_OR_KEYWORD:
+            break
+        yield parameter.name
+    yield from (f"*args[{index}]" for index in itertools.count())
+
+
+class Function:
+    """What `jit` returns. Call it as you would the function."""
+
+    def __init__(self, function: Callable[..., Any], options: Options) -> None:
+        functools.update_wrapper(self, function)
+        self._function, self._options = function, options
+        self._traces: dict[Hashable, _Trace] = {}
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        arrays: list[Any] = []
+        try:
+            trace = self._find_trace(args, kwargs, arrays)
+        except _Nested:
+            trace = None
+        return trace.call(*arrays) if trace else self._function(*args, **kwargs)
+
+    def __get__(self, instance: object, owner: type | None = None) -> Any:
+        return self if instance is None else functools.partial(self, instance)
+
+    def compile(self, /, *args: Any, **kwargs: Any) -> Model:
+        """The model that a call on these arguments runs. Its inputs are the arrays among them."""
+        return self._find_trace(args, kwargs, []).model
+
+    def _find_trace(self, args: Any, kwargs: Any, arrays: list[Any]) -> _Trace:
+        key = _identify((args, kwargs) if kwargs else args, arrays), not kwargs
+        if (trace := self._traces.get(key)) is None:
+            trace = self._traces[key] = _Trace(self._function, args, kwargs, self._options)
+            for oldest in list(self._traces)[:-_MOST_TRACES]:
+                self._traces.pop(oldest, None)
+        return trace
+
+
+@overload
+def jit(function: Callable[..., Any], /, **options: Unpack[Options]) -> Function: ...
+@overload
+def jit(**options: Unpack[Options]) -> Callable[[Callable[..., Any]], Function]: ...
+def jit(function: Callable[..., Any] | None = None, /, **options: Unpack[Options]) -> Any:
+    """Compiles a function of arrays that uses Python's operators and this package's ops.
+
+    The function runs once for each set of shapes and types, on `Tensor`s. Arguments that are not
+    arrays, and all that it reads from elsewhere, become constants. The options are `compile`'s.
+    """
+    spell_options(options)
+    if function is None:
+        return functools.partial(Function, options=options)
+    return Function(function, options)

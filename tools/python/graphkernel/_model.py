@@ -1,0 +1,156 @@
+"""A compiled graph, and the calls whose arguments need converting."""
+
+import functools
+import sys
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from . import _arrays, _dtypes, _native
+from ._native import Error
+
+
+class Parameter(NamedTuple):
+    """An input or an output."""
+
+    name: str
+    dtype: str
+    shape: tuple[int | None, ...]
+    """A dynamic size is None."""
+    overwrites: int | None
+    """The input that an output is written into."""
+
+
+def _describe(parameters: "tuple[_native.Parameter, ...]") -> tuple[Parameter, ...]:
+    def known(number: int) -> int | None:
+        return number if number >= 0 else None
+
+    return tuple(
+        Parameter(name, _dtypes.FROM_DLPACK[dtype], tuple(map(known, shape)), known(overwrites))
+        for name, dtype, shape, overwrites in parameters
+    )
+
+
+class Model(_native.Callable):
+    """What `compile` returns. Call it on its inputs, by position or by name.
+
+    It returns its output, or a tuple of several: torch tensors if any input is one, and otherwise
+    NumPy arrays. An output that overwrites an input is that input. Many threads may call at once.
+    """
+
+    def __init__(self, handle: "_native.ModelHandle") -> None:
+        self._handle = handle
+        self.inputs = _describe(_native.list_inputs(handle))
+        self.outputs = _describe(_native.list_outputs(handle))
+
+    def ir(
+        self, stage: Literal["source", "expanded", "fused", "dot", "llvm", "asm"] = "source"
+    ) -> str:
+        """The graph as it was read, or as `gk-run --emit` prints it after a stage."""
+        return _native.describe_model(self._handle, stage)
+
+    def explain(self) -> str:
+        """What each kernel computes, how, and why it ends where it does."""
+        return _native.describe_model(self._handle, "explain")
+
+    def __repr__(self) -> str:
+        def spell(parameters: tuple[Parameter, ...]) -> str:
+            return ", ".join(f"{p.name}: {p.dtype}{list(p.shape)}" for p in parameters)
+
+        return f"<graphkernel.Model ({spell(self.inputs)}) -> ({spell(self.outputs)})>"
+
+    # The extension uses the next two.
+
+    @functools.cached_property
+    def _numpy_dtypes(self) -> tuple[np.dtype[Any], ...]:
+        return tuple(_dtypes.to_numpy(output.dtype) for output in self.outputs)
+
+    def _convert_and_call(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any] | None, gives_tensors: bool
+    ) -> tuple[Any, ...]:
+        given = self._bind(args, kwargs or {})
+        written = {output.overwrites for output in self.outputs}
+        arguments = [
+            (_TorchArgument if _arrays.is_torch_tensor(value) else _ArrayArgument)(
+                value, parameter, index in written
+            )
+            for index, (value, parameter) in enumerate(zip(given, self.inputs))
+        ]
+        results = self._call_converted(tuple(each.packed for each in arguments), gives_tensors)
+        return tuple(
+            result if output.overwrites is None else arguments[output.overwrites].write_back()
+            for result, output in zip(results, self.outputs)
+        )
+
+    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+        names = [parameter.name for parameter in self.inputs]
+        rest = names[len(args) :]
+        mistakes = [
+            *([f"got {len(args)} arguments"] if len(args) > len(names) else []),
+            *(f"there is no input '{name}'" for name in kwargs if name not in names),
+            *(f"'{name}' is given twice" for name in names[: len(args)] if name in kwargs),
+            *(f"'{name}' is missing" for name in rest if name not in kwargs),
+        ]
+        if mistakes:
+            raise TypeError(f"{mistakes[0]}: the inputs are ({', '.join(names)})")
+        return [*args, *(kwargs[name] for name in rest)]
+
+
+def _check_dtype(dtype: object, parameter: Parameter) -> None:
+    if parameter.dtype != dtype:
+        actual = _dtypes.name_of(dtype)
+        raise Error(f"'{parameter.name}' must hold {parameter.dtype}, but holds {actual}")
+
+
+def _refuse_write(parameter: Parameter, cause: str) -> Error:
+    return Error(f"'{parameter.name}' is written in place, but {cause}")
+
+
+def _repeats_elements(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
+    return 0 not in shape and any(size > 1 and not stride for size, stride in zip(shape, strides))
+
+
+class _ArrayArgument:
+    def __init__(self, value: Any, parameter: Parameter, is_written: bool) -> None:
+        self.value = value
+        if _dtypes.is_number(value):
+            dtype = _dtypes.promote([_dtypes.DType(parameter.dtype)], [value])
+            self.array = np.array(value, _dtypes.to_numpy(dtype))
+        else:
+            self.array = _arrays.to_array(value)
+        _check_dtype(self.array.dtype, parameter)
+        if is_written and (isinstance(value, np.generic) or not _arrays.is_array(value)):
+            raise _refuse_write(parameter, f"is a {type(value).__name__}")
+        if is_written and _repeats_elements(self.array.shape, self.array.strides):
+            raise _refuse_write(parameter, "is a broadcast")
+        if is_written and not self.array.flags.writeable:
+            raise _refuse_write(parameter, "is read-only")
+        self.copy = _arrays.pack_array(self.array)
+        self.packed = self.copy.view(np.uint16) if parameter.dtype == "bfloat16" else self.copy
+
+    def write_back(self) -> Any:
+        if self.copy is not self.array:
+            self.array[...] = self.copy
+        return self.value
+
+
+class _TorchArgument:
+    def __init__(self, tensor: Any, parameter: Parameter, is_written: bool) -> None:
+        torch, name = sys.modules["torch"], f"'{parameter.name}'"
+        if not hasattr(torch.Tensor, "__dlpack_c_exchange_api__"):
+            raise Error(f"{name} is from PyTorch {torch.__version__}, but 2.10 or later is needed")
+        if not tensor.is_cpu:
+            raise Error(f"{name} must be on the CPU, but is on '{tensor.device}'")
+        if tensor.layout != torch.strided or tensor.is_nested:
+            raise Error(f"{name} must be a dense tensor")
+        if tensor.requires_grad and torch.is_grad_enabled():
+            raise Error(f"{name} requires a gradient: detach it, or call under torch.no_grad()")
+        _check_dtype(tensor.dtype, parameter)
+        if is_written and _repeats_elements(tensor.shape, tensor.stride()):
+            raise _refuse_write(parameter, "is a broadcast")
+        self.tensor, self.packed = tensor, _arrays.pack_tensor(tensor)
+
+    def write_back(self) -> Any:
+        if self.packed.data_ptr() != self.tensor.data_ptr():
+            self.tensor.copy_(self.packed)
+        return self.tensor

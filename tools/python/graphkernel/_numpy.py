@@ -1,0 +1,227 @@
+"""NumPy's functions and conventions, in terms of the dialect's ops."""
+
+from __future__ import annotations
+
+import builtins
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Literal
+
+from . import _build, _dtypes, _graph, _ops
+from ._dtypes import DType, DTypeLike
+
+if TYPE_CHECKING:
+    from ._build import Operand, SizeLike
+    from ._tensor import Tensor
+
+__all__ = [
+    "arange",
+    "argmax",
+    "argmin",
+    "concatenate",
+    "einsum",
+    "expand_dims",
+    "full",
+    "matmul",
+    "max",
+    "maximum",
+    "mean",
+    "min",
+    "minimum",
+    "prod",
+    "reshape",
+    "squeeze",
+    "stack",
+    "sum",
+    "transpose",
+    "where",
+]
+
+Axes = int | Sequence[int] | None
+
+
+def promote(*operands: Operand) -> list[Tensor]:
+    """The operands as tensors of their common element type."""
+    values: list[Any] = [x if _build.is_weak(x) else _build.to_tensor(x) for x in operands]
+    dtype = _dtypes.promote(
+        [x.dtype for x in values if not _build.is_weak(x)],
+        [x if _dtypes.is_number(x) else 0 for x in values if _build.is_weak(x)],
+    )
+    return [astype(_build.to_tensor(x, dtype), dtype) for x in values]
+
+
+def astype(x: Operand, dtype: DTypeLike) -> Tensor:
+    x = _build.to_tensor(x)
+    return x if x.dtype == DType(dtype) else _ops.cast(x, dtype=dtype)
+
+
+def _to_inexact(x: Operand) -> Tensor:
+    x = _build.to_tensor(x)
+    return x if x.dtype.kind in "fc" else astype(x, float)
+
+
+def true_divide(lhs: Operand, rhs: Operand) -> Tensor:
+    x, y, _ = promote(lhs, rhs, 1.0)  # The float makes integers divide as floats.
+    return _ops.div(x, y)
+
+
+def floor_divide(lhs: Operand, rhs: Operand) -> Tensor:
+    x, y = promote(lhs, rhs)
+    rest = _ops.rem(x, y)
+    was_rounded_up = astype(rest != _ops.floor_mod(x, y), x.dtype)
+    if x.dtype.kind != "f":
+        return _ops.div(x, y) - was_rounded_up
+    return where(y == 0, x / y, _ops.round((x - rest) / y) - was_rounded_up)
+
+
+def maximum(lhs: Operand, rhs: Operand) -> Tensor:
+    """The larger of each pair of elements, or NaN if either is."""
+    return _ops.max(*promote(lhs, rhs))
+
+
+def minimum(lhs: Operand, rhs: Operand) -> Tensor:
+    """The smaller of each pair of elements, or NaN if either is."""
+    return _ops.min(*promote(lhs, rhs))
+
+
+def where(condition: Operand, on_true: Operand, on_false: Operand) -> Tensor:
+    """`on_true` where the condition is not 0, and elsewhere `on_false`."""
+    return _ops.select(astype(condition, bool), *promote(on_true, on_false))
+
+
+def matmul(lhs: Operand, rhs: Operand) -> Tensor:
+    """Matrix products. Batch axes broadcast, and a vector is a row on the left or else a column."""
+    x, y = promote(lhs, rhs)
+    product = _ops.matmul(x[None] if x.ndim == 1 else x, y[:, None] if y.ndim == 1 else y)
+    added = [axis for axis, operand in ((-2, x), (-1, y)) if operand.ndim == 1]
+    return _ops.squeeze(product, added) if added else product
+
+
+def einsum(equation: str, *operands: Operand) -> Tensor:
+    """A sum of products, in NumPy's notation."""
+    return _ops.einsum(promote(*operands), equation.replace(" ", ""))
+
+
+# Reductions.
+
+
+def _reduce(
+    combiner: Literal["sum", "product", "max", "min"], x: Operand, axis: Axes, keepdims: bool
+) -> Tensor:
+    x = _build.to_tensor(x)
+    axes = list(range(x.ndim)) if axis is None else _build.listed(axis)
+    reduced = _ops.reduce(x, combiner, axes)
+    return reduced if keepdims or not axes else _ops.squeeze(reduced, axes)
+
+
+def _widen_integers(x: Operand) -> Tensor:
+    x = _build.to_tensor(x)
+    return astype(x, {"b": "int64", "i": "int64", "u": "uint64"}.get(x.dtype.kind, x.dtype))
+
+
+def sum(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The sum over some axes, by default all. Integers and booleans add in 64 bits."""
+    return _reduce("sum", _widen_integers(x), axis, keepdims)
+
+
+def prod(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The product over some axes, by default all. Integers and booleans multiply in 64 bits."""
+    return _reduce("product", _widen_integers(x), axis, keepdims)
+
+
+def max(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The largest element over some axes, by default all. See also `maximum`."""
+    return _reduce("max", x, axis, keepdims)
+
+
+def min(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The smallest element over some axes, by default all. See also `minimum`."""
+    return _reduce("min", x, axis, keepdims)
+
+
+def mean(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+    """The mean over some axes, by default all. That of integers is a float64."""
+    return _ops.mean(_to_inexact(x), axis, keepdims)
+
+
+def _find(combiner: Literal["max", "min"], x: Operand, axis: int | None, keepdims: bool) -> Tensor:
+    if axis is not None:
+        return _ops.arg_reduce(x, combiner, axis, keepdims)[0]
+    x = _build.to_tensor(x)
+    return reshape(_find(combiner, reshape(x, -1), 0, False), [1] * x.ndim if keepdims else [])
+
+
+def argmax(x: Operand, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
+    """The first place of the largest element, along an axis or in the flattened tensor."""
+    return _find("max", x, axis, keepdims)
+
+
+def argmin(x: Operand, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
+    """The first place of the smallest element, along an axis or in the flattened tensor."""
+    return _find("min", x, axis, keepdims)
+
+
+# Shapes.
+
+
+def reshape(x: Operand, shape: SizeLike | Sequence[SizeLike]) -> Tensor:
+    """The same elements in another shape, where one size may be -1 for what is left."""
+    x, sizes = _build.to_tensor(x), _build.listed(shape)
+    if sizes.count(-1) == 1 and (known := math.prod(size for size in sizes if size != -1)):
+        sizes[sizes.index(-1)] = math.prod(x.shape) // known
+    return _ops.reshape(x, sizes)._as_view()
+
+
+def _normalize(axes: Any, rank: int) -> list[int]:
+    """An axis out of range stays so, for the op to refuse."""
+    return [axis + rank if -rank <= axis < 0 else axis for axis in _build.listed(axes)]
+
+
+def transpose(x: Operand, axes: Sequence[int] | None = None) -> Tensor:
+    """Axis i of the result is axis `axes[i]` of x. By default the axes are reversed."""
+    x = _build.to_tensor(x)
+    order = range(x.ndim)[::-1] if axes is None else _normalize(axes, x.ndim)
+    return _ops.transpose(x, order)._as_view()
+
+
+def expand_dims(x: Operand, axis: int | Sequence[int]) -> Tensor:
+    """Inserts axes of size 1, at these places of the result."""
+    x, axes = _build.to_tensor(x), _build.listed(axis)
+    places = sorted(_normalize(axes, x.ndim + len(axes)))
+    if len(set(places)) < len(places) or builtins.min(places, default=0) < 0:
+        raise _graph.current().error(f"{axis} are not distinct axes of rank {x.ndim + len(axes)}")
+    return _ops.expand_dims(x, places)._as_view()
+
+
+def squeeze(x: Operand, axis: Axes = None) -> Tensor:
+    """Drops these axes, which must have size 1, or by default all that have."""
+    x = _build.to_tensor(x)
+    if axis is None:
+        return _ops.squeeze(x)._as_view()
+    axes = _build.listed(axis)
+    result = _ops.squeeze(x, axes) if axes else x
+    if result.ndim != x.ndim - len(axes):
+        raise _graph.current().error(f"cannot squeeze axis {axis} of {x.shape}: its size is not 1")
+    return result._as_view()
+
+
+def concatenate(tensors: Sequence[Operand], axis: int = 0) -> Tensor:
+    """Joins tensors along an axis."""
+    return _ops.concat(promote(*tensors) if len(tensors) else [], axis)
+
+
+def stack(tensors: Sequence[Operand], axis: int = 0) -> Tensor:
+    """Joins tensors of one shape along a new axis."""
+    return _ops.stack(promote(*tensors) if len(tensors) else [], axis)
+
+
+def full(shape: SizeLike | Sequence[SizeLike], value: Operand, dtype: DTypeLike = None) -> Tensor:
+    """A tensor that holds one value."""
+    return _ops.broadcast_to(
+        astype(value, dtype) if dtype is not None else value, _build.listed(shape)
+    )
+
+
+def arange(count: SizeLike, dtype: DTypeLike = "int64") -> Tensor:
+    """0, 1, and so on, below `count`."""
+    return _ops.iota([count], 0, dtype=dtype)

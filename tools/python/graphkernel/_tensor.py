@@ -1,0 +1,175 @@
+"""The stand-in for an array while a function is traced."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, NoReturn, Self
+
+from . import _graph, _indexing, _mlir, _numpy, _ops
+
+if TYPE_CHECKING:
+    from ._build import Operand
+    from ._dtypes import DType, DTypeLike
+
+    Binary = Callable[["Tensor", Operand], "Tensor"]
+
+
+def _arithmetic(function: Callable[[Any, Any], Tensor]) -> tuple[Binary, Binary, Binary]:
+    """The methods for `x + y`, `y + x` and `x += y`."""
+    return (
+        lambda x, y: function(x, y),
+        lambda x, y: function(y, x),
+        lambda x, y: x._assign(function(x, y)),
+    )
+
+
+def _promoting(name: str, *attributes: str) -> Callable[[Any, Any], Tensor]:
+    return lambda x, y: getattr(_ops, name)(*_numpy.promote(x, y), *attributes)
+
+
+class Tensor:
+    """A value within a traced function. It has a shape and a type, but no elements yet.
+
+    Its operators broadcast and promote as NumPy's do.
+    """
+
+    # NumPy then leaves `array + tensor` to `__radd__`.
+    __array_ufunc__ = None
+
+    def __init__(self, graph: _graph.Graph, id_: int, dtype: DType, sizes: tuple[int, ...]) -> None:
+        self._graph, self._id, self._dtype, self._sizes = graph, id_, dtype, sizes
+        self._is_view = False
+
+    @property
+    def dtype(self) -> DType:
+        """The element type's name, such as "float32"."""
+        return self._dtype
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return tuple(
+            _ops.dim(self, axis) if size == _mlir.DYNAMIC else size
+            for axis, size in enumerate(self._sizes)
+        )
+
+    @property
+    def ndim(self) -> int:
+        return len(self._sizes)
+
+    @property
+    def size(self) -> Any:
+        return math.prod(self.shape)
+
+    def __repr__(self) -> str:
+        sizes = ", ".join("?" if size == _mlir.DYNAMIC else str(size) for size in self._sizes)
+        return f"<graphkernel.Tensor {self.dtype}[{sizes}]>"
+
+    __add__, __radd__, __iadd__ = _arithmetic(_promoting("add"))
+    __sub__, __rsub__, __isub__ = _arithmetic(_promoting("sub"))
+    __mul__, __rmul__, __imul__ = _arithmetic(_promoting("mul"))
+    __mod__, __rmod__, __imod__ = _arithmetic(_promoting("floor_mod"))
+    __pow__, __rpow__, __ipow__ = _arithmetic(_promoting("pow"))
+    __and__, __rand__, __iand__ = _arithmetic(_promoting("and_"))
+    __or__, __ror__, __ior__ = _arithmetic(_promoting("or_"))
+    __xor__, __rxor__, __ixor__ = _arithmetic(_promoting("xor"))
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic(_promoting("shift_left"))
+    __rshift__, __rrshift__, __irshift__ = _arithmetic(_promoting("shift_right"))
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic(lambda x, y: _numpy.true_divide(x, y))
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic(lambda x, y: _numpy.floor_divide(x, y))
+    __matmul__, __rmatmul__, __imatmul__ = _arithmetic(lambda x, y: _numpy.matmul(x, y))
+
+    __lt__, __le__ = _promoting("compare", "lt"), _promoting("compare", "le")
+    __gt__, __ge__ = _promoting("compare", "gt"), _promoting("compare", "ge")
+    __eq__, __ne__ = _promoting("compare", "eq"), _promoting("compare", "ne")  # type: ignore[assignment]
+    __hash__ = object.__hash__
+
+    def __pos__(self) -> Tensor:
+        return self.copy()
+
+    def __neg__(self) -> Tensor:
+        return _ops.neg(self)
+
+    def __invert__(self) -> Tensor:
+        return _ops.not_(self)
+
+    def __abs__(self) -> Tensor:
+        return _ops.complex_abs(self) if self.dtype.kind == "c" else _ops.abs(self)
+
+    def copy(self) -> Tensor:
+        return Tensor(self._graph, self._id, self._dtype, self._sizes)
+
+    def astype(self, dtype: DTypeLike) -> Tensor:
+        return _ops.cast(self, dtype=dtype)
+
+    def sum(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
+        return _numpy.sum(self, axis, keepdims=keepdims)
+
+    def mean(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
+        return _numpy.mean(self, axis, keepdims=keepdims)
+
+    def max(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
+        return _numpy.max(self, axis, keepdims=keepdims)
+
+    def min(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
+        return _numpy.min(self, axis, keepdims=keepdims)
+
+    def reshape(self, *shape: Any) -> Tensor:
+        return _numpy.reshape(self, shape[0] if len(shape) == 1 else shape)
+
+    def transpose(self, *axes: Any) -> Tensor:
+        return _numpy.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+
+    @property
+    def T(self) -> Tensor:
+        return _numpy.transpose(self)
+
+    def __getitem__(self, key: Any) -> Tensor:
+        return _indexing.index(self, key)._as_view()
+
+    def __len__(self) -> int:
+        if not self._sizes:
+            raise TypeError("a tensor of rank 0 has no length")
+        return self._sizes[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[index] for index in range(len(self)))
+
+    def __setitem__(self, key: Any, value: Operand) -> None:
+        if key is not Ellipsis and not (isinstance(key, slice) and key == slice(None)):
+            raise self._graph.error("only a whole tensor can be assigned: use graphkernel.where")
+        self._assign(_numpy.full(self.shape, value, self.dtype))
+
+    def _as_view(self) -> Tensor:
+        """Marks what in NumPy would share its memory with another array."""
+        view = self.copy()
+        view._is_view = True
+        return view
+
+    def _assign(self, value: Tensor) -> Self:
+        if self._is_view:
+            raise self._graph.error("a view cannot be updated in place: write x = x + y")
+        kinds = "buifc"
+        if value._sizes != self._sizes or kinds.index(value.dtype.kind) > kinds.index(
+            self.dtype.kind
+        ):
+            raise self._graph.error(f"cannot write {value} into {self}")
+        self._id = _numpy.astype(value, self.dtype)._id
+        return self
+
+    def _refuse(self, use: str, remedy: str) -> NoReturn:
+        raise self._graph.error(
+            f"a traced tensor has no value yet, so it cannot be {use}: {remedy}"
+        )
+
+    def __bool__(self) -> bool:
+        self._refuse("a condition", "use graphkernel.where, or the operators & | ~")
+
+    def __float__(self) -> float:
+        self._refuse("a Python number", "use graphkernel's functions, or return it")
+
+    def __int__(self) -> int:
+        self._refuse("a Python number", "use graphkernel's functions, or return it")
+
+    def __array__(self, *args: object, **kwargs: object) -> NoReturn:
+        self._refuse("an array", "use graphkernel's functions in place of NumPy's")
