@@ -57,8 +57,9 @@ function(gk_use_internal_headers target)
 endfunction()
 
 # Only the shared MLIR and LLVM: their static archives beside them register options twice.
+set(GK_MLIR_LIBRARIES MLIR LLVM)
 function(gk_use_mlir target)
-  target_link_libraries(${target} PUBLIC MLIR LLVM)
+  target_link_libraries(${target} PUBLIC ${GK_MLIR_LIBRARIES})
   gk_use_internal_headers(${target})
   target_precompile_headers(${target} REUSE_FROM gkPrecompiled)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)

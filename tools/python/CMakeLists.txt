@@ -47,3 +47,21 @@ file(STRINGS ${PROJECT_SOURCE_DIR}/pyproject.toml backend REGEX "^graphkernel = 
 string(REPLACE "\"" "" backend ${backend})
 file(WRITE ${package}.dist-info/entry_points.txt "[torch_dynamo_backends]\n${backend}\n")
 file(WRITE ${package}.dist-info/METADATA "Name: graphkernel\nVersion: ${PROJECT_VERSION}\n")
+
+if(NOT SKBUILD)
+  return()
+endif()
+
+# The wheel. scikit-build-core adds the Python sources.
+include(Licences)
+target_link_options(gkPython PRIVATE LINKER:--gc-sections)
+# Unlike a RUNPATH, an RPATH also finds what the carried libraries need in turn.
+target_link_options(gkPython PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(gkPython PROPERTIES INSTALL_RPATH $ORIGIN/lib)
+install(TARGETS gkPython RUNTIME_DEPENDENCY_SET carried DESTINATION graphkernel COMPONENT Python)
+install(RUNTIME_DEPENDENCY_SET carried PRE_EXCLUDE_REGEXES ${GK_SYSTEM_LIBRARIES} "^libz[.]so"
+        LIBRARY DESTINATION graphkernel/lib COMPONENT Python)
+install(FILES ${package}/_ops.py DESTINATION graphkernel COMPONENT Python)
+gk_install_licences(TARGETS gkPython DESTINATION graphkernel/licences COMPONENT Python)
+install(CODE "gk_copy_licences(graphkernel/licences [[${GK_ZSTD_ARCHIVE}]]
+  [[${LLVM_LIBRARY_DIR}/libLLVMSupport.a]] [[${LLVM_LIBRARY_DIR}/libMLIRIR.a]])" COMPONENT Python)
