@@ -1,4 +1,5 @@
 gk_add_library(Conversion
+  DynamicSizes.cpp
   FromArith.cpp
   FromLinalg.cpp
   ToArith.cpp

@@ -2,6 +2,8 @@
 
 #include "FromArith.h"
 
+#include "gk/Dialect/ArithmeticOps.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -40,6 +42,18 @@ static Tensor roundHalfAway(Tensor x) {
   Tensor up = ceil(x), down = floor(x);
   Tensor away = select(x < 0, down, up);
   return select(abs(x - whole) >= 0.5, away, whole);
+}
+
+/// The reciprocal tells -0 from 0. A NaN counts as positive.
+static Tensor copySign(Tensor magnitude, Tensor sign) {
+  Tensor size = abs(magnitude), isBelow = sign < 0;
+  Tensor isNegative = isBelow | (1 / sign < 0);
+  return select(isNegative, -size, size);
+}
+
+template <typename Op>
+static Tensor applyComposite(Tensor x) {
+  return x.getBuilder().create<Op>(x.getType(), x.getValue());
 }
 
 /// A NaN operand gives way to the other.
@@ -175,6 +189,15 @@ static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
       .Case([&](math::SinOp) { return sin(x[0]); })
       .Case([&](math::CosOp) { return cos(x[0]); })
       .Case([&](math::AtanOp) { return atan(x[0]); })
+      .Case([&](math::TanOp) { return applyComposite<TanOp>(x[0]); })
+      .Case([&](math::AsinOp) { return applyComposite<AsinOp>(x[0]); })
+      .Case([&](math::AcosOp) { return applyComposite<AcosOp>(x[0]); })
+      .Case([&](math::SinhOp) { return applyComposite<SinhOp>(x[0]); })
+      .Case([&](math::CoshOp) { return applyComposite<CoshOp>(x[0]); })
+      .Case([&](math::AsinhOp) { return applyComposite<AsinhOp>(x[0]); })
+      .Case([&](math::AcoshOp) { return applyComposite<AcoshOp>(x[0]); })
+      .Case([&](math::AtanhOp) { return applyComposite<AtanhOp>(x[0]); })
+      .Case([&](math::CopySignOp) { return copySign(x[0], x[1]); })
       .Case([&](math::IsNaNOp) { return isNan(x[0]); })
       .Case([&](math::IsInfOp) { return equal(abs(x[0]), HUGE_VAL); })
       .Case([&](math::IsFiniteOp) { return abs(x[0]) < HUGE_VAL; })

@@ -1,5 +1,6 @@
 // Expanders for ops of the linalg and tensor dialects. Where they decline, the op stays.
 
+#include "DynamicSizes.h"
 #include "FromArith.h"
 
 #include "Conversion/Linalg.h"
@@ -151,12 +152,19 @@ public:
     for (Operation &step : op.getBlock()->without_terminator())
       if (auto index = dyn_cast<linalg::IndexOp>(step))
         values.bind(index, count(static_cast<int64_t>(index.getDim())));
+      else if (Tensor loaded = load(dyn_cast<tensor::ExtractOp>(step)))
+        values.bind(step.getResult(0), loaded);
       else if (step.getNumResults() == 1)
         values.scalar(step.getResult(0));
 
     SmallVector<Tensor> results;
     for (auto [init, yielded] :
          llvm::zip_equal(op.getDpsInitsMutable(), op.getBlock()->getTerminator()->getOperands())) {
+      // torch-mlir computes a maximum together with its place, even where nothing reads that.
+      if (op.getTiedOpResult(&init).use_empty()) {
+        results.push_back(values.tensor(init.get()));
+        continue;
+      }
       Tensor value = reduced.empty() ? values.scalar(yielded) : reduceInto(init, yielded);
       if (!value)
         return emit.decline("gk has no formula for its body");
@@ -227,6 +235,34 @@ private:
     for (int64_t axis : fixed)
       x = sliceAxis(x, axis, 0, 1);
     return spread(dropAxes(x, Axes::of(fixed)), loops);
+  }
+
+  /// The same for a tensor that the body indexes itself, or null unless that is by distinct loops.
+  Tensor load(tensor::ExtractOp extract) {
+    auto isOutside = [&](Value x) { return !x || x.getParentBlock() != op.getBlock(); };
+    if (!extract || !isRealTensor(extract.getTensor().getType()) || !isOutside(extract.getTensor()))
+      return {};
+    Tensor x = values.tensor(extract.getTensor());
+    SmallVector<int64_t> loops;
+    Sizes read, repeated;
+    for (Value index : extract.getIndices()) {
+      if (matchPattern(index, m_Zero())) {
+        read.push_back(1);
+        repeated.push_back(1);
+        continue;
+      }
+      std::optional<LoopSubscript> subscript = matchLoopSubscript(index);
+      if (!subscript || !isOutside(subscript->tested) || llvm::is_contained(loops, subscript->loop))
+        return {};
+      Size extent = extents[loops.emplace_back(subscript->loop)];
+      Size tested = subscript->tested ? values.size(subscript->tested) : extent;
+      read.push_back(tested.isKnownToEqual(extent)
+                         ? extent
+                         : selectSize(Comparison::Eq, tested, 1, 1, extent));
+      repeated.push_back(extent);
+    }
+    x = slice(x, Sizes(read.size(), 0), read, Shape(read.size(), 1));
+    return spread(reshape(broadcastTo(x, repeated), extentsOf(loops)), loops);
   }
 
   /// The opposite of `align`, for a result.
@@ -333,6 +369,19 @@ static Expansion expandStructured(Operation *op, Emitter &emit) {
   return LoopNest(cast<linalg::LinalgOp>(op), emit).run();
 }
 
+static Expansion expandStretches(Operation *op, Emitter &emit) {
+  Importer values(emit);
+  SmallVector<Tensor> results;
+  for (const Stretch &stretch : matchStretches(op)) {
+    Sizes sizes = values.sizes(stretch.input);
+    if (!sizes[stretch.axis].isKnownToEqual(values.size(stretch.tested)))
+      return emit.decline("it tests another size than it stretches");
+    sizes[stretch.axis] = values.size(stretch.size);
+    results.push_back(broadcastTo(values.tensor(stretch.input), sizes));
+  }
+  return results.empty() ? emit.decline("it is no broadcast") : results;
+}
+
 /// A fill or a constant. Its users rebuild it, so it needs converting only as a function's result.
 static Expansion expandSource(Operation *op, Emitter &emit) {
   if (llvm::none_of(op->getUsers(), llvm::IsaPred<func::ReturnOp>))
@@ -387,6 +436,8 @@ static ExpanderRegistry listExpanders(MLIRContext *context) {
       if (op->getNumResults() == 0 || !llvm::all_of(op->getResultTypes(), isRealTensor) ||
           !llvm::all_of(inputs, fits))
         return emit.decline("gk has no such tensors");
+      if (!matchStretches(op->getParentOp()).empty())
+        return emit.decline("it is part of a broadcast");
       Expansion expansion = expander(op, emit);
       return emit.getError().empty() ? expansion : emit.decline(emit.getError());
     });
@@ -395,6 +446,7 @@ static ExpanderRegistry listExpanders(MLIRContext *context) {
     if (op.hasInterface<linalg::LinalgOp>() && op.getTypeID() != TypeID::get<linalg::FillOp>())
       add(op.getStringRef(), expandStructured);
   add(linalg::SoftmaxOp::getOperationName(), expandSoftmax);
+  add("scf.if", expandStretches);
   for (StringRef name : {"linalg.fill", "arith.constant"})
     add(name, expandSource);
   for (StringRef name :
@@ -419,9 +471,11 @@ LogicalResult gk::convertFromLinalg(Operation *root) {
   ExpandOptions options;
   for (StringRef name : registry.getOpNames())
     options.only.push_back(name.str());
+  nameStretchedSizes(root);
   if (failed(expand(root, registry, options)))
     return failure();
   root->walk(replaceDim);
+  root->walk(eraseImpliedAssertions);
   root->walk<WalkOrder::PostOrder, ReverseIterator>([&](Operation *op) {
     if (op != root && isOpTriviallyDead(op) &&
         isa<arith::ArithDialect, linalg::LinalgDialect, math::MathDialect, tensor::TensorDialect,

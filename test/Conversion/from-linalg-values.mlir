@@ -296,3 +296,21 @@ func.func @f(%x: !x, %gamma: tensor<?xf32>) -> (!mean, tensor<?xf32>) {
   %flat = tensor.collapse_shape %x [[0, 1]] : !x into tensor<?xf32>
   return %mean, %flat : !mean, tensor<?xf32>
 }
+
+//--- functions.mlir
+// REDEFINE: %{name} = functions
+// RUN: %{same}
+!v = tensor<200xf32>
+func.func @f(%x: !v, %y: !v) -> (!v, !v, !v, !v, !v, !v, !v, !v, !v) {
+  %tan = linalg.map {math.tan} ins(%x : !v) outs(%x : !v)
+  %asin = linalg.map {math.asin} ins(%x : !v) outs(%x : !v)
+  %acos = linalg.map {math.acos} ins(%x : !v) outs(%x : !v)
+  %sinh = linalg.map {math.sinh} ins(%x : !v) outs(%x : !v)
+  %cosh = linalg.map {math.cosh} ins(%x : !v) outs(%x : !v)
+  %asinh = linalg.map {math.asinh} ins(%x : !v) outs(%x : !v)
+  %acosh = linalg.map {math.acosh} ins(%x : !v) outs(%x : !v)
+  %atanh = linalg.map {math.atanh} ins(%x : !v) outs(%x : !v)
+  %signed = linalg.map {math.copysign} ins(%x, %y : !v, !v) outs(%x : !v)
+  return %tan, %asin, %acos, %sinh, %cosh, %asinh, %acosh, %atanh, %signed
+      : !v, !v, !v, !v, !v, !v, !v, !v, !v
+}

@@ -100,3 +100,29 @@ func.func @what_gk_cannot_say_stays(%x: !m, %v: !v, %buffer: memref<4xf32>, %sca
   return %unknown, %ordered, %recurrent, %last, %diagonal, %noisy, %argument, %narrow, %minus_one
       : !v, !v, !v, !v, !v, !v, !v, tensor<4xi4>, tensor<4xi8>
 }
+
+// CHECK-LABEL: @other_branches_and_assertions_stay
+// CHECK:         cf.assert
+// CHECK:         scf.if
+func.func @other_branches_and_assertions_stay(%x: tensor<?xf32>, %n: index) -> tensor<?xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %size = tensor.dim %x, %c0 : tensor<?xf32>
+  %agree = arith.cmpi eq, %size, %n : index
+  cf.assert %agree, "sizes differ"
+  %not_its_size = arith.cmpi eq, %n, %c1 : index
+  %y = scf.if %not_its_size -> tensor<?xf32> {
+    %empty = tensor.empty() : tensor<4xf32>
+    %first = linalg.generic {indexing_maps = [affine_map<(i) -> (0)>, affine_map<(i) -> (i)>],
+                             iterator_types = ["parallel"]}
+        ins(%x : tensor<?xf32>) outs(%empty : !v) {
+    ^bb0(%a: f32, %old: f32):
+      linalg.yield %a : f32
+    } -> !v
+    %any = tensor.cast %first : !v to tensor<?xf32>
+    scf.yield %any : tensor<?xf32>
+  } else {
+    scf.yield %x : tensor<?xf32>
+  }
+  return %y : tensor<?xf32>
+}
