@@ -17,6 +17,7 @@ gk_add_library(Dialect
   LookupOps.cpp
   NormOps.cpp
   OpSupport.cpp
+  Origin.cpp
   PoolOps.cpp
   ReductionOps.cpp
   ShapeOps.cpp

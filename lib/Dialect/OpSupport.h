@@ -6,12 +6,24 @@
 #include "gk/Dialect/Ops.h"
 #include "gk/Dialect/Shapes.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 namespace gk {
 
 inline ShapeRef shapeOf(mlir::Value tensor) { return tensorType(tensor).getShape(); }
 
 inline bool allAre(ShapeRef numbers, int64_t value) {
   return llvm::count(numbers, value) == std::ssize(numbers);
+}
+
+inline bool mayBeEqual(int64_t lhs, int64_t rhs) {
+  return lhs == rhs || mlir::ShapedType::isDynamic(lhs) || mlir::ShapedType::isDynamic(rhs);
+}
+
+/// An error about the user's input.
+template <typename... Args>
+llvm::Error mistake(const char *format, const Args &...args) {
+  return llvm::createStringError(llvm::formatv(format, args...));
 }
 
 /// Reports `error`, if it is one, on `op`.

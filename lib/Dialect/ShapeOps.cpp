@@ -3,20 +3,10 @@
 #include "gk/Dialect/ShapeOps.h"
 
 #include "Families.h"
-
-#include "llvm/Support/FormatVariadic.h"
+#include "OpSupport.h"
 
 using namespace mlir;
 using namespace gk;
-
-template <typename... Args>
-static llvm::Error mistake(const char *format, Args &&...args) {
-  return llvm::createStringError(llvm::formatv(format, std::forward<Args>(args)...).str());
-}
-
-static bool mayEqual(int64_t lhs, int64_t rhs) {
-  return lhs == rhs || ShapedType::isDynamic(lhs) || ShapedType::isDynamic(rhs);
-}
 
 llvm::Expected<Shape> gk::inferExpandDimsShape(ShapeRef input, ArrayRef<int64_t> axes) {
   Shape result(input);
@@ -58,9 +48,9 @@ llvm::Expected<SmallVector<int64_t>> gk::inferSqueezedAxes(ShapeRef input, Array
   if (!listed)
     return listed.takeError();
   auto isListed = [&](size_t axis) { return llvm::binary_search(*listed, int64_t(axis)); };
-  auto mayDrop = [&](size_t axis) { return isListed(axis) && mayEqual(input[axis], 1); };
+  auto mayDrop = [&](size_t axis) { return isListed(axis) && mayBeEqual(input[axis], 1); };
   auto mayKeep = [&](size_t axis, size_t place) {
-    return place < result.size() && mayEqual(input[axis], result[place]) &&
+    return place < result.size() && mayBeEqual(input[axis], result[place]) &&
            !(isListed(axis) && input[axis] == 1);
   };
 
@@ -104,7 +94,7 @@ llvm::Expected<Shape> gk::inferExpandShape(ShapeRef input, ShapeRef target) {
     int64_t old = input[axis - added];
     if (size == -1 || (ShapedType::isDynamic(size) && old != 1))
       size = old;
-    else if (old != 1 && !mayEqual(old, size))
+    else if (old != 1 && !mayBeEqual(old, size))
       return mistake("cannot expand {0} to {1}: size {2} would become {3}, and only 1 may change",
                      formatShape(input), formatShape(target), old, size);
   }

@@ -5,7 +5,6 @@
 #include "OpSupport.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
-#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace gk;
@@ -14,15 +13,6 @@ using llvm::Expected;
 
 constexpr int64_t unknown = ShapedType::kDynamic;
 constexpr int64_t maxElements = int64_t(1) << 56;
-
-template <typename... Args>
-static Error mistake(const char *format, const Args &...args) {
-  return llvm::createStringError(llvm::formatv(format, args...));
-}
-
-static bool mayBeEqual(int64_t lhs, int64_t rhs) {
-  return lhs == rhs || lhs == unknown || rhs == unknown;
-}
 
 /// What is known of two sizes that must be equal.
 static int64_t refine(int64_t lhs, int64_t rhs) { return lhs == unknown ? rhs : lhs; }

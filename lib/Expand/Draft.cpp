@@ -3,6 +3,7 @@
 #include "Draft.h"
 
 #include "../Dialect/ErrorTrap.h"
+#include "../Dialect/Origin.h"
 #include "Profile.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -43,6 +44,15 @@ static Value reconcile(Emitter &emit, Tensor result, OpResult declared) {
   return asComplex(real).getValue();
 }
 
+/// Only such an op can fail at run time.
+static bool hasDynamicSize(Operation *op) {
+  auto isDynamic = [](Type type) {
+    return type.isIndex() || (isa<ShapedType>(type) && !cast<ShapedType>(type).hasStaticShape());
+  };
+  return llvm::any_of(op->getOperandTypes(), isDynamic) ||
+         llvm::any_of(op->getResultTypes(), isDynamic);
+}
+
 std::optional<Refusal> Draft::build(Operation *op, const Expander &expander) {
   auto mistake = [](const Twine &reason) { return Refusal{reason.str(), /*isMistake=*/true}; };
   ErrorTrap trap(op->getContext());
@@ -63,9 +73,12 @@ std::optional<Refusal> Draft::build(Operation *op, const Expander &expander) {
   if (!emit.getError().empty())
     return mistake(emit.getError());
 
-  for (Operation &emitted : block)
+  for (Operation &emitted : block) {
     if (failed(verify(&emitted)))
       return mistake(trap.getMessage());
+    if (hasDynamicSize(&emitted))
+      setOrigin(&emitted, getRegistryName(op));
+  }
   UnrealizedConversionCastOp::create(ir, op->getLoc(), TypeRange(), results);
   for (Operation *user : op->getUsers())
     if (block.findAncestorOpInBlock(*user))

@@ -2,6 +2,7 @@
 
 #include "Search.h"
 
+#include "../Dialect/Origin.h"
 #include "Simplify.h"
 
 #include "mlir/IR/Iterators.h"
@@ -123,7 +124,7 @@ std::unique_ptr<DeadEnd> Search::rewrite(Operation *op, const Obstacle &obstacle
   if (chain.empty())
     failedAttempts = 0;
   StringRef opName = getRegistryName(op);
-  Location location = op->getLoc();
+  Location location = getSourceLocation(op);
   std::vector<DeadEnd::Attempt> attempts;
   for (const Expander *expander : listCandidates(op, obstacle)) {
     if (std::optional<DeadEnd::Attempt> failure = attempt(op, *expander, stage)) {

@@ -2,6 +2,7 @@
 
 #include "Interpreter/Interpreter.h"
 
+#include "../Dialect/Origin.h"
 #include "Definitions.h"
 #include "Elements.h"
 #include "gk/Dialect/Ops.h"
@@ -72,12 +73,7 @@ static Results evaluate(Operation *op, const Frame &frame) {
 }
 
 static InFlightDiagnostic report(Operation *op, const RuntimeError &refusal) {
-  // A size check speaks for the op that was expanded into it.
-  StringRef name = op->getName().getStringRef();
-  if (isa<SameSizeOp, BroadcastSizeOp>(op))
-    if (auto origin = op->getAttrOfType<StringAttr>("origin"))
-      name = origin;
-  return emitError(op->getLoc()) << "'" << name << "' op " << refusal.what();
+  return emitError(op->getLoc()) << "'" << getOrigin(op) << "' op " << refusal.what();
 }
 
 static FailureOr<Results> run(Block &block, Results arguments, Observer observe) {

@@ -2,6 +2,7 @@
 
 #include "EntryCode.h"
 
+#include "Dialect/Origin.h"
 #include "Fusion/Describe.h"
 #include "gk/Runtime/ABI.h"
 
@@ -12,10 +13,9 @@ using namespace mlir;
 using namespace gk;
 
 LLVM::GlobalOp Messages::get(const SizeCheck &check) {
-  auto origin = check.op->getAttrOfType<StringAttr>("origin");
-  StringRef name = origin ? origin.getValue() : check.op->getName().getStringRef();
   std::string text =
-      (describeLocation(check.op->getLoc()) + ": '" + name + "' op " + check.rule).str();
+      (describeLocation(check.op->getLoc()) + ": '" + getOrigin(check.op) + "' op " + check.rule)
+          .str();
   LLVM::GlobalOp &global = globals[text];
   if (!global) {
     auto builder = OpBuilder::atBlockEnd(module.getBody());

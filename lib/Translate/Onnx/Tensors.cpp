@@ -21,11 +21,6 @@ namespace fs = std::filesystem;
 
 static_assert(llvm::endianness::native == llvm::endianness::little, "ONNX's data is little-endian");
 
-template <typename... Args>
-static llvm::Error mistake(const char *format, const Args &...args) {
-  return llvm::createStringError(llvm::formatv(format, args...));
-}
-
 Expected<Type> onnx_import::getElementType(int64_t code, MLIRContext &context) {
   mlir::Builder types(&context);
   auto getUnsigned = [&](unsigned width) { return types.getIntegerType(width, false); };
