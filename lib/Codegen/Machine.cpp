@@ -5,6 +5,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/Config/Targets.h"
 #include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/TargetSelect.h"
@@ -25,18 +26,29 @@ static const StringMap<bool> &getHostFeatures() {
   return features;
 }
 
-// Registering every back end takes milliseconds, so only cross-compiling does it. The statics make
-// each registration happen once, whichever threads get here.
+// Only the two back ends that we use: a static link would otherwise take in all of them.
+static bool registerOtherTarget() {
+#if LLVM_HAS_AARCH64_TARGET && !defined(__aarch64__)
+  LLVMInitializeAArch64TargetInfo();
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
+#endif
+#if LLVM_HAS_X86_TARGET && !defined(__x86_64__)
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+#endif
+  return true;
+}
+
+// The statics make each registration happen once, whichever threads get here.
 static const Target *findTarget(const Triple &triple) {
   [[maybe_unused]] static const bool native =
       InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
   if (triple.getArch() != hostTriple().getArch()) {
-    [[maybe_unused]] static const bool all = [] {
-      InitializeAllTargets();
-      InitializeAllTargetMCs();
-      InitializeAllAsmPrinters();
-      return true;
-    }();
+    [[maybe_unused]] static const bool other = registerOtherTarget();
   }
   std::string ignored;
   return TargetRegistry::lookupTarget(triple, ignored);
