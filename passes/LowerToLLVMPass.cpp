@@ -42,7 +42,9 @@ struct LowerToLLVMPass : impl::LowerToLLVMPassBase<LowerToLLVMPass> {
     for (auto function : module.getOps<func::FuncOp>())
       if (failed(expandKeptComposites(function)))
         return failure();
-    return lowerToLLVM(module, *machine, {.fastMath = fastMath, .kernelHook = kernelHook});
+    return lowerToLLVM(
+        module, *machine,
+        {.fastMath = fastMath, .kernelHook = kernelHook, .releaseWeights = releaseWeights});
   }
 };
 

@@ -5,7 +5,7 @@ gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Compile)
 gk_add_library(Describe Common/Describe.cpp Common/Dot.cpp LINK gk::Compile)
 target_include_directories(gkDescribe PUBLIC .)
 
-gk_add_library(ToolCommon Common/Model.cpp Common/Tool.cpp LINK gk::Describe)
+gk_add_library(ToolCommon Common/Model.cpp Common/Progress.cpp Common/Tool.cpp LINK gk::Describe)
 set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
 
 gk_add_executable(gk-run

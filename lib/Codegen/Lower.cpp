@@ -4,6 +4,7 @@
 #include "Codegen/Lower.h"
 
 #include "Entry/EntryPoints.h"
+#include "Schedules/Packing.h"
 
 #include "Fusion/Access.h"
 
@@ -118,10 +119,12 @@ LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine,
     shared.kernelHook =
         LLVM::LLVMFuncOp::create(builder, module.getLoc(), options.kernelHook, type);
   }
+  Packer packer;
   for (func::FuncOp graph : graphs) {
     SizeAnalysis sizes(graph);
-    Setting setting{machine, options, sizes};
-    FailureOr<BufferPlan> buffers = BufferPlan::create(graph, setting);
+    Setting setting{machine, options, sizes, packer};
+    FailureOr<BufferPlan> buffers =
+        BufferPlan::create(graph, setting, options.releaseWeights && graphs.size() == 1);
     if (failed(buffers) || failed(checkSizeSources(graph, *buffers)))
       return failure();
     emitEntryPoints(graph, *buffers, setting, shared);

@@ -16,6 +16,8 @@ struct LowerOptions {
   /// If not empty, code calls this external `void(int64_t)` with the number of each kernel before
   /// it starts, and with the count of kernels at the end.
   std::string kernelHook;
+  /// Frees a resource once only packed copies of it are read, if the module has one function.
+  bool releaseWeights = false;
 };
 
 /// Replaces each function NAME, of kernels and sizes, with the NAME_shapes and NAME_run of

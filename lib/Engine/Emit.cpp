@@ -10,6 +10,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
+#include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
 
@@ -84,10 +85,32 @@ private:
   llvm::LLVMContext &context;
   llvm::OptPassGate &previous;
 };
+
+/// The back end finishes each function before it starts the next, so this runs between them.
+class FunctionCounter : public llvm::FunctionPass {
+public:
+  FunctionCounter(int64_t total, OnProgress onProgress)
+      : FunctionPass(id), total(total), onProgress(onProgress) {}
+
+  bool runOnFunction(llvm::Function &) override {
+    onProgress(++done, total);
+    return false;
+  }
+
+private:
+  /// LLVM uses only its address.
+  static inline char id = 0;
+  int64_t done = 0, total;
+  OnProgress onProgress;
+};
 } // namespace
 
+int64_t gk::countDefinedFunctions(const llvm::Module &module) {
+  return llvm::count_if(module, [](const llvm::Function &f) { return !f.isDeclaration(); });
+}
+
 llvm::SmallString<0> gk::emitCode(llvm::Module &module, llvm::TargetMachine &machine,
-                                  CodeFormat format) {
+                                  CodeFormat format, OnProgress onProgress) {
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
   if (format == CodeFormat::LLVM) {
@@ -102,6 +125,8 @@ llvm::SmallString<0> gk::emitCode(llvm::Module &module, llvm::TargetMachine &mac
     machine.addPassesToEmitFile(passes, stream, nullptr,
                                 format == CodeFormat::Object ? llvm::CodeGenFileType::ObjectFile
                                                              : llvm::CodeGenFileType::AssemblyFile);
+    if (onProgress)
+      passes.add(new FunctionCounter(countDefinedFunctions(module), onProgress));
     passes.run(module);
   }
   return code;

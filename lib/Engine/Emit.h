@@ -28,9 +28,14 @@ EntryPoints renameFunctions(llvm::Module &module, const LoweredFunction &functio
 
 enum class CodeFormat : uint8_t { LLVM, Assembly, Object };
 
+/// Hears how many functions have their machine code, on any thread.
+using OnProgress = llvm::function_ref<void(int64_t done, int64_t total)>;
+
+int64_t countDefinedFunctions(const llvm::Module &module);
+
 /// The contents of a .ll, .s or .o file. Generating code uses the module up.
-llvm::SmallString<0> emitCode(llvm::Module &module, llvm::TargetMachine &machine,
-                              CodeFormat format);
+llvm::SmallString<0> emitCode(llvm::Module &module, llvm::TargetMachine &machine, CodeFormat format,
+                              OnProgress onProgress = nullptr);
 
 } // namespace gk
 

@@ -71,7 +71,7 @@ FailureOr<Executable> gk::loadExecutable(ModuleOp lowered, const Machine &machin
 }
 
 FailureOr<Executable> gk::loadExecutable(function_ref<ModuleOp()> lower, const Machine &machine,
-                                         const LoadOptions &options) {
+                                         const LoadOptions &options, OnProgress onProgress) {
   std::future<BackEnd> starting = std::async([&] { return BackEnd(machine); });
   ModuleOp lowered = lower();
   if (!lowered)
@@ -102,7 +102,8 @@ FailureOr<Executable> gk::loadExecutable(function_ref<ModuleOp()> lower, const M
   for (ArrayRef<char> constant : loaded->function.constants)
     loaded->constants.push_back(constant.data());
   loaded->jit = std::move(jit);
-  if (llvm::Error error = link(*loaded->jit, emitObjects(*module, *target, machine), options))
+  if (llvm::Error error =
+          link(*loaded->jit, emitObjects(*module, *target, machine, onProgress), options))
     return report(std::move(error));
   // Linking happens at the first lookup, and only the session hears which symbols are missing.
   llvm::Error causes = llvm::Error::success();

@@ -4,6 +4,7 @@
 #define GK_LIB_ENGINE_LOAD_H
 
 #include "Codegen/Machine.h"
+#include "Engine/Emit.h"
 #include "gk/Engine/Executable.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -15,7 +16,8 @@ mlir::FailureOr<Executable> loadExecutable(mlir::ModuleOp lowered, const Machine
                                            const LoadOptions &options = {});
 /// The same for the module that `lower` gives, or null on failure. LLVM starts up meanwhile.
 mlir::FailureOr<Executable> loadExecutable(llvm::function_ref<mlir::ModuleOp()> lower,
-                                           const Machine &machine, const LoadOptions &options = {});
+                                           const Machine &machine, const LoadOptions &options = {},
+                                           OnProgress onProgress = nullptr);
 
 } // namespace gk
 

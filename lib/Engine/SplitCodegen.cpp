@@ -46,19 +46,20 @@ static std::vector<Part> divide(const Module &module) {
   return parts;
 }
 
-static SmallString<0> emitPart(Module &module, const Part &part, TargetMachine &target) {
+static SmallString<0> emitPart(Module &module, const Part &part, TargetMachine &target,
+                               OnProgress onProgress) {
   for (auto [index, function] : enumerate(module))
     if (!part.functions.contains(index))
       function.deleteBody();
   cantFail(module.materializeAll());
-  return emitCode(module, target, CodeFormat::Object);
+  return emitCode(module, target, CodeFormat::Object, onProgress);
 }
 
 std::vector<SmallString<0>> emitObjects(Module &module, TargetMachine &target,
-                                        const Machine &machine) {
+                                        const Machine &machine, OnProgress onProgress) {
   std::vector<Part> parts = divide(module);
   if (parts.size() == 1)
-    return {emitCode(module, target, CodeFormat::Object)};
+    return {emitCode(module, target, CodeFormat::Object, onProgress)};
 
   // Each part keeps its own copy of the private constants, which are only messages.
   for (Function &function : module) {
@@ -69,15 +70,20 @@ std::vector<SmallString<0>> emitObjects(Module &module, TargetMachine &target,
   raw_svector_ostream stream(bitcode);
   WriteBitcodeToFile(module, stream);
 
+  std::atomic<int64_t> done = 0;
+  auto countOne = [&, total = countDefinedFunctions(module)](int64_t, int64_t) {
+    if (onProgress)
+      onProgress(++done, total);
+  };
   std::vector<SmallString<0>> objects(parts.size());
   DefaultThreadPool pool;
   for (size_t index = 1; index < parts.size(); ++index)
     pool.async([&, index] {
       LLVMContext context;
       auto copy = cantFail(getLazyBitcodeModule(MemoryBufferRef(bitcode, "gk"), context));
-      objects[index] = emitPart(*copy, parts[index], *machine.createTargetMachine());
+      objects[index] = emitPart(*copy, parts[index], *machine.createTargetMachine(), countOne);
     });
-  objects.front() = emitPart(module, parts.front(), target);
+  objects.front() = emitPart(module, parts.front(), target, countOne);
   pool.wait();
   return objects;
 }

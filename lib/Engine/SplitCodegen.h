@@ -11,7 +11,7 @@ namespace gk {
 /// Object files that together hold the module: one if it is small, and at most one for each core.
 /// `target` is a target machine of `machine`. The module is used up.
 std::vector<llvm::SmallString<0>> emitObjects(llvm::Module &module, llvm::TargetMachine &target,
-                                              const Machine &machine);
+                                              const Machine &machine, OnProgress onProgress);
 
 } // namespace gk
 

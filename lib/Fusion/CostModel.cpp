@@ -69,7 +69,7 @@ static double estimateWork(const Nest &nest, const SizeAnalysis &sizes) {
   auto countVectors = [&](AxisSet axes) {
     AxisSet level = axes & reduced ? kept | reduced : kept;
     double points = sizes.estimate(nest.countPoints(level));
-    AxisId inner = llvm::Log2_64(level);
+    AxisId inner = getInnermost(level);
     if (axes == 0)
       return 1.0;
     if (axes & axisBit(inner))
@@ -78,7 +78,7 @@ static double estimateWork(const Nest &nest, const SizeAnalysis &sizes) {
   };
   // Only a map can turn its tiles in registers. Elsewhere a strided vector takes a load a lane.
   auto strideCycles = [&](const Index &index) {
-    AxisId inner = llvm::Log2_64(index.getAxes() & reduced ? kept | reduced : kept);
+    AxisId inner = getInnermost(index.getAxes() & reduced ? kept | reduced : kept);
     if (std::abs(sizes.estimate(index.strides[inner])) <= 1)
       return 0.0;
     return reduced == 0 ? 6.0 : 3 * lanes;

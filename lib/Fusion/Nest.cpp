@@ -92,6 +92,10 @@ void Nest::forEachIndex(llvm::function_ref<void(Index &)> visit) {
     visit(store.index);
 }
 
+void Nest::forEachIndex(llvm::function_ref<void(const Index &)> visit) const {
+  const_cast<Nest &>(*this).forEachIndex([&](Index &index) { visit(index); });
+}
+
 void Nest::insertAxis(AxisId place, const Axis &axis) {
   axes.insert(axes.begin() + place, axis);
   forEachIndex([&](Index &index) { index.strides.insert(index.strides.begin() + place, 0); });

@@ -51,6 +51,7 @@ struct Buffer {
   mlir::Value value;
   unsigned result = 0;
   mlir::ElementsAttr data; ///< Of an input that is constant.
+  bool isReplaced = false; ///< Whether the kernel reads only a packed copy of that constant.
   bool isInPlace = false;  ///< Whether it is an output that shares an input's memory.
 };
 
@@ -119,6 +120,7 @@ struct Nest {
   bool isKept(const Store &store) const { return (store.index.getAxes() & getReducedAxes()) == 0; }
 
   void forEachIndex(llvm::function_ref<void(Index &)> visit);
+  void forEachIndex(llvm::function_ref<void(const Index &)> visit) const;
   void insertAxis(AxisId place, const Axis &axis);
   void eraseAxis(AxisId axis);
   /// Drops the nodes that no store needs, and derives the axes of the others.

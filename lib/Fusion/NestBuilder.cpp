@@ -37,13 +37,18 @@ FailureOr<Access> NestBuilder::regroup(Value value, const Access &access) {
   return refuse(value.getDefiningOp(), noFactoring);
 }
 
-FailureOr<Node> NestBuilder::loadThroughViews(Value value, Access access) {
+static bool widensHalves(Operation *op) {
+  return isa<CastOp>(op) && getStorageType(op->getResult(0)).isF32() &&
+         isa<Float16Type, BFloat16Type>(getStorageType(op->getOperand(0)));
+}
+
+FailureOr<Node> NestBuilder::loadThroughViews(Value value, Access access, bool mayBeNarrower) {
   if (sizes.getElementCount(value) == 0)
     return load(value, algebra.zero());
   while (Operation *op = getInsideProducer(value)) {
-    if (!isView(op))
+    if (!isView(op) && !(mayBeNarrower && widensHalves(op)))
       return refuse(op, needsMemory);
-    std::optional<Access> input = algebra.throughView(op, access);
+    std::optional<Access> input = isView(op) ? algebra.throughView(op, access) : access;
     if (!input)
       return refuse(op, noFactoring);
     access = *input;
@@ -162,7 +167,7 @@ NestBuilder::Result NestBuilder::buildMatMul(MatMulOp op, const Access &access) 
   for (auto [operand, place] : {std::pair(op.getLhs(), 1), std::pair(op.getRhs(), 2)}) {
     Access input = *at;
     input[input.size() - place] = k;
-    FailureOr<Node> factor = loadThroughViews(operand, input);
+    FailureOr<Node> factor = loadThroughViews(operand, input, /*mayBeNarrower=*/true);
     if (failed(factor))
       return failure();
     node.operands.push_back(nest.add(*factor));

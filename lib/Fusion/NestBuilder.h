@@ -56,7 +56,9 @@ private:
   Result buildMatMul(MatMulOp op, const Access &access);
   Result buildPad(PadOp op, const Access &access);
   Result buildGather(GatherOp op, const Access &access);
-  mlir::FailureOr<Node> loadThroughViews(mlir::Value value, Access access);
+  /// With `mayBeNarrower`, it also looks through a cast from f16 or bf16 to f32.
+  mlir::FailureOr<Node> loadThroughViews(mlir::Value value, Access access,
+                                         bool mayBeNarrower = false);
   mlir::FailureOr<Access> regroup(mlir::Value value, const Access &access);
   std::optional<Access> followProducers(mlir::Value value, AxisSet set,
                                         llvm::DenseSet<mlir::Value> &seen);

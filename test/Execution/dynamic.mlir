@@ -47,7 +47,7 @@ func.func @expand_to_a_shape_tensor(%x: tensor<2x1xf32>, %shape: tensor<3xi64>)
 
 // CALL: 7 in (1); 2, 3 -> 7 in (2, 3)
 // CALL: 1, 2 in (2); 2, 2 -> 1, 2, 1, 2 in (2, 2)
-// CALL: 1, 2 in (2); 2, 4 -> error: 2 and 4|4 and 8
+// CALL: 1, 2 in (2); 2, 4 -> error: 'gk.expand'.* (2 and 4|4 and 8)
 func.func @expand_by_tiling(%x: tensor<?xi32>, %shape: tensor<2xi64>)
     -> tensor<?x?xi32> attributes {case.target = "tile-only"} {
   %y = gk.expand %x, %shape : tensor<?xi32>, tensor<2xi64> -> tensor<?x?xi32>
@@ -56,14 +56,14 @@ func.func @expand_by_tiling(%x: tensor<?xi32>, %shape: tensor<2xi64>)
 
 // CALL: 7 in (1); nan in (2, 3) -> 7 in (2, 3)
 // CALL: 1, 2 in (2); 0 in (2, 2) -> 1, 2, 1, 2 in (2, 2)
-// CALL: 1, 2 in (2); 0 in (2, 4) -> error: 2 and 4
+// CALL: 1, 2 in (2); 0 in (2, 4) -> error: 'gk.expand_as'.* 2 and 4
 func.func @expand_as(%x: tensor<?xi32>, %other: tensor<?x?xf32>) -> tensor<?x?xi32> {
   %y = gk.expand_as %x, %other : tensor<?xi32>, tensor<?x?xf32> -> tensor<?x?xi32>
   return %y : tensor<?x?xi32>
 }
 
 // CALL: 1, 2, 3 in (1, 3) -> 1, 2, 3
-// CALL: 1 in (2, 3) -> error: 2 and 1|6 and 3
+// CALL: 1 in (2, 3) -> error: 'gk.squeeze'.* (2 and 1|6 and 3)
 func.func @squeeze_checks_the_dropped_size(%x: tensor<?x3xi32>) -> tensor<3xi32> {
   %y = gk.squeeze %x axis 0 : tensor<?x3xi32> -> tensor<3xi32>
   return %y : tensor<3xi32>
@@ -177,4 +177,46 @@ func.func @overwrite_needs_the_same_sizes(%x: tensor<?xf32>, %new: tensor<?xf32>
     -> (tensor<?xf32> {gk.overwrites = 0}) {
   %y = gk.neg %new : tensor<?xf32>
   return %y : tensor<?xf32>
+}
+
+// The exponentials of short rows wait on the stack, and those of long rows are computed again.
+// CALL: random in (37, 131)
+// CALL: random in (2, 32768)
+// CALL: random in (2, 32769)
+// CALL: [] in (3, 0)
+func.func @values_wait_if_they_fit(%x: tensor<?x?xf16>) -> tensor<?x?xf16> {
+  %rows = gk.dim %x axis 0 : tensor<?x?xf16>
+  %columns = gk.dim %x axis 1 : tensor<?x?xf16>
+  %wide = gk.cast %x : tensor<?x?xf16> -> tensor<?x?xf32>
+  %e = gk.exp %wide : tensor<?x?xf32>
+  %m = gk.reduce max %e axes [1] : tensor<?x?xf32> -> tensor<?x1xf32>
+  %b = gk.broadcast_to %m sizes(%rows, %columns) : tensor<?x1xf32> -> tensor<?x?xf32>
+  %d = gk.sub %e, %b : tensor<?x?xf32>
+  %y = gk.cast %d : tensor<?x?xf32> -> tensor<?x?xf16>
+  return %y : tensor<?x?xf16>
+}
+
+// Where nothing broadcasts, rows are walked as one. Each call joins other axes.
+// CALL: small in (3, 5, 131); small in (3, 5, 131)
+// CALL: small in (3, 5, 131); small in (1, 5, 131)
+// CALL: small in (3, 5, 131); small in (3, 1, 131)
+// CALL: small in (3, 5, 131); small in (3, 5, 1)
+// CALL: small in (3, 5, 131); small in (3, 1, 1)
+// CALL: small in (3, 1, 131); small in (3, 1, 131)
+func.func @rows_join_at_run_time(%x: tensor<?x?x?xi32>, %y: tensor<?x?x?xi32>)
+    -> tensor<?x?x?xi32> {
+  %a = gk.dim %x axis 0 : tensor<?x?x?xi32>
+  %b = gk.dim %x axis 1 : tensor<?x?x?xi32>
+  %c = gk.dim %x axis 2 : tensor<?x?x?xi32>
+  %all = gk.broadcast_to %y sizes(%a, %b, %c) : tensor<?x?x?xi32> -> tensor<?x?x?xi32>
+  %z = gk.sub %x, %all : tensor<?x?x?xi32>
+  return %z : tensor<?x?x?xi32>
+}
+
+// The first is large enough to be prefetched.
+// CALL: random in (531, 523)
+// CALL: random in (19, 3)
+func.func @ragged_transpose(%x: tensor<?x?xf16>) -> tensor<?x?xf16> {
+  %y = gk.transpose %x permutation [1, 0] : tensor<?x?xf16> -> tensor<?x?xf16>
+  return %y : tensor<?x?xf16>
 }

@@ -4,6 +4,9 @@
 #include "Compile/Steps.h"
 #include "gk/Engine/Call.h"
 
+#include "mlir/IR/BuiltinDialect.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
+
 #include <gtest/gtest.h>
 #include <thread>
 
@@ -47,6 +50,36 @@ protected:
   MLIRContext context{MLIRContext::Threading::DISABLED};
   std::string errors;
 };
+
+TEST_F(EngineTest, ReleasesWeightsThatOnlyPackedCopiesServe) {
+  constexpr StringLiteral layers = R"(
+    !m = tensor<2x2xf32>
+    func.func @layers(%flat: tensor<4xf32>) -> !m {
+      %x = gk.reshape %flat : tensor<4xf32> -> !m
+      %tied = gk.constant dense_resource<tied> : !m
+      %own = gk.constant dense_resource<own> : !m
+      %a = gk.matmul %x, %tied : !m, !m -> !m
+      %b = gk.matmul %a, %own : !m, !m -> !m
+      %c = gk.matmul %b, %own : !m, !m -> !m
+      %y = gk.add %c, %tied : !m
+      return %y : !m
+    }
+    {-# dialect_resources: {builtin: {
+      tied: "0x040000000000803F000000400000404000008040",
+      own: "0x0400000000000040000000000000000000004040"
+    }} #-})";
+  std::optional<Executable> executable = build(layers, {.lower = {.releaseWeights = true}});
+  ASSERT_TRUE(executable) << errors;
+  auto &resources = DenseResourceElementsHandle::getManagerInterface(&context).getBlobManager();
+  EXPECT_EQ(resources.lookup("own")->getBlob()->getData().size(), 0U);
+  EXPECT_EQ(resources.lookup("tied")->getBlob()->getData().size(), 16U);
+
+  std::vector<Array> inputs;
+  inputs.push_back(floats({1, 0, 0, 1}));
+  Call call = llvm::cantFail(Call::prepare(*executable, inputs));
+  llvm::cantFail(call.run());
+  EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{5, 20, 15, 40}));
+}
 
 TEST_F(EngineTest, DescribesTheSignature) {
   std::optional<Executable> executable = build(addition);

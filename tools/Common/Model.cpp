@@ -5,6 +5,8 @@
 #include "Common/Describe.h"
 #include "Common/Tool.h"
 
+#include "llvm/Support/Process.h"
+
 using namespace mlir;
 namespace cl = llvm::cl;
 
@@ -49,16 +51,26 @@ Model::Model(const OnnxOptions &onnx)
   context.allowUnregisteredDialects();
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
-      [](Diagnostic &diagnostic) { llvm::errs() << formatDiagnostic(diagnostic, getFile()); });
-  source = readModule(getFile(), context, onnx);
+      [this](Diagnostic &diagnostic) { progress.print(formatDiagnostic(diagnostic, getFile())); });
+  bool isTyped = getFile() == "-" && llvm::sys::Process::StandardInIsUserInput();
+  source = progress.during(isTyped ? "" : "reading",
+                           [&] { return readModule(getFile(), context, onnx); });
   require(success(source.get()));
   signature = require(Signature::get(require(selectEntry(*source, entry))));
 }
 
 Module Model::runStages(PipelineStage last) const {
   Module module = copySource();
-  require(runPipeline(*module, options, PipelineStage::Expand, last));
+  for (PipelineStage stage : {PipelineStage::Expand, PipelineStage::Fuse, PipelineStage::Lower})
+    if (stage <= last)
+      runStage(*module, stage);
   return module;
+}
+
+void Model::runStage(ModuleOp module, PipelineStage stage) const {
+  constexpr std::array names{"expanding", "fusing", "lowering"};
+  require(progress.during(names[llvm::to_underlying(stage)],
+                          [&] { return runPipeline(module, options, stage, stage); }));
 }
 
 std::optional<std::string> getRequestedText(const Model &model) {

@@ -3,6 +3,7 @@
 #ifndef GK_TOOLS_COMMON_MODEL_H
 #define GK_TOOLS_COMMON_MODEL_H
 
+#include "Common/Progress.h"
 #include "Compile/Steps.h"
 #include "Engine/Emit.h"
 #include "Engine/Load.h"
@@ -26,7 +27,16 @@ public:
   Module copySource() const { return source.get().clone(); }
   /// Runs the stages from the first to `last` on a copy.
   Module runStages(PipelineStage last) const;
+  void runStage(mlir::ModuleOp module, PipelineStage stage) const;
 
+  /// Returns `work(onProgress)`, which makes machine code, and shows how far that has come.
+  template <typename Work>
+  auto generateCode(Work work) const {
+    auto count = [&](int64_t done, int64_t total) { progress.count(done, total); };
+    return progress.during("generating machine code", [&] { return work(OnProgress(count)); });
+  }
+
+  mutable Progress progress;
   mlir::MLIRContext context;
   Machine machine;
   PipelineOptions options;

@@ -44,14 +44,16 @@ static std::string getSymbolPrefix(const std::filesystem::path &path) {
 static std::string compileObject(const Model &model, StringRef prefix) {
   tool::Module module = model.runStages(PipelineStage::Fuse);
   bool readsSizes = !getFunction(module).getOps<ReadSizeOp>().empty();
-  require(runPipeline(*module, model.options, PipelineStage::Lower));
+  model.runStage(*module, PipelineStage::Lower);
   LoweredFunction function = require(LoweredFunction::find(*module));
   std::unique_ptr<llvm::TargetMachine> machine = model.machine.createTargetMachine();
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> code = translateToLLVM(*module, *machine, context);
-  require(mlir::success(code != nullptr));
-  addEntryPoints(*code, function, prefix, readsSizes);
-  return std::string(emitCode(*code, *machine, CodeFormat::Object));
+  return model.generateCode([&](OnProgress onProgress) {
+    std::unique_ptr<llvm::Module> code = translateToLLVM(*module, *machine, context);
+    require(mlir::success(code != nullptr));
+    addEntryPoints(*code, function, prefix, readsSizes);
+    return std::string(emitCode(*code, *machine, CodeFormat::Object, onProgress));
+  });
 }
 
 static std::string createTemporary(StringRef suffix) {
@@ -106,6 +108,7 @@ static void run() {
   if (path.extension() != ".so" && path.extension() != ".o")
     fail("-o must name a file that ends in .so or .o");
   std::string prefix = getSymbolPrefix(path);
+  model.options.lower.releaseWeights = true;
   std::string object = compileObject(model, prefix);
 
   OutputFile code(path), header(std::filesystem::path(path).replace_extension(".h"));

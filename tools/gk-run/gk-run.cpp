@@ -18,7 +18,8 @@ static Executable load(const Model &model, Report &report) {
   auto start = Clock::now();
   Module lowered;
   auto lower = [&] { return *(lowered = model.runStages(PipelineStage::Lower)); };
-  Executable executable = require(loadExecutable(lower, model.machine));
+  Executable executable = require(model.generateCode(
+      [&](OnProgress onProgress) { return loadExecutable(lower, model.machine, {}, onProgress); }));
   report.compileMilliseconds += getMicrosecondsSince(start) / 1e3;
   report.kernels = executable.getKernels();
   return executable;
@@ -31,9 +32,11 @@ static void crossCompile(const Model &model, Report &report) {
   report.kernels = require(LoweredFunction::find(*lowered)).kernels;
   std::unique_ptr<llvm::TargetMachine> machine = model.machine.createTargetMachine();
   llvm::LLVMContext context;
-  std::unique_ptr<llvm::Module> module = translateToLLVM(*lowered, *machine, context);
-  require(mlir::success(module != nullptr));
-  emitCode(*module, *machine, CodeFormat::Object);
+  model.generateCode([&](OnProgress onProgress) {
+    std::unique_ptr<llvm::Module> module = translateToLLVM(*lowered, *machine, context);
+    require(mlir::success(module != nullptr));
+    emitCode(*module, *machine, CodeFormat::Object, onProgress);
+  });
   report.compileMilliseconds += getMicrosecondsSince(start) / 1e3;
 }
 
@@ -84,6 +87,8 @@ static void run() {
     llvm::outs() << *text;
     return;
   }
+  // These read the graph a second time.
+  model.options.lower.releaseWeights = !flags::check && !(flags::bench && flags::explain);
   ResultHandler handler(model);
   if (flags::interpret)
     runInterpreter(model, handler);

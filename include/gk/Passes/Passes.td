@@ -53,7 +53,9 @@ def LowerToLLVMPass : Pass<"gk-lower-to-llvm", "::mlir::ModuleOp"> {
     Option<"fastMath", "fast-math", "bool", "false",
            "Let a multiply and an add contract, and a division multiply by a reciprocal">,
     Option<"kernelHook", "kernel-hook", "std::string", "",
-           "An external void(int64_t) to call with each kernel's number, and then with their count">
+           "An external void(int64_t) to call with each kernel's number, and then with their count">,
+    Option<"releaseWeights", "release-weights", "bool", "false",
+           "Free a resource once only packed copies of it are read. No other module may use it">
   ];
 }
 

@@ -99,14 +99,25 @@ void Code::loop(const Int &end, int64_t step, function_ref<void(Int)> body) {
       body(0);
     return;
   }
-  Value first = get(0), last = get(end), stride = get(step);
-  auto op = emit<scf::ForOp>(first, last, stride, carried, [](auto &&...) {});
-  builder.setInsertionPointToStart(op.getBody());
-  carried = llvm::to_vector_of<Value>(op.getRegionIterArgs());
-  body({*this, op.getInductionVar()});
-  emit<scf::YieldOp>(carried);
-  builder.setInsertionPointAfter(op);
-  carried = op.getResults();
+  // The test comes last, which saves a short loop two jumps. LLVM runs no pass that would move it.
+  auto repeat = [&] {
+    Value last = get(end);
+    carried.push_back(get(0));
+    auto passOn = [&](OpBuilder &, Location, ValueRange values) { emit<scf::YieldOp>(values); };
+    auto op = emit<scf::WhileOp>(ValueRange(carried).getTypes(), carried, nullptr, passOn);
+    builder.setInsertionPointToStart(op.getBeforeBody());
+    carried = llvm::to_vector_of<Value>(op.getBeforeArguments().drop_back());
+    Int position(*this, op.getBeforeArguments().back());
+    body(position);
+    carried.push_back(get(position + step));
+    emit<scf::ConditionOp>(emit<LLVM::ICmpOp>(Predicate::slt, carried.back(), last), carried);
+    builder.setInsertionPointAfter(op);
+    carried = op.getResults().drop_back();
+  };
+  if (end.isStatic())
+    repeat();
+  else
+    when(compare(Predicate::sgt, end, 0), repeat);
 }
 
 void Code::when(Value condition, function_ref<void()> then, function_ref<void()> otherwise) {
@@ -122,6 +133,13 @@ void Code::when(Value condition, function_ref<void()> then, function_ref<void()>
   }
   builder.setInsertionPointAfter(op);
   carried = op.getResults();
+}
+
+void Code::unlessZero(const Int &number, function_ref<void()> body) {
+  if (!number.isStatic())
+    when(compare(Predicate::ne, number, 0), body);
+  else if (!number.is(0))
+    body();
 }
 
 Value Code::choose(Value condition, function_ref<Value()> then, function_ref<Value()> otherwise) {

@@ -13,6 +13,7 @@
 namespace gk {
 
 class Code;
+class Packer;
 
 constexpr int64_t cacheLine = 64;
 
@@ -59,6 +60,7 @@ struct Setting {
   const Machine &machine;
   const LowerOptions &options;
   SizeAnalysis &sizes;
+  Packer &packer;
 };
 
 class Code {
@@ -88,6 +90,7 @@ public:
   void loop(const Int &end, int64_t step, llvm::function_ref<void(Int)> body);
   void when(mlir::Value condition, llvm::function_ref<void()> then,
             llvm::function_ref<void()> otherwise = nullptr);
+  void unlessZero(const Int &number, llvm::function_ref<void()> body);
   mlir::Value choose(mlir::Value condition, llvm::function_ref<mlir::Value()> then,
                      llvm::function_ref<mlir::Value()> otherwise);
 

@@ -3,6 +3,7 @@
 #include "Point.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace gk;
@@ -31,7 +32,7 @@ Point::Point(Code &code, const Nest &nest, const KernelPlan &plan, const Box &bo
 Point::Point(Point &parent, AxisSet moved)
     : lanes(parent.lanes), code(parent.code), nest(parent.nest), plan(parent.plan), box(parent.box),
       held(parent.held), parent(&parent), block(code.builder.getInsertionBlock()), moved(moved),
-      position(parent.position) {}
+      position(parent.position), unbroadcastAxis(parent.unbroadcastAxis) {}
 
 void Point::forEach(AxisSet axes, Body body) {
   if (axes == 0)
@@ -63,13 +64,33 @@ void Point::forVector(const VectorLoop &loop, const Int &offset, int64_t most, c
   body(inner);
 }
 
+Int Point::multiplyOpenStrides(AxisId axis) {
+  Int product = 1;
+  for (const Node &node : nest.nodes)
+    if (node.kind == Node::Kind::Load && code.sizes.isZeroOrOne(node.index.strides[axis]))
+      product = product * code.evaluate(node.index.strides[axis]);
+  return product;
+}
+
 void Point::forEachVector(const VectorLoop &loop, Body body) {
   const Interval &range = box[loop.axis];
   std::optional<int64_t> remainder = range.getRemainder(loop.step);
   Int left = range.most < loop.step ? range.count : range.count % loop.step;
   Int done = range.most < loop.step ? 0 : range.count - left;
-  code.loop(done, loop.step,
-            [&](const Int &offset) { forVector(loop, offset, loop.step, loop.step, body); });
+  auto emitMainLoop = [&] {
+    code.loop(done, loop.step,
+              [&](const Int &offset) { forVector(loop, offset, loop.step, loop.step, body); });
+  };
+  if (Int noneRepeats = multiplyOpenStrides(loop.axis); noneRepeats.isStatic() || done.is(0))
+    emitMainLoop();
+  else
+    code.when(
+        code.compare(Code::Predicate::ne, noneRepeats, 0),
+        [&] {
+          llvm::SaveAndRestore assume(unbroadcastAxis, std::optional(loop.axis));
+          emitMainLoop();
+        },
+        emitMainLoop);
 
   if (!remainder) {
     int64_t step = std::min(loop.tailStep, range.most);
@@ -77,11 +98,7 @@ void Point::forEachVector(const VectorLoop &loop, Body body) {
       forVector(loop, done + offset, step, step == 1 ? 1 : smaller(step, left - offset), body);
     });
   } else if (*remainder != 0) {
-    auto tail = [&] { forVector(loop, done, *remainder, *remainder, body); };
-    if (left.isStatic())
-      tail();
-    else
-      code.when(code.compare(Code::Predicate::ne, left, 0), tail);
+    code.unlessZero(left, [&] { forVector(loop, done, *remainder, *remainder, body); });
   }
 }
 
@@ -189,7 +206,7 @@ Value Point::compute(const Node &node) {
   case Node::Kind::Position:
     return computePosition(node);
   case Node::Kind::Load:
-    return load(getMemory(node.buffer, node.index));
+    return computeLoad(node);
   case Node::Kind::Pad:
     return computePad(node);
   case Node::Kind::Gather:
@@ -202,6 +219,13 @@ Value Point::compute(const Node &node) {
     break;
   }
   llvm_unreachable("a schedule computes this node before anything asks for it");
+}
+
+Value Point::computeLoad(const Node &node) {
+  Memory memory = getMemory(node.buffer, node.index);
+  if (unbroadcastAxis && code.sizes.isZeroOrOne(node.index.strides[*unbroadcastAxis]))
+    memory.index.strides[*unbroadcastAxis] = 1;
+  return load(memory);
 }
 
 Value Point::computeElementwise(const Node &node) {

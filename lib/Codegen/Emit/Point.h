@@ -48,7 +48,8 @@ public:
   void forEach(AxisSet axes, Body body);
   /// The same without a loop. The counts must be static.
   void unroll(AxisSet axes, Body body);
-  /// Whole vectors, then one masked tail.
+  /// Whole vectors, then one masked tail. Where a size of 1 may broadcast at run time, the main
+  /// loop exists twice: for when no operand does, and for every other case.
   void forEachVector(const VectorLoop &loop, Body body);
   /// Loops over the other `axes`, and within them over the vectors.
   void forEachVector(AxisSet axes, const VectorLoop &loop, Body body);
@@ -84,8 +85,11 @@ private:
   void forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
                  Body body);
   const Lanes &getLanesOf(AxisSet axes) const;
+  /// The product of the loads' strides along `axis` that are 0 or 1 at run time.
+  Int multiplyOpenStrides(AxisId axis);
 
   mlir::Value compute(const Node &node);
+  mlir::Value computeLoad(const Node &node);
   mlir::Value computeElementwise(const Node &node);
   mlir::Value computePosition(const Node &node);
   mlir::Value computePad(const Node &node);
@@ -103,6 +107,8 @@ private:
   /// The axes on which it differs from its parent.
   AxisSet moved = 0;
   llvm::SmallVector<Int, 4> position;
+  /// An axis along which all those strides are known to be 1.
+  std::optional<AxisId> unbroadcastAxis;
   llvm::DenseMap<NodeId, mlir::Value> values;
 };
 

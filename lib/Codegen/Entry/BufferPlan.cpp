@@ -5,6 +5,8 @@
 #include "Codegen/Schedules/Sweeps.h"
 #include "Fusion/Planner.h"
 
+#include "mlir/IR/DialectResourceBlobManager.h"
+
 using namespace mlir;
 using namespace gk;
 
@@ -17,7 +19,7 @@ public:
 
   LogicalResult addKernels();
   void placeResults();
-  void schedule();
+  void schedule(bool ownsResources);
   void shareWorkspace();
 
   BufferPlan result;
@@ -158,9 +160,26 @@ void BufferPlanner::placeResults() {
     addCopy(overwrite.tensor, overwrite.from, overwrite.argument);
 }
 
-void BufferPlanner::schedule() {
+/// Null unless the storage is a resource of floats. One of integers may also hold sizes.
+static AsmResourceBlob *findWeights(const Storage &storage) {
+  auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(storage.data);
+  return resource && resource.getElementType().isFloat() ? resource.getRawHandle().getBlob()
+                                                         : nullptr;
+}
+
+void BufferPlanner::schedule(bool ownsResources) {
+  DenseMap<AsmResourceBlob *, int64_t> readers;
+  for (const Launch &launch : result.launches)
+    for (StorageId id : launch.storage)
+      ++readers[findWeights(result.storage[id])];
+
   for (Launch &launch : result.launches) {
     launch.schedules = scheduleKernel(launch.plan, setting);
+    // At once, so that the next packed copy can take its place.
+    for (auto [id, buffer] : llvm::zip(launch.storage, launch.plan.buffers))
+      if (AsmResourceBlob *weights = findWeights(result.storage[id]);
+          ownsResources && weights && buffer.isReplaced && --readers[weights] == 0)
+        *weights = AsmResourceBlob();
     for (const Buffer &added : llvm::drop_begin(launch.plan.buffers, launch.storage.size()))
       launch.storage.push_back(
           add({.kind = added.data ? Storage::Kind::Constant : Storage::Kind::Workspace,
@@ -210,12 +229,13 @@ void BufferPlanner::shareWorkspace() {
   }
 }
 
-FailureOr<BufferPlan> BufferPlan::create(func::FuncOp function, const Setting &setting) {
+FailureOr<BufferPlan> BufferPlan::create(func::FuncOp function, const Setting &setting,
+                                         bool ownsResources) {
   BufferPlanner planner(function, setting);
   if (failed(planner.addKernels()))
     return failure();
   planner.placeResults();
-  planner.schedule();
+  planner.schedule(ownsResources);
   planner.shareWorkspace();
   return std::move(planner.result);
 }

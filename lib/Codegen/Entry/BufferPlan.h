@@ -32,8 +32,10 @@ struct Launch {
 };
 
 struct BufferPlan {
-  /// Plans and schedules a function of kernels, aliases, constants and sizes.
-  static mlir::FailureOr<BufferPlan> create(mlir::func::FuncOp function, const Setting &setting);
+  /// Plans and schedules a function of kernels, aliases, constants and sizes. If it
+  /// `ownsResources`, it frees each of which kernels read only packed copies.
+  static mlir::FailureOr<BufferPlan> create(mlir::func::FuncOp function, const Setting &setting,
+                                            bool ownsResources);
 
   /// Schedules refer to their plans, which therefore must not move.
   std::deque<Launch> launches;

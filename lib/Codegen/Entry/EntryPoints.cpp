@@ -103,13 +103,8 @@ void RunCode::call(const Schedule &schedule, const Task &task, Value closure) {
   Int units = schedule.divide(*this).countBlocks();
   Int threads = units.is(1) ? 1 : smaller(countThreads(schedule), units);
   auto callHere = [&] {
-    auto direct = [&] {
-      emit<LLVM::CallOp>(task.function, ValueRange{closure, get(0), get(units)});
-    };
-    if (!units.isStatic())
-      when(compare(Predicate::ne, units, 0), direct);
-    else if (!units.is(0))
-      direct();
+    unlessZero(units,
+               [&] { emit<LLVM::CallOp>(task.function, ValueRange{closure, get(0), get(units)}); });
   };
   if (threads.isStatic() && threads.getConstant() < 2)
     return callHere();

@@ -52,9 +52,7 @@ Task TaskEmitter::emit(const Schedule &schedule, const Setting &setting) {
   auto function = LLVM::LLVMFuncOp::create(builder, builder.getUnknownLoc(), name, type,
                                            LLVM::Linkage::Internal);
   function.setNoUnwind(true);
-  const Axis &inner = schedule.nest.axes.back();
-  if (schedule.nest.find(Node::Kind::MatMul) || schedule.name == "tile" ||
-      setting.sizes.estimate(inner.extent) < 64)
+  if (schedule.hasShortLoops)
     function.setPassthroughAttr(builder.getStrArrayAttr({lowered::shortLoopsAttr}));
 
   TaskCode code(function, setting);

@@ -24,10 +24,32 @@ public:
 
   Tiling divide(Code &code) const override {
     int64_t vector = loop.getWholeLanes().countPoints();
-    return Tiling(getWholeBox(code, nest)).fill(getAllAxes(), roundUp(choosePoints(nest), vector));
+    return Tiling(joinRows(code)).fill(getAllAxes(), roundUp(choosePoints(nest), vector));
   }
 
 private:
+  /// The whole box. If no operand turns out to broadcast at run time, its rows are one long row.
+  Box joinRows(Code &code) const {
+    Box box = getWholeBox(code, nest);
+    AxisId inner = box.size() - 1;
+    for (AxisId outer = inner; outer-- > 0 && !box[inner].count.isStatic();) {
+      Int length = box[inner].count, gaps = 0;
+      bool neverJoins = false;
+      nest.forEachIndex([&](const Index &index) {
+        neverJoins |= (index.strides[outer] == 0) != (index.strides[inner] == 0);
+        Int gap =
+            code.evaluate(index.strides[outer]) - code.evaluate(index.strides[inner]) * length;
+        gaps = larger(gaps, larger(gap, 0 - gap));
+      });
+      if (neverJoins)
+        break;
+      Value joins = code.compare(Code::Predicate::eq, gaps, 0);
+      box[inner] = {0, code.select(joins, length * box[outer].count, length)};
+      box[outer] = {0, code.select(joins, 1, box[outer].count)};
+    }
+    return box;
+  }
+
   void emitUnit(Code &code, const Box &unit) const override {
     HeldNodes none;
     Point corner(code, nest, plan, unit, none);
@@ -35,7 +57,7 @@ private:
         llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
     corner.forEachVector(getAllAxes(), loop, [&](Point &point) {
       point.write(writes);
-      prefetchStreams(point);
+      prefetchStreams(code, point);
     });
   }
 
@@ -46,7 +68,9 @@ class TileSchedule : public Schedule {
 public:
   TileSchedule(Nest nest, const KernelPlan &plan, const Setting &setting, AxisId cross)
       : Schedule("tile", std::move(nest), plan, setting), inner(this->nest.axes.size() - 1),
-        cross(cross) {}
+        cross(cross) {
+    hasShortLoops = true;
+  }
 
   Tiling divide(Code &code) const override {
     int64_t points = std::min(along, getMost(inner)) * std::min(across, getMost(cross));
@@ -70,11 +94,11 @@ private:
   }
 
   void emitUnit(Code &code, const Box &unit) const override {
-    SmallVector<int64_t> toNext(nest.axes.size());
-    for (AxisId axis = nest.axes.size(); !streams.empty() && axis-- > 0;) {
+    SmallVector<Int> toNext(nest.axes.size());
+    for (AxisId axis = nest.axes.size(); axis-- > 0;) {
       int64_t step = axis == inner ? along : axis == cross ? across : 1;
       if (step < getMost(axis)) {
-        toNext[axis] = step;
+        toNext[axis] = step * needsPrefetching(code);
         break;
       }
     }

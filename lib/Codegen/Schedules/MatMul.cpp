@@ -34,12 +34,14 @@ public:
     SmallVector<RowDigit> rowDigits;
     /// The size of the block of accumulators.
     int64_t tileRows, tileColumns;
+    /// Whether the panels are a constant, which was packed at compile time.
     bool isPacked;
   };
 
   MatMulSchedule(Nest epilogue, Product product, const KernelPlan &plan, const Setting &setting)
       : Schedule("matmul", std::move(epilogue), plan, setting), product(std::move(product)),
-        type(this->product.panel.element), bytes(getElementBytes(type)) {
+        type(this->product.scalars.element), bytes(getElementBytes(type)),
+        copiesPanels(!this->product.isPacked || this->product.panel.element != type) {
     pointCycles = 0.5 / static_cast<double>(widths.native);
   }
 
@@ -55,6 +57,8 @@ private:
   Product product;
   Type type;
   int64_t bytes;
+  /// Whether each unit packs or widens its panels into the stack.
+  bool copiesPanels;
 };
 
 } // namespace
@@ -67,7 +71,7 @@ Tiling MatMulSchedule::divide(Code &code) const {
   double depth = code.sizes.estimate(nest.countPoints(nest.getReducedAxes()));
   // A panel that is packed here should serve as many rows as can be.
   int64_t most = 192;
-  if (product.isPacked)
+  if (!copiesPanels)
     most = static_cast<int64_t>(std::clamp(
         rowBlockBytes / (std::max(depth, 1.0) * static_cast<double>(bytes)), 64.0, 192.0));
   most = roundUp(most, product.tileRows);
@@ -103,6 +107,11 @@ Memory MatMulSchedule::pack(Code &code, const Box &block, Value room) const {
   HeldNodes none;
   Point corner(code, nest, plan, block, none);
   Memory source = corner.getMemory(product.panel.buffer, product.panel.index);
+  if (product.isPacked) {
+    Value start = corner.getAddress(source);
+    source.index.strides[columns] = 1;
+    source = Memory::forBox(code, start, source.element, source.index, block);
+  }
   if (runsAcross(source.index, columns, depth, code.sizes))
     corner.forEach(reduced & ~axisBit(depth), [&](Point &point) {
       emitTranspose(code, type,
@@ -110,8 +119,10 @@ Memory MatMulSchedule::pack(Code &code, const Box &block, Value room) const {
                     {point.getAddress(target), product.tileColumns}, block[columns], block[depth]);
     });
   else
-    corner.forEachVector(reduced, {columns, product.tileColumns, product.tileColumns},
-                         [&](Point &point) { point.store(point.load(source), target); });
+    corner.forEachVector(
+        reduced, {columns, product.tileColumns, product.tileColumns}, [&](Point &point) {
+          point.store(code.math.convert(point.load(source), source.element, type), target);
+        });
   return target;
 }
 
@@ -137,21 +148,20 @@ void MatMulSchedule::multiplyTile(Code &code, const Box &block, const Memory &pa
     code.carried.push_back(code.getZeros(type, width));
   }
 
-  // The first tiles of a block each fetch a share of the packed block that follows it.
-
   Int depth = 1;
   AxisSet unrolled = 0;
   for (SmallVector<AxisId> axes = listAxes(reduced); AxisId axis : llvm::reverse(axes)) {
     depth = depth * block[axis].count;
     unrolled |= depth.isStatic() && depth.getConstant() <= 9 ? axisBit(axis) : 0;
   }
+  // The first tiles of a block each fetch a share of the packed block that follows it.
   int64_t linesPerRow = std::max<int64_t>(width * bytes / cacheLine, 1);
   Int ahead = depth * width + firstRow / product.tileRows % linesPerRow * (cacheLine / bytes);
 
   auto step = [&](Point &point) {
     Value address = point.getAddress(panel);
     Value factors = loadRun(code, address, type, width, width);
-    if (product.isPacked)
+    if (!copiesPanels)
       code.prefetch(code.advance(address, type, ahead), /*forWriting=*/false, 2);
     Int offset = point.evaluate(alongRow);
     for (auto [row, sum] : llvm::zip_equal(rows, code.carried)) {
@@ -190,15 +200,13 @@ void MatMulSchedule::emitUnit(Code &code, const Box &unit) const {
   for (int64_t size : blockSizes)
     depth *= std::max<int64_t>(size, 1);
   Value room =
-      product.isPacked ? code.getBuffer(product.panel.buffer) : code.allocate(type, depth * width);
+      copiesPanels ? code.allocate(type, depth * width) : code.getBuffer(product.panel.buffer);
   // Idle columns must not hold denormals, which are slow.
-  if (const Interval &columns = unit[product.columnAxis];
-      !product.isPacked && !columns.count.is(width))
+  if (const Interval &columns = unit[product.columnAxis]; copiesPanels && !columns.count.is(width))
     clear(room, code.select(code.compare(Code::Predicate::slt, columns.count, width), depth, 0));
 
   blocks.forEachBlock(code, [&](const Box &block) {
-    Memory panel =
-        product.isPacked ? Memory{room, type, product.panel.index} : pack(code, block, room);
+    Memory panel = copiesPanels ? pack(code, block, room) : Memory{room, type, product.panel.index};
     code.loop(rows.count, product.tileRows,
               [&](const Int &row) { multiplyTile(code, block, panel, row, sums, isOnlyBlock); });
   });
@@ -234,11 +242,14 @@ static Roles assignRoles(Nest &nest, NodeId scalars, NodeId panel) {
   return roles;
 }
 
+static int64_t countLanes(const Roles &roles, const Machine &machine) {
+  return machine.vectorBits / 8 / getElementBytes(getAccumulatorType(roles.panel.element));
+}
+
 /// The share of the time that would go to useful multiplications.
 static double rate(const Roles &roles, const Nest &nest, const KernelPlan &plan,
                    const Setting &setting) {
-  double lanes =
-      setting.machine.vectorBits / 8.0 / static_cast<double>(getElementBytes(roles.panel.element));
+  auto lanes = static_cast<double>(countLanes(roles, setting.machine));
   double columns = std::max(setting.sizes.estimate(nest.axes[roles.columnAxis].extent), 1.0),
          rows = 1;
   for (AxisId axis : roles.rowAxes)
@@ -282,21 +293,22 @@ static void widen(Node &factor, KernelPlan &plan, const Setting &setting, Schedu
 void gk::scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
   Node &node = nest.nodes[nest.find(Node::Kind::MatMul) - nest.nodes.data()];
   NodeId lhs = node.operands[0], rhs = node.operands[1];
-  widen(nest.nodes[lhs], plan, setting, schedules);
-  widen(nest.nodes[rhs], plan, setting, schedules);
   Roles roles = assignRoles(nest, lhs, rhs), swapped = assignRoles(nest, rhs, lhs);
   if (rate(swapped, nest, plan, setting) > rate(roles, nest, plan, setting))
     roles = swapped;
 
-  int64_t lanes = setting.machine.vectorBits / 8 / getElementBytes(roles.panel.element);
+  int64_t lanes = countLanes(roles, setting.machine);
   int64_t width = std::min<int64_t>(lanes * setting.machine.vectorRegisters / 8, 128);
   if (const Extent &columns = nest.axes[roles.columnAxis].extent; columns.isStatic())
     while (width > lanes && 4 * roundUp(columns.getConstant(), width) >
                                 5 * roundUp(columns.getConstant(), width / 2))
       width /= 2;
   bool isPacked = isPackable(roles.panel, nest, plan);
+  widen(roles.scalars, plan, setting, schedules);
   if (isPacked)
-    packConstant(roles.panel, nest, roles.columnAxis, width, plan);
+    setting.packer.pack(roles.panel, nest, roles.columnAxis, width, plan);
+  else
+    widen(roles.panel, plan, setting, schedules);
 
   // From here on the nest is the epilogue, with one axis for all the rows.
   node.operands.clear();

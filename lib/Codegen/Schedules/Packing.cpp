@@ -44,22 +44,19 @@ static void copyStrided(char *to, const char *from, int64_t stride, int64_t coun
     std::memcpy(to + at * Bytes, from + at * stride * int64_t(Bytes), Bytes);
 }
 
-void gk::packConstant(Node &load, const Nest &nest, AxisId columns, int64_t width,
-                      KernelPlan &plan) {
-  Buffer source = plan.buffers[load.buffer];
-  AxisSet reduced = nest.getReducedAxes(), batch = load.axes & ~reduced & ~axisBit(columns);
-  std::vector<int64_t> matrices = listOffsets(load.index, nest, batch);
-  std::vector<int64_t> rows = listOffsets(load.index, nest, reduced);
+static ElementsAttr copyPanels(const Buffer &source, const Index &index, const Nest &nest,
+                               AxisSet batch, AxisId columns, int64_t width) {
+  std::vector<int64_t> matrices = listOffsets(index, nest, batch);
+  std::vector<int64_t> rows = listOffsets(index, nest, nest.getReducedAxes());
   int64_t columnCount = nest.axes[columns].extent.getConstant();
-  int64_t stride = load.index.strides[columns].getConstant();
+  int64_t stride = index.strides[columns].getConstant();
   int64_t bytes = getElementBytes(source.element);
-  int64_t matrixSize = roundUp(columnCount, width) * std::ssize(rows);
-  int64_t size = matrixSize * std::ssize(matrices);
+  int64_t size = std::ssize(matrices) * roundUp(columnCount, width) * std::ssize(rows);
 
   AsmResourceBlob blob =
       HeapAsmResourceBlob::allocate(size * bytes, /*align=*/64, /*dataIsMutable=*/true);
   char *to = blob.getMutableData().data();
-  const char *from = getBytes(source.data).data() + load.index.offset.getConstant() * bytes;
+  const char *from = getBytes(source.data).data() + index.offset.getConstant() * bytes;
   auto *copy = std::array{copyStrided<1>, copyStrided<2>, copyStrided<4>,
                           copyStrided<8>}[llvm::Log2_64(bytes)];
   for (int64_t matrix : matrices)
@@ -70,12 +67,37 @@ void gk::packConstant(Node &load, const Nest &nest, AxisId columns, int64_t widt
         std::memset(to + count * bytes, 0, (width - count) * bytes);
         to += width * bytes;
       }
+  return DenseResourceElementsAttr::get(RankedTensorType::get(size, source.element), "packed",
+                                        std::move(blob));
+}
 
-  auto type = RankedTensorType::get(size, source.element);
+static int64_t countReads(const KernelPlan &plan, BufferId buffer) {
+  int64_t count = 0;
+  for (const Nest &nest : plan.nests)
+    count += llvm::count_if(
+        nest.nodes, [&](const Node &node) { return node.readsMemory() && node.buffer == buffer; });
+  return count;
+}
+
+void Packer::pack(Node &load, const Nest &nest, AxisId columns, int64_t width, KernelPlan &plan) {
+  Buffer &source = plan.buffers[load.buffer];
+  AxisSet reduced = nest.getReducedAxes(), batch = load.axes & ~reduced & ~axisBit(columns);
+  std::vector<int64_t> layout{width, load.index.offset.getConstant(), std::popcount(batch)};
+  for (AxisSet axes : {batch, axisBit(columns), reduced})
+    for (AxisId axis : listAxes(axes))
+      layout.insert(layout.end(),
+                    {nest.axes[axis].extent.getConstant(), load.index.strides[axis].getConstant()});
+  ElementsAttr &copy = copies[{source.data.getAsOpaquePointer(), layout}];
+  if (!copy)
+    copy = copyPanels(source, load.index, nest, batch, columns, width);
+  source.isReplaced = countReads(plan, load.buffer) == 1;
+
+  Extent rowCount = nest.countPoints(reduced);
+  Extent matrixSize = rowCount * roundUp(nest.axes[columns].extent.getConstant(), width);
   load.buffer = plan.add({.kind = Buffer::Kind::Input,
-                          .element = source.element,
-                          .size = size,
-                          .data = DenseResourceElementsAttr::get(type, "packed", std::move(blob))});
+                          .element = load.element,
+                          .size = copy.getNumElements(),
+                          .data = copy});
   load.index = nest.getRowMajorIndex(batch) * matrixSize + nest.getRowMajorIndex(reduced) * width;
-  load.index.strides[columns] = std::ssize(rows);
+  load.index.strides[columns] = rowCount;
 }

@@ -87,8 +87,9 @@ Tiling ReductionSchedule::divide(Code &code) const {
 /// The code for one batch.
 class ReductionSchedule::Unit {
 public:
-  Unit(const ReductionSchedule &schedule, Code &code, const Box &box)
-      : schedule(schedule), nest(schedule.nest), code(code), box(box),
+  /// `stackPoints` is a bound on the padded batch where the box has none, or 0.
+  Unit(const ReductionSchedule &schedule, Code &code, const Box &box, int64_t stackPoints = 0)
+      : schedule(schedule), nest(schedule.nest), code(code), box(box), stackPoints(stackPoints),
         batchLanes(
             std::min(roundUpToPowerOfTwo(box[schedule.batchAxis].most), schedule.widths.wide)),
         batchSize(roundUp(box[schedule.batchAxis].most,
@@ -141,7 +142,7 @@ private:
   const Nest &nest;
   Code &code;
   const Box &box;
-  int64_t batchLanes, batchSize;
+  int64_t stackPoints, batchLanes, batchSize;
   HeldNodes held;
   SmallVector<Reduction> reductions;
   SmallVector<Point::Write, 2> writes;
@@ -149,13 +150,60 @@ private:
   int64_t keptBytes = 0;
 };
 
+int64_t ReductionSchedule::countStackPoints() const {
+  if (form != Form::Rows || hasChunkAxis || nest.countPoints(nest.getReducedAxes()).isStatic())
+    return 0;
+  int64_t bytes = 0;
+  bool outputsSuffice = true;
+  for (const Sweep &sweep : sweeps)
+    for (NodeId node : sweep.worthKeeping) {
+      bytes += getElementBytes(nest.nodes[node].element);
+      outputsSuffice &= llvm::any_of(sweeps.back().stores, [&](const Store &store) {
+        return canKeep(store, nest.nodes[node].element);
+      });
+    }
+  return outputsSuffice ? 0 : maxKeptBytes / bytes;
+}
+
+bool ReductionSchedule::canKeep(const Store &store, Type element) const {
+  const Buffer &output = plan.buffers[store.buffer];
+  return getElementBytes(output.element) == getElementBytes(element) && !output.isInPlace &&
+         store.index.strides[loop.getWholeLanes().spans.front().axis] == 1;
+}
+
+Index ReductionSchedule::getPaddedIndex(SizeAnalysis &sizes) const {
+  Index index = Index::zero(nest.axes.size());
+  Extent count = 1;
+  for (SmallVector<AxisId> axes = listAxes(nest.getReducedAxes());
+       AxisId axis : llvm::reverse(axes)) {
+    index.strides[axis] = count;
+    count *= nest.axes[axis].extent;
+    if (axis == loop.axis)
+      count = sizes.countBlocks(count, widths.native) * widths.native;
+  }
+  index.strides[batchAxis] = count;
+  return index;
+}
+
+void ReductionSchedule::emitBatch(Code &code, const Box &batch) const {
+  auto emitPlainly = [&] { Unit(*this, code, batch).emit(); };
+  int64_t room = countStackPoints();
+  if (room == 0)
+    return emitPlainly();
+  Int points =
+      batch[batchAxis].count * code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
+  code.when(
+      code.compare(Code::Predicate::sle, points, room),
+      [&] { Unit(*this, code, batch, room).emit(); }, emitPlainly);
+}
+
 void ReductionSchedule::emitUnit(Code &code, const Box &unit) const {
   Box box = unit;
   if (!chunks.empty())
     box = Tiling(unit).cut(chunks).getBlock(unit.front().begin);
   Tiling(box)
       .fill(nest.getKeptAxes() & ~axisBit(batchAxis), 1)
-      .forEachBlock(code, [&](const Box &batch) { Unit(*this, code, batch).emit(); });
+      .forEachBlock(code, [&](const Box &batch) { emitBatch(code, batch); });
 }
 
 void ReductionSchedule::Unit::emit() {
@@ -177,13 +225,9 @@ void ReductionSchedule::Unit::emit() {
 
 /// An output is the best place to keep a value, since it must come into the cache anyway.
 std::optional<Memory> ReductionSchedule::Unit::borrowOutput(Type element) {
-  for (const Store &store : schedule.sweeps.back().stores) {
-    const Buffer &output = schedule.plan.buffers[store.buffer];
-    if (getElementBytes(output.element) == getElementBytes(element) && !output.isInPlace &&
-        store.index.strides[schedule.loop.getWholeLanes().spans.front().axis] == 1 &&
-        borrowed.insert(store.buffer).second)
+  for (const Store &store : schedule.sweeps.back().stores)
+    if (schedule.canKeep(store, element) && borrowed.insert(store.buffer).second)
       return Memory{code.getBuffer(store.buffer), element, store.index};
-  }
   return std::nullopt;
 }
 
@@ -207,6 +251,9 @@ std::optional<Memory> ReductionSchedule::Unit::allocateRows(Type element) {
 }
 
 std::optional<Memory> ReductionSchedule::Unit::findRoom(Type element) {
+  if (stackPoints != 0)
+    return Memory::forBox(code, code.allocate(element, stackPoints), element,
+                          schedule.getPaddedIndex(code.sizes), box);
   // A load stalls on a masked store that it overlaps, so short ragged rows need padding.
   const Interval &row = box[schedule.loop.axis];
   bool needsPadding = row.most < 512 && row.getRemainder(schedule.widths.native) != 0;
@@ -399,16 +446,18 @@ void ReductionSchedule::Unit::conclude(const Sweep &sweep) {
 /// much to compute, it fetches both for the next batch, so that memory and arithmetic overlap.
 void ReductionSchedule::Unit::prefetch(Point &point, const Sweep &sweep) {
   if (schedule.form != Form::Columns)
-    schedule.prefetchStreams(point, &sweep == &schedule.sweeps.front(),
+    schedule.prefetchStreams(code, point, &sweep == &schedule.sweeps.front(),
                              &sweep == &schedule.sweeps.back());
   constexpr double longSweepCycles = 10;
   const Sweep *longest = llvm::max_element(
       schedule.sweeps, [](const Sweep &a, const Sweep &b) { return a.cycles < b.cycles; });
   if (schedule.sweeps.size() == 1 || &sweep != longest || sweep.cycles < longSweepCycles)
     return;
-  for (const Stream &stream : schedule.streams) {
-    Int stride = code.evaluate(stream.index.strides[schedule.batchAxis]);
-    point.prefetch(point.getMemory(stream.buffer, stream.index),
-                   box[schedule.batchAxis].count * stride, /*forWriting=*/false, 2);
-  }
+  code.unlessZero(schedule.needsPrefetching(code), [&] {
+    for (const Stream &stream : schedule.streams) {
+      Int stride = code.evaluate(stream.index.strides[schedule.batchAxis]);
+      point.prefetch(point.getMemory(stream.buffer, stream.index),
+                     box[schedule.batchAxis].count * stride, /*forWriting=*/false, 2);
+    }
+  });
 }

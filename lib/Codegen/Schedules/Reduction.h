@@ -32,7 +32,16 @@ private:
   class Unit;
 
   void emitUnit(Code &code, const Box &unit) const override;
+  void emitBatch(Code &code, const Box &batch) const;
   int64_t countBytesPerPoint() const;
+
+  /// Whether values of this type can wait for the next sweep where `store` will write.
+  bool canKeep(const Store &store, mlir::Type element) const;
+  /// For rows of unknown length whose values cannot wait in outputs, how many points the stack has
+  /// room for. Otherwise 0.
+  int64_t countStackPoints() const;
+  /// The layout of a batch of such rows.
+  Index getPaddedIndex(SizeAnalysis &sizes) const;
 
   llvm::SmallVector<int64_t> chunks;
   llvm::SmallVector<Sweep, 0> sweeps;

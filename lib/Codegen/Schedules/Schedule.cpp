@@ -37,7 +37,9 @@ Widths::Widths(const Nest &nest, const Machine &machine) {
 
 Schedule::Schedule(StringRef name, Nest from, const KernelPlan &plan, const Setting &setting)
     : name(name), nest(std::move(from)), plan(plan), widths(nest, setting.machine),
-      pointCycles(getPointCycles(nest)) {
+      pointCycles(getPointCycles(nest)),
+      hasShortLoops(nest.find(Node::Kind::MatMul) ||
+                    setting.sizes.estimate(nest.axes.back().extent) < 64) {
   double points = setting.sizes.estimate(nest.countPoints(getAllAxes())), bytes = 0;
   auto consider = [&](BufferId buffer, const Index &index, bool isWritten) {
     double touched = setting.sizes.estimate(nest.countPoints(index.getAxes()));
@@ -52,23 +54,31 @@ Schedule::Schedule(StringRef name, Nest from, const KernelPlan &plan, const Sett
   for (const Store &store : nest.stores)
     consider(store.buffer, store.index, true);
   constexpr double bytesPerCycle = 24;
-  pointCycles = std::max(pointCycles, bytes / std::max(points, 1.0) / bytesPerCycle);
-  // What the second-level cache holds needs no help.
-  if (nest.countPoints(getAllAxes()).isStatic() && bytes < 1 << 20)
-    streams.clear();
+  streamBytesPerPoint = bytes / std::max(points, 1.0);
+  pointCycles = std::max(pointCycles, streamBytesPerPoint / bytesPerCycle);
 }
 
-void Schedule::prefetchStreams(Point &point, bool reads, bool writes) const {
+Int Schedule::needsPrefetching(Code &code) const {
+  constexpr double cacheBytes = 1 << 20;
+  if (streamBytesPerPoint == 0)
+    return 0;
+  Int points = code.evaluate(nest.countPoints(getAllAxes()));
+  return smaller(points / static_cast<int64_t>(cacheBytes / streamBytesPerPoint), 1);
+}
+
+void Schedule::prefetchStreams(Code &code, Point &point, bool reads, bool writes) const {
   // Together the streams must leave most of the first-level cache alone.
   constexpr int64_t totalBytes = 8192;
-  for (const Stream &stream : streams) {
-    int64_t bytes =
-        std::clamp<int64_t>(totalBytes / std::ssize(streams) / cacheLine * cacheLine, 256, 2048);
-    if (stream.isWritten ? writes : reads)
-      point.prefetch(point.getMemory(stream.buffer, stream.index),
-                     bytes / getElementBytes(plan.buffers[stream.buffer].element), stream.isWritten,
-                     1);
-  }
+  code.unlessZero(needsPrefetching(code), [&] {
+    for (const Stream &stream : streams) {
+      int64_t bytes =
+          std::clamp<int64_t>(totalBytes / std::ssize(streams) / cacheLine * cacheLine, 256, 2048);
+      if (stream.isWritten ? writes : reads)
+        point.prefetch(point.getMemory(stream.buffer, stream.index),
+                       bytes / getElementBytes(plan.buffers[stream.buffer].element),
+                       stream.isWritten, 1);
+    }
+  });
 }
 
 void Schedule::emitUnits(Code &code, const Int &begin, const Int &end) const {

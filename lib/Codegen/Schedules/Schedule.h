@@ -30,6 +30,8 @@ public:
   /// What each point costs. An axis that counts chunks is the first, and adds no points.
   double pointCycles;
   bool hasChunkAxis = false;
+  /// Whether its inner loops are so short that their address arithmetic is worth optimising.
+  bool hasShortLoops;
 
 protected:
   virtual void emitUnit(Code &code, const Box &unit) const = 0;
@@ -49,10 +51,13 @@ protected:
     Index index;
     bool isWritten;
   };
+  /// 1 if the streams outgrow the second-level cache, and otherwise 0: what it holds needs no help.
+  Int needsPrefetching(Code &code) const;
   /// Keeps more lines in flight than the processor's own prefetcher does.
-  void prefetchStreams(Point &point, bool reads = true, bool writes = true) const;
+  void prefetchStreams(Code &code, Point &point, bool reads = true, bool writes = true) const;
 
   llvm::SmallVector<Stream, 0> streams;
+  double streamBytesPerPoint = 0;
 };
 
 using Schedules = std::vector<std::unique_ptr<Schedule>>;

@@ -34,6 +34,19 @@ static SmallVector<Value> transposeSquare(Code &code, SmallVector<Value> rows,
   return rows;
 }
 
+/// The addresses of the first `side` rows of a matrix, of which `count` exist. The last repeats.
+static SmallVector<Value> listRows(Code &code, Type element, const Matrix &matrix, int64_t side,
+                                   const Int &count) {
+  SmallVector<Value> rows{matrix.start};
+  // Steps need one register, where a multiple of an unknown stride for each row would spill.
+  bool takesSteps = count.is(side) && !matrix.rowStride.isStatic();
+  for (int64_t row = 1; row < side; ++row)
+    rows.push_back(takesSteps ? code.advance(rows.back(), element, matrix.rowStride)
+                              : code.advance(matrix.start, element,
+                                             smaller(row, count - 1) * matrix.rowStride));
+  return rows;
+}
+
 /// One square, of which only `rows` by `columns` exists.
 static void moveSquare(Code &code, Type element, const Matrix &from, const Matrix &to, int64_t side,
                        const Int &rows, const Int &columns) {
@@ -42,19 +55,18 @@ static void moveSquare(Code &code, Type element, const Matrix &from, const Matri
       code.prefetch(code.advance(address, element, matrix.next), /*forWriting=*/false, 2);
   };
   SmallVector<Value> square;
-  for (int64_t row = 0; row < side; ++row) {
-    Value start = code.advance(from.start, element, smaller(row, rows - 1) * from.rowStride);
+  for (Value start : listRows(code, element, from, side, rows)) {
     square.push_back(loadRun(code, start, element, side, columns));
     prefetchNext(from, start);
   }
   square = transposeSquare(code, square, getElementBytes(element));
-  for (int64_t column = 0; column < (columns.isStatic() ? columns.getConstant() : side); ++column) {
-    Int used = columns.isStatic()
-                   ? rows
-                   : code.select(code.compare(Code::Predicate::slt, column, columns), rows, 0);
-    Value start = code.advance(to.start, element, column * to.rowStride);
-    storeRun(code, square[column], start, element, used);
-    prefetchNext(to, start);
+  SmallVector<Value> targets = listRows(code, element, to, side, columns);
+  int64_t count = columns.isStatic() ? columns.getConstant() : side;
+  for (int64_t turn = 0; turn < count; ++turn) {
+    // Columns that do not exist land on the last that does, which is therefore written after them.
+    int64_t column = columns.isStatic() ? turn : count - 1 - turn;
+    storeRun(code, square[column], targets[column], element, rows);
+    prefetchNext(to, targets[column]);
   }
 }
 
@@ -66,8 +78,7 @@ static void forEachPart(Code &code, const Interval &range, int64_t side,
   code.loop(done, side, [&](const Int &offset) { body(offset, side); });
   std::optional<int64_t> remainder = range.getRemainder(side);
   if (remainder != 0)
-    code.when(code.compare(Code::Predicate::ne, left, 0),
-              [&] { body(done, remainder ? *remainder : left); });
+    code.unlessZero(left, [&] { body(done, remainder ? *remainder : left); });
 }
 
 void gk::emitTranspose(Code &code, Type element, const Matrix &from, const Matrix &to,
@@ -75,12 +86,21 @@ void gk::emitTranspose(Code &code, Type element, const Matrix &from, const Matri
   int64_t side = std::min<int64_t>(code.machine.vectorBits / 8 / getElementBytes(element),
                                    code.machine.vectorRegisters / 2);
   side = std::min(side, roundUpToPowerOfTwo(std::min(std::max(rows.most, columns.most), side)));
-  forEachPart(code, rows, side, [&](const Int &row, const Int &rowCount) {
-    forEachPart(code, columns, side, [&](const Int &column, const Int &columnCount) {
+  // The target is written in order: scattered stores cost more than scattered loads.
+  forEachPart(code, columns, side, [&](const Int &column, const Int &columnCount) {
+    forEachPart(code, rows, side, [&](const Int &row, const Int &rowCount) {
       Value source = code.advance(from.start, element, row * from.rowStride + column);
       Value target = code.advance(to.start, element, column * to.rowStride + row);
-      moveSquare(code, element, {source, from.rowStride, from.next},
-                 {target, to.rowStride, to.next}, side, rowCount, columnCount);
+      auto move = [&](const Int &nextSource, const Int &nextTarget) {
+        moveSquare(code, element, {source, from.rowStride, nextSource},
+                   {target, to.rowStride, nextTarget}, side, rowCount, columnCount);
+      };
+      if ((from.next.isStatic() && to.next.isStatic()) || !rowCount.is(side) ||
+          !columnCount.is(side))
+        return move(from.next.isStatic() ? from.next : 0, to.next.isStatic() ? to.next : 0);
+      code.when(
+          code.compare(Code::Predicate::eq, from.next + to.next, 0), [&] { move(0, 0); },
+          [&] { move(from.next, to.next); });
     });
   });
 }
@@ -90,15 +110,15 @@ bool gk::runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAn
 }
 
 void gk::emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box,
-                  HeldNodes held, const VectorLoop &loop, AxisId cross, ArrayRef<int64_t> toNext) {
+                  HeldNodes held, const VectorLoop &loop, AxisId cross, ArrayRef<Int> toNext) {
   const Interval &along = box[loop.axis], &across = box[cross];
   Point corner(code, nest, plan, box, held);
   SmallPtrSet<Value, 4> stages;
   auto findNext = [&](const Memory &memory) {
-    Extent distance = 0;
+    Int distance = 0;
     for (auto [step, stride] : llvm::zip(toNext, memory.index.strides))
-      distance += stride * step;
-    return stages.contains(memory.base) ? 0 : code.evaluate(distance);
+      distance = distance + step * code.evaluate(stride);
+    return stages.contains(memory.base) ? 0 : distance;
   };
   auto getMatrix = [&](const Memory &memory, AxisId rowAxis) {
     return Matrix{corner.getAddress(memory), code.evaluate(memory.index.strides[rowAxis]),
@@ -154,9 +174,10 @@ void gk::emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Bo
       staged.emplace_back(*stage, std::exchange(target, *stage));
   Point(code, nest, plan, box, held).forEachVector(axisBit(cross), loop, [&](Point &point) {
     point.write(writes);
-    for (const auto &[node, target] : writes)
-      if (Int next = findNext(target); !next.is(0))
-        point.prefetch(target, next, /*forWriting=*/false, 2);
+    for (const Memory &target : llvm::make_second_range(writes)) {
+      Int next = findNext(target);
+      code.unlessZero(next, [&] { point.prefetch(target, next, /*forWriting=*/false, 2); });
+    }
   });
   for (const auto &[stage, target] : staged)
     emitTranspose(code, stage.element, getMatrix(stage, cross), getMatrix(target, loop.axis),

@@ -25,7 +25,7 @@ bool runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAnalys
 /// What runs across the loop passes through the stack, transposed in registers.
 /// `toNext` is the step on each axis to the tile that is worth prefetching, or empty.
 void emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box, HeldNodes held,
-              const VectorLoop &loop, AxisId cross, llvm::ArrayRef<int64_t> toNext = {});
+              const VectorLoop &loop, AxisId cross, llvm::ArrayRef<Int> toNext = {});
 
 } // namespace gk
 
