@@ -122,6 +122,47 @@ static void checkInPlace(void) {
   CHECK(!model);
 }
 
+static void show(const GkModel *model, const char *what) {
+  char *text;
+  succeed(gkDescribeModel(model, what, &text));
+  printf("%s:\n%s", what, text);
+  free(text);
+}
+
+static void checkDescriptions(const char *path) {
+  GkModel *model;
+  succeed(gkCompileFile(path, (const char *[]){"entry=softmax", NULL}, &model));
+  const char *stages[] = {"source", "expanded", "fused", "dot", "llvm", "asm", "explain"};
+  for (size_t i = 0; i < sizeof stages / sizeof *stages; ++i)
+    show(model, stages[i]);
+  runSoftmax(model, 3);
+
+  char *text = "";
+  report(gkDescribeModel(model, "parsed", &text));
+  CHECK(!text);
+  report(gkDescribeModel(model, NULL, &text));
+  report(gkDescribeModel(NULL, "source", &text));
+  gkFreeModel(model);
+}
+
+static void checkFixedSizes(const char *path) {
+  /* y = Relu(x), where x has the shape (n). */
+  const char onnx[] = "\x08\x08\x42\x02\x10\x0d\x3a\x25"
+                      "\x0a\x0c\x0a\x01x\x12\x01y\x22\x04Relu"
+                      "\x5a\x10\x0a\x01x\x12\x0b\x0a\x09\x08\x01\x12\x05\x0a\x03\x12\x01n"
+                      "\x62\x03\x0a\x01y";
+  const size_t size = sizeof onnx - 1;
+  GkModel *model;
+  succeed(gkCompileMemory(onnx, size, "relu.onnx", NULL, &model));
+  CHECK(gkGetOutput(model, 0)->shape[0] == -1);
+  gkFreeModel(model);
+  succeed(gkCompileMemory(onnx, size, "relu.onnx", (const char *[]){"dim=n=7", NULL}, &model));
+  CHECK(gkGetInput(model, 0)->shape[0] == 7 && gkGetOutput(model, 0)->shape[0] == 7);
+  gkFreeModel(model);
+  report(gkCompileMemory(onnx, size, "relu.onnx", (const char *[]){"dim=m=7", NULL}, &model));
+  report(gkCompileFile(path, (const char *[]){"dim=n=7", NULL}, &model));
+}
+
 int main(int argc, char **argv) {
   CHECK(argc == 2);
   checkSoftmax(argv[1]);
@@ -131,6 +172,8 @@ int main(int argc, char **argv) {
   report(gkCompileFile(argv[1], (const char *[]){"colour=red", NULL}, &model));
   report(gkCompileFile(argv[1], (const char *[]){"threads=0", NULL}, &model));
   report(gkCompileFile(NULL, NULL, &model));
+  checkDescriptions(argv[1]);
+  checkFixedSizes(argv[1]);
   gkFreeModel(NULL);
   gkFreeError(NULL);
   return 0;
