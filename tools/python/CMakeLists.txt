@@ -25,12 +25,15 @@ set_target_properties(gkPython PROPERTIES
   OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package} DEFINE_SYMBOL "")
 target_link_options(gkPython PRIVATE
   LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+# A RUNPATH would hide the interpreter's RPATH, and with it the newer libstdc++ that a conda
+# environment's other packages need.
+target_link_options(gkPython PRIVATE LINKER:--disable-new-dtags)
 
 file(GLOB families CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/gk/Dialect/*.td)
 add_custom_command(OUTPUT ${package}/_ops.py
   COMMAND Python::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/generate_ops.py ${package}/_ops.py
           $<TARGET_FILE:llvm-tblgen> ${PROJECT_SOURCE_DIR}/include ${MLIR_INCLUDE_DIRS}
-  DEPENDS generate_ops.py ${families}
+  DEPENDS generate_ops.py graphkernel/_numpy.py ${families}
   VERBATIM
 )
 add_custom_target(gk-python ALL DEPENDS gkPython ${package}/_ops.py)
@@ -55,8 +58,6 @@ endif()
 # The wheel. scikit-build-core adds the Python sources.
 include(Licences)
 target_link_options(gkPython PRIVATE LINKER:--gc-sections)
-# Unlike a RUNPATH, an RPATH also finds what the carried libraries need in turn.
-target_link_options(gkPython PRIVATE LINKER:--disable-new-dtags)
 set_target_properties(gkPython PROPERTIES INSTALL_RPATH $ORIGIN/lib)
 install(TARGETS gkPython RUNTIME_DEPENDENCY_SET carried DESTINATION graphkernel COMPONENT Python)
 install(RUNTIME_DEPENDENCY_SET carried PRE_EXCLUDE_REGEXES ${GK_SYSTEM_LIBRARIES} "^libz[.]so"

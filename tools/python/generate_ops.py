@@ -5,6 +5,7 @@ usage: generate_ops.py OUTPUT TBLGEN GK_INCLUDE_DIR INCLUDE_DIR...
 
 import json
 import keyword
+import re
 import subprocess
 import sys
 import textwrap
@@ -226,12 +227,19 @@ def read_records(tblgen: str, folders: list[str]) -> Record:
     return records
 
 
+def read_numpy_names() -> list[str]:
+    """The package's function of such a name has NumPy's conventions, and is not the op's."""
+    source = Path(__file__).with_name("graphkernel").joinpath("_numpy.py").read_text()
+    return re.findall(r'"(\w+)"', source.partition("__all__ = [")[2].partition("]")[0])
+
+
 def main(output: str, tblgen: str, *folders: str) -> None:
     records = read_records(tblgen, list(folders))
     ops = [records[name] for name in records["!instanceof"]["Gk_Op"]]
     functions = [Function(records, op) for op in ops if op["opName"] not in LEFT_OUT]
     # Sizes are dynamic only in the graphs of the PyTorch back end, so users need no ops on them.
-    public = [function.name for function in functions if not function.works_on_sizes]
+    public = {function.name for function in functions if not function.works_on_sizes}
+    public -= set(read_numpy_names())
     parts = [f"{HEADER}\n__all__ = {sorted(public)}\n", *map(str, functions)]
     Path(output).write_text("\n\n".join(parts))
 

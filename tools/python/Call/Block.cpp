@@ -15,6 +15,8 @@ namespace gk::python {
 
 /// Below this, malloc reuses memory well enough.
 constexpr size_t leastKeptBytes = 64 << 10;
+/// Below this, aligning a block to a cache line takes longer than it saves.
+constexpr size_t leastAlignedBytes = 1 << 10;
 constexpr size_t mostBytesInCache = 256 << 20;
 constexpr size_t cacheLineBytes = 64, hugePageBytes = 2 << 20;
 
@@ -74,17 +76,21 @@ static bool isKept(size_t capacity) {
   return capacity >= leastKeptBytes && capacity <= mostBytesInCache;
 }
 
-Block::Block(size_t size) : bytes(size) {
-  size_t capacity = getCapacity(bytes);
-  if (isKept(capacity))
-    memory = Cache::get().take(capacity);
-  if (memory)
-    return;
+static void *allocate(size_t capacity) {
+  if (capacity < leastAlignedBytes)
+    return std::malloc(capacity);
+  if (void *kept = isKept(capacity) ? Cache::get().take(capacity) : nullptr)
+    return kept;
   bool isHuge = capacity >= 2 * hugePageBytes;
-  if (posix_memalign(&memory, isHuge ? hugePageBytes : cacheLineBytes, capacity) != 0)
-    throw std::bad_alloc();
-  if (isHuge)
+  void *memory = nullptr;
+  if (posix_memalign(&memory, isHuge ? hugePageBytes : cacheLineBytes, capacity) == 0 && isHuge)
     madvise(memory, capacity, MADV_HUGEPAGE);
+  return memory;
+}
+
+Block::Block(size_t size) : memory(allocate(getCapacity(size))), bytes(size) {
+  if (!memory)
+    throw std::bad_alloc();
 }
 
 Block::~Block() {

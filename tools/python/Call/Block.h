@@ -20,7 +20,7 @@ public:
   size_t size() const { return bytes; }
 
 private:
-  void *memory = nullptr;
+  void *memory;
   size_t bytes;
 };
 

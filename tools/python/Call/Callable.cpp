@@ -5,7 +5,8 @@
 #include "NumPy.h"
 #include "Torch.h"
 
-#include <algorithm>
+#include <array>
+#include <memory_resource>
 
 namespace gk::python {
 
@@ -66,8 +67,7 @@ class Call {
 public:
   Call(PyObject *self, PyObject *arguments, bool givesTensors)
       : self(self), arguments(arguments), layout(*Callable::of(self).layout),
-        givesTensors(givesTensors), buffers(layout.inputs.size()), inputs(layout.inputs.size()),
-        outputs(layout.outputs.size()), sizes(layout.outputAxes) {}
+        givesTensors(givesTensors) {}
 
   /// Fails unless every argument can be used as it is. No buffer has the type bfloat16, so Python
   /// passes such an array as uint16 once it has `checked` the types.
@@ -125,9 +125,13 @@ private:
   const Layout &layout;
   const Torch *torch = Torch::find();
   bool givesTensors;
-  std::vector<Buffer> buffers;
-  std::vector<DLTensor> inputs, outputs;
-  std::vector<int64_t> sizes;
+  // A small call should not wait for malloc.
+  std::array<std::byte, 2048> stack;
+  std::pmr::monotonic_buffer_resource arena{stack.data(), stack.size()};
+  std::pmr::vector<Buffer> buffers{layout.inputs.size(), &arena};
+  std::pmr::vector<DLTensor> inputs{layout.inputs.size(), &arena};
+  std::pmr::vector<DLTensor> outputs{layout.outputs.size(), &arena};
+  std::pmr::vector<int64_t> sizes{layout.outputAxes, &arena};
 };
 
 } // namespace

@@ -28,7 +28,19 @@ static std::optional<uint8_t> getTypeCode(std::string_view format) {
   return std::nullopt;
 }
 
+static PyObject *getArrayType() {
+  // The GIL guards it. A static's own guard could deadlock with the GIL.
+  static PyObject *type;
+  if (!type)
+    type =
+        own(PyObject_GetAttrString(own(PyImport_ImportModule("numpy")).get(), "ndarray")).release();
+  return type;
+}
+
 bool Buffer::view(PyObject *object, bool writable, DLTensor &tensor) {
+  // A subclass, such as a masked array, may mean more than its buffer says.
+  if (reinterpret_cast<PyObject *>(Py_TYPE(object)) != getArrayType())
+    return false;
   int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | (writable ? PyBUF_WRITABLE : 0);
   if (PyObject_GetBuffer(object, &buffer, flags) != 0) {
     PyErr_Clear();
@@ -75,18 +87,12 @@ struct Memory {
 } // namespace
 
 Object allocateArray(DLTensor &tensor, size_t bytes, PyObject *dtype) {
-  // The GIL guards these. A static's own guard could deadlock with it.
-  static PyTypeObject *memoryType;
-  static PyObject *arrayType;
-  if (!arrayType) {
-    memoryType = Memory::createType();
-    Object numpy = own(PyImport_ImportModule("numpy"));
-    arrayType = own(PyObject_GetAttrString(numpy.get(), "ndarray")).release();
-  }
+  static PyTypeObject *memoryType = Memory::createType();
   Object memory = own(PyType_GenericAlloc(memoryType, 0));
   tensor.data = (Memory::of(memory.get()).block = new Block(bytes))->data();
   Object shape = makeShape(tensor.shape, tensor.ndim);
-  return own(PyObject_CallFunctionObjArgs(arrayType, shape.get(), dtype, memory.get(), nullptr));
+  return own(
+      PyObject_CallFunctionObjArgs(getArrayType(), shape.get(), dtype, memory.get(), nullptr));
 }
 
 } // namespace gk::python

@@ -14,7 +14,7 @@ public:
   Buffer(const Buffer &) = delete;
   ~Buffer() { PyBuffer_Release(&buffer); }
 
-  /// Fails unless the object exports row-major numbers in this machine's byte order.
+  /// Fails unless the object is an `ndarray` of row-major numbers in this machine's byte order.
   bool view(PyObject *object, bool writable, DLTensor &tensor);
 
 private:

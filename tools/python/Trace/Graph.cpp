@@ -149,7 +149,7 @@ std::string Graph::print(bool elide) {
     OwningOpRef<ModuleOp> finished = finish();
     OpPrintingFlags flags;
     if (elide)
-      flags.elideLargeResourceString(0);
+      flags.elideLargeElementsAttrs(maxDenseElements).elideLargeResourceString(0);
     llvm::raw_string_ostream stream(text);
     if (finished)
       finished->print(stream, flags);

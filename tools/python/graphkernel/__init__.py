@@ -1,7 +1,6 @@
 """Compiles tensor graphs to fused CPU kernels, and calls them on NumPy arrays or torch tensors."""
 
-# The order matters: a function with NumPy's conventions replaces the dialect's op of its name.
-# ruff: noqa: F403, I001
+# ruff: noqa: F403
 
 from typing import Any as _Any
 
@@ -9,9 +8,9 @@ from ._compile import compile as compile
 from ._jit import jit as jit
 from ._model import Model as Model
 from ._native import Error as Error
-from ._tensor import Tensor as Tensor
-from ._ops import *
 from ._numpy import *
+from ._ops import *
+from ._tensor import Tensor as Tensor
 
 
 def __getattr__(name: str) -> _Any:

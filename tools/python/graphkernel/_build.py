@@ -6,9 +6,7 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-import numpy as np
-
-from . import _dtypes, _graph, _mlir, _tensor
+from . import _arrays, _dtypes, _graph, _mlir, _tensor
 from ._dtypes import DType, DTypeLike
 
 if TYPE_CHECKING:
@@ -30,20 +28,13 @@ def to_tensor(value: Any, dtype: DType | None = None) -> _tensor.Tensor:
     graph = _graph.current()
     if isinstance(value, _graph.Size):
         return graph.scalar(value, dtype or "int64")
+    if not (_dtypes.is_number(value) or _arrays.is_array(value) or isinstance(value, list | tuple)):
+        raise graph.error(f"expected a tensor, an array or a number, but got {value!r}")
     if dtype is None or not _dtypes.is_number(value):
         return graph.constant(value)
-    if not _fits(value, dtype):
+    if not dtype.holds(value):
         raise graph.error(f"{dtype} cannot hold {value!r}")
     return graph.scalar(value, dtype)
-
-
-def _fits(number: complex, dtype: DType) -> bool:
-    if isinstance(number, complex):
-        return dtype.kind == "c"
-    if dtype.kind in "iu":
-        limits = np.iinfo(str(dtype))
-        return bool(limits.min <= number <= limits.max and number == int(number))
-    return dtype.kind != "b" or number in (0, 1)
 
 
 def listed(numbers: Any) -> list[Any]:
@@ -137,7 +128,7 @@ class Op:
             # An empty list of tensors is for the extension to refuse.
             return operands[result][0].dtype if operands[result] else DType(float)
         if choice is not None:
-            return DType(choice)
+            return self.graph.get_dtype(choice)
         if result in ("i1", "i64", "integer"):
             return DType(bool if result == "i1" else int)
         first: DType = operands[0][0].dtype

@@ -1,5 +1,6 @@
 """Element types, under NumPy's names."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,19 @@ class DType(str):
     @property
     def mlir(self) -> str:
         return _TYPES[self][0]
+
+    def holds(self, number: complex) -> bool:
+        """Whether the number converts without changing, but for a float's rounding."""
+        if isinstance(number, complex):
+            return self.kind == "c"
+        if self.kind in "iu":
+            limits = np.iinfo(str(self))
+            return bool(limits.min <= number <= limits.max and number == int(number))
+        return self.kind != "b" or number in (0, 1)
+
+    def spell(self, shape: Iterable[int | None]) -> str:
+        """Such as "float32[?, 8]"."""
+        return f"{self}[{', '.join('?' if size is None else str(size) for size in shape)}]"
 
 
 FROM_MLIR = {mlir: DType(name) for name, (mlir, _) in _TYPES.items()}

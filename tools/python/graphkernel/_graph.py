@@ -64,7 +64,7 @@ class Graph:
         self, shape: Sequence[int | None], dtype: DTypeLike, name: str = ""
     ) -> _tensor.Tensor:
         """A size of None is dynamic."""
-        type_ = _mlir.tensor_type(shape, DType(dtype))
+        type_ = _mlir.tensor_type(shape, self.get_dtype(dtype))
         self._inputs.append(
             self._wrap(_native.add_input(self._handle, type_, name, self._locate()))
         )
@@ -73,7 +73,10 @@ class Graph:
     def constant(self, value: Any) -> _tensor.Tensor:
         """A copy of an array or a tensor."""
         array = value if _arrays.is_torch_tensor(value) else _arrays.to_array(value)
-        type_, data = _mlir.tensor_type(array.shape, DType(array.dtype)), _arrays.get_bytes(array)
+        type_, data = (
+            _mlir.tensor_type(array.shape, self.get_dtype(array.dtype)),
+            _arrays.get_bytes(array),
+        )
         result: _tensor.Tensor = self._wrap(
             _native.add_constant(self._handle, type_, data, self._locate())
         )
@@ -81,7 +84,7 @@ class Graph:
 
     def scalar(self, number: complex | Size, dtype: DTypeLike) -> _tensor.Tensor:
         """A tensor of rank 0. The number converts as gk.cast does."""
-        dtype = DType(dtype)
+        dtype = self.get_dtype(dtype)
         result: _tensor.Tensor
         if isinstance(number, Size):
             (result,) = self.add_op("from_size", [[number]], {}, [dtype])
@@ -111,6 +114,9 @@ class Graph:
         """The graph as MLIR. `elide` leaves the large constants out."""
         return _native.print_graph(self._handle, elide)
 
+    def __str__(self) -> str:
+        return self.ir()
+
     def add_op(
         self,
         name: str,
@@ -120,6 +126,12 @@ class Graph:
     ) -> tuple[Any, ...]:
         """The results of an op, given a group of values for each of its operands."""
         return tuple(map(self._wrap, self._create(name, operands, attributes, dtypes)))
+
+    def get_dtype(self, dtype: DTypeLike) -> DType:
+        try:
+            return DType(dtype)
+        except (Error, TypeError) as cause:
+            raise self.error(str(cause)) from None
 
     def error(self, message: str) -> Error:
         """An error at the place that is being traced, worded as the compiler's are."""
@@ -148,12 +160,17 @@ class Graph:
             return self._create("size", [], {"value": _mlir.integer(value)})[0][0]
         if value._graph is not self:
             raise self.error("this tensor belongs to another trace: pass it as an argument")
+        if isinstance(value, _tensor.Tensor) and value._is_stale():
+            raise self.error(
+                "this is a view of a tensor that has since been updated: copy it first"
+            )
         return value._id
 
     def _wrap(self, value: _native.Value) -> Any:
         id_, element, sizes = value
         if element != "index":
-            return _tensor.Tensor(self, id_, _dtypes.FROM_MLIR[element], sizes)
+            shape = tuple(None if size < 0 else size for size in sizes)
+            return _tensor.Tensor(self, id_, _dtypes.FROM_MLIR[element], shape)
         return Size(self, id_) if sizes is None else sizes
 
 
@@ -191,10 +208,17 @@ class Size:
     def __rfloordiv__(self, other: int) -> Size | int:
         return self._combine("/", other, self)
 
-    def max(self, other: Size | int) -> Size | int:
-        return self._combine(">", self, other)
-
-    def min(self, other: Size | int) -> Size | int:
-        return self._combine("<", self, other)
-
     __radd__, __rmul__ = __add__, __mul__
+
+
+def _pick(operator: str, lhs: Size | int, rhs: Size | int) -> Size | int:
+    result: Size | int = current().add_op(f"size{operator}", [[lhs], [rhs]], {})[0]
+    return result
+
+
+def larger(lhs: Size | int, rhs: Size | int) -> Size | int:
+    return _pick(">", lhs, rhs)
+
+
+def smaller(lhs: Size | int, rhs: Size | int) -> Size | int:
+    return _pick("<", lhs, rhs)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import numbers
 import operator
 from typing import TYPE_CHECKING, Any
 
-from . import _build, _graph, _numpy, _ops
+from . import _build, _graph, _ops
 
 if TYPE_CHECKING:
     from ._tensor import Tensor
@@ -27,42 +28,47 @@ def _fill_ellipsis(x: Tensor, keys: tuple[Any, ...]) -> list[Any]:
 
 
 def _is_integer(key: Any) -> bool:
-    return hasattr(key, "__index__") and not isinstance(key, bool) and not getattr(key, "ndim", 0)
+    return isinstance(key, numbers.Integral) and not isinstance(key, bool)
 
 
-def _get_bounds(key: slice) -> tuple[int, int, int]:
+def _get_bounds(key: slice) -> tuple[int, ...]:
     step = 1 if key.step is None else key.step
-    first, last = (0, _FAR) if step > 0 else (-1, -_FAR)
-    return first if key.start is None else key.start, last if key.stop is None else key.stop, step
+    defaults = (0, _FAR, 1) if step > 0 else (-1, -_FAR, -1)
+    return tuple(
+        default if bound is None else max(-_FAR, min(operator.index(bound), _FAR))
+        for bound, default in zip((key.start, key.stop, step), defaults)
+    )
+
+
+def _cut(x: Tensor, keys: list[Any]) -> Tensor:
+    """Applies the integers and the slices among the keys, one for each axis."""
+    bounds = []
+    for axis, (key, size) in enumerate(zip(keys, x.shape)):
+        if _is_integer(key):
+            place = operator.index(key)
+            if isinstance(size, int) and not -size <= place < size:
+                raise _graph.current().error(f"index {place} is outside axis {axis} of {x.shape}")
+            key = slice(place, place + 1 or None)
+        bounds.append(_get_bounds(key if isinstance(key, slice) else slice(None)))
+    if any(each != (0, _FAR, 1) for each in bounds):
+        x = _ops.strided_slice(x, *zip(*bounds))
+    return _ops.reshape(x, [size for size, key in zip(x.shape, keys) if not _is_integer(key)])
 
 
 def index(x: Tensor, key: Any) -> Tensor:
     keys = _fill_ellipsis(x, key if isinstance(key, tuple) else (key,))
-    bounds, dropped, lookups = [], [], []
-    for axis, key in enumerate(key for key in keys if key is not None):
-        if _is_integer(key):
-            place, size = operator.index(key), x.shape[axis]
-            if isinstance(size, int) and not -size <= place < size:
-                raise _graph.current().error(f"index {place} is outside axis {axis} of {x.shape}")
-            key = slice(place, place + 1 or None)
-            dropped.append(axis)
-        bounds.append(_get_bounds(key if isinstance(key, slice) else slice(None)))
-    if any(each != (0, _FAR, 1) for each in bounds):
-        x = _ops.strided_slice(x, *zip(*bounds))
-    if dropped:
-        x = _ops.reshape(x, [size for axis, size in enumerate(x.shape) if axis not in dropped])
-
+    result = _cut(x, [key for key in keys if key is not None])
+    # A key for each axis of the result.
     kept = [key for key in keys if not _is_integer(key)]
     if added := [axis for axis, key in enumerate(kept) if key is None]:
-        x = _numpy.expand_dims(x, added)
-    for axis, key in enumerate(kept):
-        if key is not None and not isinstance(key, slice):
-            lookups.append((_build.to_tensor(key), axis))
+        result = _ops.expand_dims(result, added)
+    lookups = [axis for axis, key in enumerate(kept) if not isinstance(key, slice | None)]
     if not lookups:
-        return x
-    if len(lookups) > 1 or dropped or lookups[0][0].dtype.kind not in "iu":
+        return result._as_view_of(x)
+    places = _build.to_tensor(kept[lookups[0]])
+    if len(lookups) > 1 or len(kept) < len(keys) or places.dtype.kind not in "iu":
         raise _graph.current().error(
             "a tensor in an index must hold integers, and stand only among slices; "
             "see also graphkernel.where and graphkernel.gather_nd"
         )
-    return _ops.take(x, *lookups[0])
+    return _ops.take(result, places, lookups[0])

@@ -110,6 +110,12 @@ def _name(function: Callable[..., Any]) -> Iterator[str]:
     yield from (f"*args[{index}]" for index in itertools.count())
 
 
+def _remember(cache: dict[Hashable, Any], key: Hashable, value: Any) -> None:
+    cache[key] = value
+    for oldest in list(cache)[:-_MOST_TRACES]:
+        cache.pop(oldest, None)
+
+
 class Function:
     """What `jit` returns. Call it as you would the function."""
 
@@ -117,14 +123,25 @@ class Function:
         functools.update_wrapper(self, function)
         self._function, self._options = function, options
         self._traces: dict[Hashable, _Trace] = {}
+        # Those whose arguments are all arrays, under a key that is quicker to make.
+        self._shortcuts: dict[Hashable, Callable[..., Any]] = {}
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        key: tuple[Any, ...] = ()
+        for arg in args:
+            key += getattr(arg, "shape", None), getattr(arg, "dtype", None)
+        if not kwargs and (call := self._shortcuts.get(key)):
+            return call(*args)
         arrays: list[Any] = []
         try:
             trace = self._find_trace(args, kwargs, arrays)
         except _Nested:
             trace = None
-        return trace.call(*arrays) if trace else self._function(*args, **kwargs)
+        if trace is None:
+            return self._function(*args, **kwargs)
+        if not kwargs and all(map(_arrays.is_array, args)):
+            _remember(self._shortcuts, key, trace.call)
+        return trace.call(*arrays)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else functools.partial(self, instance)
@@ -136,9 +153,8 @@ class Function:
     def _find_trace(self, args: Any, kwargs: Any, arrays: list[Any]) -> _Trace:
         key = _identify((args, kwargs) if kwargs else args, arrays), not kwargs
         if (trace := self._traces.get(key)) is None:
-            trace = self._traces[key] = _Trace(self._function, args, kwargs, self._options)
-            for oldest in list(self._traces)[:-_MOST_TRACES]:
-                self._traces.pop(oldest, None)
+            trace = _Trace(self._function, args, kwargs, self._options)
+            _remember(self._traces, key, trace)
         return trace
 
 

@@ -7,12 +7,9 @@ from typing import SupportsIndex
 
 from ._dtypes import DType
 
-# MLIR's `ShapedType::kDynamic`.
-DYNAMIC = -(2**63)
-
 
 def _fit(number: SupportsIndex) -> int:
-    if not DYNAMIC <= (value := operator.index(number)) < 2**63:
+    if not -(2**63) <= (value := operator.index(number)) < 2**63:
         raise OverflowError(f"{value} does not fit in 64 bits")
     return value
 

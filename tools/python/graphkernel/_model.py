@@ -14,7 +14,7 @@ class Parameter(NamedTuple):
     """An input or an output."""
 
     name: str
-    dtype: str
+    dtype: _dtypes.DType
     shape: tuple[int | None, ...]
     """A dynamic size is None."""
     overwrites: int | None
@@ -55,7 +55,7 @@ class Model(_native.Callable):
 
     def __repr__(self) -> str:
         def spell(parameters: tuple[Parameter, ...]) -> str:
-            return ", ".join(f"{p.name}: {p.dtype}{list(p.shape)}" for p in parameters)
+            return ", ".join(f"{p.name}: {p.dtype.spell(p.shape)}" for p in parameters)
 
         return f"<graphkernel.Model ({spell(self.inputs)}) -> ({spell(self.outputs)})>"
 
@@ -114,8 +114,11 @@ class _ArrayArgument:
     def __init__(self, value: Any, parameter: Parameter, is_written: bool) -> None:
         self.value = value
         if _dtypes.is_number(value):
-            dtype = _dtypes.promote([_dtypes.DType(parameter.dtype)], [value])
-            self.array = np.array(value, _dtypes.to_numpy(dtype))
+            if not parameter.dtype.holds(value):
+                raise Error(f"'{parameter.name}' must hold {parameter.dtype}, but is {value}")
+            self.array = np.array(value, _dtypes.to_numpy(parameter.dtype))
+        elif isinstance(value, np.ma.MaskedArray):
+            raise Error(f"'{parameter.name}' is a masked array: fill it first")
         else:
             self.array = _arrays.to_array(value)
         _check_dtype(self.array.dtype, parameter)
@@ -125,12 +128,12 @@ class _ArrayArgument:
             raise _refuse_write(parameter, "is a broadcast")
         if is_written and not self.array.flags.writeable:
             raise _refuse_write(parameter, "is read-only")
-        self.copy = _arrays.pack_array(self.array)
-        self.packed = self.copy.view(np.uint16) if parameter.dtype == "bfloat16" else self.copy
+        copy = _arrays.pack_array(self.array)
+        self.packed = copy.view(np.uint16) if parameter.dtype == "bfloat16" else copy
 
     def write_back(self) -> Any:
-        if self.copy is not self.array:
-            self.array[...] = self.copy
+        if not np.may_share_memory(self.packed, self.array):
+            self.array[...] = self.packed.view(self.array.dtype.newbyteorder("="))
         return self.value
 
 
@@ -143,6 +146,8 @@ class _TorchArgument:
             raise Error(f"{name} must be on the CPU, but is on '{tensor.device}'")
         if tensor.layout != torch.strided or tensor.is_nested:
             raise Error(f"{name} must be a dense tensor")
+        if not torch._C._has_storage(tensor):
+            raise Error(f"{name} has no memory that a kernel could read")
         if tensor.requires_grad and torch.is_grad_enabled():
             raise Error(f"{name} requires a gradient: detach it, or call under torch.no_grad()")
         _check_dtype(tensor.dtype, parameter)

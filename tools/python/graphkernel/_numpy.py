@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from . import _build, _dtypes, _graph, _ops
-from ._dtypes import DType, DTypeLike
+from ._dtypes import DTypeLike
 
 if TYPE_CHECKING:
     from ._build import Operand, SizeLike
@@ -52,7 +52,7 @@ def promote(*operands: Operand) -> list[Tensor]:
 
 def astype(x: Operand, dtype: DTypeLike) -> Tensor:
     x = _build.to_tensor(x)
-    return x if x.dtype == DType(dtype) else _ops.cast(x, dtype=dtype)
+    return x if x.dtype == dtype else _ops.cast(x, dtype=dtype)
 
 
 def _to_inexact(x: Operand) -> Tensor:
@@ -148,7 +148,7 @@ def _find(combiner: Literal["max", "min"], x: Operand, axis: int | None, keepdim
     if axis is not None:
         return _ops.arg_reduce(x, combiner, axis, keepdims)[0]
     x = _build.to_tensor(x)
-    return reshape(_find(combiner, reshape(x, -1), 0, False), [1] * x.ndim if keepdims else [])
+    return _ops.reshape(_find(combiner, reshape(x, -1), 0, False), [1] * x.ndim * keepdims)
 
 
 def argmax(x: Operand, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
@@ -169,7 +169,7 @@ def reshape(x: Operand, shape: SizeLike | Sequence[SizeLike]) -> Tensor:
     x, sizes = _build.to_tensor(x), _build.listed(shape)
     if sizes.count(-1) == 1 and (known := math.prod(size for size in sizes if size != -1)):
         sizes[sizes.index(-1)] = math.prod(x.shape) // known
-    return _ops.reshape(x, sizes)._as_view()
+    return _ops.reshape(x, sizes)._as_view_of(x)
 
 
 def _normalize(axes: Any, rank: int) -> list[int]:
@@ -181,7 +181,7 @@ def transpose(x: Operand, axes: Sequence[int] | None = None) -> Tensor:
     """Axis i of the result is axis `axes[i]` of x. By default the axes are reversed."""
     x = _build.to_tensor(x)
     order = range(x.ndim)[::-1] if axes is None else _normalize(axes, x.ndim)
-    return _ops.transpose(x, order)._as_view()
+    return _ops.transpose(x, order)._as_view_of(x)
 
 
 def expand_dims(x: Operand, axis: int | Sequence[int]) -> Tensor:
@@ -190,19 +190,19 @@ def expand_dims(x: Operand, axis: int | Sequence[int]) -> Tensor:
     places = sorted(_normalize(axes, x.ndim + len(axes)))
     if len(set(places)) < len(places) or builtins.min(places, default=0) < 0:
         raise _graph.current().error(f"{axis} are not distinct axes of rank {x.ndim + len(axes)}")
-    return _ops.expand_dims(x, places)._as_view()
+    return _ops.expand_dims(x, places)._as_view_of(x)
 
 
 def squeeze(x: Operand, axis: Axes = None) -> Tensor:
     """Drops these axes, which must have size 1, or by default all that have."""
     x = _build.to_tensor(x)
     if axis is None:
-        return _ops.squeeze(x)._as_view()
+        return _ops.squeeze(x)._as_view_of(x)
     axes = _build.listed(axis)
     result = _ops.squeeze(x, axes) if axes else x
     if result.ndim != x.ndim - len(axes):
         raise _graph.current().error(f"cannot squeeze axis {axis} of {x.shape}: its size is not 1")
-    return result._as_view()
+    return result._as_view_of(x)
 
 
 def concatenate(tensors: Sequence[Operand], axis: int = 0) -> Tensor:

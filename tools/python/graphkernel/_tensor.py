@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NoReturn, Self
 
-from . import _graph, _indexing, _mlir, _numpy, _ops
+from . import _graph, _indexing, _numpy, _ops
 
 if TYPE_CHECKING:
     from ._build import Operand
@@ -24,8 +25,16 @@ def _arithmetic(function: Callable[[Any, Any], Tensor]) -> tuple[Binary, Binary,
     )
 
 
-def _promoting(name: str, *attributes: str) -> Callable[[Any, Any], Tensor]:
-    return lambda x, y: getattr(_ops, name)(*_numpy.promote(x, y), *attributes)
+def _promoting(name: str, *attributes: str, on_bools: str = "") -> Callable[[Any, Any], Tensor]:
+    """The op of this name, on operands of their common type."""
+
+    def apply(lhs: Any, rhs: Any) -> Tensor:
+        x, y = _numpy.promote(lhs, rhs)
+        return getattr(_ops, on_bools if on_bools and x.dtype == "bool" else name)(
+            x, y, *attributes
+        )
+
+    return apply
 
 
 class Tensor:
@@ -35,11 +44,14 @@ class Tensor:
     """
 
     # NumPy then leaves `array + tensor` to `__radd__`.
-    __array_ufunc__ = None
+    __array_priority__ = 100
 
-    def __init__(self, graph: _graph.Graph, id_: int, dtype: DType, sizes: tuple[int, ...]) -> None:
+    def __init__(
+        self, graph: _graph.Graph, id_: int, dtype: DType, sizes: tuple[int | None, ...]
+    ) -> None:
         self._graph, self._id, self._dtype, self._sizes = graph, id_, dtype, sizes
-        self._is_view = False
+        # What in NumPy would own this one's memory, and the id that it had then.
+        self._base: tuple[Tensor, int] | None = None
 
     @property
     def dtype(self) -> DType:
@@ -49,8 +61,7 @@ class Tensor:
     @property
     def shape(self) -> tuple[Any, ...]:
         return tuple(
-            _ops.dim(self, axis) if size == _mlir.DYNAMIC else size
-            for axis, size in enumerate(self._sizes)
+            _ops.dim(self, axis) if size is None else size for axis, size in enumerate(self._sizes)
         )
 
     @property
@@ -62,12 +73,11 @@ class Tensor:
         return math.prod(self.shape)
 
     def __repr__(self) -> str:
-        sizes = ", ".join("?" if size == _mlir.DYNAMIC else str(size) for size in self._sizes)
-        return f"<graphkernel.Tensor {self.dtype}[{sizes}]>"
+        return f"<graphkernel.Tensor {self.dtype.spell(self._sizes)}>"
 
-    __add__, __radd__, __iadd__ = _arithmetic(_promoting("add"))
+    __add__, __radd__, __iadd__ = _arithmetic(_promoting("add", on_bools="or_"))
     __sub__, __rsub__, __isub__ = _arithmetic(_promoting("sub"))
-    __mul__, __rmul__, __imul__ = _arithmetic(_promoting("mul"))
+    __mul__, __rmul__, __imul__ = _arithmetic(_promoting("mul", on_bools="and_"))
     __mod__, __rmod__, __imod__ = _arithmetic(_promoting("floor_mod"))
     __pow__, __rpow__, __ipow__ = _arithmetic(_promoting("pow"))
     __and__, __rand__, __iand__ = _arithmetic(_promoting("and_"))
@@ -97,7 +107,7 @@ class Tensor:
         return _ops.complex_abs(self) if self.dtype.kind == "c" else _ops.abs(self)
 
     def copy(self) -> Tensor:
-        return Tensor(self._graph, self._id, self._dtype, self._sizes)
+        return Tensor(self._graph, self._graph._get_id(self), self._dtype, self._sizes)
 
     def astype(self, dtype: DTypeLike) -> Tensor:
         return _ops.cast(self, dtype=dtype)
@@ -125,12 +135,12 @@ class Tensor:
         return _numpy.transpose(self)
 
     def __getitem__(self, key: Any) -> Tensor:
-        return _indexing.index(self, key)._as_view()
+        return _indexing.index(self, key)
 
     def __len__(self) -> int:
         if not self._sizes:
             raise TypeError("a tensor of rank 0 has no length")
-        return self._sizes[0]
+        return operator.index(self.shape[0])
 
     def __iter__(self) -> Iterator[Tensor]:
         return (self[index] for index in range(len(self)))
@@ -140,14 +150,16 @@ class Tensor:
             raise self._graph.error("only a whole tensor can be assigned: use graphkernel.where")
         self._assign(_numpy.full(self.shape, value, self.dtype))
 
-    def _as_view(self) -> Tensor:
-        """Marks what in NumPy would share its memory with another array."""
+    def _as_view_of(self, other: Tensor) -> Tensor:
         view = self.copy()
-        view._is_view = True
+        view._base = other._base or (other, other._id)
         return view
 
+    def _is_stale(self) -> bool:
+        return self._base is not None and self._base[0]._id != self._base[1]
+
     def _assign(self, value: Tensor) -> Self:
-        if self._is_view:
+        if self._base:
             raise self._graph.error("a view cannot be updated in place: write x = x + y")
         kinds = "buifc"
         if value._sizes != self._sizes or kinds.index(value.dtype.kind) > kinds.index(

@@ -1,0 +1,318 @@
+"""torch.compile(backend="graphkernel") gives what eager PyTorch gives."""
+
+import copy
+import logging
+import re
+
+import pytest
+
+torch = pytest.importorskip("torch")
+
+import graphkernel
+from torch.nn import functional
+from torch.testing import assert_close
+from torch_models import BertLayer, LlamaBlock, ResidualNet
+
+
+class Log:
+    """What the back end says that it did."""
+
+    def __init__(self, caplog):
+        self.caplog = caplog
+
+    @property
+    def segments(self):
+        return [message for message in self.caplog.messages if message.startswith("compiling")]
+
+    @property
+    def ops(self):
+        return set(re.findall(r"gk\.(\w+)", "".join(self.segments)))
+
+    @property
+    def left(self):
+        return set(re.findall(r"left to PyTorch: ([^,]+),", "\n".join(self.caplog.messages)))
+
+
+@pytest.fixture
+def log(caplog):
+    torch.compiler.reset()
+    torch.manual_seed(0)
+    caplog.set_level(logging.DEBUG, "graphkernel")
+    return Log(caplog)
+
+
+def compile(function, **options):
+    return torch.compile(function, backend="graphkernel", fullgraph=True, **options)
+
+
+def check(function, *inputs, compiled=None):
+    """Compares the results with their strides, and the inputs as the call leaves them."""
+    ours, theirs = copy.deepcopy(inputs), copy.deepcopy(inputs)
+    compiled = compile(function) if compiled is None else compiled
+    with torch.no_grad():
+        results = compiled(*ours)
+        assert_close(results, function(*theirs), equal_nan=True, check_stride=True)
+    assert_close(ours, theirs, equal_nan=True)
+
+
+def test_llama_block_is_one_segment_of_composites(log):
+    check(LlamaBlock(), torch.randn(2, 7, 64))
+    assert (len(log.segments), log.left) == (1, set())
+    assert {"rms_norm", "attention", "silu", "dense"} <= log.ops
+
+
+def test_bert_layer(log):
+    check(BertLayer().eval(), torch.tensor([[5, 99, 3, 0, 0], [1, 2, 3, 4, 5]]))
+    assert (len(log.segments), log.left) == (1, set())
+    assert {"layer_norm", "softmax", "gelu"} <= log.ops
+
+
+def test_convolutions_on_channels_last(log):
+    model = ResidualNet().eval().to(memory_format=torch.channels_last)
+    check(model, torch.randn(2, 3, 9, 9).to(memory_format=torch.channels_last))
+    assert log.left <= {"aten.as_strided.default"}  # How PyTorch lays out the global pool's result.
+    assert {"conv", "batch_norm", "max_pool", "group_norm", "log_softmax"} <= log.ops
+
+
+@pytest.mark.parametrize(
+    ("kind", "shape"), [(LlamaBlock, (2, 5, 64)), (ResidualNet, (4, 3, 6, 6))], ids=["llama", "net"]
+)
+def test_training(log, kind, shape):
+    # In f64, where the order of a sum cannot hide a fault or fake one.
+    ours, x = kind().double(), torch.randn(shape, dtype=torch.float64)
+    theirs = copy.deepcopy(ours)
+    losses = [model(x).square().mean() for model in (compile(ours), theirs)]
+    forward_segments = len(log.segments)
+    for loss in losses:
+        loss.backward()
+    assert_close(*losses)
+    assert_close(ours.state_dict(), theirs.state_dict())
+    assert_close(*([p.grad for p in model.parameters()] for model in (ours, theirs)))
+    assert 0 < forward_segments < len(log.segments)
+
+
+def test_gradient_within_no_grad(log):
+    def slope(x, weight):
+        return torch.func.grad(lambda x: functional.rms_norm(x, [4], weight).sin().sum())(x)
+
+    def tangent(x, weight):
+        return torch.func.jvp(lambda x: functional.linear(x, weight), (x,), (x.cos(),))
+
+    check(slope, torch.randn(3, 4), torch.randn(4))
+    check(tangent, torch.randn(3, 4), torch.randn(2, 4))
+
+
+def test_other_ops_are_left_to_pytorch(log):
+    def function(x):
+        values, order = (x * 2).sort()
+        return torch.lgamma(values.abs()) + order, torch.fft.rfft(x).abs() + 1
+
+    check(function, torch.randn(3, 8))
+    assert log.left == {f"aten.{name}.default" for name in ("sort", "lgamma", "_fft_r2c", "abs")}
+    assert {"mul", "abs", "add"} <= log.ops
+
+
+def test_other_devices_are_left_to_pytorch(log):
+    assert compile(lambda x: x.exp())(torch.empty(3, device="meta")).is_meta
+    assert (log.segments, log.left) == ([], {"aten.exp.default"})
+
+
+def test_random_numbers_are_drawn_in_order(log):
+    def function(x):
+        return torch.rand_like(x.exp()) - torch.rand(4) * x
+
+    x, results = torch.randn(4), []
+    for version in compile(function), function:
+        torch.manual_seed(1)
+        results.append(version(x))
+    assert_close(*results)
+
+
+def test_sizes_that_depend_on_data(log):
+    check(lambda x: (x * 2)[x > 0].exp().sum() + 1, torch.randn(9))
+    assert "aten.exp.default" in log.left
+    assert {"mul", "add"} <= log.ops
+
+
+def test_views_keep_their_strides_and_aliases(log):
+    def function(x):
+        y = x.t().exp()
+        return (
+            y,
+            y[1:, ::2],
+            y[0].expand(2, -1),
+            x.unsqueeze(1),
+            y.as_strided((2, 2), (1, 2), 1) * 2,
+        )
+
+    x = torch.randn(4, 3)
+    check(function, x)
+    y, part, row, view, _ = compile(function)(x)
+    y.zero_()
+    assert not part.any() and not row.any() and view.data_ptr() == x.data_ptr()
+
+
+def test_results_are_tensors_of_their_own(log):
+    x = torch.randn(3, 4, requires_grad=True)
+    compiled = compile(lambda x: (x.clone(), x.t() + 1, x.t() + 1))
+    results = [*compiled(x), *compiled(x)]
+    assert len({tensor.data_ptr() for tensor in [x, *results]}) == 7
+    results[1].mul_(2).sum().backward()
+    assert_close(x.grad, torch.full((3, 4), 2.0))
+
+
+def test_inputs_of_any_layout(log):
+    def function(x):
+        return x.softmax(0) + 1
+
+    x, compiled = torch.randn(6, 8), compile(function)
+    for view in x.t(), x[1:, ::2], x[0].expand(3, 8), x[2:]:
+        assert_close(compiled(view), function(view))
+    assert not log.left
+
+
+def test_inputs_are_changed_in_place(log):
+    def function(x, cache, place):
+        x[:, 1:3] *= 2
+        cache.index_copy_(0, place, x.relu_())
+        return cache.sum(0)
+
+    check(function, torch.randn(2, 4), torch.randn(5, 4), torch.tensor([3, 1]))
+    assert not log.left
+
+
+def test_inputs_that_overlap(log):
+    def function(first, second):
+        return first.add_(1) * second
+
+    ours, theirs = torch.arange(5.0), torch.arange(5.0)
+    assert_close(compile(function)(ours[:4], ours[1:]), function(theirs[:4], theirs[1:]))
+    assert_close(ours, theirs)
+
+
+def test_weights_change_between_calls(log):
+    model, x = torch.nn.Linear(4, 3), torch.randn(2, 4)
+    compiled = compile(model)
+    check(model, x, compiled=compiled)
+    model.weight.data.mul_(2)
+    model.bias = torch.nn.Parameter(torch.randn(3))
+    check(model, x, compiled=compiled)
+    assert len(log.segments) == 1
+
+
+def test_each_shape_compiles_once(log):
+    model = LlamaBlock()
+    compiled = compile(model)
+    for shape in (2, 3), (3, 5), (4, 9), (3, 5):
+        check(model, torch.randn(*shape, 64), compiled=compiled)
+    assert (len(log.segments), log.left) == (3, set())
+
+
+def test_numbers_change_between_calls(log):
+    def function(x, count, scale):
+        return x[:count] * scale + count / x.shape[0], x.shape[0] * count
+
+    compiled = compile(function)
+    for size, count, scale in (5, 2, 0.5), (6, 3, 0.25), (7, 4, 1.5):
+        check(function, torch.randn(size), count, scale, compiled=compiled)
+    assert not log.left
+
+
+def test_gradients_of_a_second_shape(log):
+    compiled = compile(lambda x: x.flatten().sin().mean(), dynamic=True)
+    for shape in (2, 3), (4, 5):
+        x = torch.randn(shape, requires_grad=True)
+        compiled(x).backward()
+        assert_close(x.grad, x.cos() / x.numel())
+    assert (len(log.segments), log.left) == (4, set())
+
+
+def test_too_many_shapes_are_left_to_pytorch(log, monkeypatch):
+    monkeypatch.setattr("graphkernel._torch.compiler.MAX_VERSIONS", 2)
+    compiled = compile(lambda x: x.exp(), dynamic=True)
+    for size in range(2, 7):
+        check(torch.exp, torch.randn(size), compiled=compiled)
+    warnings = [record for record in log.caplog.records if record.levelno == logging.WARNING]
+    assert (len(log.segments), len(warnings)) == (2, 1)
+
+
+def test_rank_0_and_empty_tensors(log):
+    def function(scalar, empty):
+        return scalar.softmax(0), empty.sum(0) + scalar, empty.exp(), empty.t() @ empty
+
+    check(function, torch.tensor(2.0), torch.empty(0, 3))
+    check(lambda: torch.arange(4) * torch.tensor([1, 2, 3, 4]))
+    assert not log.left
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16], ids=str)
+def test_narrow_floats(log, dtype):
+    def function(x, weight):
+        normal = functional.layer_norm(x, [16])
+        return normal, x.softmax(-1), x / 1e5, (x * 0.1 == 0.05) | (x > 0.3), x @ weight, x.mean()
+
+    check(function, torch.rand(4, 16, dtype=dtype), torch.rand(16, 3, dtype=dtype))
+    assert not log.left
+
+
+def test_type_promotion(log):
+    def function(flags, small, half, wide):
+        sums = flags + flags, flags * flags, flags + 1, flags.sum(), small + 200, small * 0.5
+        return *sums, small / small, half + wide, small + wide, small > 2.5, small + half, flags > 0
+
+    small = torch.tensor([1, 3, 200], dtype=torch.uint8)
+    wide = torch.tensor(0.25, dtype=torch.float64)
+    check(function, torch.tensor([True, False, True]), small, torch.rand(3).half(), wide)
+    assert not log.left
+
+
+def test_where_gk_and_pytorch_differ(log):
+    def function(x, query, mask):
+        attended = functional.scaled_dot_product_attention(query, query, query, mask)
+        return x.sign(), x**0.5, attended
+
+    x = torch.tensor([torch.nan, -torch.inf, -2, 4])
+    check(function, x, torch.randn(1, 1, 2, 4), torch.tensor([[True, False], [False, False]]))
+    assert not log.left
+
+
+@pytest.mark.parametrize(
+    ("function", "bad", "error"),
+    [
+        (lambda x, i: functional.embedding(i, x), -1, IndexError),
+        (lambda x, i: x[i], -4, IndexError),
+        (lambda x, i: x.index_put([i], x[0]), 3, IndexError),
+        (lambda x, i: x.long() // i, 0, RuntimeError),
+    ],
+)
+def test_bad_values_raise_as_in_pytorch(log, function, bad, error):
+    x, compiled = torch.randn(3, 2), compile(function)
+    check(function, x, torch.tensor([1, 2]), compiled=compiled)
+    for version in function, compiled:
+        with pytest.raises(error):
+            version(x, torch.tensor([1, bad]))
+    assert not log.left
+
+
+def test_overloads_of_the_shape_ops_that_write(log):
+    def function(x):
+        outs = [torch.empty(shape) for shape in [(2, 3, 4), (3,), (3, 1), (3,), (1, 3, 1, 1)]]
+        torch.expand_copy(x, (2, -1, 4), out=outs[0])
+        torch.squeeze_copy(x, out=outs[1])
+        torch.squeeze_copy(x, 0, out=outs[2])
+        torch.squeeze_copy(x, (0, 1, 2), out=outs[3])
+        torch.unsqueeze_copy(x, -1, out=outs[4])
+        return outs, x.clone().squeeze_(0).unsqueeze_(1) + 1
+
+    check(function, torch.randn(1, 3, 1))
+    assert {"expand", "squeeze", "expand_dims"} <= log.ops
+    assert not log.left
+
+
+def test_options_reach_the_compiler(log):
+    def function(x):
+        return x.expand(3, 4) + 1
+
+    check(function, torch.randn(4), compiled=compile(function, options={"target": "tile-only"}))
+    with pytest.raises(graphkernel.Error, match="abacus"):
+        compile(function, options={"target": "abacus"})(torch.randn(4))

@@ -1,0 +1,131 @@
+"""graphkernel.from_torch gives IR that any target expands, and that runs."""
+
+import copy
+import re
+import subprocess
+
+import pytest
+
+torch = pytest.importorskip("torch")
+
+import graphkernel
+from torch.export import Dim
+from torch.testing import assert_close
+from torch_models import BertLayer, LlamaBlock, ResidualNet
+
+
+class Function(torch.nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.forward = function
+
+
+@pytest.fixture(autouse=True)
+def inference():
+    torch.manual_seed(0)
+    with torch.no_grad():
+        yield
+
+
+def translate(model, *inputs, **options):
+    return graphkernel.from_torch(torch.export.export(model, inputs, **options))
+
+
+def find_ops(text):
+    return set(re.findall(r"= gk\.(\w+)", text))
+
+
+def expand(graph, target):
+    command = ["gk-opt", f"--gk-expand=target={target}"]
+    return subprocess.check_output(command, input=graph.ir(), text=True)
+
+
+@pytest.mark.parametrize(
+    ("target", "absent"),
+    [
+        ("cpu", {"attention", "rms_norm", "squeeze"}),
+        ("concat-only", {"broadcast_to", "tile"}),
+        ("tile-only", {"broadcast_to"}),
+        ("permute-squeeze", {"squeeze"}),
+        ("npu-v1", {"attention"}),
+        ("npu-v2", {"attention"}),
+    ],
+)
+def test_llama_block_on_each_target(target, absent):
+    model, x = LlamaBlock(), torch.randn(1, 3, 64)
+    graph = translate(model, x)
+    assert {"attention", "rms_norm"} <= find_ops(graph.ir())
+    expanded = expand(graph, target)
+    assert "matmul" in find_ops(expanded) and not absent & find_ops(expanded)
+    assert_close(graphkernel.compile(expanded)(x), model(x))
+
+
+def test_shape_ops_stay_composites():
+    model = Function(lambda x, y: x.squeeze(0).unsqueeze(-1).expand(2, -1, 1).expand_as(y))
+    inputs = torch.randn(1, 3), torch.randn(2, 3, 4)
+    graph = translate(model, *inputs)
+    assert find_ops(graph.ir()) == {"squeeze", "expand_dims", "expand", "expand_as"}
+    assert "concat" in find_ops(expand(graph, "concat-only"))
+    assert_close(graphkernel.compile(graph, target="concat-only")(*inputs), model(*inputs))
+
+
+def test_weights_are_resources():
+    graph = translate(torch.nn.Linear(256, 256).bfloat16(), torch.randn(2, 256).bfloat16())
+    assert "dense_resource" in str(graph) and len(graph.ir(elide=True)) < 2000 < len(str(graph))
+
+
+@pytest.mark.parametrize(
+    ("kind", "make_input"),
+    [
+        (LlamaBlock, lambda batch, size: torch.randn(batch, size, 64)),
+        (BertLayer, lambda batch, size: torch.randint(100, (batch, size))),
+    ],
+    ids=["llama", "bert"],
+)
+def test_dynamic_sizes(kind, make_input):
+    model = kind().eval()
+    sizes = [{0: Dim("batch"), 1: Dim("length", max=32)}]
+    compiled = graphkernel.compile(translate(model, make_input(2, 5), dynamic_shapes=sizes))
+    for x in make_input(3, 7), make_input(1, 2):
+        assert_close(compiled(x), model(x))
+
+
+def test_sizes_that_must_agree_are_checked():
+    model, rows = Function(lambda x, y: (x + y)[1:].flip(0)), Dim("rows", min=3)
+    graph = translate(model, torch.randn(4), torch.randn(4), dynamic_shapes=[{0: rows}] * 2)
+    compiled, x = graphkernel.compile(graph), torch.randn(6)
+    assert_close(compiled(x, x), model(x, x))
+    with pytest.raises(graphkernel.Error):
+        compiled(x, x[:1])
+
+
+def test_buffers_that_change_are_arguments():
+    model, x = ResidualNet(), torch.randn(4, 3, 6, 6)
+    buffers = copy.deepcopy(list(model.buffers()))
+    *_, result = graphkernel.compile(translate(model, x))(*buffers, x)
+    assert_close(result, model(x))
+    assert_close(buffers, list(model.buffers()))
+
+
+def test_inputs_that_change_are_overwritten():
+    x = torch.ones(3)
+    graph = translate(Function(lambda x, step: x.add_(step) * 2), x.clone(), 4)
+    assert graphkernel.compile(graph)(x)[1].tolist() == [10] * 3 and x.tolist() == [5] * 3
+
+
+def test_one_error_lists_all_that_is_lacking():
+    def function(x):
+        y = x.lgamma().sort().values.exp().lgamma()
+        return torch.nn.functional.conv_transpose1d(y, y), x.to(torch.complex64)
+
+    with pytest.raises(graphkernel.Error) as error:
+        translate(Function(function), torch.randn(1, 1, 4))
+    lines = str(error.value).splitlines()[1:]
+    assert lines[0] == "  aten.lgamma.default, at 'lgamma' and 1 more: it has no rule"
+    for line, cause in zip(lines[1:], ["aten.sort", "transposed", "complex64"], strict=True):
+        assert cause in line
+
+
+def test_a_module_is_refused():
+    with pytest.raises(TypeError, match="torch.export.export"):
+        graphkernel.from_torch(torch.nn.ReLU())

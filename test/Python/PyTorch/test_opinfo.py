@@ -1,0 +1,199 @@
+"""Every row of the table agrees with PyTorch on the samples of PyTorch's own op tests.
+
+This takes a few samples of each op. With GK_ALL_SAMPLES=1 in the environment it takes them all.
+"""
+
+import functools
+import os
+
+import pytest
+
+torch = pytest.importorskip("torch")
+pytest.importorskip("expecttest")
+
+import graphkernel
+from graphkernel._graph import Graph
+from graphkernel._torch.decomposition import trace
+from graphkernel._torch.rules import RULES
+from graphkernel._torch.rules.table import Unsupported
+from graphkernel._torch.translator import Translator
+from torch.testing._internal.common_methods_invocations import op_db
+from torch.utils._pytree import tree_leaves, tree_map_only
+
+aten = torch.ops.aten
+INFOS = {info.full_name.removeprefix("nn.functional."): info for info in op_db}
+FEW = 4
+
+NAMES = """
+    abs neg reciprocal sqrt rsqrt exp expm1 log log1p erf erfc sin cos tan asin acos atan sinh cosh
+    tanh asinh acosh atanh relu sigmoid silu mish hardswish hardsigmoid leaky_relu hardtanh gelu
+    floor ceil round trunc sign isnan isinf eq ne lt le gt ge maximum minimum clamp where
+    masked_fill bitwise_and bitwise_or bitwise_xor bitwise_not logical_and logical_or logical_xor
+    logical_not add sub mul div.no_rounding_mode div.trunc_rounding div.floor_rounding floor_divide
+    remainder fmod pow __rpow__
+
+    clone alias_copy double int bool full full_like fill scalar_tensor empty empty_like new_empty
+    arange
+
+    expand expand_copy expand_as squeeze squeeze.multiple squeeze_copy unsqueeze unsqueeze_copy view
+    reshape permute transpose t slice select split_with_sizes flip slice_scatter cat stack repeat
+    constant_pad_nd tril triu
+
+    embedding index_select gather scatter scatter_add __getitem__ index_put
+
+    sum prod amax amin max.reduction_no_dim min.reduction_no_dim max.reduction_with_dim
+    min.reduction_with_dim any all argmax argmin cumsum cumprod mean logsumexp linalg.vector_norm
+    var var_mean
+
+    mm bmm addmm linear conv1d conv2d conv3d max_pool2d max_pool3d avg_pool2d avg_pool3d softmax
+    log_softmax native_layer_norm rms_norm group_norm scaled_dot_product_attention
+""".split()
+
+
+def with_number(overload):
+    """Python's operators do not call these overloads, but gradients and decompositions do."""
+    return lambda x, *_, **__: overload(x, 3)
+
+
+def batch_norms(x, gamma, beta, mean, variance, _training, *options):
+    """The three ops that a functional graph has for it."""
+    mean, variance = (x.new_ones(x.shape[1]) if old is None else old for old in (mean, variance))
+    return (
+        aten._native_batch_norm_legit_functional(x, gamma, beta, mean, variance, True, *options),
+        aten._native_batch_norm_legit_no_training(x, gamma, beta, mean, variance, *options),
+        aten._native_batch_norm_legit.no_stats(x, gamma, beta, True, *options),
+    )
+
+
+def put_one_value(x, indices, values, accumulate):
+    return x.index_put(indices, values.flatten()[0], accumulate)
+
+
+# Overloads that no OpInfo calls, each on the samples of its nearest relative.
+VARIANTS = {
+    **{
+        f"{name}.Scalar": (name, with_number(getattr(aten, name).Scalar))
+        for name in "add sub mul remainder fmod eq ne lt le gt ge".split()
+        + "bitwise_and bitwise_or bitwise_xor".split()
+    },
+    "div.Scalar": ("div.no_rounding_mode", with_number(aten.div.Scalar)),
+    "pow.Tensor_Scalar": ("pow", with_number(aten.pow.Tensor_Scalar)),
+    "pow.Scalar": ("pow", lambda x, _: aten.pow.Scalar(2, x.abs())),
+    "scatter.value": ("scatter_add", lambda x, dim, index, _: aten.scatter.value(x, dim, index, 3)),
+    "pow.root": ("pow", lambda x, _: x**0.5),
+    "clamp.default": ("clamp", lambda x, *_: (x.clamp(-1, 2), x.clamp(max=0.5))),
+    "detach": ("clone", lambda x, **_: aten.detach(x)),
+    "lift_fresh_copy": ("clone", lambda x, **_: aten.lift_fresh_copy(x)),
+    "convert_element_type": (
+        "clone",
+        lambda x, **_: torch.ops.prims.convert_element_type(x, torch.int16),
+    ),
+    "copy": ("expand_as", lambda x, other: aten.copy(other, x)),
+    "fill.Tensor": ("fill", lambda x, value: aten.fill.Tensor(x, x.new_full((), value))),
+    "squeeze_copy.dims": ("squeeze.multiple", aten.squeeze_copy.dims),
+    "_unsafe_view": ("view", aten._unsafe_view),
+    "any.dims": ("any", lambda x, **_: (aten.any.dims(x), aten.any.dims(x, []))),
+    "all.dims": ("all", lambda x, **_: (aten.all.dims(x), aten.all.dims(x, []))),
+    "batch_norms": ("native_batch_norm", batch_norms),
+    "index_put.one_value": ("index_put", put_one_value),
+}
+
+# The forms that are left to PyTorch. Any other refusal is a failure.
+REFUSALS = {
+    "__getitem__": {"its decomposition fails: aten.nonzero.default"},  # A mask.
+    "index_put": {"it is indexed by a mask"},
+    "embedding": {"it changes a tensor in place"},  # With max_norm.
+    "scatter": {"it has no rule"},  # The overloads with reduce=.
+    "avg_pool2d": {"it has a divisor of its own"},
+    "avg_pool3d": {"it has a divisor of its own"},
+}
+# What PyTorch's own tests of the op allow: its f32 result is itself 2e-5 from the exact one.
+TOLERANCES = {"scaled_dot_product_attention": {"atol": 5e-5, "rtol": 5e-6}}
+FLOAT_ONLY = {"conv1d", "conv2d", "conv3d", "avg_pool2d", "avg_pool3d"}
+
+CASES = [
+    (name, dtype)
+    for name in [*NAMES, *VARIANTS]
+    for dtype in (torch.float32, torch.int64)
+    if dtype in INFOS[VARIANTS.get(name, [name])[0]].supported_dtypes("cpu")
+    and (dtype.is_floating_point or name not in FLOAT_ONLY)
+]
+
+
+class Recorder(Translator):
+    """Notes the rows that gave results."""
+
+    def __init__(self, graph):
+        super().__init__(graph, evaluate=lambda size: size)
+        self.rows = set()
+
+    def apply_rule(self, op, arguments, example):
+        result = super().apply_rule(op, arguments, example)
+        self.rows.add(op)
+        return result
+
+
+def make_index(index):
+    """A graph has a tensor where its source has a list."""
+    if isinstance(index, tuple):
+        return tuple(map(make_index, index))
+    return torch.tensor(index) if isinstance(index, list) else index
+
+
+def choose_samples(info, dtype):
+    torch.manual_seed(0)
+    samples = list(info.sample_inputs("cpu", dtype))
+    if info.name == "__getitem__":
+        for sample in samples:
+            sample.args = (make_index(*sample.args),)
+    if os.environ.get("GK_ALL_SAMPLES") == "1" or len(samples) <= FEW:
+        return samples
+    return [samples[(len(samples) - 1) * place // (FEW - 1)] for place in range(FEW)]
+
+
+@functools.cache
+def check(name, dtype):
+    """Compiles all the samples into one function, and gives the rows that they went through."""
+    relative, function = VARIANTS.get(name) or (name, INFOS[name].op)
+    inputs, expected, rows, refusals = [], [], set(), set()
+
+    def add_input(tensor):
+        inputs.append(tensor)
+        return graph.input(tensor.shape, tensor.dtype, f"arg{len(inputs)}")
+
+    # In inference mode the tracer sees each op as export does, before PyTorch takes it apart.
+    with Graph("samples") as graph, torch.inference_mode():
+        for sample in choose_samples(INFOS[relative], dtype):
+            args, recorder = (sample.input, *sample.args), Recorder(graph)
+            ours = tree_map_only(torch.Tensor, add_input, (args, sample.kwargs))
+            try:
+                results = trace(function, *ours, recorder.translate)
+            except Unsupported as refusal:
+                refusals.add(str(refusal))
+                continue
+            for result in tree_leaves(results):
+                graph.output(result)
+            theirs = tree_map_only(torch.Tensor, torch.clone, (args, sample.kwargs))
+            expected += [(x, sample) for x in tree_leaves(function(*theirs[0], **theirs[1]))]
+            rows |= recorder.rows
+    assert expected, f"no sample went through the table: {refusals}"
+    results = graphkernel.compile(graph)._call_torch(*inputs)
+    for result, (value, sample) in zip(results, expected, strict=True):
+        if "empty" in name:
+            value = torch.zeros_like(value)  # Any values would be right.
+        describe = functools.partial("{1}\n{0}".format, sample.summary())
+        torch.testing.assert_close(
+            result, value, equal_nan=True, msg=describe, **TOLERANCES.get(name, {})
+        )
+    assert not (surprises := refusals - REFUSALS.get(name, set())), f"refused: {surprises}"
+    return rows
+
+
+@pytest.mark.parametrize(("name", "dtype"), CASES, ids=lambda value: str(value))
+def test_agrees_with_pytorch(name, dtype):
+    assert check(name, dtype)
+
+
+def test_samples_reach_every_row():
+    reached = set().union(*(check(*case) for case in CASES))
+    assert sorted(str(op) for op in RULES if op not in reached) == []

@@ -1,0 +1,18 @@
+import subprocess
+import sys
+import textwrap
+
+import pytest
+
+
+@pytest.fixture
+def run_python(tmp_path):
+    """Runs a program in a process of its own, outside the checkout, and gives what it prints."""
+
+    def run(program):
+        command = [sys.executable, "-c", textwrap.dedent(program)]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    return run

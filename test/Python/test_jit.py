@@ -1,0 +1,264 @@
+"""Traced functions agree with NumPy on the same formula."""
+
+import collections
+import inspect
+import operator
+import re
+from pathlib import Path
+
+import graphkernel as gk
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(size=(2, 3, 4)).astype(np.float32)
+V = np.float32([0.5, -2, 3, 7])
+I = np.int32([[-7, 7, 0, 5]] * 3)  # noqa: E741
+J = np.int32([[2], [-2], [3]])
+
+
+def check(formulas, *arrays):
+    """Each formula takes a module and the arrays. They compile as one graph, which is quicker."""
+    results = gk.jit(lambda *tensors: [formula(gk, *tensors) for formula in formulas])(*arrays)
+    for index, (formula, result) in enumerate(zip(formulas, results)):
+        with np.errstate(all="ignore"):
+            expected = np.asarray(formula(np, *arrays))
+        assert (result.shape, result.dtype) == (expected.shape, expected.dtype), index
+        assert_allclose(result, expected, rtol=2e-6, atol=1e-6, err_msg=str(index))
+
+
+ARITHMETIC = "add sub mul truediv floordiv mod lt le gt ge eq ne"
+
+
+@pytest.mark.parametrize(
+    ("names", "lhs", "rhs"),
+    [
+        (ARITHMETIC, X, V),
+        (ARITHMETIC + " and_ or_ xor", I, J),
+        (ARITHMETIC, I.astype(np.int8), V),
+        ("floordiv mod", np.float32([[1], [-1], [np.inf]]), np.float32([0, 0.1, np.inf, -np.inf])),
+        ("lshift rshift pow", I, abs(J)),
+        ("add mul and_ or_ xor", I > 0, J > 0),
+    ],
+)
+def test_operators_broadcast_and_promote(names, lhs, rhs):
+    functions = [getattr(operator, name) for name in names.split()]
+    check([lambda _, x, y, f=f: f(x, y) for f in functions], lhs, rhs)
+
+
+def test_numbers_and_arrays_as_operands():
+    formulas = [
+        lambda _, x, i: 1 - x / 3 + 2**x * -(x**2),
+        lambda _, x, i: V * abs(x) + V,
+        lambda _, x, i: i * 0.5,
+        lambda _, x, i: 7 // (i + 10) + ~i,
+        lambda _, x, i: (x > 0) + 1,
+        lambda _, x, i: x * 2j,
+        lambda _, x, i: i.astype(np.uint64) + (2**64 - 1 if np.__version__ >= "2" else 1),
+        lambda m, x, i: m.where(x > 0, x, -np.inf),
+        lambda m, x, i: m.where(i, 1, 0),
+        lambda m, x, i: m.maximum(x, 0) + m.minimum(V, x) + m.clip(x, -1, 0.5),
+        lambda m, x, i: m.full((2, 3), 1.5, np.float32) + m.arange(3),
+    ]
+    check(formulas, X, I)
+
+
+@pytest.mark.parametrize("name", ["sum", "prod", "max", "min", "mean"])
+def test_reductions(name):
+    formulas = [
+        lambda m, *x, which=which, axis=axis, keep=keep: getattr(m, name)(
+            x[which], axis, keepdims=keep
+        )
+        for which, axis, keep in [
+            (0, None, False),
+            (0, -1, True),
+            (0, (2, 0), False),
+            (0, (), False),
+        ]
+        + [(1, 0, False), (2, None, True)]
+    ]
+    check(formulas, X, I, X > 0)
+
+
+def test_shapes():
+    formulas = [
+        lambda m, x: m.expand_dims(x, -1),
+        lambda m, x: m.expand_dims(x, (3, 0, -1)),
+        lambda m, x: m.squeeze(x[:1, :, :1]),
+        lambda m, x: m.squeeze(x[:1, :, :1], -1),
+        lambda m, x: m.transpose(x, (1, -1, 0)),
+        lambda m, x: x.T.reshape(-1, 6).transpose(1, 0).reshape((4, 6)),
+        lambda m, x: m.broadcast_to(x[:, :1], (5, 2, 3, 4)),
+        lambda m, x: m.concatenate([x, x[:, :1].astype(float)], 1),
+        lambda m, x: m.stack(list(x), -1),
+        lambda m, x: m.argmax(x),
+        lambda m, x: m.argmin(x, 1, keepdims=True),
+        lambda m, x: m.cumsum(x, axis=1),
+        lambda m, x: x @ V + V[:3] @ x @ V @ V[:2],
+        lambda m, x: x @ x[0].T,
+        lambda m, x: m.einsum("bij, bkj -> ik", x, x),
+    ]
+    check(formulas, X)
+
+
+def test_indexing():
+    s, rows = np.s_, np.array([[2, -1], [0, 0]])
+    keys = [1, -1, s[:, -2, 1], s[..., ::-1], s[:, 5:], s[None, :, None, 1:, -1], s[:, 2:-9:-2]]
+    keys += [(), s[:, rows], s[None, ..., [3, 1]], s[np.int64(1), : 10**30]]
+    check([lambda _, x, key=key: x[key] for key in keys], X)
+
+
+def test_composites():
+    @gk.jit
+    def function(x, gamma):
+        y, _, variance = gk.layer_norm(x, gamma, axis=-1, epsilon=0)
+        pooled = gk.max_pool(x, 2, 2, 1, 0, 0, with_indices=True)
+        return gk.softmax(x), y, variance, pooled[1], gk.split(x, 2, count=2)[1], gk.is_nan(x)
+
+    weights, y, variance, places, half, is_nan = function(X, V)
+    assert_allclose(weights, np.exp(X) / np.exp(X).sum(-1, keepdims=True), rtol=1e-5)
+    assert_allclose(variance, X.var(-1, keepdims=True), rtol=1e-5)
+    assert_allclose(y, (X - X.mean(-1, keepdims=True)) / variance**0.5 * V, rtol=1e-5, atol=1e-6)
+    assert_array_equal(X.flat[places], X.reshape(2, 3, 2, 2).max(-1))
+    assert_array_equal(half, X[..., 2:])
+    assert is_nan.dtype == bool and not is_nan.any()
+
+
+def test_it_traces_once_for_each_shape_type_and_constant():
+    traces = []
+
+    @gk.jit(threads=1)
+    def scale(x, factor=1):
+        traces.append(x.shape)
+        return x * factor
+
+    calls = [(X,), (V,), (I,), (I, 2), (I, 2.0), (V, 0.0), (V, -0.0), (V, float("nan"))]
+    for args in calls * 2:
+        result, expected = scale(*args), args[0] * (*args, 1)[1]
+        assert (result.dtype, result.tobytes()) == (expected.dtype, expected.tobytes())
+    assert_array_equal(scale(X + 1), X + 1)
+    assert len(traces) == len(calls)
+    assert_array_equal(scale(factor=V, x=X), X * V)
+
+
+def test_containers_methods_and_nesting():
+    Pair = collections.namedtuple("Pair", "first second")
+
+    class Layer:
+        @gk.jit
+        def apply(self, x, weights):
+            return {"y": [double(x) * weights["w"].first], "same": Pair(x, x), "rank": x.ndim}
+
+    double = gk.jit(lambda x: 2 * x)
+    result = Layer().apply(X, {"w": Pair(V, None)})
+    assert_array_equal(result["y"][0], 2 * X * V)
+    assert_array_equal(result["same"].second, X)
+    assert result["rank"] == 3
+    assert type(gk.jit(lambda x: (x,))(V)) is tuple
+
+
+def test_updates_reach_the_argument():
+    @gk.jit
+    def step(weight, previous, gradient):
+        previous[...] = weight
+        weight -= 0.5 * gradient
+        gradient = gradient * 2
+        gradient += 1
+
+    weight, previous, gradient = V.copy(), np.empty_like(V), V.copy()
+    assert step(weight, previous, gradient) is None
+    assert_array_equal([weight, previous, gradient], [V / 2, V, V])
+
+
+def test_a_type_equals_its_other_spellings():
+    (dtype,) = gk.jit(lambda x: [x.dtype])(V)
+    assert dtype == "float32" == dtype == np.float32 and dtype != np.float64 and dtype != "f64"
+
+
+def stale_view(x):
+    view = x.T
+    x += 1
+    return view
+
+
+MISTAKES = [
+    (lambda x: x + x[0, :, :2], "shapes .* do not broadcast"),
+    (lambda x: gk.softmax(x, axis=3), r"'gk.softmax' op axis 3 is outside \[-3, 2\]"),
+    (lambda x: gk.exp(x > 0), "'gk.exp' op operand #0 must be ranked tensor of float"),
+    (lambda x: gk.add(x, x > 0), "element types f32 and i1 differ"),
+    (lambda x: gk.reduce(x, "mean"), "'combiner' must be one of sum, product, max, min"),
+    (lambda x: gk.extend(x, "mirror", [0] * 3, [0] * 3), "one of edge, reflect, wrap"),
+    (lambda x: x.astype("int8") + 300, "int8 cannot hold 300"),
+    (lambda x: x.astype("U3"), "element type str96 is not one of"),
+    (lambda x: x + None, "expected a tensor, an array or a number, but got None"),
+    (lambda x: x.reshape(5, -1), "reshape"),
+    (lambda x: x.reshape(-1, -1), "-1"),
+    (lambda x: gk.expand_dims(x, (0, -5)), "not distinct axes"),
+    (lambda x: gk.squeeze(x, 0), "its size is not 1"),
+    (lambda x: gk.concatenate([]), "there is no tensor"),
+    (lambda x: x[2], "index 2 is outside axis 0"),
+    (lambda x: x[0, 0, 0, 0], "too many indices"),
+    (lambda x: x[x > 0], "must hold integers"),
+    (lambda x: x if x.sum() > 0 else -x, "cannot be a condition: use graphkernel.where"),
+    (lambda x: float(x.sum()), "cannot be a Python number"),
+    (lambda x: x.__setitem__(0, 1), "only a whole tensor"),
+    (lambda x: x[0].__iadd__(1), "a view cannot be updated"),
+    (lambda x: x.astype(int).__iadd__(0.5), "cannot write"),
+]
+
+
+@pytest.mark.parametrize(("function", "message"), MISTAKES)
+def test_errors_point_at_the_users_line(function, message):
+    place = re.escape(f"{__file__}:{function.__code__.co_firstlineno}:")
+    with pytest.raises(gk.Error, match=rf"^{place}\d+: error: .*{message}"):
+        gk.jit(function)(X)
+
+
+def test_misuse():
+    leaked = []
+    gk.jit(leaked.append)(V)
+    for call, message in [
+        (lambda: gk.exp(V), "only within a function under graphkernel.jit"),
+        (lambda: gk.jit(lambda x: x + leaked[0])(V), "belongs to another trace"),
+        (lambda: gk.jit(stale_view)(X), "a view of a tensor that has since been updated"),
+        (lambda: gk.jit(lambda x: np.exp(x))(V), "use graphkernel's functions"),
+    ]:
+        with pytest.raises(gk.Error, match=message):
+            call()
+
+
+def test_every_op_of_the_reference_has_a_function_that_checks_its_operands():
+    reference = (Path(__file__).parents[2] / "docs/ops.md").read_text()
+    names = set(re.findall(r"^#+ `gk\.(\w+)`", reference, re.M))
+    names -= {"constant", "kernel", "opaque", "yield"}
+    assert len(names) > 150
+    samples = {"Operand": X, "int": 1, "float": 0.5, "str": "edge", "DTypeLike": "f4"}
+    samples |= {"Sequence[Operand]": [X, X], "Sequence[SizeLike]": [2, 3, 4], "SizeLike": 1}
+    samples["int | Sequence[int]"] = [1]
+
+    def get_sample(annotation):
+        cases = re.findall(r"'(\w+)'", annotation)
+        return cases[-1] if cases else samples[annotation]
+
+    def call(function):
+        parameters = inspect.signature(function).parameters.values()
+        return function(
+            **{p.name: get_sample(p.annotation) for p in parameters if p.default is p.empty}
+        )
+
+    refused = set()
+
+    @gk.jit
+    def call_all():
+        for name in names:
+            function = getattr(gk._ops, name, None) or getattr(gk._ops, f"{name}_")
+            assert function.__doc__
+            try:
+                call(function)
+            except gk.Error as error:
+                assert "no way to create" not in str(error)
+                refused.add(name)
+
+    call_all()
+    assert {"and", "as_complex"} <= refused and len(refused) < len(names) / 3

@@ -1,0 +1,81 @@
+"""Runs PyTorch's own definition of an op, to learn which simpler ops it calls."""
+
+import functools
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch._decomp import _core_aten_decompositions_post_autograd, get_decompositions
+from torch._dispatch.python import enable_python_dispatcher
+from torch._ops import OpOverload
+from torch._subclasses import FakeTensorMode
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map_only
+from torch.utils.weak import WeakIdKeyDictionary
+
+from .._graph import Size
+from .._tensor import Tensor
+from .rules.table import Unsupported, aten, get_dtype, require
+
+# Takes an op, its arguments by position and by name, and an example of its results.
+Translate = Callable[[OpOverload, Any, Any, Any], Any]
+
+
+@functools.cache
+def get_decomposition_table() -> dict[OpOverload, Callable[..., Any]]:
+    more = [aten.addmm, aten.elu, aten._adaptive_avg_pool2d, aten.native_dropout]
+    more += [aten.upsample_nearest1d, aten.upsample_nearest2d, aten.upsample_bilinear2d]
+    table = _core_aten_decompositions_post_autograd() | get_decompositions(more)
+    # Its second result is not the one that the op's gradient needs.
+    del table[aten._scaled_dot_product_flash_attention_for_cpu.default]
+    return table
+
+
+def find_decomposition(op: OpOverload) -> Callable[..., Any] | None:
+    return get_decomposition_table().get(op, op.decompose if op._can_decompose() else None)
+
+
+class Tracer(TorchDispatchMode):
+    """Translates each op that is called on its fake tensors."""
+
+    def __init__(self, translate: Translate) -> None:
+        super().__init__()
+        self.translate = translate
+        self.values = WeakIdKeyDictionary()
+
+    def make_fake(self, x: Tensor) -> torch.Tensor:
+        fake = torch.empty(x.shape, dtype=get_dtype(x), device="cpu")
+        self.values[fake] = x
+        return fake
+
+    def get_value(self, fake: torch.Tensor) -> Tensor:
+        require(fake in self.values, "its decomposition has a constant")
+        return self.values[fake]
+
+    def __torch_dispatch__(
+        self, op: OpOverload, types: Any, args: Any = (), kwargs: Any = None
+    ) -> Any:
+        example = op(*args, **(kwargs or {}))
+        if op != torch.ops.prim.device.default:
+            args, kwargs = tree_map_only(torch.Tensor, self.get_value, (args, kwargs or {}))
+            results = self.translate(op, args, kwargs, example)
+            self.values.update(zip(tree_leaves(example), tree_leaves(results)))
+        return example
+
+
+def trace(function: Callable[..., Any], args: Any, kwargs: Any, translate: Translate) -> Any:
+    """Calls a function of PyTorch's tensors on ours."""
+    leaves = tree_leaves((args, kwargs))
+    sizes = [size for x in leaves for size in (x.shape if isinstance(x, Tensor) else [x])]
+    require(not any(isinstance(size, Size) for size in sizes), "its sizes are dynamic")
+    tracer = Tracer(translate)
+    with FakeTensorMode(), enable_python_dispatcher():
+        args, kwargs = tree_map_only(Tensor, tracer.make_fake, (args, kwargs))
+        try:
+            with tracer:
+                results = function(*args, **kwargs)
+        except (RuntimeError, AssertionError) as error:
+            # A decomposition need not take all that its op does.
+            raise Unsupported(f"its decomposition fails: {error}") from error
+    require(results is not NotImplemented, "its decomposition declines")
+    return tree_map_only(torch.Tensor, tracer.get_value, results)

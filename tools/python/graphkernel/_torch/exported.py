@@ -1,0 +1,120 @@
+"""Translates the whole of an exported program."""
+
+from collections import defaultdict
+from typing import Any
+
+import torch
+from torch import fx
+from torch._ops import HigherOrderOperator, OpOverload
+from torch.export import ExportedProgram
+from torch.export.graph_signature import InputKind, OutputKind, TensorArgument
+
+from .. import _ops as ops
+from .._graph import Graph, Size
+from .._native import Error
+from .._tensor import Tensor
+from .rules import RULES
+from .rules.table import Unsupported, aten, require
+from .sizes import bind_sizes
+from .translator import Translator, get_shape
+
+
+def from_torch(program: ExportedProgram) -> Graph:
+    """Gives the gk IR of what torch.export.export gave, or an Error that lists every op it lacks.
+
+    The function takes the program's tensor inputs, after any buffers that it changes. Other weights
+    are copied into it. It gives the program's outputs, after the new value of whatever it changes.
+    """
+    if not isinstance(program, ExportedProgram):
+        raise TypeError(f"from_torch takes what torch.export.export gives, not {type(program)}")
+    program = simplify(program)
+    with Graph("main") as graph:
+        importer = Importer(program, graph)
+        problems = importer.add_inputs()
+        nodes = [n for n in program.graph.nodes if n.target != aten._assert_tensor_metadata.default]
+        problems |= importer.translator.try_nodes(nodes)
+        if problems := problems or importer.add_outputs():
+            raise Error(describe(problems))
+    return graph
+
+
+def simplify(program: ExportedProgram) -> ExportedProgram:
+    """Takes the time to trace a program again only if it needs that."""
+    if program.range_constraints:
+        # The translator decomposes only ops of fixed sizes.
+        table = torch.export.default_decompositions()
+        return program.run_decompositions({op: table[op] for op in table if op not in RULES})
+    if any(hides_effects(node.target) for node in program.graph.nodes):
+        return program.run_decompositions({})
+    return program
+
+
+def hides_effects(op: Any) -> bool:
+    if isinstance(op, OpOverload):
+        return op._schema.is_mutable or torch.Tag.maybe_aliasing_or_mutating in op.tags
+    return isinstance(op, HigherOrderOperator)  # Such as a block under no_grad.
+
+
+def describe(problems: dict[fx.Node, str]) -> str:
+    names = defaultdict(list)
+    for node, reason in problems.items():
+        names[node.target if node.op == "call_function" else node.op, reason].append(node.name)
+    lines = ["from_torch cannot translate these parts of the program:"]
+    for (op, reason), (first, *others) in names.items():
+        more = f" and {len(others)} more" if others else ""
+        lines.append(f"  {op}, at '{first}'{more}: {reason}")
+    return "\n".join(lines)
+
+
+class Importer:
+    """Gives the function its arguments, weights and results."""
+
+    def __init__(self, program: ExportedProgram, graph: Graph) -> None:
+        self.program, self.graph = program, graph
+        self.sizes: dict[Any, int | Size] = {}
+        self.translator = Translator(graph, bind_sizes(self.sizes))
+        self.arguments: dict[str, Tensor] = {}
+
+    def add_inputs(self) -> dict[fx.Node, str]:
+        signature, problems = self.program.graph_signature, {}
+        weights = self.program.state_dict | self.program.constants
+        changed = {spec.target for spec in signature.output_specs}
+        placeholders = self.program.graph.find_nodes(op="placeholder")
+        for node, spec in zip(placeholders, signature.input_specs, strict=True):
+            if not isinstance(spec.arg, TensorArgument):
+                continue  # Export has written each constant argument into the graph.
+            try:
+                get_shape(node.meta["val"], evaluate=lambda size: size)
+            except Unsupported as reason:
+                problems[node] = str(reason)
+                continue
+            if spec.kind == InputKind.USER_INPUT or spec.target in changed:
+                self.translator.values[node] = self.add_argument(spec.target or node.name, node)
+            elif node.users:
+                self.translator.values[node] = self.graph.constant(weights[spec.target].detach())
+        return problems
+
+    def add_argument(self, name: str, node: fx.Node) -> Tensor:
+        example = node.meta["val"]
+        formulas = [size if isinstance(size, int) else size.node.expr for size in example.shape]
+        fixed = [None if getattr(size, "free_symbols", None) else int(size) for size in formulas]
+        self.arguments[name] = x = self.graph.input(fixed, example.dtype, name)
+        for formula, size in zip(formulas, x.shape):
+            if isinstance(size, Size):
+                earlier = self.sizes.get(formula)
+                self.sizes[formula] = size if earlier is None else ops.same_size(earlier, size)
+        return self.translator.conform(x, example)
+
+    def add_outputs(self) -> dict[fx.Node, str]:
+        output = self.program.graph.output_node()
+        try:
+            for node, spec in zip(output.args[0], self.program.graph_signature.output_specs):
+                if node is None:
+                    continue
+                require(isinstance(spec.arg, TensorArgument), "it gives what is no tensor")
+                is_update = spec.kind != OutputKind.USER_OUTPUT
+                overwritten = self.arguments[spec.target] if is_update else None
+                self.graph.output(self.translator.get_value(node), overwrites=overwritten)
+        except Unsupported as reason:
+            return {output: str(reason)}
+        return {}

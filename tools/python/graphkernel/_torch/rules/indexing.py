@@ -1,0 +1,107 @@
+"""Ops that read or write at the places that a tensor names."""
+
+from typing import NamedTuple
+
+import torch
+
+from ... import _ops as ops
+from ..._graph import Size
+from ..._tensor import Tensor
+from .table import Call, Combiner, Operand, at_least_1d, aten, require, rule
+
+
+def checked(call: Call, index: Tensor, size: int | Size, from_end: bool = False) -> Tensor:
+    def is_outside() -> Tensor:
+        wide, limit = call.cast(index, torch.int64), call.cast(size, torch.int64)
+        return (wide < (-limit if from_end else 0)) | (wide >= limit)
+
+    call.refuse(is_outside, IndexError, f"an index is out of range for an axis of size {size}")
+    return index
+
+
+@rule(aten.embedding.default)
+def embedding(call: Call, table: Tensor, ids: Tensor, *_: object) -> Tensor:
+    return ops.gather(table, checked(call, ids, table.shape[0]), axis=0)
+
+
+@rule(aten.index_select.default)
+def index_select(call: Call, x: Tensor, dim: int, index: Tensor) -> Tensor:
+    x = at_least_1d(x)
+    picked = ops.gather(x, checked(call, index, x.shape[dim]), axis=dim % x.ndim)
+    return ops.reshape(picked, call.shape)
+
+
+@rule(aten.gather.default)
+def gather(call: Call, x: Tensor, dim: int, index: Tensor, _sparse_grad: bool) -> Tensor:
+    if 0 in index.shape:
+        return call.fill(0)  # An empty index may have any rank.
+    x = at_least_1d(x)
+    index = checked(call, at_least_1d(index), x.shape[dim])
+    return ops.reshape(ops.gather_elements(x, index, axis=dim), call.shape)
+
+
+@rule(aten.scatter.src, aten.scatter.value, aten.scatter_add.default)
+def scatter(call: Call, x: Tensor, dim: int, index: Tensor, source: Operand) -> Tensor:
+    x = at_least_1d(x)
+    index = checked(call, at_least_1d(index), x.shape[dim])
+    if isinstance(source, Tensor) and source.ndim:
+        # The source may be larger than the index.
+        updates = ops.slice(source, starts=[0] * x.ndim, sizes=index.shape, steps=[1] * x.ndim)
+    else:
+        updates = call.fill(source, index.shape)
+    combiner: Combiner | None = "sum" if call.op == aten.scatter_add.default else None
+    updated = ops.scatter_elements(x, index, updates, axis=dim, combiner=combiner)
+    return ops.reshape(updated, call.shape)
+
+
+class Places(NamedTuple):
+    """`x[indices]` as gk.gather_nd reads it, which wants the indexed axes first."""
+
+    input_order: list[int]
+    coordinates: Tensor
+    result_order: list[int]
+
+
+def find_places(call: Call, x: Tensor, indices: list[Tensor | None]) -> Places:
+    given = {axis: index for axis, index in enumerate(indices) if index is not None}
+    require(all(i.dtype in ("int32", "int64") for i in given.values()), "it is indexed by a mask")
+    axes = list(given)
+    columns = [
+        call.cast(checked(call, index, x.shape[axis], from_end=True), torch.int64)
+        for axis, index in given.items()
+    ]
+    common = ops.add_n(columns).shape
+    coordinates = ops.stack([ops.broadcast_to(column, common) for column in columns], axis=-1)
+    others = [axis for axis in range(x.ndim) if axis not in given]
+    # The indices' axes take the place of the indexed ones if those are neighbours.
+    rank, before = len(common), axes[0] if axes[-1] - axes[0] == len(axes) - 1 else 0
+    rest = range(rank, rank + len(others))
+    return Places(axes + others, coordinates, [*rest[:before], *range(rank), *rest[before:]])
+
+
+def undo_transpose(x: Tensor, order: list[int]) -> Tensor:
+    return ops.transpose(x, permutation=[order.index(axis) for axis in range(x.ndim)])
+
+
+@rule(aten.index.Tensor)
+def index(call: Call, x: Tensor, indices: list[Tensor | None]) -> Tensor:
+    places = find_places(call, x, indices)
+    picked = ops.gather_nd(ops.transpose(x, permutation=places.input_order), places.coordinates)
+    return ops.transpose(picked, permutation=places.result_order)
+
+
+@rule(aten.index_put.default)
+def index_put(
+    call: Call, x: Tensor, indices: list[Tensor | None], values: Tensor, accumulate: bool
+) -> Tensor:
+    mask, *others = indices
+    if mask is not None and mask.dtype == "bool" and not others and values.ndim == 0:
+        mask = ops.reshape(mask, [*mask.shape, *[1] * (x.ndim - mask.ndim)])
+        return ops.select(mask, x + values if accumulate else call.cast(values), x)
+    places = find_places(call, x, indices)
+    x = ops.transpose(x, permutation=places.input_order)
+    shape = ops.gather_nd(x, places.coordinates).shape
+    updates = call.fill(values, [shape[axis] for axis in places.result_order])
+    updates = undo_transpose(updates, places.result_order)
+    x = ops.scatter_nd(x, places.coordinates, updates, combiner="sum" if accumulate else None)
+    return undo_transpose(x, places.input_order)

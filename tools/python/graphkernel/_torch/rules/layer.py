@@ -1,0 +1,183 @@
+"""Matrix products, convolution, pooling, softmax, the norms and attention."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+
+from ... import _ops as ops
+from ..._tensor import Tensor
+from .table import Call, Shape, aten, require, rule, widen
+
+
+@rule(aten.mm.default, aten.bmm.default)
+def matmul(call: Call, x: Tensor, y: Tensor) -> Tensor:
+    return ops.dense(x, y)
+
+
+@rule(aten.addmm.default)
+def addmm(call: Call, bias: Tensor, x: Tensor, y: Tensor, beta: float, alpha: float) -> Tensor:
+    require(alpha == beta == 1, "it scales its terms")
+    return ops.dense(x, y, bias)
+
+
+@rule(aten.linear.default)
+def linear(call: Call, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    require(x.ndim >= 2 and weight.ndim == 2, "an operand is a vector")
+    return ops.dense(x, weight, bias, transpose_rhs=True)
+
+
+def for_each_axis(rank: int, **lists: Sequence[int]) -> dict[str, Any]:
+    """In ATen, a list of one number stands for that number on each spatial axis."""
+    return {name: list(values) * (rank // len(values)) for name, values in lists.items()}
+
+
+@rule(aten.convolution.default)
+def convolution(
+    call: Call,
+    x: Tensor,
+    weight: Tensor,
+    bias: Tensor | None,
+    strides: list[int],
+    padding: list[int],
+    dilations: list[int],
+    transposed: bool,
+    _output_padding: list[int],
+    groups: int,
+) -> Tensor:
+    require(not transposed, "it is transposed")
+    require(call.dtype.is_floating_point, "it takes integers")
+    lists = for_each_axis(
+        x.ndim - 2, strides=strides, dilations=dilations, low=padding, high=padding
+    )
+    return ops.conv(x, weight, bias, groups=groups, **lists)
+
+
+def describe_pool(
+    rank: int, window: list[int], strides: list[int], padding: list[int], dilations: list[int]
+) -> dict[str, Any]:
+    strides = strides or window
+    return for_each_axis(
+        rank, window=window, strides=strides, dilations=dilations, low=padding, high=padding
+    )
+
+
+def as_batch(x: Tensor, rank: int) -> Tensor:
+    return x if x.ndim == rank + 2 else ops.expand_dims(x, axis=[0])
+
+
+@rule(aten.max_pool2d_with_indices.default, aten.max_pool3d_with_indices.default)
+def max_pool(call: Call, x: Tensor, *options: Any) -> list[Tensor]:
+    rank = 2 if call.op == aten.max_pool2d_with_indices.default else 3
+    *lists, ceil = options
+    values, places = ops.max_pool(
+        as_batch(x, rank), **describe_pool(rank, *lists), ceil=ceil, with_indices=True
+    )
+    # PyTorch counts places within each channel.
+    places = ops.rem(places, call.cast(math.prod(x.shape[-rank:]), torch.int64))
+    return [ops.reshape(values, call.shape), ops.reshape(places, call.shape)]
+
+
+@rule(aten.avg_pool2d.default, aten.avg_pool3d.default)
+def average_pool(call: Call, x: Tensor, *options: Any) -> Tensor:
+    rank = 2 if call.op == aten.avg_pool2d.default else 3
+    window, strides, padding, ceil, count_padding, divisor = options
+    require(call.dtype.is_floating_point, "it takes integers")
+    require(divisor is None, "it has a divisor of its own")
+    lists = describe_pool(rank, window, strides, padding, [1])
+    pooled = ops.average_pool(as_batch(x, rank), **lists, ceil=ceil, count_padding=count_padding)
+    return ops.reshape(pooled, call.shape)
+
+
+@rule(aten._softmax.default, aten._log_softmax.default)
+def softmax(call: Call, x: Tensor, dim: int, _half_to_float: bool) -> Tensor:
+    function = ops.softmax if call.op == aten._softmax.default else ops.log_softmax
+    return function(call.cast(x), axis=[dim] if x.ndim else [])
+
+
+def given_or(call: Call, parameter: Tensor | None, default: float, shape: Shape = ()) -> Tensor:
+    return call.fill(default, shape) if parameter is None else parameter
+
+
+@rule(aten.native_layer_norm.default)
+def layer_norm(
+    call: Call, x: Tensor, shape: Shape, gamma: Tensor | None, beta: Tensor | None, epsilon: float
+) -> list[Tensor]:
+    gamma, wide = given_or(call, gamma, 1), widen(call.dtype)
+    y, mean, variance = ops.layer_norm(
+        x, gamma, beta, axis=-len(shape), epsilon=epsilon, dtype=[call.dtype, wide, wide]
+    )
+    return [y, mean, ops.rsqrt(variance + epsilon)]
+
+
+@rule(aten.rms_norm.default)
+def rms_norm(
+    call: Call, x: Tensor, shape: Shape, gamma: Tensor | None, epsilon: float | None
+) -> Tensor:
+    epsilon = torch.finfo(widen(call.dtype)).eps if epsilon is None else epsilon
+    return ops.rms_norm(x, given_or(call, gamma, 1), axis=-len(shape), epsilon=epsilon)[0]
+
+
+def scale_and_shift(call: Call, gamma: Tensor | None, beta: Tensor | None) -> tuple[Tensor, Tensor]:
+    channels = [call.shape[1]]
+    return given_or(call, gamma, 1, channels), given_or(call, beta, 0, channels)
+
+
+@rule(aten.native_group_norm.default)
+def group_norm(
+    call: Call, x: Tensor, gamma: Tensor | None, beta: Tensor | None, *options: Any
+) -> Sequence[Tensor]:
+    *_sizes, groups, epsilon = options
+    types = [call.dtype, *[widen(call.dtype)] * 2]
+    parameters = scale_and_shift(call, gamma, beta)
+    return ops.group_norm(x, *parameters, groups=groups, epsilon=epsilon, dtype=types)
+
+
+@rule(aten._native_batch_norm_legit_no_training.default)
+def batch_norm(
+    call: Call, x: Tensor, gamma: Tensor | None, beta: Tensor | None, *options: Any
+) -> list[Tensor]:
+    mean, variance, _momentum, epsilon = options
+    parameters = scale_and_shift(call, gamma, beta)
+    y = ops.batch_norm(x, *parameters, mean, variance, axis=1, epsilon=epsilon)
+    # On the CPU, the statistics that it saves for the gradient are empty.
+    return [y, call.fill(0, [0]), call.fill(0, [0])]
+
+
+@rule(aten._native_batch_norm_legit_functional.default)
+def batch_norm_training(
+    call: Call, x: Tensor, gamma: Tensor | None, beta: Tensor | None, *options: Any
+) -> list[Tensor]:
+    old_mean, old_variance, training, momentum, epsilon = options
+    require(training, "it is not training")
+    operands = (x, *scale_and_shift(call, gamma, beta), old_mean, old_variance)
+    types = [call.dtype, *[widen(call.dtype)] * 4]
+    y, new_mean, new_variance, mean, rstd = ops.batch_norm_training(
+        *operands, axis=1, epsilon=epsilon, momentum=momentum, dtype=types
+    )
+    return [y, mean, rstd, new_mean, new_variance]
+
+
+@rule(aten._native_batch_norm_legit.no_stats)
+def batch_norm_without_history(
+    call: Call, x: Tensor, gamma: Tensor | None, beta: Tensor | None, *options: Any
+) -> list[Tensor]:
+    unused = call.fill(0, [x.shape[1]])
+    return batch_norm_training(call, x, gamma, beta, unused, unused, *options)[:3]
+
+
+@rule(aten.scaled_dot_product_attention.default)
+def attention(call: Call, query: Tensor, key: Tensor, value: Tensor, *options: Any) -> Tensor:
+    mask, dropout, causal, scale, _grouped = options
+    require(dropout == 0, "it has dropout")
+    require(mask is None or not causal, "it has two masks")
+    require(len(call.shape) <= 4, "it has several batch axes")
+    q, k, v = (ops.reshape(x, [1] * (4 - x.ndim) + list(x.shape)) for x in (query, key, value))
+    y = ops.attention(q, k, v, mask, causal=causal, scale=scale)
+    if mask is not None:
+        # A query that may see no key gives 0 in PyTorch, and NaN in gk.attention.
+        hidden = ~mask if mask.dtype == "bool" else ops.compare(mask, -math.inf, predicate="eq")
+        is_blind = ops.reduce(hidden, combiner="min", axis=[mask.ndim - 1])
+        y = ops.select(is_blind, call.cast(0), y)
+    return ops.reshape(y, call.shape)

@@ -1,0 +1,135 @@
+"""Turns the nodes of an ATen graph into gk ops."""
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import torch
+from torch import fx
+from torch._ops import OpOverload
+from torch.utils._pytree import tree_leaves
+
+from .. import _ops as ops
+from .._graph import Graph
+from .._native import Error
+from .._tensor import Tensor
+from .decomposition import find_decomposition, trace
+from .rules import RULES
+from .rules.table import Call, Check, Shape, Unsupported, require
+from .sizes import SYMBOLIC, Evaluate
+
+DTYPES = {
+    *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
+    *(torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
+}
+
+
+def get_shape(example: Any, evaluate: Evaluate) -> Shape:
+    """Raises Unsupported unless a gk tensor can stand for the example."""
+    require(isinstance(example, torch.Tensor), "it takes or gives what is no tensor")
+    require(example.device.type == "cpu", f"a tensor is on {example.device}")
+    require(example.layout == torch.strided, f"a tensor's layout is {example.layout}")
+    require(example.dtype in DTYPES, f"a tensor's type is {example.dtype}")
+    return [evaluate(size) for size in example.shape]
+
+
+def is_size(node: fx.Node) -> bool:
+    """Whether a node's value is a number, which needs no ops if its formula can be evaluated."""
+    return isinstance(node.meta.get("val"), SYMBOLIC) or node.target in SIZE_QUERIES
+
+
+SIZE_QUERIES = {torch.ops.aten.sym_size.int, torch.ops.aten.sym_numel.default}
+
+
+def bind_arguments(op: OpOverload, args: Any, kwargs: Any) -> list[Any]:
+    rest = op._schema.arguments[len(args) :]
+    return [*args, *(kwargs.get(argument.name, argument.default_value) for argument in rest)]
+
+
+class Translator:
+    """Adds ops to a graph. `fetch` gives the value of a node that has not been translated."""
+
+    def __init__(
+        self,
+        graph: Graph,
+        evaluate: Evaluate,
+        fetch: Callable[[fx.Node], Any] | None = None,
+        checks: list[Check] | None = None,
+    ) -> None:
+        self.graph, self.evaluate, self.checks = graph, evaluate, checks
+        self.fetch = fetch or self.make_stand_in
+        self.values: dict[fx.Node, Any] = {}
+        self.decomposing: list[OpOverload] = []
+
+    def try_nodes(self, nodes: Iterable[fx.Node]) -> dict[fx.Node, str]:
+        """Translates what it can, and gives the reason for each op that it cannot."""
+        reasons = {}
+        for node in nodes:
+            is_left_piece = node.target is operator.getitem and node.args[0] not in self.values
+            if node.op == "call_function" and not is_size(node) and not is_left_piece:
+                try:
+                    self.translate_node(node)
+                except Unsupported as reason:
+                    reasons[node] = str(reason)
+        return reasons
+
+    def make_stand_in(self, node: fx.Node) -> Tensor:
+        """Lets the nodes after an unsupported one be tried."""
+        example = node.meta.get("val")
+        shape = get_shape(example, self.evaluate)
+        return ops.broadcast_to(self.graph.scalar(0, example.dtype), shape)
+
+    def get_value(self, node: fx.Node) -> Any:
+        if is_size(node):
+            return self.evaluate(node.meta["val"])
+        return self.values[node] if node in self.values else self.fetch(node)
+
+    def translate_node(self, node: fx.Node) -> Any:
+        if node.target is operator.getitem:
+            result = self.get_value(node.args[0])[node.args[1]]
+        else:
+            require(isinstance(node.target, OpOverload), "it is no ATen op")
+            args, kwargs = fx.map_arg((node.args, node.kwargs), self.get_value)
+            with self.graph.named(node.name):
+                result = self.translate(node.target, args, kwargs, node.meta.get("val"))
+        self.values[node] = result
+        return result
+
+    def translate(self, op: OpOverload, args: Any, kwargs: Any, example: Any) -> Any:
+        """By the op's rule, or else by its decomposition, if every op in that translates."""
+        require(not op._schema.is_mutable, "it changes a tensor in place")
+        reason = "it has no rule"
+        if op in RULES:
+            try:
+                return self.apply_rule(op, bind_arguments(op, args, kwargs), example)
+            except (Unsupported, Error) as refusal:
+                reason = str(refusal).splitlines()[0]
+        decomposition = find_decomposition(op)
+        if decomposition is None or op in self.decomposing:
+            raise Unsupported(f"{op}: {reason}" if self.decomposing else reason)
+        self.decomposing.append(op)
+        try:
+            return self.conform(trace(decomposition, args, kwargs, self.translate), example)
+        except Unsupported as refusal:
+            raise Unsupported(reason if op in RULES else str(refusal)) from None
+        finally:
+            self.decomposing.pop()
+
+    def apply_rule(self, op: OpOverload, arguments: list[Any], example: Any) -> Any:
+        first = tree_leaves(example)[0]
+        call = Call(self.graph, op, get_shape(first, self.evaluate), first.dtype, self.checks)
+        return self.conform(RULES[op](call, *arguments), example)
+
+    def conform(self, result: Any, example: Any) -> Any:
+        """Gives each result the type that PyTorch does, and holds it to PyTorch's shape."""
+        if isinstance(example, list | tuple):
+            return [self.conform(*pair) for pair in zip(result, example, strict=True)]
+        if example is None and result is None:
+            return None  # Such as a gradient that nobody asked for.
+        shape = get_shape(example, self.evaluate)
+        if all(isinstance(size, int) for size in [*shape, *result.shape]):
+            require(list(result.shape) == shape, f"gk gives the shape {result.shape}, not {shape}")
+        else:
+            result = ops.reshape(result, shape)  # Shows the compiler which sizes are equal.
+        same_type = getattr(torch, result.dtype) == example.dtype
+        return result if same_type else ops.cast(result, dtype=example.dtype)
