@@ -1,6 +1,7 @@
 """The command line, and the order in which things are timed."""
 
 import argparse
+import importlib.util
 import os
 import platform
 import re
@@ -9,12 +10,13 @@ import tempfile
 import time
 from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
-from gk_bench import chart, peers
+from gk_bench import backends, chart, peers, results
 from gk_bench.formulas import FORMULAS
 from gk_bench.graphkernel import GraphKernel
 from gk_bench.programs import Failure
-from gk_bench.results import Results, Row, format_json, format_table
+from gk_bench.results import Results, Row
 from gk_bench.workload import Workload, unpack
 
 # Long enough for the last contestant's threads to stop spinning.
@@ -32,6 +34,7 @@ def parse_flags() -> argparse.Namespace:
     add("--threads", type=int, metavar="N", help="the cores to use (default: all)")
     add("--cpu", metavar="NAME", help="generate our code for this processor, such as haswell")
     add("--peers", metavar="LIST", help=f"some of {','.join(peers.NAMES)}, or none")
+    add("--backend", action="store_true", help="time our torch.compile back end and the default")
     add("--rounds", type=int, default=2, metavar="N", help="keep the best of N (default: 2)")
     add("--markdown", action="store_true", help="print the table as Markdown")
     add("--json", type=Path, metavar="FILE", help="write the figures")
@@ -117,10 +120,19 @@ def measure(
     )
 
 
-def measure_all(flags: argparse.Namespace) -> Results:
-    names = select_workloads(flags.filter)
-    if flags.rounds < 1:
-        raise Failure(f"--rounds {flags.rounds} is less than 1")
+def measure_backends(flags: argparse.Namespace, names: list[str]) -> backends.Race:
+    if flags.cpu or flags.peers or flags.chart:
+        raise Failure("--backend goes with none of --cpu, --peers and --chart")
+    for package in "graphkernel", "torch", "numpy":
+        if not importlib.util.find_spec(package):
+            raise Failure(f"--backend needs {package} in {sys.executable}")
+    threads = claim_cores(flags.threads)
+    with tempfile.TemporaryDirectory(prefix="gk-bench-") as folder:
+        workloads = [unpack(name, Path(tempfile.mkdtemp(dir=folder))) for name in names]
+        return backends.race(workloads, name_processor(), threads, flags.rounds)
+
+
+def measure_all(flags: argparse.Namespace, names: list[str]) -> Results:
     ours = GraphKernel(claim_cores(flags.threads), flags.cpu)
     rivals, rows = {}, []
     with ExitStack() as cleanup:
@@ -141,17 +153,21 @@ def measure_all(flags: argparse.Namespace) -> Results:
 
 def main() -> None:
     flags = parse_flags()
-    outputs = [(flags.json, format_json), (flags.chart, chart.draw)]
+    mode: Any = backends if flags.backend else results
+    outputs = [(flags.json, mode.format_json), (flags.chart, chart.draw)]
     try:
         for file, _ in outputs:  # A slip in a path should not cost a whole run.
             if file and (file.is_dir() or not file.parent.is_dir()):
                 cause = "it is a folder" if file.is_dir() else "its folder does not exist"
                 raise Failure(f"cannot write {file}: {cause}")
-        results = measure_all(flags)
-        print(format_table(results, flags.markdown), flush=True)
+        names = select_workloads(flags.filter)
+        if flags.rounds < 1:
+            raise Failure(f"--rounds {flags.rounds} is less than 1")
+        figures = (measure_backends if flags.backend else measure_all)(flags, names)
+        print(mode.format_table(figures, flags.markdown), flush=True)
         for file, render in outputs:
             if file:
-                file.write_text(render(results), encoding="utf-8")
+                file.write_text(render(figures), encoding="utf-8")
     except (Failure, OSError) as error:
         sys.exit(f"gk-bench: error: {error}")
     except KeyboardInterrupt:

@@ -34,22 +34,26 @@ def find_lack(name: str) -> str | None:
     return None
 
 
+def make_environment(threads: int) -> dict[str, str]:
+    environment = os.environ | KEEP_FREED_MEMORY
+    environment["JAX_PLATFORMS"] = "cpu"
+    environment["OMP_NUM_THREADS"] = environment["MKL_NUM_THREADS"] = str(threads)
+    environment["PYTHONPATH"] = os.pathsep.join([str(GK_BENCH), *sys.path[1:]])
+    # In conda, torch.compile's probe for vector code fails unless SLEEF is already loaded.
+    if (sleef := Path(sys.prefix, "lib/libsleef.so")).exists():
+        environment.setdefault("LD_PRELOAD", str(sleef))
+    return environment
+
+
 class PythonPeer:
     def __init__(self, name: str, ours: GraphKernel, log: IO[str]) -> None:
         self.name, self.ours, self.log = name, ours, log
-        environment = os.environ | KEEP_FREED_MEMORY
-        environment["JAX_PLATFORMS"] = "cpu"
-        environment["OMP_NUM_THREADS"] = environment["MKL_NUM_THREADS"] = str(ours.threads)
-        environment["PYTHONPATH"] = os.pathsep.join([str(GK_BENCH), *sys.path[1:]])
-        # In conda, torch.compile's probe for vector code fails unless SLEEF is already loaded.
-        if (sleef := Path(sys.prefix, "lib/libsleef.so")).exists():
-            environment.setdefault("LD_PRELOAD", str(sleef))
         self.process = subprocess.Popen(
             [sys.executable, "-m", "gk_bench.worker", PYTHON_PEERS[name][1]],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=log,
-            env=environment,
+            env=make_environment(ours.threads),
             text=True,
         )
         self.version: str = self.receive()

@@ -22,11 +22,10 @@ class Failure(Exception):
     """Ends gk-bench with a message."""
 
 
-def run(*command: str | Path, text: str = "") -> str:
+def run(*command: str | Path, text: str = "", environment: dict[str, str] | None = None) -> str:
     """Gives what the command prints, with `text` as its input."""
-    done = subprocess.run(
-        command, input=text, capture_output=True, text=True, env=os.environ | KEEP_FREED_MEMORY
-    )
+    environment = environment or os.environ | KEEP_FREED_MEMORY
+    done = subprocess.run(command, input=text, capture_output=True, text=True, env=environment)
     if done.returncode != 0:
         cause = done.stderr.strip() or f"status {done.returncode}"
         raise Failure(f"{Path(command[0]).name} failed: {cause}")

@@ -52,6 +52,14 @@ def format_json(results: Results) -> str:
     return json.dumps(report, indent=2) + "\n"
 
 
+def align(lines: list[list[str]], markdown: bool) -> list[str]:
+    first, *widths = (max(map(len, column)) for column in zip(*lines))
+    lines = [[name.ljust(first), *map(str.rjust, cells, widths)] for name, *cells in lines]
+    if markdown:
+        lines.insert(1, ["-" * first, *(":".rjust(width, "-") for width in widths)])
+    return [f"| {' | '.join(cells)} |" if markdown else "  ".join(cells) for cells in lines]
+
+
 def format_table(results: Results, markdown: bool) -> str:
     rivals = ["unfused", *results.peers]
     lines = [["workload", "fused", "GB/s", "of copy", *rivals]]
@@ -62,14 +70,8 @@ def format_table(results: Results, markdown: bool) -> str:
         )
     lines.append(["speed-up", "", "", "", *(f"{results.speed_up(name):.2f}x" for name in rivals)])
 
-    first, *widths = (max(map(len, column)) for column in zip(*lines))
-    lines = [[name.ljust(first), *map(str.rjust, cells, widths)] for name, *cells in lines]
-    if markdown:
-        lines.insert(1, ["-" * first, *(":".rjust(width, "-") for width in widths)])
-    table = [f"| {' | '.join(cells)} |" if markdown else "  ".join(cells) for cells in lines]
-
     notes = ["Times are in microseconds. A speed-up is the geometric mean of time / fused time."]
     if len(results.peers) > 1:
         best = results.speed_up(*results.peers)
         notes.append(f"Over the fastest peer on each workload, it is {best:.2f}x.")
-    return "\n".join([results.describe(), "", *table, "", *notes])
+    return "\n".join([results.describe(), "", *align(lines, markdown), "", *notes])
