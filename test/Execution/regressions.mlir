@@ -26,3 +26,11 @@ func.func @register_of_padding_gathers_nothing(%x: tensor<17x2xf32>, %padding: t
       : tensor<2x17xf32>, tensor<f32> -> tensor<4x34xf32>
   return %y : tensor<4x34xf32>
 }
+
+// CALL: 5; 1 -> 1, 3*5, 7*1, 3*5, 6*1
+func.func @register_of_padding_in_a_loop(%x: tensor<2x1x3xf64>, %padding: tensor<f64>)
+    -> tensor<2x2x5xf64> {
+  %y = gk.pad %x with %padding low [0, 0, 1] high [0, 1, 1]
+      : tensor<2x1x3xf64>, tensor<f64> -> tensor<2x2x5xf64>
+  return %y : tensor<2x2x5xf64>
+}

@@ -84,18 +84,38 @@ static void forEachPiece(Code &code, Type element, int64_t length,
   }
 }
 
+/// At most one register. Given its own masked load for AVX2, LLVM 22 loads every lane if it finds
+/// only late that the mask is all false. It leaves the processor's instruction alone.
+static Value loadWithAvx2(Code &code, Value pointer, Value mask, Value otherwise) {
+  int64_t lanes = Code::countLanes(mask), bytes = getElementBytes(getElementTypeOrSelf(otherwise));
+  int64_t whole = std::max(lanes, 16 / bytes);
+  auto repeat = [&](unsigned width, int64_t value) {
+    return code.getTable(width, whole, [&](int64_t) { return value; });
+  };
+  // Only the sign bits: instcombine would turn a mask of all ones back into a masked load.
+  Value signs =
+      code.emit<LLVM::SelectOp>(code.insert(repeat(1, 0), 0, mask),
+                                repeat(8 * bytes, llvm::minIntN(8 * bytes)), repeat(8 * bytes, 0));
+  StringAttr name =
+      code.builder.getStringAttr(Twine("llvm.x86.avx2.maskload.") + (bytes == 4 ? "d" : "q") +
+                                 (whole * bytes == 32 ? ".256" : ""));
+  Value bits = code.emit<LLVM::CallIntrinsicOp>(signs.getType(), name, ValueRange{pointer, signs})
+                   .getResult(0);
+  Value loaded = code.emit<LLVM::BitcastOp>(otherwise.getType(), code.extract(bits, 0, lanes));
+  return code.emit<LLVM::SelectOp>(mask, loaded, otherwise);
+}
+
 static Value loadRunWhere(Code &code, Value pointer, Value mask, Value otherwise) {
   Type element = getElementTypeOrSelf(otherwise);
-  int64_t lanes = Code::countLanes(mask);
-  int64_t native = code.machine.vectorBits / 8 / getElementBytes(element);
-  if (lanes <= native || code.machine.hasAvx512 || !hasMaskedMoves(code.machine, element))
+  if (code.machine.hasAvx512 || !hasMaskedMoves(code.machine, element))
     return code.emit<LLVM::MaskedLoadOp>(otherwise.getType(), pointer, mask, otherwise, 1, false);
-  // When LLVM 22 splits this for AVX2, it loads a register whose mask is known to be all false.
+  int64_t lanes = Code::countLanes(mask);
+  int64_t step = std::min<int64_t>(lanes, code.machine.vectorBits / 8 / getElementBytes(element));
   Value vector = otherwise;
-  for (int64_t start = 0; start < lanes; start += native) {
-    Value from = code.advance(pointer, element, start), where = code.extract(mask, start, native);
+  for (int64_t start = 0; start < lanes; start += step) {
+    Value from = code.advance(pointer, element, start), where = code.extract(mask, start, step);
     vector = code.insert(vector, start,
-                         loadRunWhere(code, from, where, code.extract(otherwise, start, native)));
+                         loadWithAvx2(code, from, where, code.extract(otherwise, start, step)));
   }
   return vector;
 }
