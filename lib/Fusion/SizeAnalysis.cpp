@@ -13,9 +13,9 @@ using Check = SizeCheck::Kind;
 
 SizeAnalysis::SizeAnalysis(Operation *function) {
   // Fusion reorders ops, and what is known of a size must not depend on their order. So each walk
-  // derives the sizes again, from the ties that the one before it made.
+  // derives the sizes again, from the ties and signs that the one before it found.
   constexpr int maxWalks = 4;
-  for (int walk = 0; walk < maxWalks && (walk == 0 || std::exchange(hasNewTies, false)); ++walk) {
+  for (int walk = 0; walk < maxWalks && (walk == 0 || std::exchange(hasNewFacts, false)); ++walk) {
     function->walk<WalkOrder::PreOrder>([&](Operation *op) { visit(op); });
     hasAllChecks = true;
   }
@@ -131,12 +131,14 @@ void SizeAnalysis::tie(const Extent &lhs, const Extent &rhs) {
     return true;
   };
   Extent left = resolve(lhs), right = resolve(rhs);
-  hasNewTies |= replace(right, left) || replace(left, right);
+  hasNewFacts |= replace(right, left) || replace(left, right);
 }
 
 void SizeAnalysis::requireNonNegative(const Extent &size, Operation *op) {
   std::optional<SymbolId> id = size.asSymbol();
-  if ((id && maybeNegative.erase(*id)) || !size.isKnownNonNegative())
+  bool wasInDoubt = id && maybeNegative.erase(*id);
+  hasNewFacts |= wasInDoubt;
+  if (wasInDoubt || !size.isKnownNonNegative())
     require(Check::AtMost, {0, size}, op, "a size is below the least allowed");
 }
 

@@ -89,7 +89,7 @@ private:
   llvm::DenseMap<mlir::Value, Extent> sizes;
   /// Symbols of kind Index that no check has yet shown to be 0 or more.
   llvm::DenseSet<SymbolId> maybeNegative;
-  bool hasAllChecks = false, hasNewTies = false;
+  bool hasAllChecks = false, hasNewFacts = false;
 };
 
 } // namespace gk

@@ -34,3 +34,15 @@ func.func @register_of_padding_in_a_loop(%x: tensor<2x1x3xf64>, %padding: tensor
       : tensor<2x1x3xf64>, tensor<f64> -> tensor<2x2x5xf64>
   return %y : tensor<2x2x5xf64>
 }
+
+// CALL: 4*1, 4*2; 3 -> 12*-1, 12*-2 in (6, 4); 12*1, 12*2 in (2, 3, 4)
+func.func @size_is_multiplied_before_its_sign_is_known(%x: tensor<2x1x4xf32>, %count: tensor<i64>)
+    -> (tensor<?x4xf32>, tensor<2x?x4xf32>) {
+  %n = gk.read_size %count at 0 : tensor<i64>
+  %wide = gk.broadcast_to %x sizes(%n) : tensor<2x1x4xf32> -> tensor<2x?x4xf32>
+  %two = arith.constant 2 : index
+  %all = arith.muli %n, %two : index
+  %flat = gk.reshape %wide sizes(%all) : tensor<2x?x4xf32> -> tensor<?x4xf32>
+  %y = gk.neg %flat : tensor<?x4xf32>
+  return %y, %wide : tensor<?x4xf32>, tensor<2x?x4xf32>
+}
