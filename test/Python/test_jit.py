@@ -37,6 +37,7 @@ ARITHMETIC = "add sub mul truediv floordiv mod lt le gt ge eq ne"
         (ARITHMETIC, X, V),
         (ARITHMETIC + " and_ or_ xor", I, J),
         (ARITHMETIC, I.astype(np.int8), V),
+        ("lt le gt ge eq ne", I, abs(J).astype(np.uint8)),
         ("floordiv mod", np.float32([[1], [-1], [np.inf]]), np.float32([0, 0.1, np.inf, -np.inf])),
         ("lshift rshift pow", I, abs(J)),
         ("add mul and_ or_ xor", I > 0, J > 0),
@@ -60,6 +61,10 @@ def test_numbers_and_arrays_as_operands():
         lambda m, x, i: m.where(i, 1, 0),
         lambda m, x, i: m.maximum(x, 0) + m.minimum(V, x) + m.clip(x, -1, 0.5),
         lambda m, x, i: m.full((2, 3), 1.5, np.float32) + m.arange(3),
+        lambda m, x, i: m.arange(7, -3, -4)
+        + m.arange(0.5, 2, 0.5, dtype="f4")
+        + m.arange(3, 1).sum(),
+        lambda _, x, i: (x > V) ^ (np.float32(2) >= x) ^ (J & i == 0),
     ]
     check(formulas, X, I)
 
@@ -155,6 +160,7 @@ def test_containers_methods_and_nesting():
     assert_array_equal(result["y"][0], 2 * X * V)
     assert_array_equal(result["same"].second, X)
     assert result["rank"] == 3
+    assert len(Layer().apply.compile(X, {"w": Pair(V, None)}).inputs) == 2
     assert type(gk.jit(lambda x: (x,))(V)) is tuple
 
 
@@ -171,9 +177,51 @@ def test_updates_reach_the_argument():
     assert_array_equal([weight, previous, gradient], [V / 2, V, V])
 
 
+def test_integers_compare_by_value():
+    signed, unsigned = np.int64([-1, 2**53 + 1, 5]), np.uint64([2**64 - 1, 2**53, 5])
+    results = gk.jit(lambda s, u: [s == u, s < u, u <= s, u > -1, s == 2**63])(signed, unsigned)
+    assert_array_equal(results, [[0, 0, 1], [1, 0, 0], [0, 1, 1], [1, 1, 1], [0, 0, 0]])
+
+
+def test_a_scalar_is_replaced_and_an_array_of_rank_0_updated():
+    @gk.jit
+    def step(x, count):
+        total = before = x.sum()
+        total += 1
+        count += 1
+        return total - before, count
+
+    scalar, array = np.float32(1), np.ones((), np.float32)
+    assert step(V, scalar) == step(V, array) == (1, 2)
+    assert (scalar, array) == (1, 2)
+
+
+def test_updates_that_would_be_lost_are_refused():
+    for function, message in [
+        (lambda x, _: V.copy().__iadd__(x), "cannot be written into an array"),
+        (lambda x, state: state.update(w=x), "a dict that was passed cannot change"),
+        (lambda x, _: collections.UserList([x]), "cannot return a UserList"),
+    ]:
+        with pytest.raises(gk.Error, match=message):
+            gk.jit(function)(V, {"w": V})
+    with pytest.raises(gk.Error, match="'x' overlaps 'y'"):
+        gk.jit(lambda x, y: x.__iadd__(y))(*[V.copy()[::2]] * 2)
+
+
+def test_any_dlpack_object_is_an_input():
+    class Foreign:
+        def __init__(self, array):
+            self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+    total = gk.jit(gk.sum)
+    assert [total(Foreign(V[:count])) for count in (1, 2)] == [0.5, -1.5]
+
+
 def test_a_type_equals_its_other_spellings():
     (dtype,) = gk.jit(lambda x: [x.dtype])(V)
-    assert dtype == "float32" == dtype == np.float32 and dtype != np.float64 and dtype != "f64"
+    assert (
+        "f4" == dtype == "float32" == dtype == np.float32 and dtype != np.float64 and dtype != "f64"
+    )
 
 
 def stale_view(x):
@@ -190,6 +238,11 @@ MISTAKES = [
     (lambda x: gk.reduce(x, "mean"), "'combiner' must be one of sum, product, max, min"),
     (lambda x: gk.extend(x, "mirror", [0] * 3, [0] * 3), "one of edge, reflect, wrap"),
     (lambda x: x.astype("int8") + 300, "int8 cannot hold 300"),
+    (lambda x: gk.full(2, 300, "uint8"), "uint8 cannot hold 300"),
+    (lambda x: x[:, :0].max(1), "an empty axis of .* has no max"),
+    (lambda x: gk.argmin(x[:0]), "an empty axis of .* has no min"),
+    (lambda x: gk.softmax(x, axis=None), "'gk.softmax' needs a value for 'axes', not None"),
+    (lambda x: x.sum(gk.argmax(x)), "cannot be an axis or a size"),
     (lambda x: x.astype("U3"), "element type str96 is not one of"),
     (lambda x: x + None, "expected a tensor, an array or a number, but got None"),
     (lambda x: x.reshape(5, -1), "reshape"),
@@ -243,9 +296,11 @@ def test_every_op_of_the_reference_has_a_function_that_checks_its_operands():
 
     def call(function):
         parameters = inspect.signature(function).parameters.values()
-        return function(
-            **{p.name: get_sample(p.annotation) for p in parameters if p.default is p.empty}
-        )
+        needed = {p.name: get_sample(p.annotation) for p in parameters if p.default is p.empty}
+        for name in needed.keys() - {"dtype"}:
+            with pytest.raises((gk.Error, TypeError)):
+                function(**needed | {name: None})
+        return function(**needed)
 
     refused = set()
 

@@ -93,3 +93,11 @@ def test_wrong_tensors(x, message):
 def test_a_tensor_without_memory():
     with pytest.raises(gk.Error, match="no memory"):
         torch.vmap(increment.compile(X[0]))(X)
+
+
+def test_strided_tensors_that_overlap():
+    add, x = gk.jit(lambda x, y: x.__iadd__(y)), torch.ones(4)
+    with pytest.raises(gk.Error, match="'x' overlaps 'y'"):
+        add(x[::2], x[::2])
+    add(x[::2], x[1::2])
+    assert x.tolist() == [2, 1, 2, 1]

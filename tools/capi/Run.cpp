@@ -142,7 +142,8 @@ private:
     };
     for (auto [i, written] : llvm::enumerate(signature.outputs)) {
       auto range = getRange(scratch.outputs[i], written);
-      const std::string &name = written.name;
+      const std::string &name =
+          written.overwrites ? signature.inputs[*written.overwrites].name : written.name;
       auto check = [&](const GkBuffer &buffer, const Parameter &other) {
         auto [begin, end] = getRange(buffer, other);
         if (std::max(begin, range.first) < std::min(end, range.second))

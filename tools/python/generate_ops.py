@@ -132,7 +132,10 @@ class Function:
         elif record["isOptional"]:
             parameter.annotation, parameter.default = f"{parameter.annotation} | None", "None"
         self.attributes.append(parameter)
-        self.body.append(f"op.set_{setter}({name!r}, {parameter.name}{extra})")
+        statement = f"op.set_{setter}({name!r}, {parameter.name}{extra})"
+        if parameter.default == "None" and setter != "axes":
+            statement = f"if {parameter.name} is not None:\n    {statement}"
+        self.body.append(statement)
 
     def find_model(self, result: str) -> int | None:
         """The operand whose element type a trait gives the result."""
@@ -157,9 +160,11 @@ class Function:
         self.body.append(statement)
 
     def list_parameters(self) -> list[Parameter | str]:
-        """Those with defaults come last, and after an optional operand all go by keyword."""
-        attributes = sorted(self.attributes, key=lambda parameter: parameter.default is not None)
-        options = self.options + self.get_dtype_parameter()
+        """Those with defaults, but for `axis`, go by keyword, and all after an optional operand."""
+        ordered = sorted(self.attributes, key=lambda parameter: parameter.default is not None)
+        attributes = [p for p in ordered if p.default is None or p.name == "axis"]
+        options = [p for p in ordered if p not in attributes]
+        options += self.options + self.get_dtype_parameter()
         if any(operand.default for operand in self.operands):
             attributes, options = [], attributes + options
         return [*self.operands, *attributes, *(["*"] if options else []), *options]

@@ -9,6 +9,7 @@ import pytest
 torch = pytest.importorskip("torch")
 
 import graphkernel
+from torch.autograd import forward_ad
 from torch.nn import functional
 from torch.testing import assert_close
 from torch_models import BertLayer, LlamaBlock, ResidualNet
@@ -100,6 +101,23 @@ def test_gradient_within_no_grad(log):
 
     check(slope, torch.randn(3, 4), torch.randn(4))
     check(tangent, torch.randn(3, 4), torch.randn(2, 4))
+
+
+def test_forward_derivatives(log):
+    def function(x, weight):
+        with forward_ad.dual_level():
+            dual = forward_ad.make_dual(x, torch.ones_like(x))
+            y = dual + functional.rms_norm(functional.linear(dual, weight), [4])
+            return forward_ad.unpack_dual(y).tangent
+
+    check(function, torch.randn(3, 4), torch.randn(4, 4))
+
+
+def test_a_lone_number_is_not_rounded_to_f16(log):
+    x, compiled = torch.tensor([1e3, 0.5, 0]).half(), compile(lambda x, s: (x / s, x * (1 / s)))
+    for scale in 2.0, 3.0, 65536.0, torch.tensor(65536.0):
+        assert_close(compiled(x, scale), (x / scale, x * (1 / scale)))
+    assert not log.left
 
 
 def test_other_ops_are_left_to_pytorch(log):

@@ -13,6 +13,8 @@ from torch.export import Dim
 from torch.testing import assert_close
 from torch_models import BertLayer, LlamaBlock, ResidualNet
 
+X = torch.arange(16.0)
+
 
 class Function(torch.nn.Module):
     def __init__(self, function):
@@ -97,6 +99,27 @@ def test_sizes_that_must_agree_are_checked():
     assert_close(compiled(x, x), model(x, x))
     with pytest.raises(graphkernel.Error):
         compiled(x, x[:1])
+
+
+def test_ranges_and_derived_sizes_are_checked():
+    model, half = Function(lambda x, y: torch.cat([x, y[1:]])), Dim("half", min=3, max=6)
+    sizes = [{0: 2 * half}, {0: half + 1}]
+    compiled = graphkernel.compile(translate(model, X[:8], X[:5], dynamic_shapes=sizes))
+    assert_close(compiled(X[:10], X[:6]), model(X[:10], X[:6]))
+    for first, second, place in (10, 9, "y.0"), (9, 5, "x.0"), (4, 3, "x.0"), (14, 8, "x.0"):
+        with pytest.raises(graphkernel.Error, match=place):
+            compiled(X[:first], X[:second])
+
+
+def test_sizes_divide_as_in_python():
+    def function(x):
+        size = x.shape[0]
+        return x + -(-size // 4) + 10 * ((size - 10) // 4) + 100 * (-size % 4)
+
+    graph = translate(Function(function), X[:6], dynamic_shapes=[{0: Dim.AUTO}])
+    compiled = graphkernel.compile(graph)
+    for size in 7, 8, 9, 15:
+        assert_close(compiled(X[:size]), function(X[:size]))
 
 
 def test_buffers_that_change_are_arguments():

@@ -177,7 +177,7 @@ def check(name, dtype):
             expected += [(x, sample) for x in tree_leaves(function(*theirs[0], **theirs[1]))]
             rows |= recorder.rows
     assert expected, f"no sample went through the table: {refusals}"
-    results = graphkernel.compile(graph)._call_torch(*inputs)
+    results = graphkernel.compile(graphkernel.Program(graph))._call_torch(*inputs)
     for result, (value, sample) in zip(results, expected, strict=True):
         if "empty" in name:
             value = torch.zeros_like(value)  # Any values would be right.

@@ -4,7 +4,9 @@
 
 from typing import Any as _Any
 
+from ._compile import Program as Program
 from ._compile import compile as compile
+from ._jit import Function as Function
 from ._jit import jit as jit
 from ._model import Model as Model
 from ._native import Error as Error
@@ -14,6 +16,10 @@ from ._tensor import Tensor as Tensor
 
 
 def __getattr__(name: str) -> _Any:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version(__name__)
     # Importing PyTorch takes seconds, and it may be absent.
     if name == "from_torch":
         from ._torch import from_torch

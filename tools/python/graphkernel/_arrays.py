@@ -1,6 +1,7 @@
 """The arrays and tensors of other packages."""
 
 import sys
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,21 @@ def pack_tensor(tensor: Any) -> Any:
     """The same for a tensor of PyTorch, which may also be a lazy negation or conjugation."""
     packed = tensor.detach().resolve_conj().resolve_neg().contiguous()
     return packed.clone() if packed.data_ptr() % packed.element_size() else packed
+
+
+def view_memory(tensor: Any) -> np.ndarray[Any, Any]:
+    """An array of untyped elements at the addresses of a tensor's."""
+    size = tensor.element_size()
+    layout = {
+        "version": 3,
+        "data": (tensor.data_ptr(), True),
+        "typestr": f"|V{size}",
+        "shape": tuple(tensor.shape),
+        "strides": tuple(stride * size for stride in tensor.stride()),
+    }
+    return (
+        np.asarray(SimpleNamespace(__array_interface__=layout)) if tensor.numel() else np.empty(0)
+    )
 
 
 def get_bytes(value: Any) -> np.ndarray[Any, Any]:

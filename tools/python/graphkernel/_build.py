@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _arrays, _dtypes, _graph, _mlir, _tensor
@@ -39,7 +39,8 @@ def to_tensor(value: Any, dtype: DType | None = None) -> _tensor.Tensor:
 
 def listed(numbers: Any) -> list[Any]:
     """NumPy takes one number in place of a list."""
-    return list(numbers) if isinstance(numbers, Iterable) else [numbers]
+    is_one = not isinstance(numbers, Iterable) or getattr(numbers, "ndim", 1) == 0
+    return [numbers] if is_one else list(numbers)
 
 
 class Op:
@@ -63,32 +64,32 @@ class Op:
         if value:
             self.attributes[name] = "unit"
 
-    def set_integer(self, name: str, value: int | None) -> None:
-        if value is not None:
-            self.attributes[name] = _mlir.integer(value)
+    def set_integer(self, name: str, value: int) -> None:
+        self._set(name, value, _mlir.integer)
 
-    def set_integers(self, name: str, value: int | Sequence[int] | None) -> None:
-        if value is not None:
-            self.attributes[name] = _mlir.integers(listed(value))
+    def set_integers(self, name: str, value: int | Sequence[int]) -> None:
+        self._set(name, value, lambda numbers: _mlir.integers(listed(numbers)))
 
     def set_axes(self, name: str, value: int | Sequence[int] | None) -> None:
         """None is every axis of the first operand."""
         rank = getattr(self.groups[0][0][0], "ndim", 0)
         self.set_integers(name, range(rank) if value is None else value)
 
-    def set_real(self, name: str, value: float | None) -> None:
-        if value is not None:
-            self.attributes[name] = _mlir.real(value)
+    def set_real(self, name: str, value: float) -> None:
+        self._set(name, value, _mlir.real)
 
-    def set_string(self, name: str, value: str | None) -> None:
-        if value is not None:
-            self.attributes[name] = _mlir.string(value)
+    def set_string(self, name: str, value: str) -> None:
+        self._set(name, value, _mlir.string)
 
-    def set_case(self, name: str, value: str | None, cases: tuple[str, ...]) -> None:
-        if value in cases:
-            self.attributes[name] = f"{cases.index(value)} : i32"
-        elif value is not None:
+    def set_case(self, name: str, value: str, cases: tuple[str, ...]) -> None:
+        if value not in cases:
             raise self.graph.error(f"'{name}' must be one of {', '.join(cases)}, not {value!r}")
+        self.attributes[name] = f"{cases.index(value)} : i32"
+
+    def _set(self, name: str, value: Any, spell: Callable[[Any], str]) -> None:
+        if value is None:
+            raise self.graph.error(f"'gk.{self.name}' needs a value for '{name}', not None")
+        self.attributes[name] = spell(value)
 
     def add_result(self, kind: str) -> None:
         self.results.append(kind)

@@ -45,8 +45,26 @@ def _spell(value: object) -> str:
     return str(int(value) if isinstance(value, bool) else value)
 
 
-def compile(source: Path | Graph, **options: Unpack[Options]) -> Model:
-    """Compiles a file that gk-run reads, or MLIR text.
+class Program:
+    """A graph that is not compiled yet."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph = graph
+
+    def ir(self, *, elide: bool = False) -> str:
+        """The graph as MLIR. `elide` leaves the large constants out."""
+        return _native.print_graph(self._graph._handle, elide)
+
+    def __str__(self) -> str:
+        return self.ir()
+
+
+def compile_graph(graph: Graph, options: Options) -> Model:
+    return Model(_native.compile_graph(graph._handle, spell_options(options)))
+
+
+def compile(source: Path | Program, **options: Unpack[Options]) -> Model:
+    """Compiles a file that gk-run reads, MLIR text, or what `from_torch` gives.
 
     Args:
         source: A path, or a string with a line break or `func.func` in it, which is MLIR.
@@ -58,9 +76,9 @@ def compile(source: Path | Graph, **options: Unpack[Options]) -> Model:
         cpu: The processor to generate code for, such as "haswell".
         fast_math: Allows contraction and reciprocals.
     """
+    if isinstance(source, Program):
+        return compile_graph(source._graph, options)
     settings = spell_options(options)
-    if isinstance(source, Graph):
-        return Model(_native.compile_graph(source._handle, settings))
     if isinstance(source, str) and ("\n" in source or "func.func" in source):
         return Model(_native.compile_file(b"<text>.mlir", settings, source.encode()))
     return Model(_native.compile_file(os.fsencode(source), settings))

@@ -25,7 +25,7 @@ def name_of(dtype: DTypeLike) -> str:
     """The name of any element type, supported or not."""
     if type(dtype).__module__ == "torch":
         return str(dtype).removeprefix("torch.")
-    return str(dtype) if isinstance(dtype, str) and dtype in _TYPES else np.dtype(dtype).name
+    return str(dtype) if isinstance(dtype, str) and str(dtype) in _TYPES else np.dtype(dtype).name
 
 
 class DType(str):
@@ -39,7 +39,7 @@ class DType(str):
 
     def __eq__(self, other: object) -> bool:
         try:
-            return str(self) == (str(other) if isinstance(other, str) else name_of(other))
+            return str(self) == name_of(other)
         except (TypeError, ValueError):
             return False
 

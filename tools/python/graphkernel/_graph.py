@@ -110,13 +110,6 @@ class Graph:
             attributes["gk.overwrites"] = _mlir.integer(index)
         _native.add_output(self._handle, self._get_id(value), _mlir.dictionary(attributes))
 
-    def ir(self, elide: bool = False) -> str:
-        """The graph as MLIR. `elide` leaves the large constants out."""
-        return _native.print_graph(self._handle, elide)
-
-    def __str__(self) -> str:
-        return self.ir()
-
     def add_op(
         self,
         name: str,

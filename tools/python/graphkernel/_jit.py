@@ -9,13 +9,15 @@ from typing import Any, Unpack, overload
 import numpy as np
 
 from . import _arrays, _build
-from ._compile import Options, compile, spell_options
+from ._compile import Options, compile_graph, spell_options
 from ._graph import Graph
 from ._model import Model
 from ._tensor import Tensor
 
 # A number that changes from call to call must not fill the memory with models.
 _MOST_TRACES = 256
+# Any other object could hide a traced tensor.
+_PLAIN_RESULTS = (type(None), int, float, complex, str, bytes, type, np.dtype)
 
 
 def _map(function: Callable[[Any, str], Any], tree: Any, name: str = "") -> Any:
@@ -28,17 +30,31 @@ def _map(function: Callable[[Any, str], Any], tree: Any, name: str = "") -> Any:
     return getattr(tree, "_make", type(tree))(items)
 
 
+def _list_leaves(tree: Any) -> dict[str, Any]:
+    leaves: dict[str, Any] = {}
+    _map(lambda leaf, name: leaves.setdefault(name, leaf), tree)
+    return leaves
+
+
+def _describe(array: Any) -> tuple[Any, Any]:
+    """DLPack alone promises neither attribute."""
+    known = array if hasattr(array, "dtype") else _arrays.to_array(array)
+    return known.shape, known.dtype
+
+
 def _identify(tree: Any, arrays: list[Any]) -> Hashable:
     """All that a trace depends on. It also collects the arrays, in the order of `_map`."""
     if type(tree) is np.ndarray or _arrays.is_array(tree):
         arrays.append(tree)
-        return tree.shape, tree.dtype
+        return *_describe(tree), isinstance(tree, np.generic)
     if isinstance(tree, tuple | list):
         return type(tree), *[_identify(item, arrays) for item in tree]
     if isinstance(tree, dict):
         return dict, *[(key, _identify(item, arrays)) for key, item in tree.items()]
     if isinstance(tree, Tensor):
         raise _Nested
+    if type(tree).__hash__ is None:
+        raise TypeError(f"an argument holds a {type(tree).__name__}: no array, and not hashable")
     # 0.0 equals -0.0, and NaN does not equal itself.
     return type(tree), repr(tree) if isinstance(tree, float | complex) else tree
 
@@ -59,7 +75,8 @@ class _Trace:
         def add_input(leaf: Any, name: str) -> Any:
             if not _arrays.is_array(leaf):
                 return leaf
-            tensor = graph.input(leaf.shape, leaf.dtype, name)
+            tensor = graph.input(*_describe(leaf), name)
+            tensor._is_array = not isinstance(leaf, np.generic)
             inputs.append((tensor, tensor.copy()))
             return tensor
 
@@ -70,6 +87,9 @@ class _Trace:
 
         def add_result(leaf: Any, name: str) -> Any:
             if not isinstance(leaf, Tensor) and not _arrays.is_array(leaf):
+                if not isinstance(leaf, _PLAIN_RESULTS):
+                    kind = type(leaf).__name__
+                    raise graph.error(f"cannot return a {kind}: use a tuple, a list or a dict")
                 return leaf
             known = [index for index, tensor in enumerate(outputs) if tensor is leaf]
             return _Output(known[0]) if known else add_output(_build.to_tensor(leaf))
@@ -77,12 +97,16 @@ class _Trace:
         with Graph(getattr(function, "__name__", "main")) as graph:
             args = [_map(add_input, arg, name) for arg, name in zip(args, _name(function))]
             kwargs = {name: _map(add_input, arg, name) for name, arg in kwargs.items()}
+            given = _list_leaves((args, kwargs))
             returned = function(*args, **kwargs)
+            left = _list_leaves((args, kwargs))
+            if given.keys() != left.keys() or any(given[at] is not left[at] for at in given):
+                raise graph.error("a list or a dict that was passed cannot change: return it")
             for tensor, original in inputs:
                 if tensor._id != original._id:
                     add_output(tensor, overwrites=tensor)
             self.template = _map(add_result, returned)
-        self.model = compile(graph, **options)
+        self.model = compile_graph(graph, options)
         self.is_single = len(outputs) == 1
         # Most functions return just what the model does.
         plain = _Output(0) if self.is_single else tuple(map(_Output, range(len(outputs))))
@@ -129,7 +153,7 @@ class Function:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         key: tuple[Any, ...] = ()
         for arg in args:
-            key += getattr(arg, "shape", None), getattr(arg, "dtype", None)
+            key += type(arg), getattr(arg, "shape", None), getattr(arg, "dtype", None)
         if not kwargs and (call := self._shortcuts.get(key)):
             return call(*args)
         arrays: list[Any] = []
@@ -139,12 +163,12 @@ class Function:
             trace = None
         if trace is None:
             return self._function(*args, **kwargs)
-        if not kwargs and all(map(_arrays.is_array, args)):
+        if not kwargs and all(_arrays.is_array(arg) and hasattr(arg, "dtype") for arg in args):
             _remember(self._shortcuts, key, trace.call)
         return trace.call(*arrays)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
-        return self if instance is None else functools.partial(self, instance)
+        return self if instance is None else _Method(self, instance)
 
     def compile(self, /, *args: Any, **kwargs: Any) -> Model:
         """The model that a call on these arguments runs. Its inputs are the arrays among them."""
@@ -156,6 +180,12 @@ class Function:
             trace = _Trace(self._function, args, kwargs, self._options)
             _remember(self._traces, key, trace)
         return trace
+
+
+class _Method(functools.partial[Any]):
+    def compile(self, /, *args: Any, **kwargs: Any) -> Model:
+        assert isinstance(self.func, Function)
+        return self.func.compile(*self.args, *args, **kwargs)
 
 
 @overload

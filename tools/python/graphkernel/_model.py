@@ -1,6 +1,7 @@
 """A compiled graph, and the calls whose arguments need converting."""
 
 import functools
+import itertools
 import sys
 from typing import Any, Literal, NamedTuple
 
@@ -69,13 +70,17 @@ class Model(_native.Callable):
         self, args: tuple[Any, ...], kwargs: dict[str, Any] | None, gives_tensors: bool
     ) -> tuple[Any, ...]:
         given = self._bind(args, kwargs or {})
-        written = {output.overwrites for output in self.outputs}
-        arguments = [
+        written = {output.overwrites for output in self.outputs if output.overwrites is not None}
+        arguments: list[_TorchArgument | _ArrayArgument] = [
             (_TorchArgument if _arrays.is_torch_tensor(value) else _ArrayArgument)(
                 value, parameter, index in written
             )
             for index, (value, parameter) in enumerate(zip(given, self.inputs))
         ]
+        # The C API sees only the copies, which never overlap.
+        for index, other in itertools.product(written, range(len(given))):
+            if index != other and np.shares_memory(arguments[index].array, arguments[other].array):
+                raise Error(f"'{self.inputs[index].name}' overlaps '{self.inputs[other].name}'")
         results = self._call_converted(tuple(each.packed for each in arguments), gives_tensors)
         return tuple(
             result if output.overwrites is None else arguments[output.overwrites].write_back()
@@ -154,6 +159,10 @@ class _TorchArgument:
         if is_written and _repeats_elements(tensor.shape, tensor.stride()):
             raise _refuse_write(parameter, "is a broadcast")
         self.tensor, self.packed = tensor, _arrays.pack_tensor(tensor)
+
+    @property
+    def array(self) -> np.ndarray[Any, Any]:
+        return _arrays.view_memory(self.tensor)
 
     def write_back(self) -> Any:
         if self.packed.data_ptr() != self.tensor.data_ptr():

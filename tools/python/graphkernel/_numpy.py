@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import math
+import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -37,6 +38,7 @@ __all__ = [
     "where",
 ]
 
+Predicate = Literal["eq", "ne", "lt", "le", "gt", "ge"]
 Axes = int | Sequence[int] | None
 
 
@@ -74,6 +76,21 @@ def floor_divide(lhs: Operand, rhs: Operand) -> Tensor:
     return where(y == 0, x / y, _ops.round((x - rest) / y) - was_rounded_up)
 
 
+def compare(predicate: Predicate, lhs: Operand, rhs: Operand) -> Tensor:
+    """Integers compare by their values, also where no one type holds both."""
+    x, holds = _build.to_tensor(lhs), getattr(operator, predicate)
+    if type(rhs) is int and x.dtype.kind in "iu" and not x.dtype.holds(rhs):
+        return full(x.shape, holds(0, rhs))
+    y = rhs if _build.is_weak(rhs) else _build.to_tensor(rhs)
+    kinds = x.dtype.kind + getattr(getattr(y, "dtype", None), "kind", "")
+    if kinds not in ("iu", "ui"):
+        x, y = promote(x, y)
+        return _ops.compare(x, y, predicate)
+    as_unsigned = _ops.compare(astype(x, "uint64"), astype(y, "uint64"), predicate)
+    signed, if_negative = (x, holds(-1, 0)) if kinds == "iu" else (y, holds(0, -1))
+    return where(_ops.compare(signed, 0, "lt"), if_negative, as_unsigned)
+
+
 def maximum(lhs: Operand, rhs: Operand) -> Tensor:
     """The larger of each pair of elements, or NaN if either is."""
     return _ops.max(*promote(lhs, rhs))
@@ -105,12 +122,19 @@ def einsum(equation: str, *operands: Operand) -> Tensor:
 # Reductions.
 
 
+def _require_elements(combiner: str, x: Tensor, axes: list[int]) -> None:
+    if any(x.shape[axis] == 0 for axis in axes):
+        raise _graph.current().error(f"an empty axis of {x.shape} has no {combiner}")
+
+
 def _reduce(
     combiner: Literal["sum", "product", "max", "min"], x: Operand, axis: Axes, keepdims: bool
 ) -> Tensor:
     x = _build.to_tensor(x)
     axes = list(range(x.ndim)) if axis is None else _build.listed(axis)
     reduced = _ops.reduce(x, combiner, axes)
+    if combiner in ("max", "min"):
+        _require_elements(combiner, x, axes)
     return reduced if keepdims or not axes else _ops.squeeze(reduced, axes)
 
 
@@ -141,12 +165,14 @@ def min(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
 
 def mean(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The mean over some axes, by default all. That of integers is a float64."""
-    return _ops.mean(_to_inexact(x), axis, keepdims)
+    return _ops.mean(_to_inexact(x), axis, keepdims=keepdims)
 
 
 def _find(combiner: Literal["max", "min"], x: Operand, axis: int | None, keepdims: bool) -> Tensor:
     if axis is not None:
-        return _ops.arg_reduce(x, combiner, axis, keepdims)[0]
+        place = _ops.arg_reduce(x, combiner, axis, keepdims=keepdims)[0]
+        _require_elements(combiner, _build.to_tensor(x), [axis])
+        return place
     x = _build.to_tensor(x)
     return _ops.reshape(_find(combiner, reshape(x, -1), 0, False), [1] * x.ndim * keepdims)
 
@@ -217,11 +243,20 @@ def stack(tensors: Sequence[Operand], axis: int = 0) -> Tensor:
 
 def full(shape: SizeLike | Sequence[SizeLike], value: Operand, dtype: DTypeLike = None) -> Tensor:
     """A tensor that holds one value."""
-    return _ops.broadcast_to(
-        astype(value, dtype) if dtype is not None else value, _build.listed(shape)
-    )
+    if dtype is not None:
+        # An integer must fit, but a float is cut as in NumPy.
+        dtype = _graph.current().get_dtype(dtype)
+        must_fit = type(value) is int and dtype.kind in "iu"
+        value = astype(_build.to_tensor(value, dtype if must_fit else None), dtype)
+    return _ops.broadcast_to(value, _build.listed(shape))
 
 
-def arange(count: SizeLike, dtype: DTypeLike = "int64") -> Tensor:
-    """0, 1, and so on, below `count`."""
-    return _ops.iota([count], 0, dtype=dtype)
+def arange(
+    start: float, stop: float | None = None, step: float = 1, *, dtype: DTypeLike = None
+) -> Tensor:
+    """From `start` to below `stop`, or with one number from 0 to below that."""
+    if stop is None:
+        start, stop = 0, start
+    wide = _dtypes.promote([], [start, stop, step])
+    places = _ops.iota([builtins.max(math.ceil((stop - start) / step), 0)], 0, dtype=wide)
+    return astype(places * step + start, wide if dtype is None else dtype)

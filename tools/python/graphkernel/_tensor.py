@@ -21,20 +21,32 @@ def _arithmetic(function: Callable[[Any, Any], Tensor]) -> tuple[Binary, Binary,
     return (
         lambda x, y: function(x, y),
         lambda x, y: function(y, x),
-        lambda x, y: x._assign(function(x, y)),
+        lambda x, y: x._assign(function(x, y)) if x.ndim or x._is_array else function(x, y),
     )
 
 
-def _promoting(name: str, *attributes: str, on_bools: str = "") -> Callable[[Any, Any], Tensor]:
+def _promoting(name: str, on_bools: str = "") -> Callable[[Any, Any], Tensor]:
     """The op of this name, on operands of their common type."""
 
     def apply(lhs: Any, rhs: Any) -> Tensor:
         x, y = _numpy.promote(lhs, rhs)
-        return getattr(_ops, on_bools if on_bools and x.dtype == "bool" else name)(
-            x, y, *attributes
-        )
+        return getattr(_ops, on_bools if on_bools and x.dtype == "bool" else name)(x, y)
 
     return apply
+
+
+def _comparing(predicate: _numpy.Predicate) -> Binary:
+    return lambda x, y: _numpy.compare(predicate, x, y)
+
+
+# The ufuncs that an array on the left of an operator calls, and the method that then applies.
+_REFLECTED = {
+    **{"add": "radd", "subtract": "rsub", "multiply": "rmul", "remainder": "rmod", "power": "rpow"},
+    **{"divide": "rtruediv", "floor_divide": "rfloordiv", "matmul": "rmatmul"},
+    **{"bitwise_and": "rand", "bitwise_or": "ror", "bitwise_xor": "rxor"},
+    **{"left_shift": "rlshift", "right_shift": "rrshift", "equal": "eq", "not_equal": "ne"},
+    **{"less": "gt", "less_equal": "ge", "greater": "lt", "greater_equal": "le"},
+}
 
 
 class Tensor:
@@ -43,8 +55,8 @@ class Tensor:
     Its operators broadcast and promote as NumPy's do.
     """
 
-    # NumPy then leaves `array + tensor` to `__radd__`.
-    __array_priority__ = 100
+    # In NumPy, a value of rank 0 is a scalar, which `+=` replaces, unless it came as an array.
+    _is_array = False
 
     def __init__(
         self, graph: _graph.Graph, id_: int, dtype: DType, sizes: tuple[int | None, ...]
@@ -89,9 +101,9 @@ class Tensor:
     __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic(lambda x, y: _numpy.floor_divide(x, y))
     __matmul__, __rmatmul__, __imatmul__ = _arithmetic(lambda x, y: _numpy.matmul(x, y))
 
-    __lt__, __le__ = _promoting("compare", "lt"), _promoting("compare", "le")
-    __gt__, __ge__ = _promoting("compare", "gt"), _promoting("compare", "ge")
-    __eq__, __ne__ = _promoting("compare", "eq"), _promoting("compare", "ne")  # type: ignore[assignment]
+    __lt__, __le__ = _comparing("lt"), _comparing("le")
+    __gt__, __ge__ = _comparing("gt"), _comparing("ge")
+    __eq__, __ne__ = _comparing("eq"), _comparing("ne")  # type: ignore[assignment]
     __hash__ = object.__hash__
 
     def __pos__(self) -> Tensor:
@@ -182,6 +194,17 @@ class Tensor:
 
     def __int__(self) -> int:
         self._refuse("a Python number", "use graphkernel's functions, or return it")
+
+    def __index__(self) -> int:
+        self._refuse("an axis or a size", "pass a Python int")
+
+    def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
+        if "out" in options:
+            self._refuse("written into an array", "pass that array as an argument")
+        name = _REFLECTED.get(ufunc.__name__)
+        if not name or method != "__call__" or options or inputs[1] is not self:
+            self.__array__()
+        return getattr(self, f"__{name}__")(inputs[0])
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         self._refuse("an array", "use graphkernel's functions in place of NumPy's")

@@ -27,9 +27,14 @@ KEPT_WHOLE = [aten.linear.default, aten.rms_norm.default, aten.scaled_dot_produc
 
 
 def backend(
-    module: fx.GraphModule, inputs: Sequence[Any], options: dict[str, Any] | None = None
+    module: fx.GraphModule,
+    inputs: Sequence[Any],
+    options: dict[str, Any] | None = None,
+    mode: str | None = None,
 ) -> Callable[..., Any]:
     """`options` are the keyword arguments of graphkernel.compile."""
+    if mode:
+        raise ValueError(f"the graphkernel back end has no modes, such as '{mode}': use options")
 
     def compile_graph(graph: fx.GraphModule, _inputs: Sequence[Any]) -> Callable[..., Any]:
         return make_boxed_func(Versions(graph, options or {}).run)
@@ -40,9 +45,11 @@ def backend(
 
 
 def needs_gradients(module: fx.GraphModule) -> bool:
-    """Whether any op gives a result that autograd follows."""
+    """Whether any op gives a result that autograd follows, backwards or forwards."""
     parts = [part for part in module.modules() if isinstance(part, fx.GraphModule)]
     calls = [node for part in parts for node in part.graph.nodes if node.op.startswith("call_")]
+    if any(node.target is torch._C._enter_dual_level for node in calls):
+        return True
     values = tree_leaves([node.meta.get("example_value") for node in calls])
     return any(isinstance(value, torch.Tensor) and value.grad_fn for value in values)
 

@@ -9,17 +9,17 @@ from torch._ops import HigherOrderOperator, OpOverload
 from torch.export import ExportedProgram
 from torch.export.graph_signature import InputKind, OutputKind, TensorArgument
 
-from .. import _ops as ops
+from .._compile import Program
 from .._graph import Graph, Size
 from .._native import Error
 from .._tensor import Tensor
 from .rules import RULES
 from .rules.table import Unsupported, aten, require
-from .sizes import bind_sizes
+from .sizes import DynamicSizes
 from .translator import Translator, get_shape
 
 
-def from_torch(program: ExportedProgram) -> Graph:
+def from_torch(program: ExportedProgram) -> Program:
     """Gives the gk IR of what torch.export.export gave, or an Error that lists every op it lacks.
 
     The function takes the program's tensor inputs, after any buffers that it changes. Other weights
@@ -35,7 +35,7 @@ def from_torch(program: ExportedProgram) -> Graph:
         problems |= importer.translator.try_nodes(nodes)
         if problems := problems or importer.add_outputs():
             raise Error(describe(problems))
-    return graph
+    return Program(graph)
 
 
 def simplify(program: ExportedProgram) -> ExportedProgram:
@@ -71,8 +71,8 @@ class Importer:
 
     def __init__(self, program: ExportedProgram, graph: Graph) -> None:
         self.program, self.graph = program, graph
-        self.sizes: dict[Any, int | Size] = {}
-        self.translator = Translator(graph, bind_sizes(self.sizes))
+        self.sizes = DynamicSizes()
+        self.translator = Translator(graph, self.sizes.evaluate)
         self.arguments: dict[str, Tensor] = {}
 
     def add_inputs(self) -> dict[fx.Node, str]:
@@ -83,15 +83,16 @@ class Importer:
         for node, spec in zip(placeholders, signature.input_specs, strict=True):
             if not isinstance(spec.arg, TensorArgument):
                 continue  # Export has written each constant argument into the graph.
+            is_argument = spec.kind == InputKind.USER_INPUT or spec.target in changed
             try:
                 get_shape(node.meta["val"], evaluate=lambda size: size)
+                if is_argument:
+                    value = self.add_argument(spec.target or node.name, node)
+                    self.translator.values[node] = value
+                elif node.users:
+                    self.translator.values[node] = self.graph.constant(weights[spec.target])
             except Unsupported as reason:
                 problems[node] = str(reason)
-                continue
-            if spec.kind == InputKind.USER_INPUT or spec.target in changed:
-                self.translator.values[node] = self.add_argument(spec.target or node.name, node)
-            elif node.users:
-                self.translator.values[node] = self.graph.constant(weights[spec.target].detach())
         return problems
 
     def add_argument(self, name: str, node: fx.Node) -> Tensor:
@@ -99,11 +100,12 @@ class Importer:
         formulas = [size if isinstance(size, int) else size.node.expr for size in example.shape]
         fixed = [None if getattr(size, "free_symbols", None) else int(size) for size in formulas]
         self.arguments[name] = x = self.graph.input(fixed, example.dtype, name)
-        for formula, size in zip(formulas, x.shape):
+        for axis, (formula, size) in enumerate(zip(formulas, x.shape)):
             if isinstance(size, Size):
-                earlier = self.sizes.get(formula)
-                self.sizes[formula] = size if earlier is None else ops.same_size(earlier, size)
-        return self.translator.conform(x, example)
+                with self.graph.named(f"{name}.{axis}"):
+                    self.sizes.bind(formula, size, self.program.range_constraints)
+        with self.graph.named(name):
+            return self.translator.conform(x, example)
 
     def add_outputs(self) -> dict[fx.Node, str]:
         output = self.program.graph.output_node()

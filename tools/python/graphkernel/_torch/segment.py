@@ -8,7 +8,7 @@ import torch
 from torch import fx
 
 from .. import _ops as ops
-from .._compile import compile
+from .._compile import Program, compile
 from .._graph import Graph
 from .._tensor import Tensor
 from .rules.table import Check
@@ -63,9 +63,9 @@ class Segment:
                 graph.output(transpose(translator.values[node], layout.order))
             for fault, _, _ in self.checks:
                 graph.output(ops.reduce(fault, combiner="max", axis=list(range(fault.ndim))))
-        if log.isEnabledFor(logging.DEBUG):
-            log.debug("compiling\n%s", graph.ir())
-        self.call = compile(graph, **options)._call_torch
+        program = Program(graph)
+        log.debug("compiling\n%s", program)
+        self.call = compile(program, **options)._call_torch
 
     def add_input(self, graph: Graph, node: fx.Node, evaluate: Evaluate) -> Tensor:
         example = node.meta["val"]

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Literal, get_args
+from typing import get_args
 
 import torch
 from torch._ops import OpOverload
 
 from ... import _ops as ops
 from ..._graph import Size
+from ..._numpy import Predicate
 from ..._tensor import Tensor
 from .table import Call, Operand, Rule, aten, get_dtype, rule, widen
-
-Predicate = Literal["eq", "ne", "lt", "le", "gt", "ge"]
 
 
 def promoted(function: Callable[..., Tensor], call: Call, *operands: Operand) -> Tensor:
@@ -84,8 +83,8 @@ for overloads, promotion, function in ROWS:
 
 
 def promote(call: Call, *operands: Operand) -> list[Tensor]:
-    """Arithmetic does not round a Python number to f16 or bf16, where 1e5 would overflow."""
-    has_number = not all(isinstance(x, Tensor) for x in operands)
+    """Arithmetic does not round a lone number to f16 or bf16, where 1e5 would overflow."""
+    has_number = not all(isinstance(x, Tensor) and x.ndim for x in operands)
     return [call.cast(x, widen(call.dtype) if has_number else call.dtype) for x in operands]
 
 
@@ -113,7 +112,7 @@ def mul(call: Call, x: Operand, y: Operand) -> Tensor:
 
 def refuse_zero(call: Call, divisor: Operand) -> None:
     is_safe = call.dtype.is_floating_point or (isinstance(divisor, int) and divisor != 0)
-    if not is_safe:
+    if not is_safe and 0 not in call.shape:
         is_zero = partial(ops.compare, call.cast(divisor), 0, predicate="eq")
         call.refuse(is_zero, RuntimeError, "ZeroDivisionError")
 
