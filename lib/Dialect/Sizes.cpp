@@ -40,7 +40,11 @@ static std::optional<SizeSource> stepBack(Operation *op, int64_t axis) {
 }
 
 static SizeSource follow(SizeSource source) {
-  while (true) {
+  // Every op of a chain asks, so a walk to its very start would take quadratic time. Past the
+  // limit, a tensor counts as the source of its own size.
+  constexpr int maxSteps = 64;
+  SizeSource first;
+  for (int step = 0;; ++step) {
     APInt constant;
     if (source.value.getType().isIndex()) {
       if (matchPattern(source.value, m_ConstantInt(&constant)))
@@ -52,6 +56,10 @@ static SizeSource follow(SizeSource source) {
     }
     if (int64_t size = shapeOf(source.value)[source.number]; ShapedType::isStatic(size))
       return {nullptr, size};
+    if (step == 0)
+      first = source;
+    if (step == maxSteps)
+      return first;
     Operation *producer = source.value.getDefiningOp();
     std::optional<SizeSource> earlier = producer ? stepBack(producer, source.number) : std::nullopt;
     if (!earlier)

@@ -4,8 +4,10 @@
 
 #include "Describe.h"
 #include "Grouping.h"
+#include "Planner.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
 using namespace gk;
@@ -48,19 +50,18 @@ static void emitRemarks(KernelOp kernel) {
 }
 
 /// Appends the steps to the block in their order, and erases the ops that are left before them.
-static void rewrite(Block &block, ArrayRef<Step> steps, const FuseOptions &options) {
+static SmallVector<KernelOp> rewrite(Block &block, ArrayRef<Step> steps) {
   auto leftovers = llvm::to_vector<0>(llvm::make_pointer_range(block));
   Operation *terminator = block.mightHaveTerminator() ? &block.back() : nullptr;
   DenseSet<Operation *> staying;
   IRMapping replacements;
+  SmallVector<KernelOp> kernels;
   for (const Step &step : steps) {
     if (!step.isKernel) {
       staying.insert(step.ops.front());
       step.ops.front()->moveBefore(&block, block.end());
     } else if (!step.results.empty()) {
-      KernelOp kernel = createKernel(step, block, replacements);
-      if (options.remarks)
-        emitRemarks(kernel);
+      kernels.push_back(createKernel(step, block, replacements));
     }
   }
   if (terminator)
@@ -70,6 +71,55 @@ static void rewrite(Block &block, ArrayRef<Step> steps, const FuseOptions &optio
   for (Operation *op : llvm::reverse(leftovers))
     if (!staying.contains(op))
       op->erase();
+  return kernels;
+}
+
+static bool hasPlan(KernelOp kernel, SizeAnalysis &sizes) {
+  auto isStatic = [](Operation &op) {
+    return llvm::all_of(op.getOperandTypes(), [](Type type) {
+      auto tensor = dyn_cast<RankedTensorType>(type);
+      return tensor && tensor.hasStaticShape();
+    });
+  };
+  Block &body = *kernel.getBody();
+  return llvm::all_of(body, isStatic) ||
+         std::holds_alternative<KernelPlan>(
+             planKernel(body.back().getOperands(), [](Operation *) { return true; }, sizes));
+}
+
+/// Puts the kernel's ops back in its place, marked so that none fuses with another.
+static void dissolve(KernelOp kernel) {
+  IRRewriter rewriter(kernel);
+  Operation *yield = kernel.getBody()->getTerminator();
+  for (Operation &op : kernel.getBody()->without_terminator())
+    op.setAttr(GkDialect::boundaryAttr, rewriter.getUnitAttr());
+  rewriter.inlineBlockBefore(kernel.getBody(), kernel, kernel.getOperands());
+  rewriter.replaceOp(kernel, yield->getOperands());
+  rewriter.eraseOp(yield);
+}
+
+static LogicalResult fuseBlock(Block &block, func::FuncOp function, const FuseOptions &options) {
+  // What can be proved of dynamic sizes may depend on the order of the ops, which fusion changes.
+  // A kernel that has lost its plan that way is taken apart.
+  constexpr int maxRounds = 3;
+  SmallVector<KernelOp> kernels;
+  SizeAnalysis sizes(function, &block);
+  for (int round = 1;; ++round) {
+    FailureOr<std::vector<Step>> steps = groupOps(block, sizes, options.enabled);
+    if (failed(steps))
+      return failure();
+    kernels.append(rewrite(block, *steps));
+    sizes = SizeAnalysis(function, &block);
+    auto lost = llvm::filter_to_vector(kernels, [&](KernelOp k) { return !hasPlan(k, sizes); });
+    if (lost.empty() || round == maxRounds)
+      break;
+    llvm::erase_if(kernels, [&](KernelOp kernel) { return llvm::is_contained(lost, kernel); });
+    llvm::for_each(lost, dissolve);
+    sizes = SizeAnalysis(function, &block);
+  }
+  if (options.remarks)
+    llvm::for_each(kernels, emitRemarks);
+  return success();
 }
 
 static bool isDeadPrimitive(Operation &op) {
@@ -89,11 +139,8 @@ LogicalResult gk::fuse(func::FuncOp function, const FuseOptions &options) {
     if (llvm::none_of(*block,
                       [](Operation &op) { return isa_and_present<GkDialect>(op.getDialect()); }))
       continue;
-    SizeAnalysis sizes(function);
-    FailureOr<std::vector<Step>> steps = groupOps(*block, sizes, options.enabled);
-    if (failed(steps))
+    if (failed(fuseBlock(*block, function, options)))
       return failure();
-    rewrite(*block, *steps, options);
   }
   return success();
 }

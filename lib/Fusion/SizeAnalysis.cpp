@@ -5,20 +5,52 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace gk;
 using Check = SizeCheck::Kind;
 
-SizeAnalysis::SizeAnalysis(Operation *function) {
+static void walkAround(Block &current, const DenseSet<Block *> &enclosing,
+                       function_ref<void(Operation *)> visit) {
+  for (Operation &op : current) {
+    visit(&op);
+    for (Region &region : op.getRegions())
+      for (Block &inner : region)
+        if (isa<KernelOp>(op) || enclosing.contains(&inner))
+          walkAround(inner, enclosing, visit);
+  }
+}
+
+SizeAnalysis::SizeAnalysis(Operation *function, Block *block) {
+  Block &entry = function->getRegion(0).front();
+  DenseSet<Block *> enclosing;
+  Block *outermost = &entry;
+  for (; block;
+       block = block->getParentOp() == function ? nullptr : block->getParentOp()->getBlock())
+    enclosing.insert(outermost = block);
   // Fusion reorders ops, and what is known of a size must not depend on their order. So each walk
   // derives the sizes again, from the ties and signs that the one before it found.
   constexpr int maxWalks = 4;
   for (int walk = 0; walk < maxWalks && (walk == 0 || std::exchange(hasNewFacts, false)); ++walk) {
-    function->walk<WalkOrder::PreOrder>([&](Operation *op) { visit(op); });
+    for (Block *top :
+         llvm::SmallSetVector<Block *, 2>(llvm::from_range, std::array{&entry, outermost}))
+      walkAround(*top, enclosing, [&](Operation *op) { visit(op); });
     hasAllChecks = true;
   }
+}
+
+/// The product of n sums has 2^n terms, so past a few each sum gets a symbol of its own.
+Extents SizeAnalysis::keepProductSmall(Extents shape) {
+  constexpr int maxSums = 4;
+  auto isSum = [](const Extent &size) {
+    return size.getTerms().size() + (size.getConstant() != 0) > 1;
+  };
+  if (llvm::count_if(shape, isSum) > maxSums)
+    for (Extent &size : llvm::make_filter_range(shape, isSum))
+      size = countBlocks(size, 1);
+  return shape;
 }
 
 Extent SizeAnalysis::addSymbol(Symbol symbol) {
@@ -220,7 +252,7 @@ Extents SizeAnalysis::inferDeclaredShape(Operation *op, ValueRange sizes) {
     shape.push_back(2);
   if (!sizes.empty())
     require(Check::Countable, shape, op, "the result has too many elements, against the limit");
-  return shape;
+  return keepProductSmall(shape);
 }
 
 void SizeAnalysis::checkSlice(SliceOp op, const Extents &result) {
@@ -244,10 +276,10 @@ std::optional<Extents> SizeAnalysis::inferShape(Operation *op) {
   if (!isa_and_present<GkDialect>(op->getDialect()) || op->hasTrait<Composite>())
     return std::nullopt;
   auto operandShape = [&](unsigned operand) { return getShape(op->getOperand(operand)); };
-  auto countable = [&](Extents shape) {
-    if (!product(shape).isStatic())
+  auto countable = [&](const Extents &shape) {
+    if (!llvm::all_of(shape, std::mem_fn(&Extent::isStatic)))
       require(Check::Countable, shape, op, "the result has too many elements, against the limit");
-    return shape;
+    return keepProductSmall(shape);
   };
   if (op->hasTrait<Elementwise>()) {
     for (Value operand : op->getOperands().drop_front())
@@ -289,7 +321,7 @@ std::optional<Extents> SizeAnalysis::inferShape(Operation *op) {
         countable(llvm::to_vector<4>(llvm::concat<Extent>(shape, repeats)));
         for (auto [size, count] : llvm::zip(shape, repeats))
           size *= count;
-        return shape;
+        return keepProductSmall(shape);
       })
       .Case([&](WindowsOp op) {
         Extents shape = operandShape(0);

@@ -43,7 +43,8 @@ struct SizeCheck {
 /// kernel: sizes that must be equal are one extent.
 class SizeAnalysis {
 public:
-  explicit SizeAnalysis(mlir::Operation *function);
+  /// With a `block`, it leaves out the regions that need not run when that block does.
+  explicit SizeAnalysis(mlir::Operation *function, mlir::Block *block = nullptr);
 
   /// A complex tensor has a trailing axis of 2 here.
   Extents getShape(mlir::Value tensor);
@@ -73,6 +74,7 @@ private:
   void checkOverwrites(mlir::Operation *terminator);
   void checkSlice(SliceOp op, const Extents &result);
 
+  Extents keepProductSmall(Extents shape);
   Extent addSymbol(Symbol symbol);
   Extent getDerivedSymbol(Symbol::Kind kind, const Extents &operands);
   Extent resolve(const Extent &extent) const;

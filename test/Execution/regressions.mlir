@@ -46,3 +46,42 @@ func.func @size_is_multiplied_before_its_sign_is_known(%x: tensor<2x1x4xf32>, %c
   %y = gk.neg %flat : tensor<?x4xf32>
   return %y, %wide : tensor<?x4xf32>, tensor<2x?x4xf32>
 }
+
+// Only the scatter shows that the size is 2, and fusion moves it behind the division.
+// CALL: 1, 2 in (1, 2); 0, 5 -> -3; 4, 5 in (1, 2); 0 in (1, 1, 1)
+func.func @kernel_loses_what_was_known_of_a_size(%x: tensor<1x?xf32>, %rows: tensor<2xi8>)
+    -> (tensor<1x1xf32>, tensor<1x?xf32>, tensor<1x1x?xf32>) {
+  %sum = gk.reduce sum %x axes [1] : tensor<1x?xf32> -> tensor<1x1xf32>
+  %negated = gk.neg %sum : tensor<1x1xf32>
+  %n = gk.dim %x axis 1 : tensor<1x?xf32>
+  %sums = gk.broadcast_to %sum sizes(%n) : tensor<1x1xf32> -> tensor<1x?xf32>
+  %shifted = gk.add %x, %sums : tensor<1x?xf32>
+  %updates = gk.iota axis 0 : tensor<2x2xf32>
+  %updated = gk.scatter sum %shifted, %rows, %updates
+      : tensor<1x?xf32>, tensor<2xi8>, tensor<2x2xf32>
+  %two = arith.constant 2 : index
+  %half = arith.divsi %n, %two : index
+  %pairs = gk.reshape %x sizes(%half) : tensor<1x?xf32> -> tensor<1x2x?xf32>
+  %first = gk.reduce sum %pairs axes [1] : tensor<1x2x?xf32> -> tensor<1x1x?xf32>
+  %minus = gk.neg %pairs : tensor<1x2x?xf32>
+  %second = gk.reduce sum %minus axes [1] : tensor<1x2x?xf32> -> tensor<1x1x?xf32>
+  %zero = gk.add %first, %second : tensor<1x1x?xf32>
+  return %negated, %updated, %zero : tensor<1x1xf32>, tensor<1x?xf32>, tensor<1x1x?xf32>
+}
+
+// CALL: 1, 2, 3, 4, 5, 6 in (2, 3); 0 in (1) -> 1, 2, 3 in (1, 3)
+func.func @step_overflows_the_lanes_offsets(%x: tensor<?x3xf32>, %like: tensor<?xf32>)
+    -> tensor<?x3xf32> {
+  %n = gk.dim %like axis 0 : tensor<?xf32>
+  %y = gk.slice %x starts [0, 0] steps [2305843009213693952, 1] sizes(%n)
+      : tensor<?x3xf32> -> tensor<?x3xf32>
+  return %y : tensor<?x3xf32>
+}
+
+// CALL: 7 in (1, 1, 1, 1, 1, 1); 0 -> 63*0, 7 in (2, 2, 2, 2, 2, 2)
+func.func @many_padded_dynamic_axes(%x: tensor<?x?x?x?x?x?xf32>, %padding: tensor<f32>)
+    -> tensor<?x?x?x?x?x?xf32> {
+  %y = gk.pad %x with %padding low [1, 1, 1, 1, 1, 1] high [0, 0, 0, 0, 0, 0]
+      : tensor<?x?x?x?x?x?xf32>, tensor<f32> -> tensor<?x?x?x?x?x?xf32>
+  return %y : tensor<?x?x?x?x?x?xf32>
+}

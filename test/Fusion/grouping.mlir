@@ -112,3 +112,24 @@ func.func @a_boundary_on_a_view_is_explained(%x: tensor<2x4xf32>) -> tensor<8xf3
   %y = gk.neg %flat : tensor<8xf32>
   return %y : tensor<8xf32>
 }
+
+// -----
+
+// The branch ties the two sizes, but may not run.
+// CHECK-LABEL: func.func @a_branch_says_nothing_of_sizes_outside
+// CHECK:         scf.yield %arg0
+// CHECK-COUNT-2: gk.kernel
+func.func @a_branch_says_nothing_of_sizes_outside(%a: tensor<?xf32>, %b: tensor<?xf32>, %c: i1)
+    -> (tensor<?xf32>, tensor<?xf32>, tensor<?xf32>) {
+  %either = scf.if %c -> tensor<?xf32> {
+    %sum = gk.add %a, %b : tensor<?xf32>
+    scf.yield %sum : tensor<?xf32>
+  } else {
+    scf.yield %a : tensor<?xf32>
+  }
+  %n = gk.dim %b axis 0 : tensor<?xf32>
+  %wide = gk.broadcast_to %a sizes(%n) : tensor<?xf32> -> tensor<?xf32>
+  %e = gk.exp %a : tensor<?xf32>
+  %product = gk.mul %wide, %b : tensor<?xf32>
+  return %either, %e, %product : tensor<?xf32>, tensor<?xf32>, tensor<?xf32>
+}

@@ -46,14 +46,17 @@ std::optional<SmallVector<int64_t>> Lanes::getOffsets(const Index &index) const 
       return std::nullopt;
     size_t inner = offsets.size();
     for (size_t point = inner; point < inner * span.count; ++point)
-      offsets.push_back(offsets[point - inner] + stride.getConstant());
+      offsets.push_back(llvm::bit_cast<int64_t>(static_cast<uint64_t>(offsets[point - inner]) +
+                                                stride.getConstant()));
   }
   return offsets;
 }
 
 bool Lanes::isCompact(const Index &index) const {
   std::optional<SmallVector<int64_t>> offsets = getOffsets(index);
-  return offsets && *llvm::max_element(*offsets) - *llvm::min_element(*offsets) < 4 * count();
+  // A slice's step may be so large that the offsets wrap.
+  return offsets && llvm::all_of(*offsets, llvm::isInt<32>) &&
+         *llvm::max_element(*offsets) - *llvm::min_element(*offsets) < 4 * count();
 }
 
 Value Lanes::emitOffsets(Code &code, const Index &index, unsigned width) const {

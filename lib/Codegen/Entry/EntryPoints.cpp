@@ -61,6 +61,7 @@ private:
   }
   Value getAddress(const Storage &storage);
   Int countThreads(const Schedule &schedule);
+  Int hasResults(const KernelPlan &plan);
   void call(const Schedule &schedule, const Task &task, Value closure);
   Attribute describe(const Launch &launch);
 
@@ -99,8 +100,17 @@ Int RunCode::countThreads(const Schedule &schedule) {
   return points / pointsPerThread;
 }
 
+/// 0 or 1. Empty results may have many rows, which no loop should visit.
+Int RunCode::hasResults(const KernelPlan &plan) {
+  Int most = 0;
+  for (const Buffer &buffer : plan.buffers)
+    if (buffer.kind == Buffer::Kind::Output)
+      most = larger(most, evaluate(buffer.size));
+  return smaller(most, 1);
+}
+
 void RunCode::call(const Schedule &schedule, const Task &task, Value closure) {
-  Int units = schedule.divide(*this).countBlocks();
+  Int units = schedule.divide(*this).countBlocks() * hasResults(schedule.plan);
   Int threads = units.is(1) ? 1 : smaller(countThreads(schedule), units);
   auto callHere = [&] {
     unlessZero(units,
