@@ -28,6 +28,7 @@ file(READ ${abi_header} abi)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/gk/Runtime/ABI.h.inc
      CONTENT "R\"c(@abi@)c\"" @ONLY)
 gk_add_executable(gk-compile
+  gk-compile/Constants.cpp
   gk-compile/EntryPoints.cpp
   gk-compile/Header.cpp
   gk-compile/gk-compile.cpp

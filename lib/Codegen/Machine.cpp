@@ -93,7 +93,11 @@ Machine Machine::host() {
 Expected<Machine> Machine::get(StringRef cpu, StringRef tripleName) {
   Triple triple = tripleName.empty() ? hostTriple() : Triple(Triple::normalize(tripleName));
   bool isX86 = triple.getArch() == Triple::x86_64;
-  if ((!isX86 && triple.getArch() != Triple::aarch64) || triple.isX32() || !findTarget(triple))
+  bool hasShortPointers = triple.isX32() || triple.getEnvironment() == Triple::GNUILP32;
+  bool hasUsualFormat =
+      is_contained({Triple::ELF, Triple::MachO, Triple::COFF}, triple.getObjectFormat());
+  if ((!isX86 && triple.getArch() != Triple::aarch64) || hasShortPointers || !hasUsualFormat ||
+      !findTarget(triple))
     return createStringError("unsupported target triple '" + triple.str() +
                              "': expected x86_64 or aarch64, as in aarch64-linux-gnu");
 

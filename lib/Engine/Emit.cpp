@@ -113,21 +113,21 @@ llvm::SmallString<0> gk::emitCode(llvm::Module &module, llvm::TargetMachine &mac
                                   CodeFormat format, OnProgress onProgress) {
   llvm::SmallString<0> code;
   llvm::raw_svector_ostream stream(code);
-  if (format == CodeFormat::LLVM) {
-    stream << module;
-    return code;
-  }
-  {
-    // The passes hold a buffer that only their destructors flush.
-    StrengthReductionGate gate(module);
-    llvm::legacy::PassManager passes;
-    machine.Options.MCOptions.AsmVerbose = format == CodeFormat::Assembly;
-    machine.addPassesToEmitFile(passes, stream, nullptr,
-                                format == CodeFormat::Object ? llvm::CodeGenFileType::ObjectFile
-                                                             : llvm::CodeGenFileType::AssemblyFile);
-    if (onProgress)
-      passes.add(new FunctionCounter(countDefinedFunctions(module), onProgress));
-    passes.run(module);
-  }
+  emitCode(module, machine, format, stream, onProgress);
   return code;
+}
+
+void gk::emitCode(llvm::Module &module, llvm::TargetMachine &machine, CodeFormat format,
+                  llvm::raw_pwrite_stream &stream, OnProgress onProgress) {
+  if (format == CodeFormat::LLVM)
+    return module.print(stream, nullptr);
+  StrengthReductionGate gate(module);
+  llvm::legacy::PassManager passes;
+  machine.Options.MCOptions.AsmVerbose = format == CodeFormat::Assembly;
+  machine.addPassesToEmitFile(passes, stream, nullptr,
+                              format == CodeFormat::Object ? llvm::CodeGenFileType::ObjectFile
+                                                           : llvm::CodeGenFileType::AssemblyFile);
+  if (onProgress)
+    passes.add(new FunctionCounter(countDefinedFunctions(module), onProgress));
+  passes.run(module);
 }

@@ -10,6 +10,7 @@ class Function;
 class LLVMContext;
 class Module;
 class TargetMachine;
+class raw_pwrite_stream;
 } // namespace llvm
 
 namespace gk {
@@ -36,6 +37,8 @@ int64_t countDefinedFunctions(const llvm::Module &module);
 /// The contents of a .ll, .s or .o file. Generating code uses the module up.
 llvm::SmallString<0> emitCode(llvm::Module &module, llvm::TargetMachine &machine, CodeFormat format,
                               OnProgress onProgress = nullptr);
+void emitCode(llvm::Module &module, llvm::TargetMachine &machine, CodeFormat format,
+              llvm::raw_pwrite_stream &stream, OnProgress onProgress);
 
 } // namespace gk
 

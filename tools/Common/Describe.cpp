@@ -26,6 +26,13 @@ static FailureOr<std::string> printCode(ModuleOp lowered, const LowerToLLVMPassO
   std::unique_ptr<llvm::Module> module = translateToLLVM(lowered, *machine, context);
   if (!module)
     return failure();
+  // A name from a file is any text, which the assembler's comments would not quote.
+  for (llvm::Function &function : *module)
+    if (std::string name = function.getName().str();
+        !function.isDeclaration() && !function.hasLocalLinkage()) {
+      std::ranges::replace_if(name, std::not_fn(llvm::isAlnum), '_');
+      function.setName(name);
+    }
   return std::string(emitCode(*module, *machine, format));
 }
 

@@ -24,17 +24,25 @@ static cl::opt<std::string> file(cl::Positional, cl::Required, cl::desc("FILE"),
 
 llvm::StringRef getFile() { return file.getValue(); }
 
+[[noreturn]] static void exitOutOfMemory() {
+  llvm::errs() << file << ": error: out of memory\n";
+  std::_Exit(1);
+}
+
 int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
   llvm::InitLLVM llvm(argc, argv);
   cl::HideUnrelatedOptions(getCategory());
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &stream) { stream << "GraphKernel " GK_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv, overview);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { exitOutOfMemory(); });
   try {
     body();
     return 0;
   } catch (const AlreadyReported &) {
     return 1;
+  } catch (const std::bad_alloc &) {
+    exitOutOfMemory();
   } catch (const std::exception &error) {
     llvm::errs() << file << ": error: " << error.what() << '\n';
     return 1;

@@ -29,6 +29,8 @@ GkError *catchErrors(Function function) noexcept {
   try {
     function();
     return nullptr;
+  } catch (const std::bad_alloc &) {
+    return makeError("out of memory");
   } catch (const std::exception &error) {
     return makeError(error.what());
   } catch (...) {

@@ -2,6 +2,7 @@
 
 #include "EntryPoints.h"
 
+#include "Constants.h"
 #include "Engine/Emit.h"
 #include "gk/Runtime/ABI.h"
 
@@ -180,13 +181,8 @@ static Constant *addConstant(Module &module, Constant *value, Align alignment) {
 }
 
 /// The caller's context, which may be null, with the model's constants.
-static Value *completeContext(EntryBuilder &b, Module &module, Value *given,
-                              ArrayRef<ArrayRef<char>> constants) {
-  SmallVector<Constant *> addresses;
-  for (ArrayRef<char> data : constants)
-    addresses.push_back(addConstant(
-        module, ConstantDataArray::getRaw({data.data(), data.size()}, data.size(), b.getInt8Ty()),
-        Align(64)));
+static Value *completeContext(EntryBuilder &b, Module &module, Value *given, Constants constants) {
+  SmallVector<Constant *> addresses = reserveConstants(module, constants);
   auto pointers = [&](size_t count) { return ArrayType::get(b.getPtrTy(), count); };
   Constant *table =
       addConstant(module, ConstantArray::get(pointers(addresses.size()), addresses), Align(8));

@@ -2,6 +2,7 @@
 
 #include "Common/Model.h"
 #include "Common/Tool.h"
+#include "Constants.h"
 #include "EntryPoints.h"
 #include "Header.h"
 #include "Runtime/OutputFile.h"
@@ -13,6 +14,8 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
 #include "llvm/Target/TargetMachine.h"
+
+#include <fstream>
 
 using namespace gk;
 using namespace gk::tool;
@@ -41,26 +44,49 @@ static std::string getSymbolPrefix(const std::filesystem::path &path) {
   return prefix;
 }
 
-static std::string compileObject(const Model &model, StringRef prefix) {
+namespace {
+struct TemporaryFile {
+  explicit TemporaryFile(StringRef suffix) {
+    llvm::SmallString<64> created;
+    if (std::error_code error = llvm::sys::fs::createTemporaryFile("gk", suffix, created))
+      fail("cannot create a temporary file: " + error.message());
+    path = std::string(created);
+    remover.setFile(path);
+  }
+
+  std::unique_ptr<llvm::MemoryBuffer> read() const {
+    return require(llvm::errorOrToExpected(
+        llvm::MemoryBuffer::getFile(path, /*IsText=*/false, /*RequiresNullTerminator=*/false)));
+  }
+
+  std::string path;
+  llvm::FileRemover remover;
+};
+} // namespace
+
+static void compileObject(const Model &model, StringRef prefix, OutputFile &object) {
   tool::Module module = model.runStages(PipelineStage::Fuse);
   bool readsSizes = !getFunction(module).getOps<ReadSizeOp>().empty();
   model.runStage(*module, PipelineStage::Lower);
   LoweredFunction function = require(LoweredFunction::find(*module));
   std::unique_ptr<llvm::TargetMachine> machine = model.machine.createTargetMachine();
   llvm::LLVMContext context;
-  return model.generateCode([&](OnProgress onProgress) {
+  TemporaryFile bare("o");
+  require(model.generateCode([&](OnProgress onProgress) {
     std::unique_ptr<llvm::Module> code = translateToLLVM(*module, *machine, context);
     require(mlir::success(code != nullptr));
     addEntryPoints(*code, function, prefix, readsSizes);
-    return std::string(emitCode(*code, *machine, CodeFormat::Object, onProgress));
-  });
-}
-
-static std::string createTemporary(StringRef suffix) {
-  llvm::SmallString<64> path;
-  if (std::error_code error = llvm::sys::fs::createTemporaryFile("gk", suffix, path))
-    fail("cannot create a temporary file: " + error.message());
-  return std::string(path);
+    std::error_code error;
+    llvm::raw_fd_ostream stream(bare.path, error);
+    if (!error) {
+      emitCode(*code, *machine, CodeFormat::Object, stream, onProgress);
+      stream.close();
+      error = stream.error();
+      stream.clear_error();
+    }
+    return error ? llvm::createFileError(bare.path, error) : llvm::Error::success();
+  }));
+  writeWithConstants(*bare.read(), function.constants, object);
 }
 
 static void writeFile(const std::filesystem::path &path, StringRef contents) {
@@ -69,7 +95,7 @@ static void writeFile(const std::filesystem::path &path, StringRef contents) {
   file.commit();
 }
 
-static std::string linkShared(StringRef object) {
+static void compileShared(const Model &model, StringRef prefix, OutputFile &library) {
   const std::string advice =
       ": --linker must name a C compiler for the target, such as aarch64-linux-gnu-gcc";
   llvm::ErrorOr<std::string> program = linker.empty()
@@ -77,22 +103,18 @@ static std::string linkShared(StringRef object) {
                                            : llvm::sys::findProgramByName(linker);
   if (!program)
     fail("cannot find '" + linker + "'" + advice);
-  std::string objectPath = createTemporary("o");
-  llvm::FileRemover removeObject(objectPath);
-  std::string libraryPath = createTemporary("so");
-  llvm::FileRemover removeLibrary(libraryPath);
-  std::string logPath = createTemporary("log");
-  llvm::FileRemover removeLog(logPath);
-  writeFile(objectPath, object);
-
-  int status = llvm::sys::ExecuteAndWait(
-      *program, {*program, "-shared", objectPath, "-o", libraryPath, "-lm"}, std::nullopt,
-      {StringRef(), StringRef(logPath), StringRef(logPath)});
-  auto result = require(
-      llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(status == 0 ? libraryPath : logPath)));
-  if (status != 0)
-    fail("'" + linker + "' could not link" + advice + "\n" + result->getBuffer().rtrim());
-  return result->getBuffer().str();
+  TemporaryFile object("o"), linked("so"), log("log");
+  OutputFile code(object.path);
+  compileObject(model, prefix, code);
+  code.commit();
+  if (llvm::sys::ExecuteAndWait(
+          *program, {*program, "-shared", object.path, "-o", linked.path, "-lm"}, std::nullopt,
+          {StringRef(), StringRef(log.path), StringRef(log.path)}))
+    fail("'" + linker + "' could not link" + advice + "\n" + log.read()->getBuffer().rtrim());
+  // In pieces, since the weights are in memory already.
+  std::ifstream file(linked.path, std::ios::binary);
+  for (std::string piece(1 << 20, '\0'); file.read(piece.data(), std::ssize(piece)).gcount() > 0;)
+    library.write({piece.data(), static_cast<size_t>(file.gcount())});
 }
 
 static void run() {
@@ -109,10 +131,8 @@ static void run() {
     fail("-o must name a file that ends in .so or .o");
   std::string prefix = getSymbolPrefix(path);
   model.options.lower.releaseWeights = true;
-  std::string object = compileObject(model, prefix);
-
   OutputFile code(path), header(std::filesystem::path(path).replace_extension(".h"));
-  code.write(path.extension() == ".so" ? linkShared(object) : object);
+  (path.extension() == ".so" ? compileShared : compileObject)(model, prefix, code);
   header.write(makeHeader(model.signature, prefix, model.machine));
   code.commit();
   header.commit();

@@ -3,8 +3,8 @@
 #include "Packing.h"
 
 #include "Codegen/Emit/Tiling.h"
+#include "Dialect/Resources.h"
 
-#include "mlir/IR/AsmState.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
@@ -53,8 +53,7 @@ static ElementsAttr copyPanels(const Buffer &source, const Index &index, const N
   int64_t bytes = getElementBytes(source.element);
   int64_t size = std::ssize(matrices) * roundUp(columnCount, width) * std::ssize(rows);
 
-  AsmResourceBlob blob =
-      HeapAsmResourceBlob::allocate(size * bytes, /*align=*/64, /*dataIsMutable=*/true);
+  AsmResourceBlob blob = allocateBlob(size * bytes);
   char *to = blob.getMutableData().data();
   const char *from = getBytes(source.data).data() + index.offset.getConstant() * bytes;
   auto *copy = std::array{copyStrided<1>, copyStrided<2>, copyStrided<4>,

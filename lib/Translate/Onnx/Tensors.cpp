@@ -4,6 +4,7 @@
 
 #include "../../Dialect/OpSupport.h"
 #include "../SourceOp.h"
+#include "Dialect/Resources.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringExtras.h"
@@ -86,7 +87,7 @@ template <typename Owner>
 static AsmResourceBlob adopt(std::unique_ptr<Owner> owner, StringRef bytes, size_t alignment) {
   ArrayRef data(bytes.data(), bytes.size());
   if (reinterpret_cast<uintptr_t>(data.data()) % alignment != 0)
-    return HeapAsmResourceBlob::allocateAndCopyWithAlign(data, alignment);
+    return copyToBlob(data);
   return {data, alignment, [owner = std::move(owner)](void *, size_t, size_t) {},
           /*dataIsMutable=*/false};
 }

@@ -3,6 +3,7 @@
 #include "Graph.h"
 
 #include "Dialect/Limits.h"
+#include "Dialect/Resources.h"
 #include "Recipes.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -28,8 +29,7 @@ static DictionaryAttr parseDictionary(StringRef text, MLIRContext &context) {
 
 static ElementsAttr makeElements(ShapedType type, ArrayRef<char> bytes) {
   if (type.getNumElements() > maxDenseElements)
-    return DenseResourceElementsAttr::get(
-        type, "weights", HeapAsmResourceBlob::allocateAndCopyWithAlign(bytes, /*align=*/64));
+    return DenseResourceElementsAttr::get(type, "weights", copyToBlob(bytes));
   if (type.getElementType().isInteger(1))
     return DenseElementsAttr::get(type, SmallVector<bool>(bytes.begin(), bytes.end()));
   return DenseElementsAttr::getFromRawBuffer(type, bytes);

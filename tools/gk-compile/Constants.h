@@ -1,0 +1,29 @@
+// Puts a model's constants into its object file. LLVM would copy them three times, so it only
+// reserves their room.
+
+#ifndef GK_TOOLS_GKCOMPILE_CONSTANTS_H
+#define GK_TOOLS_GKCOMPILE_CONSTANTS_H
+
+#include "Runtime/OutputFile.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace llvm {
+class Constant;
+class Module;
+} // namespace llvm
+
+namespace gk::tool {
+
+using Constants = llvm::ArrayRef<llvm::ArrayRef<char>>;
+
+/// Adds zeros for each constant, and returns their addresses.
+llvm::SmallVector<llvm::Constant *> reserveConstants(llvm::Module &module, Constants constants);
+
+/// Writes the object that such a module became, with the constants in place of the zeros.
+void writeWithConstants(llvm::MemoryBufferRef object, Constants constants, OutputFile &file);
+
+} // namespace gk::tool
+
+#endif // GK_TOOLS_GKCOMPILE_CONSTANTS_H
