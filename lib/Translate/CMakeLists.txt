@@ -8,7 +8,7 @@ gk_add_library(Translate
   KernelJson/ExportedOps.cpp
   KernelJson/Import.cpp
   KernelJson/Rules.cpp
-  LINK gk::Dialect
+  LINK gk::Dialect gk::Interpreter
 )
 target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -19,6 +19,7 @@ if(GK_ENABLE_ONNX)
   # A Python environment on PATH may hold an ONNX that was built with another protobuf.
   find_package(ONNX REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
   target_sources(gkTranslate PRIVATE
+    Onnx/Evaluate.cpp
     Onnx/Import.cpp
     Onnx/KnownValues.cpp
     Onnx/Model.cpp

@@ -232,15 +232,26 @@ Tensor reshapeInferring(Tensor x, Sizes target) {
   return reshape(x, target);
 }
 
+StringRef getSourceName(Value value) {
+  auto name = value.getLoc()->findInstanceOf<NameLoc>();
+  return name ? name.getName().getValue() : "";
+}
+
 Symbols tieSizes(Builder &emit, MutableArrayRef<Value> inputs,
                  ArrayRef<std::vector<std::string>> names) {
   Symbols symbols;
+  llvm::StringMap<Value> firstInputs;
   for (auto [input, axisNames] : llvm::zip_equal(inputs, names))
-    for (auto [size, name] : llvm::zip_equal(emit.tensor(input).getSizes(), axisNames))
-      if (!name.empty() && !size.isStatic()) {
-        Value &known = symbols[name];
-        known = (known ? emit.sameSize({emit, known}, size) : size).getValue();
-      }
+    for (auto [size, name] : llvm::zip_equal(emit.tensor(input).getSizes(), axisNames)) {
+      if (name.empty() || size.isStatic())
+        continue;
+      Value &known = symbols[name], first = firstInputs.try_emplace(name, input).first->second;
+      OpBuilder &ir = emit.getOpBuilder();
+      std::string place = "size " + quote(name) + " of " + quote(getSourceName(first)) + " and " +
+                          quote(getSourceName(input));
+      Builder check(ir, NameLoc::get(ir.getStringAttr(place), emit.getLoc()));
+      known = (known ? check.sameSize({check, known}, {check, size.getValue()}) : size).getValue();
+    }
   for (auto [input, axisNames] : llvm::zip_equal(inputs, names)) {
     Sizes sizes = emit.tensor(input).getSizes();
     for (auto [size, name] : llvm::zip_equal(sizes, axisNames))

@@ -120,6 +120,9 @@ private:
 /// `x` in the shape `target`, one of whose sizes may be -1 for whatever remains.
 Tensor reshapeInferring(Tensor x, Sizes target);
 
+/// The name of the input or the source op that gave `value`.
+llvm::StringRef getSourceName(mlir::Value value);
+
 /// The `index` value of each name that a format gives a dynamic size.
 using Symbols = llvm::StringMap<mlir::Value>;
 

@@ -26,6 +26,12 @@ static OwningOpRef<ModuleOp> readMlir(llvm::MemoryBufferRef file, MLIRContext &c
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBufferCopy(text->getBuffer(), text->getBufferIdentifier()), {});
+  ScopedDiagnosticHandler addAdvice(&context, [](Diagnostic &diagnostic) {
+    if (StringRef(diagnostic.str()).contains("not found for custom op"))
+      diagnostic.attachNote() << "only gk ops compile: --convert-linalg-to-gk must convert every "
+                                 "op of another dialect, or an expander must define it";
+    return failure(); // The next handler reports it.
+  });
   // Verifiers take the limits for granted.
   OwningOpRef<ModuleOp> module =
       parseSourceFile<ModuleOp>(sources, ParserConfig(&context, /*verifyAfterParse=*/false));

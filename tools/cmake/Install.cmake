@@ -49,7 +49,6 @@ set_property(TARGET gkRuntime PROPERTY INTERFACE_LINK_LIBRARIES
 
 # Users name only the libraries that have public headers. The rest come as their dependencies.
 set(public_libraries C Compile Dialect Engine Expand Passes Runtime)
-list(REMOVE_ITEM gk_libraries gkInterpreter)
 foreach(target ${gk_libraries} gkC)
   string(REGEX REPLACE ^gk "" name ${target})
   if(NOT name IN_LIST public_libraries)

@@ -174,7 +174,7 @@ private:
       axisNames.push_back(input.symbols);
     }
     SmallVector<Value> values(body.getArguments());
-    gk::Builder emit(OpBuilder::atBlockEnd(&body), function.getLoc(), "symbolic_shape");
+    gk::Builder emit(OpBuilder::atBlockEnd(&body), function.getLoc());
     symbols = tieSizes(emit, values, axisNames);
     for (auto [name, value] : llvm::zip_equal(names, values))
       definitions[name].value = value;

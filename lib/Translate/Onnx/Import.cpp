@@ -76,9 +76,14 @@ public:
       return emitError() << llvm::toString(std::move(error));
     Scope scope{.opset = model.opset};
     scope.addGraph(graph);
-    return success(succeeded(addInputs(graph, options, scope)) &&
-                   succeeded(addNodes(*graph.mutable_node(), scope)) &&
-                   succeeded(addOutputs(graph, scope)));
+    if (failed(addInputs(graph, options, scope)))
+      return failure();
+    if (succeeded(addNodes(*graph.mutable_node(), scope)))
+      return addOutputs(graph, scope);
+    if (!guessedOps.empty())
+      emitError() << "that may follow from unsupported ops, whose results have no declared type: "
+                  << llvm::join(guessedOps, ", ");
+    return failure();
   }
 
 private:
@@ -189,7 +194,7 @@ private:
         llvm::any_of(inputs, [&](const Input &input) { return failed(addArgument(input)); }))
       return failure();
     SmallVector<Value> values(body.getArguments());
-    gk::Builder emit(OpBuilder::atBlockEnd(&body), function.getLoc(), "the inputs' symbolic sizes");
+    gk::Builder emit(OpBuilder::atBlockEnd(&body), function.getLoc());
     tieSizes(emit, values,
              llvm::map_to_vector(inputs, [](const Input &input) { return input.symbols; }));
     for (auto [input, value] : llvm::zip_equal(inputs, values))
@@ -311,6 +316,8 @@ private:
                 .depth = scope.depth + 1,
                 .path = label + "/",
                 .callAttributes = op.attributes};
+    for (const onnx::ValueInfoProto &info : callee.declarations)
+      inner.declarations[info.name()] = &info.type().tensor_type();
     if (std::cmp_greater(op.operands.size(), callee.proto->input_size()))
       op.refuse("has {0} inputs, but the function takes {1}", op.operands.size(),
                 callee.proto->input_size());
@@ -343,6 +350,8 @@ private:
       bool hasElement = declared && declared->elem_type() != 0;
       if (!op[0] && !(hasShape && hasElement))
         return op.refuse("the type of its output {0} is not declared", quote(name));
+      if (!hasShape || !hasElement)
+        guessedOps.insert(quote(getQualifiedType(node)) + " (node " + quote(getLabel(node)) + ")");
       Shape shape = hasShape ? getDeclaredShape(*declared) : Shape(op[0].getShape());
       if (hasShape)
         for (auto [size, dim] : llvm::zip_equal(shape, declared->shape().dim()))
@@ -412,6 +421,7 @@ private:
   std::map<std::string, int64_t> fixedSizes;
   std::map<const onnx::TensorProto *, ElementsAttr> tensors;
   SmallVector<DictionaryAttr> argumentAttrs;
+  std::set<std::string> guessedOps;
 };
 
 } // namespace

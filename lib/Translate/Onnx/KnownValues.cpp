@@ -1,8 +1,10 @@
-// Constants go through the ops' own folders. Lists of dynamic sizes become `index` arithmetic.
+// Constants go through the ops' folders, or else the interpreter. Lists of dynamic sizes become
+// `index` arithmetic.
 
 #include "KnownValues.h"
 
 #include "../../Dialect/OpSupport.h"
+#include "Evaluate.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/LayoutOps.h"
 #include "gk/Dialect/LookupOps.h"
@@ -38,6 +40,9 @@ static Size compareSizes(Comparison predicate, Size a, Size b) {
 static std::optional<Size> computeElement(Operation *op, ArrayRef<Size> x) {
   using Result = std::optional<Size>;
   Type element = getElementTypeOrSelf(op->getResult(0));
+  // Sizes do not wrap as such narrow integers would.
+  if (element.isInteger(8) || element.isInteger(16))
+    return std::nullopt;
   auto ifLogical = [&](Size size) { return element.isInteger(1) ? Result(size) : Result(); };
   return TypeSwitch<Operation *, Result>(op)
       .Case([&](AddOp) { return x[0] + x[1]; })
@@ -137,20 +142,43 @@ std::optional<Sizes> KnownValues::getSizes(Tensor tensor) {
                         : llvm::map_to_vector<6>(value.sizes, toSize);
 }
 
-KnownValues::Known KnownValues::fold(Operation *op) {
-  SmallVector<Attribute> operands;
-  for (Value operand : op->getOperands())
-    operands.push_back(known.lookup(operand).constant);
+Attribute KnownValues::findConstant(Value value) const {
+  constexpr int64_t maxTableElements = 1 << 16;
+  ElementsAttr table;
+  if (!isSmall(value) && matchPattern(value, m_Constant(&table)))
+    return table.getNumElements() <= maxTableElements ? table : nullptr;
+  return known.lookup(value).constant;
+}
+
+KnownValues::Known KnownValues::fold(OpResult result) {
+  Operation *op = result.getOwner();
+  auto operands =
+      llvm::map_to_vector(op->getOperands(), [&](Value operand) { return findConstant(operand); });
   if (llvm::is_contained(operands, nullptr))
     return {};
   if (keepsElements(op))
-    return {llvm::cast<DenseElementsAttr>(operands.front()).reshape(tensorType(op->getResult(0)))};
+    return {llvm::cast<DenseElementsAttr>(operands.front()).reshape(tensorType(result))};
   SmallVector<OpFoldResult> results;
   if (failed(op->fold(operands, results)) || results.size() != 1)
-    return {};
+    return {evaluateOp(result, operands)};
   if (auto same = dyn_cast<Value>(results.front()))
     return known.lookup(same);
   return {dyn_cast<DenseElementsAttr>(llvm::cast<Attribute>(results.front()))};
+}
+
+Value KnownValues::findObstacle(Value value) const {
+  auto isUnknown = [&](Value operand) {
+    return isa<RankedTensorType>(operand.getType()) && !findConstant(operand) &&
+           known.lookup(operand).sizes.empty();
+  };
+  while (value.getDefiningOp() && isSmall(value)) {
+    OperandRange operands = value.getDefiningOp()->getOperands();
+    auto unknown = llvm::find_if(operands, isUnknown);
+    if (unknown == operands.end())
+      break;
+    value = *unknown;
+  }
+  return value;
 }
 
 KnownValues::Known KnownValues::compute(Tensor tensor) {
@@ -159,7 +187,8 @@ KnownValues::Known KnownValues::compute(Tensor tensor) {
   if (type.getNumElements() == 0)
     return {DenseElementsAttr::get(type, ArrayRef<Attribute>())};
   Operation *op = tensor.getValue().getDefiningOp();
-  if (Known folded = op ? fold(op) : Known(); folded.constant || !type.getElementType().isInteger())
+  if (Known folded = op ? fold(llvm::cast<OpResult>(tensor.getValue())) : Known();
+      folded.constant || !type.getElementType().isInteger())
     return folded;
 
   std::optional<Sizes> sizes;

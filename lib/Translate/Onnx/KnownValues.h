@@ -17,6 +17,8 @@ public:
   mlir::DenseElementsAttr getConstant(Tensor tensor) { return evaluate(tensor).constant; }
   /// The elements of an integer tensor, if they are known before any kernel runs.
   std::optional<Sizes> getSizes(Tensor tensor);
+  /// Where that has failed, the first tensor on the way whose elements are not known.
+  mlir::Value findObstacle(mlir::Value value) const;
 
 private:
   struct Known {
@@ -27,7 +29,9 @@ private:
 
   const Known &evaluate(Tensor tensor);
   Known compute(Tensor tensor);
-  Known fold(mlir::Operation *op);
+  Known fold(mlir::OpResult result);
+  /// Also finds a larger constant, from which a model may pick its sizes.
+  mlir::Attribute findConstant(mlir::Value value) const;
 
   llvm::DenseMap<mlir::Value, Known> known;
 };

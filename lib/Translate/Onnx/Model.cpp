@@ -20,7 +20,8 @@ constexpr int64_t newestOpset = 26;
 constexpr uint64_t maxNodes = 1'000'000;
 
 // The numbers of the fields that ONNX added after 1.12, whose classes have no accessors for them.
-constexpr int nodeOverloadField = 8, functionDefaultsField = 11, functionOverloadField = 13;
+constexpr int nodeOverloadField = 8, functionDefaultsField = 11, functionValueInfoField = 12,
+              functionOverloadField = 13;
 
 /// The bytes of each value of a field of strings or messages.
 static std::vector<std::string> readField(const google::protobuf::Message &message, int number) {
@@ -84,6 +85,10 @@ Expected<Model> Model::get(onnx::ModelProto &proto) {
       if (!function.defaults.Add()->ParseFromString(bytes))
         return llvm::createStringError("function " + quote(body.name()) +
                                        " has a malformed attribute");
+    for (const std::string &bytes : readField(body, functionValueInfoField))
+      if (!function.declarations.Add()->ParseFromString(bytes))
+        return llvm::createStringError("function " + quote(body.name()) +
+                                       " has a malformed value_info");
     model.functions[{body.domain(), body.name(), readString(body, functionOverloadField)}] =
         std::move(function);
   }

@@ -22,6 +22,7 @@ struct Function {
   int64_t opset;
   /// The values of the attributes that a caller leaves out.
   google::protobuf::RepeatedPtrField<onnx::AttributeProto> defaults;
+  google::protobuf::RepeatedPtrField<onnx::ValueInfoProto> declarations;
 };
 
 class Model {

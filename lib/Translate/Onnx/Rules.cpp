@@ -30,7 +30,9 @@ namespace gk::onnx_import {
 Sizes Node::readSizes(Tensor tensor) {
   std::optional<Sizes> sizes = known.getSizes(tensor);
   if (!sizes)
-    refuse("a shape depends on the values of a computed tensor, which is not supported");
+    refuse("a shape depends on the values of {0}, which are not known before kernels run; if they "
+           "follow from the inputs' sizes, fix those with --dim",
+           quote(getSourceName(known.findObstacle(tensor.getValue()))));
   return sizes.value_or(Sizes());
 }
 
@@ -387,7 +389,11 @@ static Sliding getSliding(Node &op, ShapeRef window) {
 
 static Results importConv(Node &op) {
   ShapeRef filter = op[1].getShape();
-  Sliding s = getSliding(op, filter.drop_front(std::min<size_t>(filter.size(), 2)));
+  ShapeRef window = filter.drop_front(std::min<size_t>(filter.size(), 2));
+  if (op.has("kernel_shape") &&
+      failed(mlir::verifyCompatibleShape(op.getInts("kernel_shape"), window)))
+    op.refuse("'kernel_shape' differs from the weights' window {0}", formatShape(window));
+  Sliding s = getSliding(op, window);
   return function<ConvOp>(op, op[1], op[2], s.strides, s.dilations, s.low, s.high,
                           op.getInt("group", 1));
 }

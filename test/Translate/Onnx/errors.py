@@ -2,6 +2,7 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Bad models get an error that names the file, the node or tensor, and the cause."""
 
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -63,7 +64,19 @@ refuses(
     short, "tensor 'x': tensor<1099511627776x3xf32> needs 13194139533312 bytes, but its data has 24"
 )
 computed = [node("ArgMax", ["x"], ["shape"]), node("Reshape", ["x", "shape"], ["y"])]
-refuses(build(computed, {"x": x}, ["y"]), "a shape depends on the values of a computed tensor")
+refuses(build(computed, {"x": x}, ["y"]), "a shape depends on the values of 'x', which")
+narrowed = [
+    node("Shape", ["x"], ["shape"]),
+    node("Cast", ["shape"], ["bytes"], to=TensorProto.UINT8, name="narrow"),
+    node("Cast", ["bytes"], ["wrapped"], to=TensorProto.INT64),
+    node("ConstantOfShape", ["wrapped"], ["y"]),
+]
+refuses(build(narrowed, {"x": declare("x", ["n"])}, ["y"]), "on the values of 'narrow', which")
+guessed = [node("Mine", ["x"], ["a"], domain="com.example"), node("Add", ["a", "z"], ["y"])]
+refuses(build(guessed, {"x": x, "z": normal(5)}, ["y"]), "do not broadcast")
+errors = subprocess.run(["gk-run", "m.onnx"], capture_output=True, text=True).stderr
+assert "no declared type: 'com.example.Mine' (node 'Mine:a')" in errors
+refuses_node("Conv", [normal(1, 1, 4), normal(1, 1, 2)], "'kernel_shape' differs", kernel_shape=[3])
 refuses(build_node("ReduceSum", x, ints(0))[0], "operand 'axes' must be a constant")
 squeeze = [node("Squeeze", ["x"], ["y"])]
 refuses(

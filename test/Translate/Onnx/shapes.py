@@ -74,3 +74,17 @@ chain = [node("Add", [f"s{step}", "zeros"], [f"s{step + 1}"]) for step in range(
 nodes = [node("Shape", ["x"], ["s0"]), *chain, node("Reshape", ["x", "s20000"], ["y"])]
 save(build(nodes, {"x": x}, ["y"], {"zeros": ints(0, 0, 0)}))
 assert "return %arg0" in call(*IMPORT)
+
+# A static size may come through any op, and from a large table.
+nodes = [
+    node("Shape", ["x"], ["shape"]),
+    node("Cast", ["shape"], ["real"], to=TensorProto.FLOAT),
+    node("Sqrt", ["real"], ["root"]),
+    node("Floor", ["root"], ["whole"]),
+    node("Cast", ["whole"], ["side"], to=TensorProto.INT64),
+    node("Gather", ["table", "side"], ["rest"]),
+    node("Concat", ["side", "rest"], ["target"], axis=0),
+    node("Reshape", ["x", "target"], ["y"]),
+]
+save(build(nodes, {"x": normal(12)}, ["y"], {"table": np.arange(1, 301)}))
+assert "-> (tensor<3x4xf32>" in call(*IMPORT)
