@@ -489,7 +489,7 @@ static Results importBatchNorm(JsonOp &op) {
   Results y = op.create<BatchNormOp>(op.getElements(), op[0], op[1], op[2], op[3], op[4],
                                      getChannelAxis(op), epsilon);
   Tensor filler = op[4] + epsilon;
-  for (Type element : llvm::drop_begin(op.getElements(5)))
+  for (auto elements = op.getElements(5); Type element : llvm::drop_begin(elements))
     y.push_back(cast(filler, element));
   return y;
 }
