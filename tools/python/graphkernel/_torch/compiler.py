@@ -48,7 +48,7 @@ def needs_gradients(module: fx.GraphModule) -> bool:
     """Whether any op gives a result that autograd follows, backwards or forwards."""
     parts = [part for part in module.modules() if isinstance(part, fx.GraphModule)]
     calls = [node for part in parts for node in part.graph.nodes if node.op.startswith("call_")]
-    if any(node.target is torch._C._enter_dual_level for node in calls):
+    if any(getattr(node.target, "__name__", "") == "_enter_dual_level" for node in calls):
         return True
     values = tree_leaves([node.meta.get("example_value") for node in calls])
     return any(isinstance(value, torch.Tensor) and value.grad_fn for value in values)
