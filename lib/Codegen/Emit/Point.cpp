@@ -30,9 +30,9 @@ Point::Point(Code &code, const Nest &nest, const KernelPlan &plan, const Box &bo
 }
 
 Point::Point(Point &parent, AxisSet moved)
-    : lanes(parent.lanes), code(parent.code), nest(parent.nest), plan(parent.plan), box(parent.box),
-      held(parent.held), parent(&parent), block(code.builder.getInsertionBlock()), moved(moved),
-      position(parent.position), unbroadcastAxis(parent.unbroadcastAxis) {}
+    : lanes(parent.lanes), unbroadcastAxis(parent.unbroadcastAxis), code(parent.code),
+      nest(parent.nest), plan(parent.plan), box(parent.box), held(parent.held), parent(&parent),
+      block(code.builder.getInsertionBlock()), moved(moved), position(parent.position) {}
 
 void Point::forEach(AxisSet axes, Body body) {
   if (axes == 0)
@@ -64,7 +64,7 @@ void Point::forVector(const VectorLoop &loop, const Int &offset, int64_t most, c
   body(inner);
 }
 
-Int Point::multiplyOpenStrides(AxisId axis) {
+Int gk::multiplyOpenStrides(Code &code, const Nest &nest, AxisId axis) {
   Int product = 1;
   for (const Node &node : nest.nodes)
     if (node.kind == Node::Kind::Load && code.sizes.isZeroOrOne(node.index.strides[axis]))
@@ -81,7 +81,8 @@ void Point::forEachVector(const VectorLoop &loop, Body body) {
     code.loop(done, loop.step,
               [&](const Int &offset) { forVector(loop, offset, loop.step, loop.step, body); });
   };
-  if (Int noneRepeats = multiplyOpenStrides(loop.axis); noneRepeats.isStatic() || done.is(0))
+  if (Int noneRepeats = multiplyOpenStrides(code, nest, loop.axis);
+      noneRepeats.isStatic() || done.is(0) || unbroadcastAxis == loop.axis)
     emitMainLoop();
   else
     code.when(

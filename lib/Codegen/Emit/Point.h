@@ -35,6 +35,9 @@ struct VectorLoop {
   AxisSet getAxes() const { return getWholeLanes().getAxes(); }
 };
 
+/// The product of the loads' strides along `axis` that are 0 or 1 at run time.
+Int multiplyOpenStrides(Code &code, const Nest &nest, AxisId axis);
+
 /// A place in a nest's loops. It computes each node once, outside every loop that does not move it.
 /// A value has one lane if it is the same for all lanes.
 class Point {
@@ -79,14 +82,14 @@ public:
   void write(llvm::ArrayRef<Write> writes);
 
   Lanes lanes;
+  /// An axis along which all open strides are known to be 1.
+  std::optional<AxisId> unbroadcastAxis;
 
 private:
   Point(Point &parent, AxisSet moved);
   void forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
                  Body body);
   const Lanes &getLanesOf(AxisSet axes) const;
-  /// The product of the loads' strides along `axis` that are 0 or 1 at run time.
-  Int multiplyOpenStrides(AxisId axis);
 
   mlir::Value compute(const Node &node);
   mlir::Value computeLoad(const Node &node);
@@ -107,8 +110,6 @@ private:
   /// The axes on which it differs from its parent.
   AxisSet moved = 0;
   llvm::SmallVector<Int, 4> position;
-  /// An axis along which all those strides are known to be 1.
-  std::optional<AxisId> unbroadcastAxis;
   llvm::DenseMap<NodeId, mlir::Value> values;
 };
 

@@ -14,6 +14,7 @@ using namespace gk;
 /// The bytes that a batch may touch and still stay in the first-level cache between sweeps.
 constexpr int64_t batchBytes = 16 << 10;
 constexpr int64_t maxKeptBytes = 128 << 10;
+constexpr int64_t termsPerLane = 512;
 
 bool ReductionSchedule::hasRows(const Nest &nest, const SizeAnalysis &sizes) {
   AxisId kept = getInnermost(nest.getKeptAxes());
@@ -29,6 +30,7 @@ ReductionSchedule::ReductionSchedule(Nest from, const KernelPlan &plan, const Se
       form(hasRows(nest, setting.sizes) ? Form::Rows : Form::Columns),
       batchAxis(getInnermost(nest.getKeptAxes())) {
   hasChunkAxis = !chunks.empty();
+  prefetchesAnySize = hasOpenRows();
   name = hasChunkAxis ? "split" : form == Form::Rows ? "row" : "column";
   AxisId reduced = getInnermost(nest.getReducedAxes());
   loop = form == Form::Rows ? walkInnermost(nest.getReducedAxes()) : walk(batchAxis, widths.wide);
@@ -88,8 +90,10 @@ Tiling ReductionSchedule::divide(Code &code) const {
 class ReductionSchedule::Unit {
 public:
   /// `stackPoints` is a bound on the padded batch where the box has none, or 0.
-  Unit(const ReductionSchedule &schedule, Code &code, const Box &box, int64_t stackPoints = 0)
+  Unit(const ReductionSchedule &schedule, Code &code, const Box &box, int64_t stackPoints = 0,
+       std::optional<AxisId> unbroadcastAxis = {})
       : schedule(schedule), nest(schedule.nest), code(code), box(box), stackPoints(stackPoints),
+        unbroadcastAxis(unbroadcastAxis),
         batchLanes(
             std::min(roundUpToPowerOfTwo(box[schedule.batchAxis].most), schedule.widths.wide)),
         batchSize(roundUp(box[schedule.batchAxis].most,
@@ -142,7 +146,9 @@ private:
   const Nest &nest;
   Code &code;
   const Box &box;
-  int64_t stackPoints, batchLanes, batchSize;
+  int64_t stackPoints;
+  std::optional<AxisId> unbroadcastAxis;
+  int64_t batchLanes, batchSize;
   HeldNodes held;
   SmallVector<Reduction> reductions;
   SmallVector<Point::Write, 2> writes;
@@ -150,9 +156,11 @@ private:
   int64_t keptBytes = 0;
 };
 
+bool ReductionSchedule::hasOpenRows() const {
+  return form == Form::Rows && !hasChunkAxis && !nest.countPoints(nest.getReducedAxes()).isStatic();
+}
+
 int64_t ReductionSchedule::countStackPoints() const {
-  if (form != Form::Rows || hasChunkAxis || nest.countPoints(nest.getReducedAxes()).isStatic())
-    return 0;
   int64_t bytes = 0;
   bool outputsSuffice = true;
   for (const Sweep &sweep : sweeps)
@@ -187,14 +195,22 @@ Index ReductionSchedule::getPaddedIndex(SizeAnalysis &sizes) const {
 
 void ReductionSchedule::emitBatch(Code &code, const Box &batch) const {
   auto emitPlainly = [&] { Unit(*this, code, batch).emit(); };
-  int64_t room = countStackPoints();
-  if (room == 0)
+  if (!hasOpenRows())
     return emitPlainly();
-  Int points =
-      batch[batchAxis].count * code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
-  code.when(
-      code.compare(Code::Predicate::sle, points, room),
-      [&] { Unit(*this, code, batch, room).emit(); }, emitPlainly);
+  // The usual rows get code that tests less in each of them: they are one block, no operand
+  // repeats along them, and what they keep fits on the stack.
+  Box bounded = batch;
+  Interval &row = bounded[loop.axis];
+  if (!row.count.isStatic())
+    row.most = std::min(row.most, termsPerLane * loop.step);
+  Value isUsual = code.compare(Code::Predicate::sle, row.count, row.most);
+  auto require = [&](Value condition) { isUsual = code.emit<LLVM::AndOp>(isUsual, condition); };
+  require(code.compare(Code::Predicate::ne, multiplyOpenStrides(code, nest, loop.axis), 0));
+  int64_t room = countStackPoints();
+  Int padded = code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
+  if (room != 0)
+    require(code.compare(Code::Predicate::sle, batch[batchAxis].count * padded, room));
+  code.when(isUsual, [&] { Unit(*this, code, bounded, room, loop.axis).emit(); }, emitPlainly);
 }
 
 void ReductionSchedule::emitUnit(Code &code, const Box &unit) const {
@@ -264,7 +280,7 @@ std::optional<Memory> ReductionSchedule::Unit::findRoom(Type element) {
 }
 
 Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
-  constexpr int64_t termsPerLane = 512, streams = 16;
+  constexpr int64_t streams = 16;
   const VectorLoop &loop = schedule.loop;
   AxisSet reduced = nest.getReducedAxes(), outer = reduced & (axisBit(schedule.batchAxis) - 1);
   Tiling blocks(box);
@@ -314,6 +330,7 @@ void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
   }
   blocks.forEachBlock(code, [&](const Box &block) {
     Point corner(code, nest, schedule.plan, block, held);
+    corner.unbroadcastAxis = unbroadcastAxis;
     auto body = [&](Point &point) { accumulateBlock(point, sweep, isOnlyBlock); };
     if (schedule.form == Form::Rows)
       corner.forEach(axisBit(schedule.batchAxis), body);

@@ -35,9 +35,11 @@ private:
   void emitBatch(Code &code, const Box &batch) const;
   int64_t countBytesPerPoint() const;
 
+  /// Whether lanes run along whole rows of unknown length.
+  bool hasOpenRows() const;
   /// Whether values of this type can wait for the next sweep where `store` will write.
   bool canKeep(const Store &store, mlir::Type element) const;
-  /// For rows of unknown length whose values cannot wait in outputs, how many points the stack has
+  /// For such rows whose values cannot wait in outputs, how many points the stack has
   /// room for. Otherwise 0.
   int64_t countStackPoints() const;
   /// The layout of a batch of such rows.

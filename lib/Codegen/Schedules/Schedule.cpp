@@ -62,6 +62,8 @@ Int Schedule::needsPrefetching(Code &code) const {
   constexpr double cacheBytes = 1 << 20;
   if (streamBytesPerPoint == 0)
     return 0;
+  if (prefetchesAnySize)
+    return 1;
   Int points = code.evaluate(nest.countPoints(getAllAxes()));
   return smaller(points / static_cast<int64_t>(cacheBytes / streamBytesPerPoint), 1);
 }
