@@ -16,7 +16,7 @@ struct ManagedTensor {
   void *owner = nullptr;
   void (*deleter)(ManagedTensor *) = nullptr;
   uint64_t flags = 0;
-  DLTensor tensor = {};
+  DLTensor tensor;
 };
 
 struct OwnedTensor {

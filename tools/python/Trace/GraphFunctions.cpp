@@ -28,7 +28,10 @@ static int readPlace(PyObject *tuple, Place *place) {
 template <typename Function>
 static auto readList(PyObject *list, Function readItem) {
   std::vector<decltype(readItem(list))> items;
-  for (Py_ssize_t i = 0; i < PyList_Size(list); ++i)
+  Py_ssize_t count = PyList_Size(list);
+  check(count >= 0);
+  items.reserve(count);
+  for (Py_ssize_t i = 0; i < count; ++i)
     items.push_back(readItem(PyList_GetItem(list, i)));
   check(!PyErr_Occurred());
   return items;
