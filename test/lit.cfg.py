@@ -28,6 +28,8 @@ config.substitutions += [
 config.substitutions.append(("%python", sys.executable))
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
+if "-fsanitize" in config.cmake_variables["CMAKE_CXX_FLAGS"]:
+    config.available_features.add("sanitizers")
 if shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64"):
     config.available_features.add("aarch64-qemu")
 config.substitutions.append(("%cc", f"{config.c_compiler} -std=c11 -Wall -Wextra -Werror"))

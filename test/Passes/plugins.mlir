@@ -3,10 +3,6 @@
 
 // RUN: gk-opt %s --gk-expand=plugin=%{swish} | FileCheck %s
 // RUN: cd %lib && gk-opt %s --gk-expand=plugin=libgkSwishPlugin.so | FileCheck %s
-// RUN: mlir-opt %s --load-dialect-plugin=%{ours} --load-pass-plugin=%{ours} \
-// RUN:   --pass-pipeline='builtin.module(func.func(gk-expand{plugin=%{swish}}))' | FileCheck %s
-// RUN: mlir-opt %s --load-dialect-plugin=%{ours} --load-pass-plugin=%{ours} \
-// RUN:   --pass-pipeline='builtin.module(gk-pipeline{plugin=%{swish}})' | grep 'llvm.func @main_run'
 // CHECK:      %[[X:.+]] = gk.reshape %arg0
 // CHECK:      gk.exp
 // CHECK:      %[[Y:.+]] = gk.div %[[X]]

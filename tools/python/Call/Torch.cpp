@@ -16,7 +16,7 @@ struct ManagedTensor {
   void *owner = nullptr;
   void (*deleter)(ManagedTensor *) = nullptr;
   uint64_t flags = 0;
-  DLTensor tensor;
+  DLTensor tensor = {.device = {kDLCPU, 0}};
 };
 
 struct OwnedTensor {
