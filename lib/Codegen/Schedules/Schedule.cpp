@@ -62,8 +62,6 @@ Int Schedule::needsPrefetching(Code &code) const {
   constexpr double cacheBytes = 1 << 20;
   if (streamBytesPerPoint == 0)
     return 0;
-  if (prefetchesAnySize)
-    return 1;
   Int points = code.evaluate(nest.countPoints(getAllAxes()));
   return smaller(points / static_cast<int64_t>(cacheBytes / streamBytesPerPoint), 1);
 }
@@ -71,7 +69,7 @@ Int Schedule::needsPrefetching(Code &code) const {
 void Schedule::prefetchStreams(Code &code, Point &point, bool reads, bool writes) const {
   // Together the streams must leave most of the first-level cache alone.
   constexpr int64_t totalBytes = 8192;
-  code.unlessZero(needsPrefetching(code), [&] {
+  code.unlessZero(prefetchesAnySize ? 1 : needsPrefetching(code), [&] {
     for (const Stream &stream : streams) {
       int64_t bytes =
           std::clamp<int64_t>(totalBytes / std::ssize(streams) / cacheLine * cacheLine, 256, 2048);
