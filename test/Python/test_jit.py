@@ -211,7 +211,13 @@ def test_updates_that_would_be_lost_are_refused():
 def test_any_dlpack_object_is_an_input():
     class Foreign:
         def __init__(self, array):
-            self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+            self.array = array
+
+        def __dlpack__(self, **options):
+            return self.array.__dlpack__(**options)
+
+        def __dlpack_device__(self):
+            return self.array.__dlpack_device__()
 
     total = gk.jit(gk.sum)
     assert [total(Foreign(V[:count])) for count in (1, 2)] == [0.5, -1.5]
