@@ -104,6 +104,7 @@ REFUSALS = {
     "index_put": {"it is indexed by a mask"},
     "embedding": {"it changes a tensor in place"},  # With max_norm.
     "scatter": {"it has no rule"},  # The overloads with reduce=.
+    "scaled_dot_product_attention": {"it has dropout"},
     "avg_pool2d": {"it has a divisor of its own"},
     "avg_pool3d": {"it has a divisor of its own"},
 }
