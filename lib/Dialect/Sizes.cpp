@@ -78,3 +78,11 @@ bool gk::haveSameShape(Value lhs, Value rhs) {
            return findSizeSource(lhs, axis) == findSizeSource(rhs, axis);
          });
 }
+
+bool gk::hasDynamicSize(Operation *op) {
+  auto isDynamic = [](Type type) {
+    return type.isIndex() || (isa<ShapedType>(type) && !cast<ShapedType>(type).hasStaticShape());
+  };
+  return llvm::any_of(op->getOperandTypes(), isDynamic) ||
+         llvm::any_of(op->getResultTypes(), isDynamic);
+}

@@ -23,6 +23,9 @@ SizeSource findSizeSource(mlir::Value size);
 /// Whether two tensors have the same shape whatever the arguments.
 bool haveSameShape(mlir::Value lhs, mlir::Value rhs);
 
+/// Whether any operand or result is a size, or has a dynamic one.
+bool hasDynamicSize(mlir::Operation *op);
+
 } // namespace gk
 
 #endif // GK_LIB_DIALECT_SIZES_H

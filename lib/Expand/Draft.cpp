@@ -4,6 +4,7 @@
 
 #include "../Dialect/ErrorTrap.h"
 #include "../Dialect/Origin.h"
+#include "../Dialect/Sizes.h"
 #include "Profile.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -44,15 +45,6 @@ static Value reconcile(Emitter &emit, Tensor result, OpResult declared) {
   return asComplex(real).getValue();
 }
 
-/// Only such an op can fail at run time.
-static bool hasDynamicSize(Operation *op) {
-  auto isDynamic = [](Type type) {
-    return type.isIndex() || (isa<ShapedType>(type) && !cast<ShapedType>(type).hasStaticShape());
-  };
-  return llvm::any_of(op->getOperandTypes(), isDynamic) ||
-         llvm::any_of(op->getResultTypes(), isDynamic);
-}
-
 std::optional<Refusal> Draft::build(Operation *op, const Expander &expander) {
   auto mistake = [](const Twine &reason) { return Refusal{reason.str(), /*isMistake=*/true}; };
   ErrorTrap trap(op->getContext());
@@ -76,6 +68,7 @@ std::optional<Refusal> Draft::build(Operation *op, const Expander &expander) {
   for (Operation &emitted : block) {
     if (failed(verify(&emitted)))
       return mistake(trap.getMessage());
+    // Only such an op can fail at run time.
     if (hasDynamicSize(&emitted))
       setOrigin(&emitted, getRegistryName(op));
   }

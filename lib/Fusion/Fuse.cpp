@@ -3,6 +3,7 @@
 #include "Fusion/Fuse.h"
 
 #include "Describe.h"
+#include "Dialect/Sizes.h"
 #include "Grouping.h"
 #include "Planner.h"
 
@@ -74,17 +75,18 @@ static SmallVector<KernelOp> rewrite(Block &block, ArrayRef<Step> steps) {
   return kernels;
 }
 
-static bool hasPlan(KernelOp kernel, SizeAnalysis &sizes) {
-  auto isStatic = [](Operation &op) {
-    return llvm::all_of(op.getOperandTypes(), [](Type type) {
-      auto tensor = dyn_cast<RankedTensorType>(type);
-      return tensor && tensor.hasStaticShape();
-    });
-  };
-  Block &body = *kernel.getBody();
-  return llvm::all_of(body, isStatic) ||
-         std::holds_alternative<KernelPlan>(
-             planKernel(body.back().getOperands(), [](Operation *) { return true; }, sizes));
+static SmallVector<KernelOp> findKernelsWithoutPlan(ArrayRef<KernelOp> kernels,
+                                                    func::FuncOp function, Block &block) {
+  SmallVector<KernelOp> dynamic = llvm::filter_to_vector(kernels, [](KernelOp kernel) {
+    return llvm::any_of(llvm::make_pointer_range(*kernel.getBody()), hasDynamicSize);
+  });
+  if (dynamic.empty())
+    return {};
+  SizeAnalysis sizes(function, &block);
+  return llvm::filter_to_vector(dynamic, [&](KernelOp kernel) {
+    return std::holds_alternative<Conflict>(planKernel(
+        kernel.getBody()->back().getOperands(), [](Operation *) { return true; }, sizes));
+  });
 }
 
 /// Puts the kernel's ops back in its place, marked so that none fuses with another.
@@ -103,19 +105,17 @@ static LogicalResult fuseBlock(Block &block, func::FuncOp function, const FuseOp
   // A kernel that has lost its plan that way is taken apart.
   constexpr int maxRounds = 3;
   SmallVector<KernelOp> kernels;
-  SizeAnalysis sizes(function, &block);
   for (int round = 1;; ++round) {
+    SizeAnalysis sizes(function, &block);
     FailureOr<std::vector<Step>> steps = groupOps(block, sizes, options.enabled);
     if (failed(steps))
       return failure();
     kernels.append(rewrite(block, *steps));
-    sizes = SizeAnalysis(function, &block);
-    auto lost = llvm::filter_to_vector(kernels, [&](KernelOp k) { return !hasPlan(k, sizes); });
+    SmallVector<KernelOp> lost = findKernelsWithoutPlan(kernels, function, block);
     if (lost.empty() || round == maxRounds)
       break;
     llvm::erase_if(kernels, [&](KernelOp kernel) { return llvm::is_contained(lost, kernel); });
     llvm::for_each(lost, dissolve);
-    sizes = SizeAnalysis(function, &block);
   }
   if (options.remarks)
     llvm::for_each(kernels, emitRemarks);

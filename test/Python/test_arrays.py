@@ -6,6 +6,7 @@ import resource
 import graphkernel as gk
 import numpy as np
 import pytest
+from foreign import OnlyDLPack
 from numpy.testing import assert_array_equal
 
 SUBTRACT = """
@@ -40,17 +41,6 @@ def read_only(array):
     result = array.copy()
     result.flags.writeable = False
     return result
-
-
-class OnlyDLPack:
-    def __init__(self, array):
-        self.array = array
-
-    def __dlpack__(self, **options):
-        return self.array.__dlpack__(**options)
-
-    def __dlpack_device__(self):
-        return self.array.__dlpack_device__()
 
 
 LAYOUTS = {

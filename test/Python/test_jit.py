@@ -9,6 +9,7 @@ from pathlib import Path
 import graphkernel as gk
 import numpy as np
 import pytest
+from foreign import OnlyDLPack
 from numpy.testing import assert_allclose, assert_array_equal
 
 RANDOM = np.random.default_rng(0)
@@ -209,18 +210,8 @@ def test_updates_that_would_be_lost_are_refused():
 
 
 def test_any_dlpack_object_is_an_input():
-    class Foreign:
-        def __init__(self, array):
-            self.array = array
-
-        def __dlpack__(self, **options):
-            return self.array.__dlpack__(**options)
-
-        def __dlpack_device__(self):
-            return self.array.__dlpack_device__()
-
     total = gk.jit(gk.sum)
-    assert [total(Foreign(V[:count])) for count in (1, 2)] == [0.5, -1.5]
+    assert [total(OnlyDLPack(V[:count])) for count in (1, 2)] == [0.5, -1.5]
 
 
 def test_a_type_equals_its_other_spellings():

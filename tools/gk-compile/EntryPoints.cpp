@@ -173,10 +173,10 @@ static Value *checkOutputs(EntryBuilder &b, Function &shapes, Value *inputs, Val
   return b.load(b.getInt64Ty(), bytes, 0);
 }
 
-static Constant *addConstant(Module &module, Constant *value, Align alignment) {
+static Constant *addConstant(Module &module, Constant *value) {
   auto *global = new GlobalVariable(module, value->getType(), /*isConstant=*/true,
                                     GlobalValue::PrivateLinkage, value, "gk.constant");
-  global->setAlignment(alignment);
+  global->setAlignment(Align(8));
   return global;
 }
 
@@ -184,10 +184,8 @@ static Constant *addConstant(Module &module, Constant *value, Align alignment) {
 static Value *completeContext(EntryBuilder &b, Module &module, Value *given, Constants constants) {
   SmallVector<Constant *> addresses = reserveConstants(module, constants);
   auto pointers = [&](size_t count) { return ArrayType::get(b.getPtrTy(), count); };
-  Constant *table =
-      addConstant(module, ConstantArray::get(pointers(addresses.size()), addresses), Align(8));
-  Constant *empty =
-      addConstant(module, Constant::getNullValue(pointers(sizeof(GkContext) / 8)), Align(8));
+  Constant *table = addConstant(module, ConstantArray::get(pointers(addresses.size()), addresses));
+  Constant *empty = addConstant(module, Constant::getNullValue(pointers(sizeof(GkContext) / 8)));
 
   Value *source = b.CreateSelect(b.CreateIsNull(given), empty, given);
   Value *context = b.allocate(sizeof(GkContext));

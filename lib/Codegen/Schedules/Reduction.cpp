@@ -207,9 +207,10 @@ void ReductionSchedule::emitBatch(Code &code, const Box &batch) const {
   auto require = [&](Value condition) { isUsual = code.emit<LLVM::AndOp>(isUsual, condition); };
   require(code.compare(Code::Predicate::ne, multiplyOpenStrides(code, nest, loop.axis), 0));
   int64_t room = countStackPoints();
-  Int padded = code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
-  if (room != 0)
+  if (room != 0) {
+    Int padded = code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
     require(code.compare(Code::Predicate::sle, batch[batchAxis].count * padded, room));
+  }
   code.when(isUsual, [&] { Unit(*this, code, bounded, room, loop.axis).emit(); }, emitPlainly);
 }
 

@@ -178,8 +178,7 @@ class Size:
 
     def _combine(self, operator: str, lhs: Size | int, rhs: Size | int) -> Size | int:
         if isinstance(lhs, Size | int) and isinstance(rhs, Size | int):
-            result: Size | int = self._graph.add_op(f"size{operator}", [[lhs], [rhs]], {})[0]
-            return result
+            return _compute(self._graph, operator, lhs, rhs)
         return NotImplemented  # type: ignore[no-any-return]
 
     def __add__(self, other: Size | int) -> Size | int:
@@ -204,14 +203,14 @@ class Size:
     __radd__, __rmul__ = __add__, __mul__
 
 
-def _pick(operator: str, lhs: Size | int, rhs: Size | int) -> Size | int:
-    result: Size | int = current().add_op(f"size{operator}", [[lhs], [rhs]], {})[0]
+def _compute(graph: Graph, operator: str, lhs: Size | int, rhs: Size | int) -> Size | int:
+    result: Size | int = graph.add_op(f"size{operator}", [[lhs], [rhs]], {})[0]
     return result
 
 
 def larger(lhs: Size | int, rhs: Size | int) -> Size | int:
-    return _pick(">", lhs, rhs)
+    return _compute(current(), ">", lhs, rhs)
 
 
 def smaller(lhs: Size | int, rhs: Size | int) -> Size | int:
-    return _pick("<", lhs, rhs)
+    return _compute(current(), "<", lhs, rhs)
