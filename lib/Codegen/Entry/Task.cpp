@@ -3,6 +3,7 @@
 #include "Task.h"
 
 #include "mlir/IR/OperationSupport.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace mlir;
 using namespace gk;
@@ -52,8 +53,12 @@ Task TaskEmitter::emit(const Schedule &schedule, const Setting &setting) {
   auto function = LLVM::LLVMFuncOp::create(builder, builder.getUnknownLoc(), name, type,
                                            LLVM::Linkage::Internal);
   function.setNoUnwind(true);
+  // LLVM does not align the stack for spills. One that straddles two pages can halve the speed.
+  SmallVector<Attribute, 2> attributes{
+      builder.getStrArrayAttr({"alignstack", llvm::utostr(setting.machine.vectorBits / 8)})};
   if (schedule.hasShortLoops)
-    function.setPassthroughAttr(builder.getStrArrayAttr({lowered::shortLoopsAttr}));
+    attributes.push_back(builder.getStringAttr(lowered::shortLoopsAttr));
+  function.setPassthroughAttr(builder.getArrayAttr(attributes));
 
   TaskCode code(function, setting);
   schedule.emitUnits(code, {code, function.getArgument(1)}, {code, function.getArgument(2)});
