@@ -17,8 +17,8 @@
 using namespace gk;
 
 /// The code arrives vectorised and unrolled. -O3 takes seven times as long, and gains nothing.
-constexpr llvm::StringLiteral passList =
-    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,loop-mssa(licm))";
+constexpr llvm::StringLiteral passList = "function(lower-expect,sroa,early-cse,instcombine<no-"
+                                         "verify-fixpoint>,simplifycfg,loop-mssa(licm))";
 
 static void optimise(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::LoopAnalysisManager loops;

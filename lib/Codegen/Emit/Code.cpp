@@ -93,16 +93,17 @@ Int Code::select(Value condition, const Int &onTrue, const Int &onFalse) {
   return {*this, emit<LLVM::SelectOp>(condition, first, second)};
 }
 
-void Code::loop(const Int &end, int64_t step, function_ref<void(Int)> body) {
-  if (end.isStatic() && end.constant <= step) {
-    if (end.constant > 0)
-      body(0);
-    return;
+Int Code::loop(const Int &begin, const Int &end, int64_t step, function_ref<void(Int)> body) {
+  bool isStatic = begin.isStatic() && end.isStatic();
+  if (isStatic && end.constant <= begin.constant)
+    return begin;
+  if (isStatic && end.constant - begin.constant <= step) {
+    body(begin);
+    return begin + step;
   }
   // The test comes last, which saves a short loop two jumps. LLVM runs no pass that would move it.
   auto repeat = [&] {
     Value last = get(end);
-    carried.push_back(get(0));
     auto passOn = [&](OpBuilder &, Location, ValueRange values) { emit<scf::YieldOp>(values); };
     auto op = emit<scf::WhileOp>(ValueRange(carried).getTypes(), carried, nullptr, passOn);
     builder.setInsertionPointToStart(op.getBeforeBody());
@@ -112,12 +113,15 @@ void Code::loop(const Int &end, int64_t step, function_ref<void(Int)> body) {
     carried.push_back(get(position + step));
     emit<scf::ConditionOp>(emit<LLVM::ICmpOp>(Predicate::slt, carried.back(), last), carried);
     builder.setInsertionPointAfter(op);
-    carried = op.getResults().drop_back();
+    carried = op.getResults();
   };
-  if (end.isStatic())
+  carried.push_back(get(begin));
+  if (isStatic)
     repeat();
   else
-    when(compare(Predicate::sgt, end, 0), repeat);
+    when(compare(Predicate::slt, begin, end), repeat);
+  Int reached(*this, carried.pop_back_val());
+  return isStatic ? begin + roundUp(end.constant - begin.constant, step) : reached;
 }
 
 void Code::when(Value condition, function_ref<void()> then, function_ref<void()> otherwise) {
@@ -133,6 +137,10 @@ void Code::when(Value condition, function_ref<void()> then, function_ref<void()>
   }
   builder.setInsertionPointAfter(op);
   carried = op.getResults();
+}
+
+Value Code::expect(Value condition) {
+  return emit<LLVM::ExpectOp>(condition, emit<LLVM::ConstantOp>(builder.getI1Type(), 1));
 }
 
 void Code::unlessZero(const Int &number, function_ref<void()> body) {

@@ -87,9 +87,15 @@ public:
   Int select(mlir::Value condition, const Int &onTrue, const Int &onFalse);
 
   /// Runs `body` on 0, step, 2 * step... below `end`.
-  void loop(const Int &end, int64_t step, llvm::function_ref<void(Int)> body);
+  void loop(const Int &end, int64_t step, llvm::function_ref<void(Int)> body) {
+    loop(0, end, step, body);
+  }
+  /// The same from `begin` on. Returns the first position that it did not reach.
+  Int loop(const Int &begin, const Int &end, int64_t step, llvm::function_ref<void(Int)> body);
   void when(mlir::Value condition, llvm::function_ref<void()> then,
             llvm::function_ref<void()> otherwise = nullptr);
+  /// Tells LLVM that `condition` mostly holds, so that the code behind it gets the registers.
+  mlir::Value expect(mlir::Value condition);
   void unlessZero(const Int &number, llvm::function_ref<void()> body);
   mlir::Value choose(mlir::Value condition, llvm::function_ref<mlir::Value()> then,
                      llvm::function_ref<mlir::Value()> otherwise);

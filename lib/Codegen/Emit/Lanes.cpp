@@ -27,6 +27,13 @@ Int Lanes::countUsed() const {
 static Value maskFirst(Code &code, int64_t lanes, const Int &used) {
   if (used.isStatic())
     return code.getTable(1, lanes, [&](int64_t lane) { return lane < used.getConstant(); });
+  // LLVM leaves such a mask outside loops, but moves a comparison to each of its uses.
+  if (code.machine.hasAvx512 && lanes >= 8 && lanes < 64) {
+    Value one = code.get(1);
+    Value bits = code.emit<LLVM::SubOp>(code.emit<LLVM::ShlOp>(one, code.get(used)), one);
+    bits = code.emit<LLVM::TruncOp>(code.builder.getIntegerType(lanes), bits);
+    return code.emit<LLVM::BitcastOp>(VectorType::get(lanes, code.builder.getI1Type()), bits);
+  }
   Value limit =
       code.splat(code.emit<LLVM::TruncOp>(code.builder.getI32Type(), code.get(used)), lanes);
   Value numbers = code.getTable(32, lanes, [](int64_t lane) { return lane; });

@@ -24,15 +24,12 @@ Lanes VectorLoop::getLanes(int64_t most, const Int &steps) const {
 Point::Point(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box,
              const HeldNodes &held)
     : code(code), nest(nest), plan(plan), box(box), held(held),
-      block(code.builder.getInsertionBlock()) {
-  for (const Interval &range : box)
-    position.push_back(range.begin);
-}
+      block(code.builder.getInsertionBlock()), offsets(box.size()) {}
 
 Point::Point(Point &parent, AxisSet moved)
     : lanes(parent.lanes), unbroadcastAxis(parent.unbroadcastAxis), code(parent.code),
       nest(parent.nest), plan(parent.plan), box(parent.box), held(parent.held), parent(&parent),
-      block(code.builder.getInsertionBlock()), moved(moved), position(parent.position) {}
+      block(code.builder.getInsertionBlock()), moved(moved), offsets(parent.offsets) {}
 
 void Point::forEach(AxisSet axes, Body body) {
   if (axes == 0)
@@ -40,7 +37,7 @@ void Point::forEach(AxisSet axes, Body body) {
   AxisId axis = std::countr_zero(axes);
   code.loop(box[axis].count, 1, [&](const Int &offset) {
     Point inner(*this, axisBit(axis));
-    inner.position[axis] = box[axis].begin + offset;
+    inner.offsets[axis] = offset;
     inner.forEach(axes & ~axisBit(axis), body);
   });
 }
@@ -51,7 +48,7 @@ void Point::unroll(AxisSet axes, Body body) {
   AxisId axis = std::countr_zero(axes);
   for (int64_t offset : llvm::seq(box[axis].count.getConstant())) {
     Point inner(*this, axisBit(axis));
-    inner.position[axis] = box[axis].begin + offset;
+    inner.offsets[axis] = offset;
     inner.unroll(axes & ~axisBit(axis), body);
   }
 }
@@ -59,7 +56,7 @@ void Point::unroll(AxisSet axes, Body body) {
 void Point::forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
                       Body body) {
   Point inner(*this, loop.getAxes());
-  inner.position[loop.axis] = box[loop.axis].begin + offset;
+  inner.offsets[loop.axis] = offset;
   inner.lanes = loop.getLanes(most, steps);
   body(inner);
 }
@@ -72,39 +69,56 @@ Int gk::multiplyOpenStrides(Code &code, const Nest &nest, AxisId axis) {
   return product;
 }
 
-void Point::forEachVector(const VectorLoop &loop, Body body) {
+void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
   const Interval &range = box[loop.axis];
-  std::optional<int64_t> remainder = range.getRemainder(loop.step);
-  Int left = range.most < loop.step ? range.count : range.count % loop.step;
-  Int done = range.most < loop.step ? 0 : range.count - left;
-  auto emitMainLoop = [&] {
-    code.loop(done, loop.step,
-              [&](const Int &offset) { forVector(loop, offset, loop.step, loop.step, body); });
+  auto getLeft = [&](int64_t step) { return range.most < step ? range.count : range.count % step; };
+  auto walkWhole = [&](const Int &from, int64_t step) {
+    if (range.most < step)
+      return from;
+    return code.loop(from, range.count - getLeft(step), step,
+                     [&](const Int &offset) { forVector(loop, offset, step, step, body); });
   };
-  if (Int noneRepeats = multiplyOpenStrides(code, nest, loop.axis);
-      noneRepeats.isStatic() || done.is(0) || unbroadcastAxis == loop.axis)
-    emitMainLoop();
-  else
-    code.when(
-        code.compare(Code::Predicate::ne, noneRepeats, 0),
-        [&] {
-          llvm::SaveAndRestore assume(unbroadcastAxis, std::optional(loop.axis));
-          emitMainLoop();
-        },
-        emitMainLoop);
-
-  if (!remainder) {
-    int64_t step = std::min(loop.tailStep, range.most);
-    code.loop(left, step, [&](const Int &offset) {
-      forVector(loop, done + offset, step, step == 1 ? 1 : smaller(step, left - offset), body);
-    });
-  } else if (*remainder != 0) {
-    code.unlessZero(left, [&] { forVector(loop, done, *remainder, *remainder, body); });
+  Int done = walkWhole(0, loop.step);
+  if (std::optional<int64_t> remainder = range.getRemainder(loop.step)) {
+    if (*remainder != 0)
+      code.unlessZero(getLeft(loop.step),
+                      [&] { forVector(loop, done, *remainder, *remainder, body); });
+    return;
   }
+  int64_t step = std::min(loop.tailStep, range.most);
+  if (!isUsual || step == 1 || range.most < loop.step) {
+    code.loop(done, range.count, step, [&](const Int &offset) {
+      forVector(loop, offset, step, step == 1 ? 1 : smaller(step, range.count - offset), body);
+    });
+    return;
+  }
+  // The mask is the same for every row, and comparing offsets takes no further register.
+  auto ifAnyLeft = [&](function_ref<void()> then) {
+    code.when(code.compare(Code::Predicate::slt, done, range.count), then);
+  };
+  auto finish = [&] { forVector(loop, done, step, getLeft(step), body); };
+  if (step == loop.step)
+    return ifAnyLeft(finish);
+  ifAnyLeft([&] {
+    done = walkWhole(done, step);
+    ifAnyLeft(finish);
+  });
 }
 
 void Point::forEachVector(AxisSet axes, const VectorLoop &loop, Body body) {
-  forEach(axes & ~loop.getAxes(), [&](Point &outer) { outer.forEachVector(loop, body); });
+  auto walkRows = [&](bool isUsual) {
+    forEach(axes & ~loop.getAxes(), [&](Point &row) { row.walkRow(loop, isUsual, body); });
+  };
+  Int noneRepeats = multiplyOpenStrides(code, nest, loop.axis);
+  if (noneRepeats.isStatic() || box[loop.axis].most < loop.step || unbroadcastAxis == loop.axis)
+    return walkRows(true);
+  code.when(
+      code.expect(code.compare(Code::Predicate::ne, noneRepeats, 0)),
+      [&] {
+        llvm::SaveAndRestore assume(unbroadcastAxis, std::optional(loop.axis));
+        walkRows(true);
+      },
+      [&] { walkRows(false); });
 }
 
 const Lanes &Point::getLanesOf(AxisSet axes) const {
@@ -114,24 +128,44 @@ const Lanes &Point::getLanesOf(AxisSet axes) const {
 
 Int Point::evaluate(const Index &index) {
   Int sum = code.evaluate(index.offset);
-  for (auto [at, stride] : llvm::zip_equal(position, index.strides))
-    sum = sum + at * code.evaluate(stride);
+  for (auto [range, offset, stride] : llvm::zip_equal(box, offsets, index.strides))
+    sum = sum + (range.begin + offset) * code.evaluate(stride);
   return sum;
+}
+
+Operation *Point::findOpInParent() const {
+  Block *here = code.builder.getInsertionBlock();
+  return here == parent->block ? nullptr
+                               : parent->block->findAncestorOpInBlock(*here->getParentOp());
 }
 
 Value Point::getAddress(const Memory &memory) {
   if (!parent)
     return code.advance(memory.base, memory.element, evaluate(memory.index));
   // One step for each loop, from the outermost inwards, so that LLVM can hoist each.
-  Memory outer = memory;
   Int offset = 0;
   for (AxisId axis : listAxes(moved))
-    offset = offset + position[axis] * code.evaluate(std::exchange(outer.index.strides[axis], 0));
-  return code.advance(parent->getAddress(outer), memory.element, offset);
+    offset = offset + offsets[axis] * code.evaluate(memory.index.strides[axis]);
+  Value start;
+  {
+    // The loops of a row share its address.
+    OpBuilder::InsertionGuard guard(code.builder);
+    Operation *loop = findOpInParent();
+    if (loop && !loop->isAncestor(Value(memory.base).getParentRegion()->getParentOp()))
+      code.builder.setInsertionPoint(loop);
+    start = parent->getAddress(memory);
+  }
+  return code.advance(start, memory.element, offset);
 }
 
 Memory Point::getMemory(BufferId buffer, const Index &index) const {
   return {code.getBuffer(buffer), plan.buffers[buffer].element, index};
+}
+
+Memory Point::closeStride(Memory memory) const {
+  if (unbroadcastAxis && code.sizes.isZeroOrOne(memory.index.strides[*unbroadcastAxis]))
+    memory.index.strides[*unbroadcastAxis] = 1;
+  return memory;
 }
 
 Value Point::fromMemory(Value value, Type element) {
@@ -159,7 +193,7 @@ void Point::prefetch(const Memory &memory, const Int &distance, bool forWriting,
   const Extent &stride = memory.index.strides[lanes.spans.front().axis];
   if (stride != 1 && !code.sizes.isZeroOrOne(stride))
     return;
-  Value ahead = code.advance(getAddress(memory), memory.element, distance);
+  Value ahead = code.advance(getAddress(closeStride(memory)), memory.element, distance);
   for (int64_t lane = 0; lane < lanes.countPoints();
        lane += cacheLine / getElementBytes(memory.element))
     code.prefetch(code.advance(ahead, memory.element, lane), forWriting, level);
@@ -180,8 +214,8 @@ Value Point::get(NodeId id) {
   const Node &node = nest.nodes[id];
   if (parent && !(node.axes & moved)) {
     OpBuilder::InsertionGuard guard(code.builder);
-    if (Block *here = code.builder.getInsertionBlock(); here != parent->block)
-      code.builder.setInsertionPoint(parent->block->findAncestorOpInBlock(*here->getParentOp()));
+    if (Operation *loop = findOpInParent())
+      code.builder.setInsertionPoint(loop);
     return parent->get(id);
   }
   auto memory = held.find(id);
@@ -207,7 +241,7 @@ Value Point::compute(const Node &node) {
   case Node::Kind::Position:
     return computePosition(node);
   case Node::Kind::Load:
-    return computeLoad(node);
+    return load(closeStride(getMemory(node.buffer, node.index)));
   case Node::Kind::Pad:
     return computePad(node);
   case Node::Kind::Gather:
@@ -220,13 +254,6 @@ Value Point::compute(const Node &node) {
     break;
   }
   llvm_unreachable("a schedule computes this node before anything asks for it");
-}
-
-Value Point::computeLoad(const Node &node) {
-  Memory memory = getMemory(node.buffer, node.index);
-  if (unbroadcastAxis && code.sizes.isZeroOrOne(node.index.strides[*unbroadcastAxis]))
-    memory.index.strides[*unbroadcastAxis] = 1;
-  return load(memory);
 }
 
 Value Point::computeElementwise(const Node &node) {

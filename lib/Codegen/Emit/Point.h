@@ -25,7 +25,7 @@ using HeldNodes = llvm::SmallDenseMap<NodeId, Memory>;
 /// How a loop walks one axis in vectors.
 struct VectorLoop {
   AxisId axis;
-  /// Positions for each vector: in the main loop, and in a last part of unknown length.
+  /// Positions for each vector: in the main loop, and in a tail of unknown length.
   int64_t step, tailStep;
   /// Short axes that each position takes in whole, innermost first.
   llvm::SmallVector<Lanes::Span, 2> within;
@@ -51,9 +51,9 @@ public:
   void forEach(AxisSet axes, Body body);
   /// The same without a loop. The counts must be static.
   void unroll(AxisSet axes, Body body);
-  /// Whole vectors, then one masked tail. Where a size of 1 may broadcast at run time, the main
-  /// loop exists twice: for when no operand does, and for every other case.
-  void forEachVector(const VectorLoop &loop, Body body);
+  /// Whole vectors, then one masked tail. Where a size of 1 may broadcast at run time, the loops
+  /// exist twice: for the usual case that no operand does, and in less code for every other.
+  void forEachVector(const VectorLoop &loop, Body body) { forEachVector(0, loop, body); }
   /// Loops over the other `axes`, and within them over the vectors.
   void forEachVector(AxisSet axes, const VectorLoop &loop, Body body);
 
@@ -89,10 +89,14 @@ private:
   Point(Point &parent, AxisSet moved);
   void forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
                  Body body);
+  void walkRow(const VectorLoop &loop, bool isUsual, Body body);
+  /// The op of the parent's block in which code is now emitted, or null in that block itself.
+  mlir::Operation *findOpInParent() const;
   const Lanes &getLanesOf(AxisSet axes) const;
+  /// For a load or a prefetch: gives an open stride along `unbroadcastAxis` its value.
+  Memory closeStride(Memory memory) const;
 
   mlir::Value compute(const Node &node);
-  mlir::Value computeLoad(const Node &node);
   mlir::Value computeElementwise(const Node &node);
   mlir::Value computePosition(const Node &node);
   mlir::Value computePad(const Node &node);
@@ -109,7 +113,8 @@ private:
   mlir::Block *block;
   /// The axes on which it differs from its parent.
   AxisSet moved = 0;
-  llvm::SmallVector<Int, 4> position;
+  /// From the first point of the box.
+  llvm::SmallVector<Int, 4> offsets;
   llvm::DenseMap<NodeId, mlir::Value> values;
 };
 

@@ -33,7 +33,7 @@ Vec cos(const Vec &x);
 Vec atan(const Vec &x);
 
 // Arithmetic.cpp
-/// Of floats, giving NaN if either is. A chain through `a` has the latency of one instruction.
+/// Of floats, giving NaN if either is. A chain through `a` is the shorter.
 Vec max(const Vec &a, const Vec &b);
 Vec min(const Vec &a, const Vec &b);
 Vec floatRemainder(const Vec &x, const Vec &y);

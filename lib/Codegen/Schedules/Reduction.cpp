@@ -30,7 +30,6 @@ ReductionSchedule::ReductionSchedule(Nest from, const KernelPlan &plan, const Se
       form(hasRows(nest, setting.sizes) ? Form::Rows : Form::Columns),
       batchAxis(getInnermost(nest.getKeptAxes())) {
   hasChunkAxis = !chunks.empty();
-  prefetchesAnySize = hasOpenRows();
   name = hasChunkAxis ? "split" : form == Form::Rows ? "row" : "column";
   AxisId reduced = getInnermost(nest.getReducedAxes());
   loop = form == Form::Rows ? walkInnermost(nest.getReducedAxes()) : walk(batchAxis, widths.wide);
@@ -211,7 +210,9 @@ void ReductionSchedule::emitBatch(Code &code, const Box &batch) const {
     Int padded = code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
     require(code.compare(Code::Predicate::sle, batch[batchAxis].count * padded, room));
   }
-  code.when(isUsual, [&] { Unit(*this, code, bounded, room, loop.axis).emit(); }, emitPlainly);
+  code.when(
+      code.expect(isUsual), [&] { Unit(*this, code, bounded, room, loop.axis).emit(); },
+      emitPlainly);
 }
 
 void ReductionSchedule::emitUnit(Code &code, const Box &unit) const {
@@ -325,7 +326,8 @@ void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
   for (const Reduction &reduction : reductions) {
     int64_t count = batchSize * countPartials(),
             lanes = std::min(count & -count, schedule.widths.wide);
-    code.loop(isOnlyBlock ? 0 : count, lanes, [&](const Int &at) {
+    Int used = schedule.form == Form::Rows ? count : box[schedule.batchAxis].count;
+    code.loop(isOnlyBlock ? 0 : used, lanes, [&](const Int &at) {
       code.store(getIdentity(reduction, lanes), code.advance(reduction.totals, reduction.type, at));
     });
   }
@@ -393,6 +395,11 @@ void ReductionSchedule::Unit::accumulate(Point &point, const Reduction &reductio
   if (Value mask = schedule.form == Form::Columns ? nullptr : point.lanes.getMask(code))
     after = code.emit<LLVM::SelectOp>(mask, after, before);
   accumulator = code.insert(accumulator, 0, after);
+  // The vectors of a row's tail take turns on its registers, so that none waits for another.
+  int64_t all = Code::countLanes(accumulator), used = point.lanes.count();
+  if (schedule.hasOpenRows() && used < all && point.lanes.steps.isStatic())
+    accumulator = code.shuffle(accumulator, accumulator, all,
+                               [&](int64_t lane) { return (lane + used) % all; });
 }
 
 Value ReductionSchedule::Unit::foldLanes(const Reduction &reduction, Value accumulator) {

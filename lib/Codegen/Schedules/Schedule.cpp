@@ -67,18 +67,19 @@ Int Schedule::needsPrefetching(Code &code) const {
 }
 
 void Schedule::prefetchStreams(Code &code, Point &point, bool reads, bool writes) const {
+  // Where the size is unknown, a test in the loop would cost more than a needless prefetch.
+  if (nest.countPoints(getAllAxes()).isStatic() && needsPrefetching(code).is(0))
+    return;
   // Together the streams must leave most of the first-level cache alone.
   constexpr int64_t totalBytes = 8192;
-  code.unlessZero(prefetchesAnySize ? 1 : needsPrefetching(code), [&] {
-    for (const Stream &stream : streams) {
-      int64_t bytes =
-          std::clamp<int64_t>(totalBytes / std::ssize(streams) / cacheLine * cacheLine, 256, 2048);
-      if (stream.isWritten ? writes : reads)
-        point.prefetch(point.getMemory(stream.buffer, stream.index),
-                       bytes / getElementBytes(plan.buffers[stream.buffer].element),
-                       stream.isWritten, 1);
-    }
-  });
+  for (const Stream &stream : streams) {
+    int64_t bytes =
+        std::clamp<int64_t>(totalBytes / std::ssize(streams) / cacheLine * cacheLine, 256, 2048);
+    if (stream.isWritten ? writes : reads)
+      point.prefetch(point.getMemory(stream.buffer, stream.index),
+                     bytes / getElementBytes(plan.buffers[stream.buffer].element), stream.isWritten,
+                     1);
+  }
 }
 
 void Schedule::emitUnits(Code &code, const Int &begin, const Int &end) const {

@@ -32,8 +32,6 @@ public:
   bool hasChunkAxis = false;
   /// Whether its inner loops are so short that their address arithmetic is worth optimising.
   bool hasShortLoops;
-  /// Whether a test of the size in each loop would cost more than a needless prefetch.
-  bool prefetchesAnySize = false;
 
 protected:
   virtual void emitUnit(Code &code, const Box &unit) const = 0;

@@ -38,26 +38,30 @@ static SmallVector<Value> transposeSquare(Code &code, SmallVector<Value> rows,
 static SmallVector<Value> listRows(Code &code, Type element, const Matrix &matrix, int64_t side,
                                    const Int &count) {
   SmallVector<Value> rows{matrix.start};
-  // Steps need one register, where a multiple of an unknown stride for each row would spill.
-  bool takesSteps = count.is(side) && !matrix.rowStride.isStatic();
-  for (int64_t row = 1; row < side; ++row)
-    rows.push_back(takesSteps ? code.advance(rows.back(), element, matrix.rowStride)
-                              : code.advance(matrix.start, element,
-                                             smaller(row, count - 1) * matrix.rowStride));
+  // Steps need one register, where an unknown offset for each row would spill.
+  Value last = code.advance(matrix.start, element, (count - 1) * matrix.rowStride);
+  for (int64_t row = 1; row < side; ++row) {
+    Value next = code.advance(rows.back(), element, matrix.rowStride);
+    if (!count.isStatic()) {
+      Value isPast = code.emit<LLVM::ICmpOp>(Code::Predicate::eq, rows.back(), last);
+      next = code.emit<LLVM::SelectOp>(isPast, last, next);
+    }
+    rows.push_back(count.isStatic() && row >= count.getConstant() ? rows.back() : next);
+  }
   return rows;
 }
 
 /// One square, of which only `rows` by `columns` exists.
 static void moveSquare(Code &code, Type element, const Matrix &from, const Matrix &to, int64_t side,
                        const Int &rows, const Int &columns) {
-  auto prefetchNext = [&](const Matrix &matrix, Value address) {
-    if (!matrix.next.is(0))
-      code.prefetch(code.advance(address, element, matrix.next), /*forWriting=*/false, 2);
-  };
+  auto prefetch = [&](Value address) { code.prefetch(address, /*forWriting=*/false, 2); };
   SmallVector<Value> square;
-  for (Value start : listRows(code, element, from, side, rows)) {
+  for (Value start : listRows(code, element, from, side, rows))
     square.push_back(loadRun(code, start, element, side, columns));
-    prefetchNext(from, start);
+  // Between the loads, these would hold them up.
+  if (!from.next.is(0)) {
+    Matrix next{code.advance(from.start, element, from.next), from.rowStride};
+    llvm::for_each(listRows(code, element, next, side, rows), prefetch);
   }
   square = transposeSquare(code, square, getElementBytes(element));
   SmallVector<Value> targets = listRows(code, element, to, side, columns);
@@ -66,7 +70,8 @@ static void moveSquare(Code &code, Type element, const Matrix &from, const Matri
     // Columns that do not exist land on the last that does, which is therefore written after them.
     int64_t column = columns.isStatic() ? turn : count - 1 - turn;
     storeRun(code, square[column], targets[column], element, rows);
-    prefetchNext(to, targets[column]);
+    if (!to.next.is(0))
+      prefetch(code.advance(targets[column], element, to.next));
   }
 }
 
