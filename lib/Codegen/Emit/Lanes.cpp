@@ -130,6 +130,40 @@ static Value loadRunWhere(Code &code, Value pointer, Value mask, Value otherwise
   return vector;
 }
 
+/// Without masks, a run of unknown length moves in one piece for each bit of that length, the
+/// longest first in memory. If it has the piece of `size`, this gives what `move` does at that
+/// piece's address, and otherwise `vector`.
+static Value moveIfPresent(Code &code, Value pointer, Type element, const Int &used, int64_t size,
+                           Value vector, function_ref<Value(Value address)> move) {
+  return code.choose(
+      code.compare(Code::Predicate::ne, used / size % 2, 0),
+      [&] { return move(code.advance(pointer, element, used - used % (2 * size))); },
+      [&] { return vector; });
+}
+
+static Value loadWithoutMask(Code &code, Value pointer, Type element, int64_t lanes,
+                             const Int &used) {
+  Value vector = code.getZeros(element, lanes);
+  for (int64_t size = 1; size <= lanes; size *= 2)
+    vector = moveIfPresent(code, pointer, element, used, size, vector, [&](Value address) {
+      Value piece = code.extract(loadRun(code, address, element, size, size), 0, lanes);
+      return code.shuffle(piece, vector, lanes,
+                          [&](int64_t lane) { return lane < size ? lane : lanes + lane - size; });
+    });
+  return vector;
+}
+
+static void storeWithoutMask(Code &code, Value vector, Value pointer, Type element,
+                             const Int &used) {
+  int64_t lanes = Code::countLanes(vector);
+  for (int64_t size = lanes; size >= 1; size /= 2)
+    vector = moveIfPresent(code, pointer, element, used, size, vector, [&](Value address) {
+      code.store(code.extract(vector, 0, size), address);
+      return code.shuffle(vector, vector, lanes,
+                          [&](int64_t lane) { return (lane + size) % lanes; });
+    });
+}
+
 static Value loadPiece(Code &code, Value pointer, Type element, int64_t lanes, const Int &used) {
   Type stored = Code::getMemoryType(element);
   if (!used.is(lanes))
@@ -146,6 +180,8 @@ static void storePiece(Code &code, Value vector, Value pointer, const Int &used)
 }
 
 Value gk::loadRun(Code &code, Value pointer, Type element, int64_t lanes, const Int &used) {
+  if (!used.isStatic() && !hasMaskedMoves(code.machine, element))
+    return loadWithoutMask(code, pointer, element, lanes, used);
   if (!used.isStatic() || used.is(lanes))
     return loadPiece(code, pointer, element, lanes, used);
   Value vector = code.getZeros(element, lanes);
@@ -157,6 +193,8 @@ Value gk::loadRun(Code &code, Value pointer, Type element, int64_t lanes, const 
 }
 
 void gk::storeRun(Code &code, Value vector, Value pointer, Type element, const Int &used) {
+  if (!used.isStatic() && !hasMaskedMoves(code.machine, element))
+    return storeWithoutMask(code, vector, pointer, element, used);
   if (!used.isStatic())
     return storePiece(code, vector, pointer, used);
   forEachPiece(code, element, used.getConstant(), [&](int64_t start, int64_t length, int64_t part) {
