@@ -2,8 +2,6 @@
 
 #include "Functions.h"
 
-#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
-
 #include "mlir/Dialect/Arith/IR/Arith.h"
 
 using namespace mlir;
@@ -15,9 +13,9 @@ static Vec keepNan(const Vec &x, const Vec &result) {
   if (!x.machine->isX86)
     return result;
   Vec mask = isNan(x);
-  // Without the freeze, LLVM merges the two selects, and no max or min instruction is left.
+  // Otherwise LLVM merges the two selects, and no max or min instruction is left.
   if (x.machine->hasAvx512)
-    return select(mask, x, result.emit<mlir::LLVM::FreezeOp>(result.value));
+    return select(mask, x, opaque(result));
   // Setting all bits is cheaper than a blend.
   Vec ones = resizeInteger(mask, x.width());
   return fromBits(bits(result) | ones);

@@ -20,6 +20,9 @@ constexpr int f16Infinity = 0x7c00;
 bool isHalf(Type element) { return element.isF16() || element.isBF16(); }
 
 static Vec widenF16(const Vec &x) {
+  // LLVM would insert a lone f16 into a used register, and so wait for that register's last value.
+  if (x.machine->isX86 && x.machine->hasHalfConversion && x.lanes() == 1)
+    return perRegister({x}, [](const Vecs &in) { return widenF16(opaque(in[0])); });
   if (x.machine->hasHalfConversion)
     return resizeFloat(x.castTo<arith::BitcastOp>(x.builder->getF16Type()), 32);
   Vec wide = resizeInteger(x, 32, /*isUnsigned=*/true);

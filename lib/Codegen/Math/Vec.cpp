@@ -3,6 +3,7 @@
 #include "Vec.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Vector/IR/VectorOps.h"
@@ -228,6 +229,8 @@ static Vec join(ArrayRef<Vec> pieces) {
   auto lanes = llvm::to_vector<64>(llvm::seq<int64_t>(2 * low.lanes()));
   return low.emit<vector::ShuffleOp>(low.value, high.value, ArrayRef(lanes));
 }
+
+Vec opaque(const Vec &x) { return x.emit<LLVM::FreezeOp>(x.value); }
 
 Vec perRegister(const Vecs &inputs, function_ref<Vec(const Vecs &)> compute) {
   const Vec &model = inputs.front();

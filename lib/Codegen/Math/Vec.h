@@ -130,6 +130,9 @@ Vecs patchLanes(const Vec &mask, const Vecs &usual, llvm::function_ref<Vecs()> r
 /// Applies `compute` to one whole register of each input at a time, as intrinsics need.
 Vec perRegister(const Vecs &inputs, llvm::function_ref<Vec(const Vecs &)> compute);
 
+/// `x`, in a form that LLVM does not merge with its uses.
+Vec opaque(const Vec &x);
+
 } // namespace gk::vec
 
 #endif // GK_LIB_CODEGEN_MATH_VEC_H
