@@ -20,6 +20,8 @@ public:
 
   void write(std::string_view bytes);
   void commit();
+  /// What a process that ends abruptly would leave behind. Empty for a device or a pipe.
+  const std::filesystem::path &getTemporaryPath() const { return temporary; }
 
 private:
   [[noreturn]] void fail(int code) const;

@@ -5,6 +5,7 @@
 #include "gk/Runtime/Array.h"
 
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Signals.h"
 
 namespace cl = llvm::cl;
 
@@ -26,6 +27,7 @@ llvm::StringRef getFile() { return file.getValue(); }
 
 [[noreturn]] static void exitOutOfMemory() {
   llvm::errs() << file << ": error: out of memory\n";
+  llvm::sys::RunInterruptHandlers();
   std::_Exit(1);
 }
 

@@ -13,6 +13,7 @@
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Signals.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <fstream>
@@ -52,6 +53,7 @@ struct TemporaryFile {
       fail("cannot create a temporary file: " + error.message());
     path = std::string(created);
     remover.setFile(path);
+    llvm::sys::RemoveFileOnSignal(path);
   }
 
   std::unique_ptr<llvm::MemoryBuffer> read() const {
@@ -61,6 +63,13 @@ struct TemporaryFile {
 
   std::string path;
   llvm::FileRemover remover;
+};
+
+/// A file that is open for as long as the compilation takes, which a user may interrupt.
+struct InterruptibleFile : OutputFile {
+  explicit InterruptibleFile(const std::filesystem::path &path) : OutputFile(path) {
+    llvm::sys::RemoveFileOnSignal(getTemporaryPath().native());
+  }
 };
 } // namespace
 
@@ -104,7 +113,7 @@ static void compileShared(const Model &model, StringRef prefix, OutputFile &libr
   if (!program)
     fail("cannot find '" + linker + "'" + advice);
   TemporaryFile object("o"), linked("so"), log("log");
-  OutputFile code(object.path);
+  InterruptibleFile code(object.path);
   compileObject(model, prefix, code);
   code.commit();
   if (llvm::sys::ExecuteAndWait(
@@ -115,6 +124,8 @@ static void compileShared(const Model &model, StringRef prefix, OutputFile &libr
   std::ifstream file(linked.path, std::ios::binary);
   for (std::string piece(1 << 20, '\0'); file.read(piece.data(), std::ssize(piece)).gcount() > 0;)
     library.write({piece.data(), static_cast<size_t>(file.gcount())});
+  if (!file.eof())
+    fail("cannot read " + linked.path + ", which '" + linker + "' was to write");
 }
 
 static void run() {
@@ -131,7 +142,7 @@ static void run() {
     fail("-o must name a file that ends in .so or .o");
   std::string prefix = getSymbolPrefix(path);
   model.options.lower.releaseWeights = true;
-  OutputFile code(path), header(std::filesystem::path(path).replace_extension(".h"));
+  InterruptibleFile code(path), header(std::filesystem::path(path).replace_extension(".h"));
   (path.extension() == ".so" ? compileShared : compileObject)(model, prefix, code);
   header.write(makeHeader(model.signature, prefix, model.machine));
   code.commit();
