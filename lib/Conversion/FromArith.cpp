@@ -169,7 +169,10 @@ static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
       .Case<math::PowFOp, math::IPowIOp>([&](auto) { return pow(x[0], x[1]); })
       .Case([&](math::FPowIOp) {
         Tensor base = x[0].getBuilder().widen(x[0].getValue());
-        return pow(base, cast(x[1], base.getElementType()));
+        Tensor power = pow(base, cast(x[1], base.getElementType()));
+        // A large odd exponent becomes an even float.
+        Tensor isOdd = notEqual(x[1] & 1, 0);
+        return select(isOdd, copySign(power, base), power);
       })
       .Case([&](math::FloorOp) { return floor(x[0]); })
       .Case([&](math::CeilOp) { return ceil(x[0]); })

@@ -314,3 +314,14 @@ func.func @f(%x: !v, %y: !v) -> (!v, !v, !v, !v, !v, !v, !v, !v, !v) {
   return %tan, %asin, %acos, %sinh, %cosh, %asinh, %acosh, %atanh, %signed
       : !v, !v, !v, !v, !v, !v, !v, !v, !v
 }
+
+//--- odd-power.mlir
+// RUN: gk-opt odd-power.mlir --convert-linalg-to-gk | gk-run - | FileCheck %s
+// CHECK: [-1, 1, -0, -8, 1]
+!v = tensor<5xf32>
+func.func @f() -> !v {
+  %x = arith.constant dense<[-1.0, -1.0, -0.5, -2.0, 1.0]> : !v
+  %n = arith.constant dense<[16777217, 16777218, 2147483647, 3, -16777217]> : tensor<5xi32>
+  %y = linalg.map {math.fpowi} ins(%x, %n : !v, tensor<5xi32>) outs(%x : !v)
+  return %y : !v
+}
