@@ -202,9 +202,7 @@ void Graph::grow(Step &step) {
   }
   Node x = nodes[nodes.size() - 1 - (choose().oneIn(3) ? choose().below(std::ssize(nodes)) : 0)];
   Node y = step.mode == Step::Mode::Skip ? x : applyStep(*this, x);
-  // An empty tensor's other sizes count too, since a reduction can leave only those.
-  auto atLeastOne = llvm::map_to_vector(y.shape, [](int64_t n) { return std::max<int64_t>(n, 1); });
-  if (y.getRank() > maxRank || ShapedType::getNumElements(atLeastOne) > 2 * maxCount)
+  if (y.getRank() > maxRank || y.count() > 2 * maxCount)
     y = x;
   if (step.mode == Step::Mode::Cut)
     y = addArgument(y.shape, y.getElementType());

@@ -16,7 +16,11 @@ struct Node : Tensor {
   Node() = default;
   Node(Tensor tensor, ShapeRef shape) : Tensor(tensor), shape(shape) {}
 
-  int64_t count() const { return mlir::ShapedType::getNumElements(shape); }
+  /// What it takes of a budget. An empty axis counts as 1, since a reduction can leave the others.
+  int64_t count() const {
+    return llvm::product_of(
+        llvm::map_range(shape, [](int64_t size) { return std::max<int64_t>(size, 1); }));
+  }
   bool isFloat() const { return getElementType().isFloat(); }
   bool isBool() const { return getElementType().isInteger(1); }
 
