@@ -220,3 +220,42 @@ func.func @ragged_transpose(%x: tensor<?x?xf16>) -> tensor<?x?xf16> {
   %y = gk.transpose %x permutation [1, 0] : tensor<?x?xf16> -> tensor<?x?xf16>
   return %y : tensor<?x?xf16>
 }
+
+// A row ends in whole registers, then in a mask or in pieces. The last call repeats an operand.
+// CALL: small in (3, 7); small in (7)
+// CALL: small in (3, 64); small in (64)
+// CALL: small in (3, 65); small in (65)
+// CALL: small in (3, 95); small in (95)
+// CALL: small in (3, 128); small in (128)
+// CALL: small in (3, 255); small in (255)
+// CALL: small in (3, 95); small in (1)
+func.func @tails(%x: tensor<?x?xf16>, %row: tensor<?xf16>)
+    -> (tensor<?x?xf16>, tensor<?x1xf16>, tensor<1x?xf16>) {
+  %rows = gk.dim %x axis 0 : tensor<?x?xf16>
+  %columns = gk.dim %x axis 1 : tensor<?x?xf16>
+  %all = gk.broadcast_to %row sizes(%rows, %columns) : tensor<?xf16> -> tensor<?x?xf16>
+  %y = gk.sub %x, %all : tensor<?x?xf16>
+  %largest = gk.reduce max %y axes [1] : tensor<?x?xf16> -> tensor<?x1xf16>
+  %sums = gk.reduce sum %y axes [0] : tensor<?x?xf16> -> tensor<1x?xf16>
+  return %y, %largest, %sums : tensor<?x?xf16>, tensor<?x1xf16>, tensor<1x?xf16>
+}
+
+// A sum counts each element of a tail once, whichever register takes it.
+// CALL: 1 in (2, 80) -> 80, 80 in (2, 1)
+// CALL: 1 in (2, 113) -> 113, 113 in (2, 1)
+// CALL: 1 in (2, 255) -> 255, 255 in (2, 1)
+func.func @sum_of_tails(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
+  %y = gk.reduce sum %x axes [1] : tensor<?x?xf32> -> tensor<?x1xf32>
+  return %y : tensor<?x1xf32>
+}
+
+// With AVX-512 the main loop takes 21 rows and the tail 5, which does not divide it.
+// CALL: small in (22, 1)
+// CALL: small in (26, 1)
+// CALL: small in (49, 1)
+// CALL: small in (129, 1)
+func.func @tail_of_shared_vectors(%x: tensor<?x1xf32>) -> tensor<?x3xf32> {
+  %rows = gk.dim %x axis 0 : tensor<?x1xf32>
+  %y = gk.broadcast_to %x sizes(%rows) : tensor<?x1xf32> -> tensor<?x3xf32>
+  return %y : tensor<?x3xf32>
+}

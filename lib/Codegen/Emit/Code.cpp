@@ -118,6 +118,8 @@ Int Code::loop(const Int &begin, const Int &end, int64_t step, function_ref<void
   carried.push_back(get(begin));
   if (isStatic)
     repeat();
+  else if (begin.is(0))
+    when(expect(compare(Predicate::slt, begin, end)), repeat);
   else
     when(compare(Predicate::slt, begin, end), repeat);
   Int reached(*this, carried.pop_back_val());

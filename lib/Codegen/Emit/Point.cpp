@@ -71,38 +71,38 @@ Int gk::multiplyOpenStrides(Code &code, const Nest &nest, AxisId axis) {
 
 void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
   const Interval &range = box[loop.axis];
-  auto getLeft = [&](int64_t step) { return range.most < step ? range.count : range.count % step; };
-  auto walkWhole = [&](const Int &from, int64_t step) {
-    if (range.most < step)
-      return from;
-    return code.loop(from, range.count - getLeft(step), step,
+  // Each loop goes on from where the last one stopped, which takes fewer registers than an offset
+  // for each. `left` is the same for every row, and so is the mask made from it.
+  Int done = 0, left = range.count;
+  auto walkWholeVectors = [&](int64_t step) {
+    left = left % step;
+    done = code.loop(done, range.count - left, step,
                      [&](const Int &offset) { forVector(loop, offset, step, step, body); });
   };
-  Int done = walkWhole(0, loop.step);
-  if (std::optional<int64_t> remainder = range.getRemainder(loop.step)) {
-    if (*remainder != 0)
-      code.unlessZero(getLeft(loop.step),
-                      [&] { forVector(loop, done, *remainder, *remainder, body); });
-    return;
-  }
-  int64_t step = std::min(loop.tailStep, range.most);
-  if (!isUsual || step == 1 || range.most < loop.step) {
-    code.loop(done, range.count, step, [&](const Int &offset) {
-      forVector(loop, offset, step, step == 1 ? 1 : smaller(step, range.count - offset), body);
-    });
-    return;
-  }
-  // The mask is the same for every row, and comparing offsets takes no further register.
+  bool isShort = range.most < loop.step;
+  if (!isShort)
+    walkWholeVectors(loop.step);
+
   auto ifAnyLeft = [&](function_ref<void()> then) {
     code.when(code.compare(Code::Predicate::slt, done, range.count), then);
   };
-  auto finish = [&] { forVector(loop, done, step, getLeft(step), body); };
-  if (step == loop.step)
-    return ifAnyLeft(finish);
-  ifAnyLeft([&] {
-    done = walkWhole(done, step);
-    ifAnyLeft(finish);
-  });
+  int64_t step = std::min(loop.tailStep, range.most);
+  auto walkMaskedVector = [&] { forVector(loop, done, step, left, body); };
+  if (std::optional<int64_t> remainder = range.getRemainder(loop.step)) {
+    if (*remainder != 0)
+      code.unlessZero(left, [&] { forVector(loop, done, *remainder, *remainder, body); });
+  } else if (!isUsual || isShort || step == 1) {
+    code.loop(done, range.count, step, [&](const Int &offset) {
+      forVector(loop, offset, step, step == 1 ? 1 : smaller(step, range.count - offset), body);
+    });
+  } else if (step == loop.step) {
+    ifAnyLeft(walkMaskedVector);
+  } else {
+    ifAnyLeft([&] {
+      walkWholeVectors(step);
+      ifAnyLeft(walkMaskedVector);
+    });
+  }
 }
 
 void Point::forEachVector(AxisSet axes, const VectorLoop &loop, Body body) {

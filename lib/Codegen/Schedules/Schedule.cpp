@@ -70,6 +70,9 @@ void Schedule::prefetchStreams(Code &code, Point &point, bool reads, bool writes
   // Where the size is unknown, a test in the loop would cost more than a needless prefetch.
   if (nest.countPoints(getAllAxes()).isStatic() && needsPrefetching(code).is(0))
     return;
+  // The whole vectors around a masked tail ask for nearly all its lines.
+  if (!point.lanes.steps.isStatic())
+    return;
   // Together the streams must leave most of the first-level cache alone.
   constexpr int64_t totalBytes = 8192;
   for (const Stream &stream : streams) {
