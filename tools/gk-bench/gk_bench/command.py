@@ -8,11 +8,12 @@ import re
 import sys
 import tempfile
 import time
+from collections.abc import Callable, Collection
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
-from gk_bench import backends, chart, peers, results
+from gk_bench import backends, chart, dynamic, peers, results
 from gk_bench.formulas import FORMULAS
 from gk_bench.graphkernel import GraphKernel
 from gk_bench.programs import Failure
@@ -27,28 +28,30 @@ def parse_flags() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="gk-bench",
         description="Times GraphKernel, fused and unfused, beside other compilers.",
-        epilog=f"workloads: {', '.join(FORMULAS)}",
+        epilog=f"workloads: {', '.join(FORMULAS)}. With --dynamic: {', '.join(dynamic.KERNELS)}",
     )
     add = parser.add_argument
     add("--filter", default="", metavar="REGEX", help="only the workloads whose names match")
     add("--threads", type=int, metavar="N", help="the cores to use (default: all)")
     add("--cpu", metavar="NAME", help="generate our code for this processor, such as haswell")
     add("--peers", metavar="LIST", help=f"some of {','.join(peers.NAMES)}, or none")
-    add("--backend", action="store_true", help="time our torch.compile back end and the default")
-    add("--rounds", type=int, default=2, metavar="N", help="keep the best of N (default: 2)")
+    add_mode = parser.add_mutually_exclusive_group().add_argument
+    add_mode("--backend", action="store_true", help="time torch.compile with and without us")
+    add_mode("--dynamic", action="store_true", help="time code for dynamic and for static sizes")
+    add("--rounds", type=int, default=2, metavar="N", help="time each N times (default: 2)")
     add("--markdown", action="store_true", help="print the table as Markdown")
     add("--json", type=Path, metavar="FILE", help="write the figures")
     add("--chart", type=Path, metavar="FILE", help="write a chart as SVG")
     return parser.parse_args()
 
 
-def select_workloads(pattern: str) -> list[str]:
+def select_workloads(pattern: str, known: Collection[str]) -> list[str]:
     try:
-        names = [name for name in FORMULAS if re.search(pattern, name)]
+        names = [name for name in known if re.search(pattern, name)]
     except re.error as error:
         raise Failure(f"--filter '{pattern}' is not a regular expression: {error}") from None
     if not names:
-        raise Failure(f"--filter '{pattern}' matches none of {', '.join(FORMULAS)}")
+        raise Failure(f"--filter '{pattern}' matches none of {', '.join(known)}")
     return names
 
 
@@ -132,6 +135,14 @@ def measure_backends(flags: argparse.Namespace, names: list[str]) -> backends.Ra
         return backends.race(workloads, name_processor(), threads, flags.rounds)
 
 
+def measure_dynamic(flags: argparse.Namespace, names: list[str]) -> dynamic.Comparison:
+    if flags.peers or flags.chart:
+        raise Failure("--dynamic goes with neither --peers nor --chart")
+    ours = GraphKernel(claim_cores(flags.threads), flags.cpu)
+    cases = dynamic.compare(names, ours, flags.rounds, show_progress)
+    return dynamic.Comparison(name_processor(), flags.cpu or "the host", ours.threads, cases)
+
+
 def measure_all(flags: argparse.Namespace, names: list[str]) -> Results:
     ours = GraphKernel(claim_cores(flags.threads), flags.cpu)
     rivals, rows = {}, []
@@ -153,17 +164,24 @@ def measure_all(flags: argparse.Namespace, names: list[str]) -> Results:
 
 def main() -> None:
     flags = parse_flags()
-    mode: Any = backends if flags.backend else results
+    mode: Any
+    measure_mode: Callable[[argparse.Namespace, list[str]], Any]
+    if flags.backend:
+        mode, measure_mode = backends, measure_backends
+    elif flags.dynamic:
+        mode, measure_mode = dynamic, measure_dynamic
+    else:
+        mode, measure_mode = results, measure_all
     outputs = [(flags.json, mode.format_json), (flags.chart, chart.draw)]
     try:
         for file, _ in outputs:  # A slip in a path should not cost a whole run.
             if file and (file.is_dir() or not file.parent.is_dir()):
                 cause = "it is a folder" if file.is_dir() else "its folder does not exist"
                 raise Failure(f"cannot write {file}: {cause}")
-        names = select_workloads(flags.filter)
+        names = select_workloads(flags.filter, dynamic.KERNELS if flags.dynamic else FORMULAS)
         if flags.rounds < 1:
             raise Failure(f"--rounds {flags.rounds} is less than 1")
-        figures = (measure_backends if flags.backend else measure_all)(flags, names)
+        figures = measure_mode(flags, names)
         print(mode.format_table(figures, flags.markdown), flush=True)
         for file, render in outputs:
             if file:

@@ -16,13 +16,21 @@ class GraphKernel:
     threads: int
     cpu: str | None
 
+    @property
+    def flags(self) -> list[str]:
+        return [f"--threads={self.threads}", *([f"--cpu={self.cpu}"] if self.cpu else [])]
+
     def run(self, workload: Workload, *flags: str) -> str:
         inputs = [f"--input={file.stem}={file}" for file in workload.inputs]
-        cpu = [f"--cpu={self.cpu}"] if self.cpu else []
-        return run(GK_RUN, workload.graph, f"--threads={self.threads}", *cpu, *inputs, *flags)
+        return run(GK_RUN, workload.graph, *self.flags, *inputs, *flags)
 
     def time(self, workload: Workload, *flags: str) -> dict[str, float]:
         return json.loads(self.run(workload, "--bench", "--json", *flags))
+
+    def time_text(self, graph: str, *flags: str) -> float:
+        """The median call of a graph on random inputs, in microseconds."""
+        report = run(GK_RUN, "-", *self.flags, "--bench", "--json", *flags, text=graph)
+        return json.loads(report)["median_us"]
 
     def check(self, workload: Workload, expected: list[Path]) -> None:
         flags = [f"--expect=result{index}={file}" for index, file in enumerate(expected)]
@@ -32,5 +40,4 @@ class GraphKernel:
         """Times a copy, in the host's best code, that reads half the bytes and writes the rest."""
         tensor = f"tensor<{traffic // 2 // ELEMENT_BYTES}xf32>"
         graph = f"func.func @copy(%x: {tensor}) -> {tensor} {{ return %x : {tensor} }}"
-        report = run(GK_RUN, "-", f"--threads={self.threads}", "--bench", "--json", text=graph)
-        return json.loads(report)["median_us"]
+        return GraphKernel(self.threads, None).time_text(graph)
