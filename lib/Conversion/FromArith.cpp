@@ -167,10 +167,12 @@ static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
       })
       .Case<math::AbsFOp, math::AbsIOp>([&](auto) { return abs(x[0]); })
       .Case<math::PowFOp, math::IPowIOp>([&](auto) { return pow(x[0], x[1]); })
-      .Case([&](math::FPowIOp) {
+      .Case([&](math::FPowIOp op) {
         Tensor base = x[0].getBuilder().widen(x[0].getValue());
         Tensor power = pow(base, cast(x[1], base.getElementType()));
-        // A large odd exponent becomes an even float.
+        // An odd exponent past 2^24 becomes an even f32.
+        if (APInt n; matchPattern(op.getRhs(), m_ConstantInt(&n)) && n.isSignedIntN(25))
+          return power;
         Tensor isOdd = notEqual(x[1] & 1, 0);
         return select(isOdd, copySign(power, base), power);
       })

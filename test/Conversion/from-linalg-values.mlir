@@ -325,3 +325,27 @@ func.func @f() -> !v {
   %y = linalg.map {math.fpowi} ins(%x, %n : !v, tensor<5xi32>) outs(%x : !v)
   return %y : !v
 }
+
+//--- constant-power.mlir
+// RUN: gk-opt constant-power.mlir --convert-linalg-to-gk | FileCheck %s --check-prefix=SIGN
+// SIGN-LABEL: @small
+// SIGN-NOT:   gk.select
+// SIGN-LABEL: @large
+// SIGN:       gk.select
+!v = tensor<5xf32>
+func.func @small(%x: !v) -> !v {
+  %n = arith.constant 16777215 : i32
+  %y = linalg.map ins(%x : !v) outs(%x : !v) (%a: f32, %unused: f32) {
+    %power = math.fpowi %a, %n : f32, i32
+    linalg.yield %power : f32
+  }
+  return %y : !v
+}
+func.func @large(%x: !v) -> !v {
+  %n = arith.constant 16777217 : i32
+  %y = linalg.map ins(%x : !v) outs(%x : !v) (%a: f32, %unused: f32) {
+    %power = math.fpowi %a, %n : f32, i32
+    linalg.yield %power : f32
+  }
+  return %y : !v
+}
