@@ -101,8 +101,11 @@ Expected<Machine> Machine::get(StringRef cpu, StringRef tripleName) {
     return createStringError("unsupported target triple '" + triple.str() +
                              "': expected x86_64 or aarch64, as in aarch64-linux-gnu");
 
+  bool isHostArch = triple.getArch() == hostTriple().getArch();
+  if (cpu == "native" && isHostArch)
+    cpu = "";
   Machine machine{.triple = triple.str(), .cpu = cpu.str(), .isX86 = isX86};
-  if (cpu.empty() && triple.getArch() == hostTriple().getArch()) {
+  if (cpu.empty() && isHostArch) {
     machine.cpu = sys::getHostCPUName();
     machine.features = listHostFeatures(triple, machine.cpu);
   } else if (cpu.empty()) {

@@ -16,6 +16,13 @@ TEST(Machine, VectorWidthFollowsTheCpu) {
   EXPECT_EQ(cantFail(Machine::get("neoverse-n1", "aarch64-linux-gnu")).vectorRegisters, 32U);
 }
 
+TEST(Machine, NativeIsTheHost) {
+  Machine host = Machine::host(), native = cantFail(Machine::get("native"));
+  EXPECT_EQ(std::tie(native.cpu, native.features), std::tie(host.cpu, host.features));
+  EXPECT_TRUE(refusal("native", host.isX86 ? "aarch64-linux" : "x86_64-linux")
+                  .starts_with("unknown CPU 'native'"));
+}
+
 TEST(Machine, RefusalsNameTheCause) {
   EXPECT_TRUE(refusal("hasbeen", "x86_64-linux-gnu").starts_with("unknown CPU 'hasbeen'"));
   EXPECT_TRUE(refusal("core2", "x86_64-linux-gnu").ends_with("needs SSE4.1, as in x86-64-v2"));
