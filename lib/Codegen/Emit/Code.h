@@ -86,7 +86,7 @@ public:
   mlir::Value compare(Predicate predicate, const Int &a, const Int &b);
   Int select(mlir::Value condition, const Int &onTrue, const Int &onFalse);
 
-  /// Runs `body` on 0, step, 2 * step... below `end`.
+  /// Runs `body` on 0, step, 2 * step... below `end`. LLVM is told that it mostly runs.
   void loop(const Int &end, int64_t step, llvm::function_ref<void(Int)> body) {
     loop(0, end, step, body);
   }

@@ -27,7 +27,7 @@ Int Lanes::countUsed() const {
 static Value maskFirst(Code &code, int64_t lanes, const Int &used) {
   if (used.isStatic())
     return code.getTable(1, lanes, [&](int64_t lane) { return lane < used.getConstant(); });
-  // LLVM leaves such a mask outside loops, but moves a comparison to each of its uses.
+  // LLVM leaves a mask made of an integer's bits outside loops, but sinks a comparison to its uses.
   if (code.machine.hasAvx512 && lanes >= 8 && lanes < 64) {
     Value one = code.get(1);
     Value bits = code.emit<LLVM::SubOp>(code.emit<LLVM::ShlOp>(one, code.get(used)), one);

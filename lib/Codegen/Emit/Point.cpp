@@ -148,7 +148,7 @@ Value Point::getAddress(const Memory &memory) {
     offset = offset + offsets[axis] * code.evaluate(memory.index.strides[axis]);
   Value start;
   {
-    // The loops of a row share its address.
+    // The loops of a row share its address, unless the buffer is only defined within one.
     OpBuilder::InsertionGuard guard(code.builder);
     Operation *loop = findOpInParent();
     if (loop && !loop->isAncestor(Value(memory.base).getParentRegion()->getParentOp()))

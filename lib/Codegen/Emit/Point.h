@@ -51,8 +51,8 @@ public:
   void forEach(AxisSet axes, Body body);
   /// The same without a loop. The counts must be static.
   void unroll(AxisSet axes, Body body);
-  /// Whole vectors, then one masked tail. Where a size of 1 may broadcast at run time, the loops
-  /// exist twice: for the usual case that no operand does, and in less code for every other.
+  /// Whole vectors, then a tail. Where a size of 1 may broadcast at run time, the loops exist
+  /// twice: for the usual case that no operand does, and in less code for every other.
   void forEachVector(const VectorLoop &loop, Body body) { forEachVector(0, loop, body); }
   /// Loops over the other `axes`, and within them over the vectors.
   void forEachVector(AxisSet axes, const VectorLoop &loop, Body body);
@@ -89,6 +89,7 @@ private:
   Point(Point &parent, AxisSet moved);
   void forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
                  Body body);
+  /// The usual case gets the faster tail, and any other the smaller one.
   void walkRow(const VectorLoop &loop, bool isUsual, Body body);
   /// The op of the parent's block in which code is now emitted, or null in that block itself.
   mlir::Operation *findOpInParent() const;
