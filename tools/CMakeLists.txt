@@ -1,3 +1,5 @@
+include_directories(.)
+
 gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Compile)
 gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Compile)
 

@@ -2,10 +2,8 @@
 
 #include "Common/Tool.h"
 
+#include "Common/Signals.h"
 #include "gk/Runtime/Array.h"
-
-#include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/Signals.h"
 
 namespace cl = llvm::cl;
 
@@ -32,7 +30,7 @@ llvm::StringRef getFile() { return file.getValue(); }
 }
 
 int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
-  llvm::InitLLVM llvm(argc, argv);
+  InitProgram program(argc, argv);
   cl::HideUnrelatedOptions(getCategory());
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &stream) { stream << "GraphKernel " GK_VERSION "\n"; });

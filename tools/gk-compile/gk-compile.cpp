@@ -1,11 +1,11 @@
 // Compiles a graph to an object file or a shared library, with a C header.
 
 #include "Common/Model.h"
+#include "Common/Signals.h"
 #include "Common/Tool.h"
 #include "Constants.h"
 #include "EntryPoints.h"
 #include "Header.h"
-#include "Runtime/OutputFile.h"
 #include "gk/Dialect/Ops.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -13,7 +13,6 @@
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
-#include "llvm/Support/Signals.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <fstream>
@@ -64,13 +63,6 @@ struct TemporaryFile {
   std::string path;
   llvm::FileRemover remover;
 };
-
-/// A file that is open for as long as the compilation takes, which a user may interrupt.
-struct InterruptibleFile : OutputFile {
-  explicit InterruptibleFile(const std::filesystem::path &path) : OutputFile(path) {
-    llvm::sys::RemoveFileOnSignal(getTemporaryPath().native());
-  }
-};
 } // namespace
 
 static void compileObject(const Model &model, StringRef prefix, OutputFile &object) {
@@ -99,7 +91,7 @@ static void compileObject(const Model &model, StringRef prefix, OutputFile &obje
 }
 
 static void writeFile(const std::filesystem::path &path, StringRef contents) {
-  OutputFile file(path);
+  InterruptibleFile file(path);
   file.write(contents);
   file.commit();
 }

@@ -1,15 +1,14 @@
 // mlir-opt, with the gk dialect and passes.
 
+#include "Common/Signals.h"
 #include "Compile/Steps.h"
 #include "Dialect/Limits.h"
-#include "Runtime/OutputFile.h"
 
 #include "mlir/InitAllDialects.h"
 #include "mlir/InitAllExtensions.h"
 #include "mlir/InitAllPasses.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 /// Unlike MlirOptMain alone, this refuses deep nesting, and a failure leaves the output as it was.
@@ -37,7 +36,7 @@ static mlir::LogicalResult run(const std::string &input, const std::string &outp
                                      llvm::MemoryBuffer::getMemBuffer(*text), dialects, config)))
     return mlir::failure();
   if (output != "-") {
-    gk::OutputFile written(output);
+    gk::tool::InterruptibleFile written(output);
     written.write(result);
     written.commit();
   }
@@ -61,7 +60,7 @@ int main(int argc, char **argv) {
     expanders.print(llvm::outs());
     return 0;
   }
-  llvm::InitLLVM llvm(argc, argv);
+  gk::tool::InitProgram program(argc, argv);
   try {
     return mlir::asMainReturnCode(run(input, output, dialects));
   } catch (const gk::RuntimeError &error) {

@@ -4,7 +4,7 @@
 #define GK_TOOLS_GKRUN_RESULTS_H
 
 #include "Check.h"
-#include "Runtime/OutputFile.h"
+#include "Common/Signals.h"
 
 #include <deque>
 
@@ -31,7 +31,7 @@ private:
   const Model &model;
   std::vector<Selection> outputs, expectations;
   std::vector<Array> expected;
-  std::deque<OutputFile> files;
+  std::deque<InterruptibleFile> files;
 };
 
 } // namespace gk::tool

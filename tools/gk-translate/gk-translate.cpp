@@ -1,10 +1,11 @@
 // Translates between MLIR and other formats.
 
+#include "Common/Signals.h"
 #include "Compile/Steps.h"
 #include "Expand/Expand.h"
 #include "Translate/KernelJson.h"
-
 #include "Translate/Onnx.h"
+
 #include "mlir/Bytecode/BytecodeWriter.h"
 #include "mlir/IR/AsmState.h"
 #include "mlir/Support/ToolUtilities.h"
@@ -12,7 +13,6 @@
 #include "llvm/Support/Error.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
-#include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
@@ -137,7 +137,7 @@ static LogicalResult translateInput(raw_ostream &out, MLIRContext &context) {
 }
 
 int main(int argc, char **argv) {
-  llvm::InitLLVM init(argc, argv);
+  gk::tool::InitProgram program(argc, argv);
   cl::HideUnrelatedOptions(category);
   registerAsmPrinterCLOptions();
   cl::ParseCommandLineOptions(argc, argv, "Translates between MLIR and other formats\n");
