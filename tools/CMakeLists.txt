@@ -7,7 +7,9 @@ gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Compile)
 gk_add_library(Describe Common/Describe.cpp Common/Dot.cpp LINK gk::Compile)
 target_include_directories(gkDescribe PUBLIC .)
 
-gk_add_library(ToolCommon Common/Model.cpp Common/Progress.cpp Common/Tool.cpp LINK gk::Describe)
+gk_add_library(ToolCommon Common/Model.cpp Common/Progress.cpp Common/Tool.cpp Common/Values.cpp
+               LINK gk::Describe)
+gk_optimise(SOURCE Common/Values.cpp)
 set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
 
 gk_add_executable(gk-run
@@ -17,11 +19,9 @@ gk_add_executable(gk-run
   gk-run/Inputs.cpp
   gk-run/Report.cpp
   gk-run/Results.cpp
-  gk-run/Values.cpp
   gk-run/gk-run.cpp
   LINK gk::Interpreter gk::ToolCommon
 )
-gk_optimise(SOURCE gk-run/Values.cpp)
 
 # Each model's header carries a copy of the interface.
 set(abi_header ${PROJECT_SOURCE_DIR}/include/gk/Runtime/ABI.h)

@@ -19,6 +19,7 @@ endfunction()
 gk_find_targets(gk_libraries STATIC_LIBRARY lib)
 gk_find_targets(gk_libraries STATIC_LIBRARY passes)
 gk_find_targets(gk_programs EXECUTABLE tools)
+list(REMOVE_ITEM gk_programs gk-bench-pair) # As large as a compiler, and only for developers.
 
 # Every other library links gkRuntime or gkDialect.
 foreach(target gkC gkRuntime gkDialect)

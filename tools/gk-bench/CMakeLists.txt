@@ -13,4 +13,6 @@ add_custom_command(OUTPUT ${program}
   VERBATIM
 )
 add_custom_target(gk-bench ALL DEPENDS ${program})
-add_dependencies(gk-bench gk-opt gk-run)
+
+gk_add_executable(gk-bench-pair gk-bench-pair.cpp LINK gk::ToolCommon)
+add_dependencies(gk-bench gk-bench-pair gk-opt gk-run)

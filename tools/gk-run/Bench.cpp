@@ -17,12 +17,6 @@ constexpr double sampleMicroseconds = 4;
 /// too seldom to move the median.
 constexpr size_t samplesBetweenResets = 16;
 
-static double getMedian(std::vector<double> samples) {
-  auto middle = samples.begin() + std::ssize(samples) / 2;
-  std::ranges::nth_element(samples, middle);
-  return *middle;
-}
-
 Timing timeCalls(Call &call, const Signature &signature, llvm::ArrayRef<Array> originals) {
   auto reset = [&] {
     for (auto [index, output] : llvm::enumerate(signature.outputs))

@@ -3,18 +3,11 @@
 #ifndef GK_TOOLS_GKRUN_BENCH_H
 #define GK_TOOLS_GKRUN_BENCH_H
 
+#include "Common/Clock.h"
 #include "Common/Model.h"
 #include "gk/Engine/Call.h"
 
-#include <chrono>
-
 namespace gk::tool {
-
-using Clock = std::chrono::steady_clock;
-
-inline double getMicrosecondsSince(Clock::time_point start) {
-  return std::chrono::duration<double, std::micro>(Clock::now() - start).count();
-}
 
 struct Timing {
   double medianMicroseconds, leastMicroseconds;

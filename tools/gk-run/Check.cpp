@@ -2,12 +2,12 @@
 
 #include "Check.h"
 
+#include "Common/Values.h"
 #include "Flags.h"
 #include "Fusion/Describe.h"
 #include "Inputs.h"
 #include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
-#include "Values.h"
 #include "gk/Engine/Call.h"
 
 #include "llvm/Support/FormatVariadic.h"

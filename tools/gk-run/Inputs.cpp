@@ -2,11 +2,11 @@
 
 #include "Inputs.h"
 
+#include "Common/Values.h"
 #include "Compile/Steps.h"
 #include "Flags.h"
 #include "Runtime/Memory.h"
 #include "Runtime/Npy.h"
-#include "Values.h"
 
 #include "llvm/Support/xxhash.h"
 

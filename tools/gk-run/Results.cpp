@@ -2,9 +2,9 @@
 
 #include "Results.h"
 
+#include "Common/Values.h"
 #include "Flags.h"
 #include "Runtime/Npy.h"
-#include "Values.h"
 
 #include <set>
 

@@ -1,11 +1,11 @@
 // Compiles a graph and runs it. docs/tools.md describes the flags.
 
+#include "Common/Values.h"
 #include "Flags.h"
 #include "Inputs.h"
 #include "Interpreter/Interpreter.h"
 #include "Report.h"
 #include "Results.h"
-#include "Values.h"
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"

@@ -16,7 +16,7 @@ from typing import Any
 from gk_bench import backends, chart, dynamic, peers, results
 from gk_bench.formulas import FORMULAS
 from gk_bench.graphkernel import GraphKernel
-from gk_bench.programs import Failure
+from gk_bench.programs import GK_BENCH_PAIR, Failure
 from gk_bench.results import Results, Row
 from gk_bench.workload import Workload, unpack
 
@@ -138,6 +138,8 @@ def measure_backends(flags: argparse.Namespace, names: list[str]) -> backends.Ra
 def measure_dynamic(flags: argparse.Namespace, names: list[str]) -> dynamic.Comparison:
     if flags.peers or flags.chart:
         raise Failure("--dynamic goes with neither --peers nor --chart")
+    if not GK_BENCH_PAIR.exists():
+        raise Failure(f"--dynamic needs {GK_BENCH_PAIR}, which only a build tree has")
     ours = GraphKernel(claim_cores(flags.threads), flags.cpu)
     cases = dynamic.compare(names, ours, flags.rounds, show_progress)
     return dynamic.Comparison(name_processor(), flags.cpu or "the host", ours.threads, cases)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 
 from gk_bench.graphkernel import GraphKernel
+from gk_bench.programs import GK_BENCH_PAIR, run
 from gk_bench.results import align
 
 # Each kernel's input shapes, result shape and op. R and C are the rows and the columns.
@@ -56,10 +57,10 @@ class Comparison:
     cases: list[Case]
 
 
-def write_graph(case: Case, sizes: dict[str, str]) -> str:
+def write_graph(name: str, case: Case, sizes: dict[str, str]) -> str:
     inputs, result, op = KERNELS[case.kernel]
     arguments = ", ".join(f"%x{index}: !{axes}" for index, axes in enumerate(inputs))
-    graph = f"func.func @f({arguments}) -> !{result} {{\n{op}\nreturn %y : !{result}\n}}"
+    graph = f"func.func @{name}({arguments}) -> !{result} {{\n{op}\nreturn %y : !{result}\n}}\n"
 
     def spell_type(axes: re.Match[str]) -> str:
         return f"tensor<{'x'.join(sizes.get(axis, axis) for axis in axes[1])}x{case.element}>"
@@ -69,14 +70,12 @@ def write_graph(case: Case, sizes: dict[str, str]) -> str:
 
 def time_round(case: Case, ours: GraphKernel) -> None:
     sizes = dict(zip("RC", case.shape.split("x")))
-    flags = [
-        f"--dim=arg{index}.{number}={sizes[axis]}"
-        for index, axes in enumerate(KERNELS[case.kernel][0])
-        for number, axis in enumerate(axes)
-        if axis in sizes
-    ]
-    case.static_us.append(ours.time_text(write_graph(case, sizes)))
-    case.dynamic_us.append(ours.time_text(write_graph(case, dict.fromkeys(sizes, "?")), *flags))
+    graphs = write_graph("static", case, sizes)
+    graphs += write_graph("dynamic", case, dict.fromkeys(sizes, "?"))
+    flags = f"--cores={ours.threads}", f"--processor={ours.cpu or 'native'}"
+    static_us, dynamic_us = json.loads(run(GK_BENCH_PAIR, "-", *flags, text=graphs))
+    case.static_us.append(static_us)
+    case.dynamic_us.append(dynamic_us)
 
 
 def compare(

@@ -27,11 +27,6 @@ class GraphKernel:
     def time(self, workload: Workload, *flags: str) -> dict[str, float]:
         return json.loads(self.run(workload, "--bench", "--json", *flags))
 
-    def time_text(self, graph: str, *flags: str) -> float:
-        """The median call of a graph on random inputs, in microseconds."""
-        report = run(GK_RUN, "-", *self.flags, "--bench", "--json", *flags, text=graph)
-        return json.loads(report)["median_us"]
-
     def check(self, workload: Workload, expected: list[Path]) -> None:
         flags = [f"--expect=result{index}={file}" for index, file in enumerate(expected)]
         self.run(workload, f"--rtol={PEER_TOLERANCE}", *flags)
@@ -40,4 +35,5 @@ class GraphKernel:
         """Times a copy, in the host's best code, that reads half the bytes and writes the rest."""
         tensor = f"tensor<{traffic // 2 // ELEMENT_BYTES}xf32>"
         graph = f"func.func @copy(%x: {tensor}) -> {tensor} {{ return %x : {tensor} }}"
-        return GraphKernel(self.threads, None).time_text(graph)
+        report = run(GK_RUN, "-", f"--threads={self.threads}", "--bench", "--json", text=graph)
+        return json.loads(report)["median_us"]

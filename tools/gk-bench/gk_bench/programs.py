@@ -8,6 +8,7 @@ from pathlib import Path
 GK_BENCH = Path(sys.argv[0]).resolve()
 GK_RUN = GK_BENCH.with_name("gk-run")
 GK_OPT = GK_BENCH.with_name("gk-opt")
+GK_BENCH_PAIR = GK_BENCH.with_name("gk-bench-pair")
 
 # The peers allocate their results in each call. With these, glibc keeps freed memory, so that
 # page faults do not count against them.

@@ -1,6 +1,6 @@
 // Makes up and reads the elements of arrays.
 
-#include "Values.h"
+#include "Common/Values.h"
 
 #include "llvm/ADT/APFloat.h"
 #include "llvm/ADT/StringExtras.h"

@@ -1,7 +1,7 @@
 // Makes up and reads the elements of arrays.
 
-#ifndef GK_TOOLS_GKRUN_VALUES_H
-#define GK_TOOLS_GKRUN_VALUES_H
+#ifndef GK_TOOLS_COMMON_VALUES_H
+#define GK_TOOLS_COMMON_VALUES_H
 
 #include "gk/Runtime/Array.h"
 
@@ -21,4 +21,4 @@ double getTypicalMagnitude(const Array &array);
 
 } // namespace gk::tool
 
-#endif // GK_TOOLS_GKRUN_VALUES_H
+#endif // GK_TOOLS_COMMON_VALUES_H
