@@ -122,6 +122,7 @@ func.func @reductions(%x: tensor<?x?xf32>) -> (tensor<?x1xf32>, tensor<1x?xf32>,
 
 // CALL: 1000, 1001, 1002 in (1, 3) ~> 0.09003057, 0.2447285, 0.665241 in (1, 3)
 // CALL: 5 in (3, 1) ~> 1 in (3, 1)
+// CALL: 5 in (3, 250) ~> 4e-3 in (3, 250)
 // CALL: 5 in (40, 5000) ~> 2e-4 in (40, 5000)
 // CALL: [] in (2, 0) -> [] in (2, 0)
 func.func @softmax(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
@@ -216,12 +217,14 @@ func.func @rows_join_at_run_time(%x: tensor<?x?x?xi32>, %y: tensor<?x?x?xi32>)
 // The first is large enough to be prefetched.
 // CALL: random in (531, 523)
 // CALL: random in (19, 3)
+// CALL: random in (130, 65)
+// CALL: random in (449, 9)
 func.func @ragged_transpose(%x: tensor<?x?xf16>) -> tensor<?x?xf16> {
   %y = gk.transpose %x permutation [1, 0] : tensor<?x?xf16> -> tensor<?x?xf16>
   return %y : tensor<?x?xf16>
 }
 
-// A row ends in whole registers, then in a mask or in pieces. The last call repeats an operand.
+// A row ends in a mask, in pieces, or by reaching back. The last call repeats an operand.
 // CALL: small in (3, 7); small in (7)
 // CALL: small in (3, 64); small in (64)
 // CALL: small in (3, 65); small in (65)
@@ -241,12 +244,30 @@ func.func @tails(%x: tensor<?x?xf16>, %row: tensor<?xf16>)
 }
 
 // A sum counts each element of a tail once, whichever register takes it.
+// CALL: 1 in (2, 9) -> 9, 9 in (2, 1)
+// CALL: 1 in (2, 31) -> 31, 31 in (2, 1)
 // CALL: 1 in (2, 80) -> 80, 80 in (2, 1)
 // CALL: 1 in (2, 113) -> 113, 113 in (2, 1)
 // CALL: 1 in (2, 255) -> 255, 255 in (2, 1)
 func.func @sum_of_tails(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
   %y = gk.reduce sum %x axes [1] : tensor<?x?xf32> -> tensor<?x1xf32>
   return %y : tensor<?x1xf32>
+}
+
+// Each block of rows adds to the totals, also where the last columns are visited twice.
+// CALL: 1 in (100, 33) -> 100 in (1, 33)
+// CALL: 1 in (100, 250) -> 100 in (1, 250)
+func.func @sum_of_last_columns(%x: tensor<?x?xf32>) -> tensor<1x?xf32> {
+  %y = gk.reduce sum %x axes [0] : tensor<?x?xf32> -> tensor<1x?xf32>
+  return %y : tensor<1x?xf32>
+}
+
+// A tail must not reach back over what has been overwritten.
+// CALL: 3 in (33) -> 6 in (33)
+// CALL: 3 in (250) -> 6 in (250)
+func.func @tail_in_place(%x: tensor<?xf32>) -> (tensor<?xf32> {gk.overwrites = 0}) {
+  %y = gk.add %x, %x : tensor<?xf32>
+  return %y : tensor<?xf32>
 }
 
 // With AVX-512 the main loop takes 21 rows and the tail 5, which does not divide it.

@@ -45,6 +45,13 @@ Value Lanes::getMask(Code &code) const {
   return used.is(count()) ? nullptr : maskFirst(code, count(), used);
 }
 
+Value Lanes::getMaskOfNew(Code &code) const {
+  if (repeats.is(0))
+    return getMask(code);
+  Value repeated = maskFirst(code, count(), Lanes{spans, repeats}.countUsed());
+  return code.emit<LLVM::XOrOp>(maskFirst(code, count(), countUsed()), repeated);
+}
+
 std::optional<SmallVector<int64_t>> Lanes::getOffsets(const Index &index) const {
   SmallVector<int64_t> offsets{0};
   for (const Span &span : spans) {

@@ -18,14 +18,20 @@ struct Lanes {
   llvm::SmallVector<Span, 2> spans;
   /// How many positions of the last span are in use.
   Int steps = 1;
+  /// How many of those positions, the first ones, the loop has already been at.
+  Int repeats = 0;
 
   AxisSet getAxes() const;
   int64_t countPoints() const;
   /// The length of the vector.
   int64_t count() const { return roundUpToPowerOfTwo(countPoints()); }
   Int countUsed() const;
+  /// Whether they end a row whose length is known only at run time.
+  bool isOpenTail() const { return !steps.isStatic() || !repeats.is(0); }
   /// Null if all lanes are in use.
   mlir::Value getMask(Code &code) const;
+  /// The same without the lanes that repeat.
+  mlir::Value getMaskOfNew(Code &code) const;
 
   /// How far each point lies from the first, if the strides are static.
   std::optional<llvm::SmallVector<int64_t>> getOffsets(const Index &index) const;

@@ -21,14 +21,18 @@ Lanes VectorLoop::getLanes(int64_t most, const Int &steps) const {
   return lanes;
 }
 
+bool VectorLoop::reachesBack(const Interval &row) const {
+  return mayRepeat && tailStep > 1 && row.most >= step && !row.getRemainder(step);
+}
+
 Point::Point(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box,
              const HeldNodes &held)
     : code(code), nest(nest), plan(plan), box(box), held(held),
       block(code.builder.getInsertionBlock()), offsets(box.size()) {}
 
 Point::Point(Point &parent, AxisSet moved)
-    : lanes(parent.lanes), unbroadcastAxis(parent.unbroadcastAxis), code(parent.code),
-      nest(parent.nest), plan(parent.plan), box(parent.box), held(parent.held), parent(&parent),
+    : lanes(parent.lanes), usualAxis(parent.usualAxis), code(parent.code), nest(parent.nest),
+      plan(parent.plan), box(parent.box), held(parent.held), parent(&parent),
       block(code.builder.getInsertionBlock()), moved(moved), offsets(parent.offsets) {}
 
 void Point::forEach(AxisSet axes, Body body) {
@@ -53,19 +57,18 @@ void Point::unroll(AxisSet axes, Body body) {
   }
 }
 
-void Point::forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
-                      Body body) {
+void Point::forVector(const VectorLoop &loop, const Int &offset, const Lanes &walked, Body body) {
   Point inner(*this, loop.getAxes());
   inner.offsets[loop.axis] = offset;
-  inner.lanes = loop.getLanes(most, steps);
+  inner.lanes = walked;
   body(inner);
 }
 
-Int gk::multiplyOpenStrides(Code &code, const Nest &nest, AxisId axis) {
-  Int product = 1;
+Int gk::isUsualRow(Code &code, const Nest &nest, const VectorLoop &loop, const Interval &row) {
+  Int product = loop.reachesBack(row) ? row.count / loop.tailStep : 1;
   for (const Node &node : nest.nodes)
-    if (node.kind == Node::Kind::Load && code.sizes.isZeroOrOne(node.index.strides[axis]))
-      product = product * code.evaluate(node.index.strides[axis]);
+    if (node.kind == Node::Kind::Load && code.sizes.isZeroOrOne(node.index.strides[loop.axis]))
+      product = product * code.evaluate(node.index.strides[loop.axis]);
   return product;
 }
 
@@ -76,8 +79,9 @@ void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
   Int done = 0, left = range.count;
   auto walkWholeVectors = [&](int64_t step) {
     left = left % step;
-    done = code.loop(done, range.count - left, step,
-                     [&](const Int &offset) { forVector(loop, offset, step, step, body); });
+    done = code.loop(done, range.count - left, step, [&](const Int &offset) {
+      forVector(loop, offset, loop.getLanes(step, step), body);
+    });
   };
   bool isShort = range.most < loop.step;
   if (!isShort)
@@ -87,14 +91,18 @@ void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
     code.when(code.compare(Code::Predicate::slt, done, range.count), then);
   };
   int64_t step = std::min(loop.tailStep, range.most);
-  auto walkMaskedVector = [&] { forVector(loop, done, step, left, body); };
+  auto walkMaskedVector = [&] { forVector(loop, done, loop.getLanes(step, left), body); };
   if (std::optional<int64_t> remainder = range.getRemainder(loop.step)) {
     if (*remainder != 0)
-      code.unlessZero(left, [&] { forVector(loop, done, *remainder, *remainder, body); });
+      code.unlessZero(left,
+                      [&] { forVector(loop, done, loop.getLanes(*remainder, *remainder), body); });
   } else if (!isUsual || isShort || step == 1) {
     code.loop(done, range.count, step, [&](const Int &offset) {
-      forVector(loop, offset, step, step == 1 ? 1 : smaller(step, range.count - offset), body);
+      Int steps = step == 1 ? 1 : smaller(step, range.count - offset);
+      forVector(loop, offset, loop.getLanes(step, steps), body);
     });
+  } else if (loop.reachesBack(range)) {
+    ifAnyLeft([&] { walkTailReachingBack(loop, done, body); });
   } else if (step == loop.step) {
     ifAnyLeft(walkMaskedVector);
   } else {
@@ -105,17 +113,39 @@ void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
   }
 }
 
+void Point::walkTailReachingBack(const VectorLoop &loop, const Int &done, Body body) {
+  Int count = box[loop.axis].count;
+  auto walkLastVector = [&](int64_t step) {
+    Lanes last = loop.getLanes(step, step);
+    last.repeats = step - 1 - (count - 1) % step;
+    forVector(loop, count - step, last, body);
+  };
+  auto walkRegisters = [&, step = loop.tailStep] {
+    if (step < loop.step)
+      code.loop(done, count - step, step, [&](const Int &offset) {
+        forVector(loop, offset, loop.getLanes(step, step), body);
+      });
+    walkLastVector(step);
+  };
+  if (loop.step < 4 * loop.tailStep)
+    return walkRegisters();
+  // Three or four registers go faster as one long vector, if the row has that much.
+  Int left = count % loop.step;
+  code.when(code.compare(Code::Predicate::sle, smaller(left, count - left), 2 * loop.tailStep),
+            walkRegisters, [&] { walkLastVector(loop.step); });
+}
+
 void Point::forEachVector(AxisSet axes, const VectorLoop &loop, Body body) {
   auto walkRows = [&](bool isUsual) {
     forEach(axes & ~loop.getAxes(), [&](Point &row) { row.walkRow(loop, isUsual, body); });
   };
-  Int noneRepeats = multiplyOpenStrides(code, nest, loop.axis);
-  if (noneRepeats.isStatic() || box[loop.axis].most < loop.step || unbroadcastAxis == loop.axis)
+  Int isUsual = isUsualRow(code, nest, loop, box[loop.axis]);
+  if (isUsual.isStatic() || box[loop.axis].most < loop.step || usualAxis == loop.axis)
     return walkRows(true);
   code.when(
-      code.expect(code.compare(Code::Predicate::ne, noneRepeats, 0)),
+      code.expect(code.compare(Code::Predicate::ne, isUsual, 0)),
       [&] {
-        llvm::SaveAndRestore assume(unbroadcastAxis, std::optional(loop.axis));
+        llvm::SaveAndRestore assume(usualAxis, std::optional(loop.axis));
         walkRows(true);
       },
       [&] { walkRows(false); });
@@ -163,8 +193,8 @@ Memory Point::getMemory(BufferId buffer, const Index &index) const {
 }
 
 Memory Point::closeStride(Memory memory) const {
-  if (unbroadcastAxis && code.sizes.isZeroOrOne(memory.index.strides[*unbroadcastAxis]))
-    memory.index.strides[*unbroadcastAxis] = 1;
+  if (usualAxis && code.sizes.isZeroOrOne(memory.index.strides[*usualAxis]))
+    memory.index.strides[*usualAxis] = 1;
   return memory;
 }
 

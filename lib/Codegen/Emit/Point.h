@@ -29,14 +29,18 @@ struct VectorLoop {
   int64_t step, tailStep;
   /// Short axes that each position takes in whole, innermost first.
   llvm::SmallVector<Lanes::Span, 2> within;
+  /// Whether the body may run twice on a point, so that a tail can be a whole vector that reaches
+  /// back over its neighbour.
+  bool mayRepeat = false;
 
   Lanes getLanes(int64_t most, const Int &steps) const;
   Lanes getWholeLanes() const { return getLanes(step, step); }
   AxisSet getAxes() const { return getWholeLanes().getAxes(); }
+  bool reachesBack(const Interval &row) const;
 };
 
-/// The product of the loads' strides along `axis` that are 0 or 1 at run time.
-Int multiplyOpenStrides(Code &code, const Nest &nest, AxisId axis);
+/// Not 0 if no size of 1 broadcasts along the row, and it is long enough for the loop's tail.
+Int isUsualRow(Code &code, const Nest &nest, const VectorLoop &loop, const Interval &row);
 
 /// A place in a nest's loops. It computes each node once, outside every loop that does not move it.
 /// A value has one lane if it is the same for all lanes.
@@ -51,8 +55,8 @@ public:
   void forEach(AxisSet axes, Body body);
   /// The same without a loop. The counts must be static.
   void unroll(AxisSet axes, Body body);
-  /// Whole vectors, then a tail. Where a size of 1 may broadcast at run time, the loops exist
-  /// twice: for the usual case that no operand does, and in less code for every other.
+  /// Whole vectors, then a tail. Where only run time tells whether a row is a usual one, the
+  /// loops exist twice: for that case, and in less code for every other.
   void forEachVector(const VectorLoop &loop, Body body) { forEachVector(0, loop, body); }
   /// Loops over the other `axes`, and within them over the vectors.
   void forEachVector(AxisSet axes, const VectorLoop &loop, Body body);
@@ -82,19 +86,19 @@ public:
   void write(llvm::ArrayRef<Write> writes);
 
   Lanes lanes;
-  /// An axis along which all open strides are known to be 1.
-  std::optional<AxisId> unbroadcastAxis;
+  /// An axis whose rows are known to be usual ones.
+  std::optional<AxisId> usualAxis;
 
 private:
   Point(Point &parent, AxisSet moved);
-  void forVector(const VectorLoop &loop, const Int &offset, int64_t most, const Int &steps,
-                 Body body);
+  void forVector(const VectorLoop &loop, const Int &offset, const Lanes &walked, Body body);
   /// The usual case gets the faster tail, and any other the smaller one.
   void walkRow(const VectorLoop &loop, bool isUsual, Body body);
+  void walkTailReachingBack(const VectorLoop &loop, const Int &done, Body body);
   /// The op of the parent's block in which code is now emitted, or null in that block itself.
   mlir::Operation *findOpInParent() const;
   const Lanes &getLanesOf(AxisSet axes) const;
-  /// For a load or a prefetch: gives an open stride along `unbroadcastAxis` its value.
+  /// For a load or a prefetch: gives an open stride along `usualAxis` its value.
   Memory closeStride(Memory memory) const;
 
   mlir::Value compute(const Node &node);

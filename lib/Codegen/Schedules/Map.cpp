@@ -55,7 +55,7 @@ private:
     Point corner(code, nest, plan, unit, none);
     auto writes =
         llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
-    corner.forEachVector(getAllAxes(), loop, [&](Point &point) {
+    corner.forEachVector(getAllAxes(), allowRepeats(code, loop), [&](Point &point) {
       point.write(writes);
       prefetchStreams(code, point);
     });
@@ -75,8 +75,8 @@ public:
   Tiling divide(Code &code) const override {
     int64_t points = std::min(along, getMost(inner)) * std::min(across, getMost(cross));
     return Tiling(getWholeBox(code, nest))
-        .cut(inner, along)
-        .cut(cross, across)
+        .cut(inner, chooseLength(code, inner), along)
+        .cut(cross, chooseLength(code, cross), across)
         .fill(getOuterAxes(), side * side / points);
   }
 
@@ -93,11 +93,22 @@ private:
     return side * side / roundUpToPowerOfTwo(std::clamp<int64_t>(getMost(other), 16, mostOfOther));
   }
 
+  /// A last tile that is thinner than a square is slow if its size is unknown, so all tiles then
+  /// leave it some more.
+  Int chooseLength(Code &code, AxisId axis) const {
+    int64_t most = axis == inner ? along : across, square = getLongestSide(code.machine);
+    Int count = code.evaluate(nest.axes[axis].extent);
+    if (count.isStatic())
+      return most;
+    Value endsThinly = code.compare(Code::Predicate::ult, count % most - 1, square - 1);
+    return code.select(endsThinly, most - square, most);
+  }
+
   void emitUnit(Code &code, const Box &unit) const override {
     SmallVector<Int> toNext(nest.axes.size());
     for (AxisId axis = nest.axes.size(); axis-- > 0;) {
-      int64_t step = axis == inner ? along : axis == cross ? across : 1;
-      if (step < getMost(axis)) {
+      Int step = axis == inner || axis == cross ? chooseLength(code, axis) : 1;
+      if (!step.isStatic() || step.getConstant() < getMost(axis)) {
         toNext[axis] = step * needsPrefetching(code);
         break;
       }

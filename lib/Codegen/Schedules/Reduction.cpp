@@ -90,11 +90,10 @@ class ReductionSchedule::Unit {
 public:
   /// `stackPoints` is a bound on the padded batch where the box has none, or 0.
   Unit(const ReductionSchedule &schedule, Code &code, const Box &box, int64_t stackPoints = 0,
-       std::optional<AxisId> unbroadcastAxis = {})
+       std::optional<AxisId> usualAxis = {})
       : schedule(schedule), nest(schedule.nest), code(code), box(box), stackPoints(stackPoints),
-        unbroadcastAxis(unbroadcastAxis),
-        batchLanes(
-            std::min(roundUpToPowerOfTwo(box[schedule.batchAxis].most), schedule.widths.wide)),
+        usualAxis(usualAxis), batchLanes(std::min(roundUpToPowerOfTwo(box[schedule.batchAxis].most),
+                                                  schedule.widths.wide)),
         batchSize(roundUp(box[schedule.batchAxis].most,
                           schedule.form == Form::Rows
                               ? roundUpToPowerOfTwo(box[schedule.batchAxis].most)
@@ -122,6 +121,7 @@ private:
   std::optional<Memory> allocateRows(Type element);
   void prefetch(Point &point, const Sweep &sweep);
   Tiling cutIntoBlocks() const;
+  VectorLoop getLoop(const Sweep &sweep) const;
 
   Memory onStack(Value start, Type element, int64_t stride = 1) const {
     Index index = Index::zero(box.size());
@@ -146,7 +146,7 @@ private:
   Code &code;
   const Box &box;
   int64_t stackPoints;
-  std::optional<AxisId> unbroadcastAxis;
+  std::optional<AxisId> usualAxis;
   int64_t batchLanes, batchSize;
   HeldNodes held;
   SmallVector<Reduction> reductions;
@@ -196,15 +196,16 @@ void ReductionSchedule::emitBatch(Code &code, const Box &batch) const {
   auto emitPlainly = [&] { Unit(*this, code, batch).emit(); };
   if (!hasOpenRows())
     return emitPlainly();
-  // The usual rows get code that tests less in each of them: they are one block, no operand
-  // repeats along them, and what they keep fits on the stack.
+  // The usual rows get code that tests less in each of them: they are one block, and what they
+  // keep fits on the stack.
   Box bounded = batch;
   Interval &row = bounded[loop.axis];
   if (!row.count.isStatic())
     row.most = std::min(row.most, termsPerLane * loop.step);
   Value isUsual = code.compare(Code::Predicate::sle, row.count, row.most);
   auto require = [&](Value condition) { isUsual = code.emit<LLVM::AndOp>(isUsual, condition); };
-  require(code.compare(Code::Predicate::ne, multiplyOpenStrides(code, nest, loop.axis), 0));
+  require(
+      code.compare(Code::Predicate::ne, isUsualRow(code, nest, allowRepeats(code, loop), row), 0));
   int64_t room = countStackPoints();
   if (room != 0) {
     Int padded = code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
@@ -305,6 +306,13 @@ Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
   return blocks.cut(sizes);
 }
 
+VectorLoop ReductionSchedule::Unit::getLoop(const Sweep &sweep) const {
+  bool overwritesKept = &sweep == &schedule.sweeps.back() && !borrowed.empty();
+  // Unusual rows are mostly too short to reach back, or too long to gain by it.
+  bool isUnusual = schedule.hasOpenRows() && !usualAxis;
+  return overwritesKept || isUnusual ? schedule.loop : schedule.allowRepeats(code, schedule.loop);
+}
+
 void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
   writes.clear();
   for (const Store &store : sweep.stores)
@@ -333,12 +341,12 @@ void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
   }
   blocks.forEachBlock(code, [&](const Box &block) {
     Point corner(code, nest, schedule.plan, block, held);
-    corner.unbroadcastAxis = unbroadcastAxis;
+    corner.usualAxis = usualAxis;
     auto body = [&](Point &point) { accumulateBlock(point, sweep, isOnlyBlock); };
     if (schedule.form == Form::Rows)
       corner.forEach(axisBit(schedule.batchAxis), body);
     else if (schedule.form == Form::Columns)
-      corner.forEachVector(schedule.loop, body);
+      corner.forEachVector(getLoop(sweep), body);
     else
       body(corner);
   });
@@ -346,7 +354,7 @@ void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
 }
 
 void ReductionSchedule::Unit::accumulateBlock(Point &start, const Sweep &sweep, bool isOnlyBlock) {
-  const VectorLoop &loop = schedule.loop;
+  VectorLoop loop = getLoop(sweep);
   bool isColumns = schedule.form == Form::Columns;
   int64_t lanes = isColumns ? start.lanes.count() : loop.getWholeLanes().count();
   for (const Reduction &reduction : reductions)
@@ -369,8 +377,13 @@ void ReductionSchedule::Unit::accumulateBlock(Point &start, const Sweep &sweep, 
        llvm::zip_equal(reductions, std::exchange(code.carried, {}))) {
     Value total = foldLanes(reduction, accumulator);
     Value place = start.getAddress(onStack(reduction.totals, reduction.type, countPartials()));
-    code.store(isOnlyBlock ? total : combine(reduction, code.load(total.getType(), place), total),
-               place);
+    if (!isOnlyBlock) {
+      Value before = code.load(total.getType(), place);
+      total = combine(reduction, before, total);
+      if (!start.lanes.repeats.is(0))
+        total = code.emit<LLVM::SelectOp>(start.lanes.getMaskOfNew(code), total, before);
+    }
+    code.store(total, place);
   }
 }
 
@@ -392,12 +405,12 @@ void ReductionSchedule::Unit::accumulate(Point &point, const Reduction &reductio
     after = isFirst ? terms : combine(reduction, before, terms);
   }
   // An idle column harms no other.
-  if (Value mask = schedule.form == Form::Columns ? nullptr : point.lanes.getMask(code))
+  if (Value mask = schedule.form == Form::Columns ? nullptr : point.lanes.getMaskOfNew(code))
     after = code.emit<LLVM::SelectOp>(mask, after, before);
   accumulator = code.insert(accumulator, 0, after);
   // The vectors of a row's tail take turns on its registers, so that none waits for another.
   int64_t all = Code::countLanes(accumulator), used = point.lanes.count();
-  if (schedule.hasOpenRows() && used < all && point.lanes.steps.isStatic())
+  if (schedule.hasOpenRows() && used < all && !point.lanes.isOpenTail())
     accumulator = code.shuffle(accumulator, accumulator, all,
                                [&](int64_t lane) { return (lane + used) % all; });
 }

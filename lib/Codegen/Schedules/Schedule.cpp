@@ -70,8 +70,8 @@ void Schedule::prefetchStreams(Code &code, Point &point, bool reads, bool writes
   // Where the size is unknown, a test in the loop would cost more than a needless prefetch.
   if (nest.countPoints(getAllAxes()).isStatic() && needsPrefetching(code).is(0))
     return;
-  // The whole vectors around a masked tail ask for nearly all its lines.
-  if (!point.lanes.steps.isStatic())
+  // The whole vectors around a tail ask for nearly all its lines.
+  if (point.lanes.isOpenTail())
     return;
   // Together the streams must leave most of the first-level cache alone.
   constexpr int64_t totalBytes = 8192;
@@ -115,6 +115,14 @@ VectorLoop Schedule::walkInnermost(AxisSet axes) const {
     best = shared;
   }
   return best;
+}
+
+VectorLoop Schedule::allowRepeats(Code &code, VectorLoop loop) const {
+  // Only AVX-512 masks a move for nothing.
+  loop.mayRepeat = !code.machine.hasAvx512 && llvm::none_of(plan.buffers, [](const Buffer &buffer) {
+    return buffer.isInPlace;
+  });
+  return loop;
 }
 
 bool Schedule::canShareVectors(const Lanes &lanes) const {

@@ -42,6 +42,8 @@ protected:
   /// Walks the nest's last axes, which are in `axes`. Rows that would leave lanes idle share a
   /// vector.
   VectorLoop walkInnermost(AxisSet axes) const;
+  /// Lets the loop's tail reach back, if that is faster and no store overwrites an input.
+  VectorLoop allowRepeats(Code &code, VectorLoop loop) const;
   /// Whether every access stays compact when these lanes take in several axes.
   bool canShareVectors(const Lanes &lanes) const;
 

@@ -38,10 +38,11 @@ static SmallVector<Value> transposeSquare(Code &code, SmallVector<Value> rows,
 static SmallVector<Value> listRows(Code &code, Type element, const Matrix &matrix, int64_t side,
                                    const Int &count) {
   SmallVector<Value> rows{matrix.start};
-  // Steps need one register, where an unknown offset for each row would spill.
+  // Steps of up to four rows need few registers, where an unknown offset for each row would spill.
   Value last = code.advance(matrix.start, element, (count - 1) * matrix.rowStride);
   for (int64_t row = 1; row < side; ++row) {
-    Value next = code.advance(rows.back(), element, matrix.rowStride);
+    int64_t base = count.isStatic() ? (row - 1) / 4 * 4 : row - 1;
+    Value next = code.advance(rows[base], element, (row - base) * matrix.rowStride);
     if (!count.isStatic()) {
       Value isPast = code.emit<LLVM::ICmpOp>(Code::Predicate::eq, rows.back(), last);
       next = code.emit<LLVM::SelectOp>(isPast, last, next);
@@ -75,39 +76,57 @@ static void moveSquare(Code &code, Type element, const Matrix &from, const Matri
   }
 }
 
+using PartBody = function_ref<void(const Int &offset, const Int &count)>;
+
+/// Covers a range of at least `side` with whole parts. The last may overlap its neighbour.
+static void forEachWholePart(Code &code, const Interval &range, int64_t side, PartBody body) {
+  Int last = range.count - side;
+  bool mayOverlap = range.getRemainder(side) != 0;
+  code.loop(range.count, side,
+            [&](const Int &offset) { body(mayOverlap ? smaller(offset, last) : offset, side); });
+}
+
 /// Runs `body` on each part of at most `side` positions, with a static count where it can.
-static void forEachPart(Code &code, const Interval &range, int64_t side,
-                        function_ref<void(const Int &offset, const Int &count)> body) {
+static void forEachPart(Code &code, const Interval &range, int64_t side, PartBody body) {
+  std::optional<int64_t> remainder = range.getRemainder(side);
+  if (!remainder && range.most >= side)
+    return code.when(
+        code.expect(code.compare(Code::Predicate::sge, range.count, side)),
+        [&] { forEachWholePart(code, range, side, body); },
+        [&] { code.unlessZero(range.count, [&] { body(0, range.count); }); });
   Int left = range.most < side ? range.count : range.count % side;
   Int done = range.most < side ? 0 : range.count - left;
   code.loop(done, side, [&](const Int &offset) { body(offset, side); });
-  std::optional<int64_t> remainder = range.getRemainder(side);
   if (remainder != 0)
     code.unlessZero(left, [&] { body(done, remainder ? *remainder : left); });
 }
 
+int64_t gk::getLongestSide(const Machine &machine) { return machine.vectorRegisters / 2; }
+
 void gk::emitTranspose(Code &code, Type element, const Matrix &from, const Matrix &to,
                        const Interval &rows, const Interval &columns) {
   int64_t side = std::min<int64_t>(code.machine.vectorBits / 8 / getElementBytes(element),
-                                   code.machine.vectorRegisters / 2);
+                                   getLongestSide(code.machine));
   side = std::min(side, roundUpToPowerOfTwo(std::min(std::max(rows.most, columns.most), side)));
-  // The target is written in order: scattered stores cost more than scattered loads.
-  forEachPart(code, columns, side, [&](const Int &column, const Int &columnCount) {
-    forEachPart(code, rows, side, [&](const Int &row, const Int &rowCount) {
-      Value source = code.advance(from.start, element, row * from.rowStride + column);
-      Value target = code.advance(to.start, element, column * to.rowStride + row);
-      auto move = [&](const Int &nextSource, const Int &nextTarget) {
+  auto moveSquares = [&](auto &forEach, const Int &nextSource, const Int &nextTarget) {
+    // The target is written in order: scattered stores cost more than scattered loads.
+    forEach(code, columns, side, [&](const Int &column, const Int &columnCount) {
+      forEach(code, rows, side, [&](const Int &row, const Int &rowCount) {
+        Value source = code.advance(from.start, element, row * from.rowStride + column);
+        Value target = code.advance(to.start, element, column * to.rowStride + row);
         moveSquare(code, element, {source, from.rowStride, nextSource},
                    {target, to.rowStride, nextTarget}, side, rowCount, columnCount);
-      };
-      if ((from.next.isStatic() && to.next.isStatic()) || !rowCount.is(side) ||
-          !columnCount.is(side))
-        return move(from.next.isStatic() ? from.next : 0, to.next.isStatic() ? to.next : 0);
-      code.when(
-          code.compare(Code::Predicate::eq, from.next + to.next, 0), [&] { move(0, 0); },
-          [&] { move(from.next, to.next); });
+      });
     });
-  });
+  };
+  if (from.next.isStatic() && to.next.isStatic())
+    return moveSquares(forEachPart, from.next, to.next);
+  auto moveWithoutPrefetching = [&] { moveSquares(forEachPart, 0, 0); };
+  if (std::min(rows.most, columns.most) < side)
+    return moveWithoutPrefetching();
+  Int prefetches = smaller(rows.count, columns.count) / side * (from.next + to.next);
+  code.when(code.compare(Code::Predicate::eq, prefetches, 0), moveWithoutPrefetching,
+            [&] { moveSquares(forEachWholePart, from.next, to.next); });
 }
 
 bool gk::runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAnalysis &sizes) {

@@ -14,6 +14,9 @@ struct Matrix {
   Int next;
 };
 
+/// The side of the largest square that is transposed in registers.
+int64_t getLongestSide(const Machine &machine);
+
 /// to[j][i] = from[i][j], for i in `rows` and j in `columns`, both counted from 0.
 void emitTranspose(Code &code, mlir::Type element, const Matrix &from, const Matrix &to,
                    const Interval &rows, const Interval &columns);
