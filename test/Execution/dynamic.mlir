@@ -280,3 +280,16 @@ func.func @tail_of_shared_vectors(%x: tensor<?x1xf32>) -> tensor<?x3xf32> {
   %y = gk.broadcast_to %x sizes(%rows) : tensor<?x1xf32> -> tensor<?x3xf32>
   return %y : tensor<?x3xf32>
 }
+
+// The same for sums: with AVX2, the main loop takes 21 rows of the first and 42 of the second.
+// CALL: 1 in (22, 3); 0 in (3); 1 in (43, 3); 0 in (3) -> 66 in (1, 1); 129 in (1, 1)
+// CALL: 1 in (27, 3); 0 in (3); 1 in (53, 3); 0 in (3) -> 81 in (1, 1); 159 in (1, 1)
+// CALL: 1 in (38, 3); 0 in (3); 1 in (80, 3); 0 in (3) -> 114 in (1, 1); 240 in (1, 1)
+func.func @sum_of_shared_tails(%x: tensor<?x3xi16>, %a: tensor<3xi16>, %y: tensor<?x3xui8>,
+                               %b: tensor<3xui8>) -> (tensor<1x1xi16>, tensor<1x1xui8>) {
+  %xa = gk.add_n %x, %a : tensor<?x3xi16>, tensor<3xi16> -> tensor<?x3xi16>
+  %yb = gk.add_n %y, %b : tensor<?x3xui8>, tensor<3xui8> -> tensor<?x3xui8>
+  %first = gk.reduce sum %xa axes [0, 1] : tensor<?x3xi16> -> tensor<1x1xi16>
+  %second = gk.reduce sum %yb axes [0, 1] : tensor<?x3xui8> -> tensor<1x1xui8>
+  return %first, %second : tensor<1x1xi16>, tensor<1x1xui8>
+}

@@ -117,7 +117,7 @@ void Point::walkTailReachingBack(const VectorLoop &loop, const Int &done, Body b
   Int count = box[loop.axis].count;
   auto walkLastVector = [&](int64_t step) {
     Lanes last = loop.getLanes(step, step);
-    last.repeats = step - 1 - (count - 1) % step;
+    last.repeats = step - 1 - (count - done - 1) % step;
     forVector(loop, count - step, last, body);
   };
   auto walkRegisters = [&, step = loop.tailStep] {

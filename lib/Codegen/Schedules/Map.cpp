@@ -94,7 +94,7 @@ private:
   }
 
   /// A last tile that is thinner than a square is slow if its size is unknown, so all tiles then
-  /// leave it some more.
+  /// are shorter. That leaves it thin only where there are many of them.
   Int chooseLength(Code &code, AxisId axis) const {
     int64_t most = axis == inner ? along : across, square = getLongestSide(code.machine);
     Int count = code.evaluate(nest.axes[axis].extent);

@@ -307,6 +307,7 @@ Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
 }
 
 VectorLoop ReductionSchedule::Unit::getLoop(const Sweep &sweep) const {
+  // A second visit would take the result for the value that was kept in its place.
   bool overwritesKept = &sweep == &schedule.sweeps.back() && !borrowed.empty();
   // Unusual rows are mostly too short to reach back, or too long to gain by it.
   bool isUnusual = schedule.hasOpenRows() && !usualAxis;
