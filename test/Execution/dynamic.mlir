@@ -254,6 +254,18 @@ func.func @sum_of_tails(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
   return %y : tensor<?x1xf32>
 }
 
+// An extreme may see an element twice, but none of another row.
+// CALL: random in (40, 9); random in (40, 33)
+// CALL: random in (40, 33); random in (40, 130)
+// CALL: random in (40, 58); random in (40, 250)
+// CALL: random in (40, 130); random in (40, 7)
+func.func @extremes_of_tails(%x: tensor<?x?xf32>, %y: tensor<?x?xi16>)
+    -> (tensor<?x1xf32>, tensor<?x1xi16>) {
+  %most = gk.reduce max %x axes [1] : tensor<?x?xf32> -> tensor<?x1xf32>
+  %least = gk.reduce min %y axes [1] : tensor<?x?xi16> -> tensor<?x1xi16>
+  return %most, %least : tensor<?x1xf32>, tensor<?x1xi16>
+}
+
 // Each block of rows adds to the totals, also where the last columns are visited twice.
 // CALL: 1 in (100, 33) -> 100 in (1, 33)
 // CALL: 1 in (100, 250) -> 100 in (1, 250)

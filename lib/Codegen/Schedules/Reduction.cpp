@@ -405,9 +405,12 @@ void ReductionSchedule::Unit::accumulate(Point &point, const Reduction &reductio
     bool isFirst = reduction.combiner != Combiner::Sum && matchPattern(accumulator, m_Constant());
     after = isFirst ? terms : combine(reduction, before, terms);
   }
-  // An idle column harms no other.
-  if (Value mask = schedule.form == Form::Columns ? nullptr : point.lanes.getMaskOfNew(code))
-    after = code.emit<LLVM::SelectOp>(mask, after, before);
+  // An idle column harms no other, and a term that comes twice harms no extreme.
+  if (schedule.form != Form::Columns) {
+    bool isExtreme = reduction.combiner == Combiner::Max || reduction.combiner == Combiner::Min;
+    if (Value mask = isExtreme ? point.lanes.getMask(code) : point.lanes.getMaskOfNew(code))
+      after = code.emit<LLVM::SelectOp>(mask, after, before);
+  }
   accumulator = code.insert(accumulator, 0, after);
   // The vectors of a row's tail take turns on its registers, so that none waits for another.
   int64_t all = Code::countLanes(accumulator), used = point.lanes.count();
