@@ -254,6 +254,19 @@ func.func @sum_of_tails(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
   return %y : tensor<?x1xf32>
 }
 
+// Past 1 MB, a map and a reduction take their loops that prefetch.
+// CALL: 1 in (2100, 130); 2 in (130) -> 3 in (2100, 130)
+func.func @prefetched_map(%x: tensor<?x?xf32>, %row: tensor<?xf32>) -> tensor<?x?xf32> {
+  %y = gk.add_n %x, %row : tensor<?x?xf32>, tensor<?xf32> -> tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
+// CALL: 1 in (2100, 130) -> 130 in (2100, 1)
+func.func @prefetched_sum(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
+  %y = gk.reduce sum %x axes [1] : tensor<?x?xf32> -> tensor<?x1xf32>
+  return %y : tensor<?x1xf32>
+}
+
 // An extreme may see an element twice, but none of another row.
 // CALL: random in (40, 9); random in (40, 33)
 // CALL: random in (40, 33); random in (40, 130)

@@ -114,10 +114,11 @@ void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
 }
 
 void Point::walkTailReachingBack(const VectorLoop &loop, const Int &done, Body body) {
-  Int count = box[loop.axis].count;
+  // `left` equals `count - done`, but is the same for every row, and so is the mask made from it.
+  Int count = box[loop.axis].count, left = count % loop.step;
   auto walkLastVector = [&](int64_t step) {
     Lanes last = loop.getLanes(step, step);
-    last.repeats = step - 1 - (count - done - 1) % step;
+    last.repeats = step - 1 - (left - 1) % step;
     forVector(loop, count - step, last, body);
   };
   auto walkRegisters = [&, step = loop.tailStep] {
@@ -130,7 +131,6 @@ void Point::walkTailReachingBack(const VectorLoop &loop, const Int &done, Body b
   if (loop.step < 4 * loop.tailStep)
     return walkRegisters();
   // Three or four registers go faster as one long vector, if the row has that much.
-  Int left = count % loop.step;
   code.when(code.compare(Code::Predicate::sle, smaller(left, count - left), 2 * loop.tailStep),
             walkRegisters, [&] { walkLastVector(loop.step); });
 }

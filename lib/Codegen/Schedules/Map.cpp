@@ -51,13 +51,16 @@ private:
   }
 
   void emitUnit(Code &code, const Box &unit) const override {
-    HeldNodes none;
-    Point corner(code, nest, plan, unit, none);
-    auto writes =
-        llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
-    corner.forEachVector(getAllAxes(), allowRepeats(code, loop), [&](Point &point) {
-      point.write(writes);
-      prefetchStreams(code, point);
+    choosePrefetching(code, [&](bool prefetches) {
+      HeldNodes none;
+      Point corner(code, nest, plan, unit, none);
+      auto writes =
+          llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
+      corner.forEachVector(getAllAxes(), allowRepeats(code, loop), [&](Point &point) {
+        point.write(writes);
+        if (prefetches)
+          prefetchStreams(code, point);
+      });
     });
   }
 

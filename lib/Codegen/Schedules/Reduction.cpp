@@ -111,7 +111,7 @@ private:
   };
 
   void emitSweep(const Sweep &sweep);
-  void accumulateBlock(Point &point, const Sweep &sweep, bool isOnlyBlock);
+  void accumulateBlock(Point &point, const Sweep &sweep, bool isOnlyBlock, bool prefetches);
   void accumulate(Point &point, const Reduction &reduction, Value &accumulator);
   Value foldLanes(const Reduction &reduction, Value accumulator);
   void finishRows(const Reduction &reduction);
@@ -119,10 +119,13 @@ private:
   std::optional<Memory> findRoom(Type element);
   std::optional<Memory> borrowOutput(Type element);
   std::optional<Memory> allocateRows(Type element);
-  void prefetch(Point &point, const Sweep &sweep);
+  void prefetchNextBatch(Point &point, const Sweep &sweep);
   Tiling cutIntoBlocks() const;
   VectorLoop getLoop(const Sweep &sweep) const;
 
+  bool isFirst(const Sweep &sweep) const { return &sweep == &schedule.sweeps.front(); }
+  bool isLast(const Sweep &sweep) const { return &sweep == &schedule.sweeps.back(); }
+  bool isUnusual() const { return schedule.hasOpenRows() && !usualAxis; }
   Memory onStack(Value start, Type element, int64_t stride = 1) const {
     Index index = Index::zero(box.size());
     index.strides[schedule.batchAxis] = stride;
@@ -308,10 +311,9 @@ Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
 
 VectorLoop ReductionSchedule::Unit::getLoop(const Sweep &sweep) const {
   // A second visit would take the result for the value that was kept in its place.
-  bool overwritesKept = &sweep == &schedule.sweeps.back() && !borrowed.empty();
+  bool overwritesKept = isLast(sweep) && !borrowed.empty();
   // Unusual rows are mostly too short to reach back, or too long to gain by it.
-  bool isUnusual = schedule.hasOpenRows() && !usualAxis;
-  return overwritesKept || isUnusual ? schedule.loop : schedule.allowRepeats(code, schedule.loop);
+  return overwritesKept || isUnusual() ? schedule.loop : schedule.allowRepeats(code, schedule.loop);
 }
 
 void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
@@ -340,21 +342,30 @@ void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
       code.store(getIdentity(reduction, lanes), code.advance(reduction.totals, reduction.type, at));
     });
   }
-  blocks.forEachBlock(code, [&](const Box &block) {
+  auto emitBlock = [&](const Box &block, bool prefetches) {
     Point corner(code, nest, schedule.plan, block, held);
     corner.usualAxis = usualAxis;
-    auto body = [&](Point &point) { accumulateBlock(point, sweep, isOnlyBlock); };
+    auto body = [&](Point &point) { accumulateBlock(point, sweep, isOnlyBlock, prefetches); };
     if (schedule.form == Form::Rows)
       corner.forEach(axisBit(schedule.batchAxis), body);
     else if (schedule.form == Form::Columns)
       corner.forEachVector(getLoop(sweep), body);
     else
       body(corner);
+  };
+  // Only the first sweep waits for its inputs, and only the last for its outputs.
+  bool hasStreams = schedule.form != Form::Columns && (isFirst(sweep) || isLast(sweep));
+  blocks.forEachBlock(code, [&](const Box &block) {
+    if (hasStreams && !isUnusual())
+      schedule.choosePrefetching(code, [&](bool prefetches) { emitBlock(block, prefetches); });
+    else
+      emitBlock(block, hasStreams);
   });
   held.insert(kept.begin(), kept.end());
 }
 
-void ReductionSchedule::Unit::accumulateBlock(Point &start, const Sweep &sweep, bool isOnlyBlock) {
+void ReductionSchedule::Unit::accumulateBlock(Point &start, const Sweep &sweep, bool isOnlyBlock,
+                                              bool prefetches) {
   VectorLoop loop = getLoop(sweep);
   bool isColumns = schedule.form == Form::Columns;
   int64_t lanes = isColumns ? start.lanes.count() : loop.getWholeLanes().count();
@@ -367,7 +378,9 @@ void ReductionSchedule::Unit::accumulateBlock(Point &start, const Sweep &sweep, 
       code.carried[number] = accumulator;
     }
     point.write(writes);
-    prefetch(point, sweep);
+    if (prefetches)
+      schedule.prefetchStreams(code, point, isFirst(sweep), isLast(sweep));
+    prefetchNextBatch(point, sweep);
   };
   if (isColumns)
     start.forEach(nest.getReducedAxes(), body);
@@ -402,8 +415,8 @@ void ReductionSchedule::Unit::accumulate(Point &point, const Reduction &reductio
   } else {
     Value terms = point.getLanes(node.operands.front(), reduction.type);
     // LLVM does not know that an extreme's identity changes nothing.
-    bool isFirst = reduction.combiner != Combiner::Sum && matchPattern(accumulator, m_Constant());
-    after = isFirst ? terms : combine(reduction, before, terms);
+    bool isFresh = reduction.combiner != Combiner::Sum && matchPattern(accumulator, m_Constant());
+    after = isFresh ? terms : combine(reduction, before, terms);
   }
   // An idle column harms no other, and a term that comes twice harms no extreme.
   if (schedule.form != Form::Columns) {
@@ -484,12 +497,9 @@ void ReductionSchedule::Unit::conclude(const Sweep &sweep) {
     held[node] = memory;
 }
 
-/// Only the first sweep waits for its inputs, and only the last for its outputs. If a sweep has
-/// much to compute, it fetches both for the next batch, so that memory and arithmetic overlap.
-void ReductionSchedule::Unit::prefetch(Point &point, const Sweep &sweep) {
-  if (schedule.form != Form::Columns)
-    schedule.prefetchStreams(code, point, &sweep == &schedule.sweeps.front(),
-                             &sweep == &schedule.sweeps.back());
+/// If a sweep has much to compute, it fetches the next batch's inputs and outputs, so that memory
+/// and arithmetic overlap.
+void ReductionSchedule::Unit::prefetchNextBatch(Point &point, const Sweep &sweep) {
   constexpr double longSweepCycles = 10;
   const Sweep *longest = llvm::max_element(
       schedule.sweeps, [](const Sweep &a, const Sweep &b) { return a.cycles < b.cycles; });

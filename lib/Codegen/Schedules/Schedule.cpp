@@ -29,7 +29,8 @@ Widths::Widths(const Nest &nest, const Machine &machine) {
 
   // A long body has enough independent work of its own, and would spill and compile slowly.
   auto accumulators = llvm::count_if(nest.nodes, [](const Node &node) { return node.reduces(); });
-  int64_t registers = cycles <= 6 ? 4 : cycles <= 40 ? 2 : 1;
+  hasShortBody = cycles <= 6;
+  int64_t registers = hasShortBody ? 4 : cycles <= 40 ? 2 : 1;
   while (registers > 1 && registers * accumulators > machine.vectorRegisters * 3 / 4)
     registers /= 2;
   wide = std::min<int64_t>(native * registers, 128);
@@ -66,10 +67,20 @@ Int Schedule::needsPrefetching(Code &code) const {
   return smaller(points / static_cast<int64_t>(cacheBytes / streamBytesPerPoint), 1);
 }
 
+void Schedule::choosePrefetching(Code &code, function_ref<void(bool)> emitLoops) const {
+  Int isNeeded = needsPrefetching(code);
+  if (isNeeded.isStatic())
+    return emitLoops(!isNeeded.is(0));
+  // A test in the loop costs as much as a needless prefetch. A long body hides that cost, and a
+  // short one is cheap to have twice.
+  if (!widths.hasShortBody)
+    return emitLoops(true);
+  code.when(
+      code.compare(Code::Predicate::ne, isNeeded, 0), [&] { emitLoops(true); },
+      [&] { emitLoops(false); });
+}
+
 void Schedule::prefetchStreams(Code &code, Point &point, bool reads, bool writes) const {
-  // Where the size is unknown, a test in the loop would cost more than a needless prefetch.
-  if (nest.countPoints(getAllAxes()).isStatic() && needsPrefetching(code).is(0))
-    return;
   // The whole vectors around a tail ask for nearly all its lines.
   if (point.lanes.isOpenTail())
     return;

@@ -12,6 +12,7 @@ namespace gk {
 struct Widths {
   Widths(const Nest &nest, const Machine &machine);
   int64_t native, wide;
+  bool hasShortBody;
 };
 
 class Schedule {
@@ -55,6 +56,8 @@ protected:
   };
   /// 1 if the streams outgrow the second-level cache, and otherwise 0: what it holds needs no help.
   Int needsPrefetching(Code &code) const;
+  /// Emits loops, telling them whether to call `prefetchStreams`.
+  void choosePrefetching(Code &code, llvm::function_ref<void(bool)> emitLoops) const;
   /// Keeps more lines in flight than the processor's own prefetcher does.
   void prefetchStreams(Code &code, Point &point, bool reads = true, bool writes = true) const;
 
