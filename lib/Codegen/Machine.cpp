@@ -154,6 +154,9 @@ std::unique_ptr<TargetMachine> Machine::createTargetMachine() const {
   TargetOptions options;
   // Standard fuses only llvm.fmuladd, which asks for it.
   options.AllowFPOpFusion = FPOpFusion::Standard;
+  // A short loop that straddles two cache lines can take a fifth longer.
+  if (isX86)
+    options.LoopAlignment = 64;
   Triple own(triple);
   return std::unique_ptr<TargetMachine>(
       findTarget(own)->createTargetMachine(own, cpu, features, options, Reloc::PIC_));
