@@ -255,13 +255,13 @@ func.func @sum_of_tails(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
 }
 
 // Past 1 MB, a map and a reduction take their loops that prefetch.
-// CALL: 1 in (2100, 130); 2 in (130) -> 3 in (2100, 130)
+// CALL: small in (2100, 130); small in (130)
 func.func @prefetched_map(%x: tensor<?x?xf32>, %row: tensor<?xf32>) -> tensor<?x?xf32> {
   %y = gk.add_n %x, %row : tensor<?x?xf32>, tensor<?xf32> -> tensor<?x?xf32>
   return %y : tensor<?x?xf32>
 }
 
-// CALL: 1 in (2100, 130) -> 130 in (2100, 1)
+// CALL: small in (2100, 130)
 func.func @prefetched_sum(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
   %y = gk.reduce sum %x axes [1] : tensor<?x?xf32> -> tensor<?x1xf32>
   return %y : tensor<?x1xf32>

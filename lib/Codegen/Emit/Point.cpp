@@ -114,7 +114,7 @@ void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
 }
 
 void Point::walkTailReachingBack(const VectorLoop &loop, const Int &done, Body body) {
-  // `left` equals `count - done`, but is the same for every row, and so is the mask made from it.
+  // `done` comes out of a loop, so LLVM could not hoist a mask made from `count - done`.
   Int count = box[loop.axis].count, left = count % loop.step;
   auto walkLastVector = [&](int64_t step) {
     Lanes last = loop.getLanes(step, step);

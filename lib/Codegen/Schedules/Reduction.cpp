@@ -356,6 +356,7 @@ void ReductionSchedule::Unit::emitSweep(const Sweep &sweep) {
   // Only the first sweep waits for its inputs, and only the last for its outputs.
   bool hasStreams = schedule.form != Form::Columns && (isFirst(sweep) || isLast(sweep));
   blocks.forEachBlock(code, [&](const Box &block) {
+    // Unusual rows are too rare for a second version.
     if (hasStreams && !isUnusual())
       schedule.choosePrefetching(code, [&](bool prefetches) { emitBlock(block, prefetches); });
     else

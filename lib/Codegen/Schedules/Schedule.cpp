@@ -71,8 +71,8 @@ void Schedule::choosePrefetching(Code &code, function_ref<void(bool)> emitLoops)
   Int isNeeded = needsPrefetching(code);
   if (isNeeded.isStatic())
     return emitLoops(!isNeeded.is(0));
-  // A test in the loop costs as much as a needless prefetch. A long body hides that cost, and a
-  // short one is cheap to have twice.
+  // A long body hides a needless prefetch. A short one is cheap to have twice, and would lose as
+  // much to a test in the loop.
   if (!widths.hasShortBody)
     return emitLoops(true);
   code.when(
