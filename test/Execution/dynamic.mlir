@@ -255,9 +255,9 @@ func.func @sum_of_tails(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
 }
 
 // Past 1 MB, a map and a reduction take their loops that prefetch.
-// CALL: small in (2100, 130); small in (130)
-func.func @prefetched_map(%x: tensor<?x?xf32>, %row: tensor<?xf32>) -> tensor<?x?xf32> {
-  %y = gk.add_n %x, %row : tensor<?x?xf32>, tensor<?xf32> -> tensor<?x?xf32>
+// CALL: small in (2101, 130); small in (2101, 130)
+func.func @prefetched_map(%x: tensor<?x?xf32>, %other: tensor<?x?xf32>) -> tensor<?x?xf32> {
+  %y = gk.add %x, %other : tensor<?x?xf32>
   return %y : tensor<?x?xf32>
 }
 
