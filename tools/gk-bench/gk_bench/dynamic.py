@@ -29,10 +29,12 @@ KERNELS = {
     "add_column": (["RC", "R1"], "RC", "%y = gk.add_n %x0, %x1 : !RC, !R1 -> !RC"),
     "transpose": (["RC"], "CR", "%y = gk.transpose %x0 permutation [1, 0] : !RC -> !CR"),
     "matmul": (["RC", "CR"], "RR", "%y = gk.matmul %x0, %x1 : !RC, !CR -> !RR"),
+    "dense": (["RC", "CC"], "RC", "%y = gk.matmul %x0, %x1 : !RC, !CC -> !RC"),
 }
 ELEMENTS = ["f32", "f16"]
-# Short and ragged rows that stay in the caches leave the least to hide a loop's overhead.
-SHAPES = ["256x128", "256x130", "128x250", "2048x128", "512x768", "128x4096"]
+# Short and ragged rows that stay in the caches leave the least to hide a loop's overhead. With
+# few rows, static code can choose another schedule.
+SHAPES = ["256x128", "256x130", "128x250", "2048x128", "512x768", "128x4096", "8x4096", "1x768"]
 
 
 @dataclass
