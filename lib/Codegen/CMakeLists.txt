@@ -27,5 +27,6 @@ gk_add_library(Codegen
   Schedules/Split.cpp
   Schedules/Sweeps.cpp
   Schedules/Transpose.cpp
+  Schedules/Versions.cpp
   LINK gk::Fusion)
 gk_optimise(TARGET gkCodegen)

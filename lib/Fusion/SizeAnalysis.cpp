@@ -84,6 +84,13 @@ Extent SizeAnalysis::countBlocks(const Extent &size, int64_t block) {
   return getDerivedSymbol(Symbol::Kind::Blocks, {size, block});
 }
 
+Extent SizeAnalysis::isWithin(const Extent &size, int64_t least, int64_t most) {
+  int64_t smallest = size.substitute([](SymbolId) { return 1; }).getConstant();
+  if (size.isStatic() || smallest > most)
+    return least <= smallest && smallest <= most ? 1 : 0;
+  return getDerivedSymbol(Symbol::Kind::IsWithin, {size, least, most});
+}
+
 bool SizeAnalysis::isZeroOrOne(const Extent &stride) const {
   if (stride.getConstant() != 0 || stride.getTerms().size() != 1)
     return false;
@@ -91,6 +98,13 @@ bool SizeAnalysis::isZeroOrOne(const Extent &stride) const {
   return term.coefficient == 1 && llvm::all_of(term.symbols, [&](SymbolId id) {
            return symbols[id].kind == Symbol::Kind::IsNotOne;
          });
+}
+
+bool SizeAnalysis::isKnownToBroadcast(const Extent &from, const Extent &to) const {
+  std::optional<SymbolId> id = to.asSymbol();
+  return from == 1 || from == to ||
+         (id && symbols[*id].kind == Symbol::Kind::Broadcast &&
+          llvm::is_contained(symbols[*id].operands, from));
 }
 
 double SizeAnalysis::estimate(const Extent &extent) const {
@@ -299,7 +313,7 @@ std::optional<Extents> SizeAnalysis::inferShape(Operation *op) {
         for (auto [from, to] : llvm::zip(llvm::reverse(input), llvm::reverse(shape)))
           if (from.isStatic() && from != 1)
             requireEqual(from, to, op, "a size does not broadcast to another");
-          else if (from != 1 && from != to)
+          else if (!isKnownToBroadcast(from, to))
             require(Check::BroadcastTo, {from, to}, op, "a size does not broadcast to another");
         return shape;
       })

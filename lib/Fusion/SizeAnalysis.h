@@ -15,6 +15,7 @@ struct Symbol {
     Broadcast, ///< What operands[0] and operands[1] broadcast to.
     IsNotOne,  ///< 0 if operands[0] is 1, else 1: the stride of an axis that may repeat.
     Blocks,    ///< How many blocks of operands[1] cover operands[0], which may be negative.
+    IsWithin,  ///< 1 if operands[1] <= operands[0] <= operands[2], else 0.
   };
   Kind kind;
   mlir::Value value;
@@ -57,6 +58,10 @@ public:
 
   Extent isNotOne(const Extent &size);
   Extent countBlocks(const Extent &size, int64_t block);
+  /// 1 if least <= size <= most, and otherwise 0. It is 0 too if `most` is less than the size with
+  /// every symbol at 1.
+  Extent isWithin(const Extent &size, int64_t least,
+                  int64_t most = std::numeric_limits<int64_t>::max());
 
   /// Whether it is the stride of an innermost axis that may repeat at run time.
   bool isZeroOrOne(const Extent &stride) const;
@@ -77,6 +82,7 @@ private:
   Extents keepProductSmall(Extents shape);
   Extent addSymbol(Symbol symbol);
   Extent getDerivedSymbol(Symbol::Kind kind, const Extents &operands);
+  bool isKnownToBroadcast(const Extent &from, const Extent &to) const;
   Extent resolve(const Extent &extent) const;
   void require(SizeCheck::Kind kind, Extents sizes, mlir::Operation *op, llvm::StringRef rule);
   void requireEqual(const Extent &lhs, const Extent &rhs, mlir::Operation *op,

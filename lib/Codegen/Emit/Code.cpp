@@ -145,11 +145,14 @@ Value Code::expect(Value condition) {
   return emit<LLVM::ExpectOp>(condition, emit<LLVM::ConstantOp>(builder.getI1Type(), 1));
 }
 
-void Code::unlessZero(const Int &number, function_ref<void()> body) {
+void Code::unlessZero(const Int &number, function_ref<void()> body,
+                      function_ref<void()> otherwise) {
   if (!number.isStatic())
-    when(compare(Predicate::ne, number, 0), body);
+    when(compare(Predicate::ne, number, 0), body, otherwise);
   else if (!number.is(0))
     body();
+  else if (otherwise)
+    otherwise();
 }
 
 Value Code::choose(Value condition, function_ref<Value()> then, function_ref<Value()> otherwise) {

@@ -96,7 +96,8 @@ public:
             llvm::function_ref<void()> otherwise = nullptr);
   /// Tells LLVM that `condition` mostly holds, so that the code behind it gets the registers.
   mlir::Value expect(mlir::Value condition);
-  void unlessZero(const Int &number, llvm::function_ref<void()> body);
+  void unlessZero(const Int &number, llvm::function_ref<void()> body,
+                  llvm::function_ref<void()> otherwise = nullptr);
   mlir::Value choose(mlir::Value condition, llvm::function_ref<mlir::Value()> then,
                      llvm::function_ref<mlir::Value()> otherwise);
 

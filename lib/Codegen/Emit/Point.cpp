@@ -216,7 +216,10 @@ Value Point::load(const Memory &memory) {
 
 void Point::store(Value value, const Memory &memory) {
   Value stored = code.splat(toMemory(value, memory.element), lanes.count());
-  storeLanes(code, stored, getAddress(memory), memory.element, memory.index, lanes);
+  if (memory.isPadded)
+    code.store(stored, getAddress(memory));
+  else
+    storeLanes(code, stored, getAddress(memory), memory.element, memory.index, lanes);
 }
 
 void Point::prefetch(const Memory &memory, const Int &distance, bool forWriting, int level) {
@@ -227,6 +230,12 @@ void Point::prefetch(const Memory &memory, const Int &distance, bool forWriting,
   for (int64_t lane = 0; lane < lanes.countPoints();
        lane += cacheLine / getElementBytes(memory.element))
     code.prefetch(code.advance(ahead, memory.element, lane), forWriting, level);
+}
+
+SmallVector<Point::Write, 2> Point::getWrites(ArrayRef<Store> stores) const {
+  return llvm::map_to_vector<2>(stores, [&](const Store &store) {
+    return Write(store.value, getMemory(store.buffer, store.index));
+  });
 }
 
 void Point::write(ArrayRef<Write> writes) {

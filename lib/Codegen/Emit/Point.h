@@ -13,6 +13,8 @@ struct Memory {
   mlir::Value base;
   mlir::Type element;
   Index index;
+  /// Whether it has room for the idle lanes of a tail, so that a store needs no mask.
+  bool isPadded = false;
 
   /// Memory for the points of one box, whose first point is at `start`.
   static Memory forBox(Code &code, mlir::Value start, mlir::Type element, const Index &index,
@@ -79,9 +81,7 @@ public:
   void prefetch(const Memory &memory, const Int &distance, bool forWriting, int level);
 
   using Write = std::pair<NodeId, Memory>;
-  Write getWrite(const Store &store) const {
-    return {store.value, getMemory(store.buffer, store.index)};
-  }
+  llvm::SmallVector<Write, 2> getWrites(llvm::ArrayRef<Store> stores) const;
   /// Computes all the values before it stores any, since a store may overwrite an input.
   void write(llvm::ArrayRef<Write> writes);
 

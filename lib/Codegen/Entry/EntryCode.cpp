@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace gk;
@@ -64,6 +65,12 @@ Int EntryCode::getSymbol(SymbolId symbol) {
   return symbols[symbol] = value;
 }
 
+void EntryCode::inBranch(function_ref<void()> body) {
+  llvm::SaveAndRestore keepSymbols(symbols);
+  llvm::SaveAndRestore keepScalars(scalars);
+  body();
+}
+
 Int EntryCode::computeSymbol(const Symbol &symbol) {
   if (symbol.kind == Symbol::Kind::Dim) {
     Value shape = loadField(inputs, cast<BlockArgument>(symbol.value).getArgNumber(), Field::Shape);
@@ -74,6 +81,10 @@ Int EntryCode::computeSymbol(const Symbol &symbol) {
   Int first = evaluate(symbol.operands.front()), last = evaluate(symbol.operands.back());
   if (symbol.kind == Symbol::Kind::Blocks)
     return divideUp(larger(first, 0), last);
+  if (symbol.kind == Symbol::Kind::IsWithin) {
+    Int least = evaluate(symbol.operands[1]);
+    return select(compare(Predicate::ule, first - least, last - least), 1, 0);
+  }
   Value isOne = compare(Predicate::eq, first, 1);
   return symbol.kind == Symbol::Kind::IsNotOne ? select(isOne, 0, 1) : select(isOne, last, first);
 }

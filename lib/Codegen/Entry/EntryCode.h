@@ -21,7 +21,7 @@ private:
 /// The integer that a `gk.read_size` finds in a constant, if its tensor is one.
 std::optional<int64_t> readConstantSize(ReadSizeOp op, const BufferPlan &buffers);
 
-/// Straight-line code, so a size computed on first use serves all later ones.
+/// A size computed on first use serves all later ones.
 class EntryCode : public Code {
 public:
   enum class Field : uint8_t { Data, Shape };
@@ -42,6 +42,9 @@ public:
   mlir::Value getBuffer(BufferId) override { llvm_unreachable("only tasks touch tensors"); }
 
 protected:
+  /// Emits the body of a branch, and then forgets the sizes that it computed.
+  void inBranch(llvm::function_ref<void()> body);
+
   const BufferPlan &buffers;
   mlir::Value inputs;
 

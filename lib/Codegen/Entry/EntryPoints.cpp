@@ -62,12 +62,16 @@ private:
   Value getAddress(const Storage &storage);
   Int countThreads(const Schedule &schedule);
   Int hasResults(const KernelPlan &plan);
-  void call(const Schedule &schedule, const Task &task, Value closure);
+  void fillClosure(const Launch &launch, const Task &task);
+  void call(const Launch &launch, const Schedule &schedule);
   Attribute describe(const Launch &launch);
 
   const Setting &setting;
   SharedCode &shared;
   SmallVector<Int> slotOffsets;
+  /// One piece of the stack serves all the calls.
+  Value closure;
+  size_t closureCapacity = 0;
 };
 
 } // namespace
@@ -91,13 +95,13 @@ Value RunCode::getAddress(const Storage &storage) {
 
 Int RunCode::countThreads(const Schedule &schedule) {
   // Several times what it takes to start a thread's share and wait for it.
-  constexpr double cyclesPerThread = 8000;
+  constexpr int64_t cyclesPerThread = 8000, bytesPerCycle = 24;
   auto pointsPerThread = static_cast<int64_t>(cyclesPerThread / schedule.pointCycles) + 1;
-  constexpr int64_t plenty = 1 << 30;
-  Int points = 1;
+  Extent points = 1;
   for (const Axis &axis : llvm::drop_begin(schedule.nest.axes, schedule.hasChunkAxis ? 1 : 0))
-    points = smaller(points * smaller(evaluate(axis.extent), plenty), plenty);
-  return points / pointsPerThread;
+    points *= axis.extent;
+  return larger(evaluate(points) / pointsPerThread,
+                evaluate(schedule.touchedBytes) / (cyclesPerThread * bytesPerCycle));
 }
 
 /// 0 or 1. Empty results may have many rows, which no loop should visit.
@@ -109,37 +113,63 @@ Int RunCode::hasResults(const KernelPlan &plan) {
   return smaller(most, 1);
 }
 
-void RunCode::call(const Schedule &schedule, const Task &task, Value closure) {
-  Int units = schedule.divide(*this).countBlocks() * hasResults(schedule.plan);
-  Int threads = units.is(1) ? 1 : smaller(countThreads(schedule), units);
-  auto callHere = [&] {
-    unlessZero(units,
-               [&] { emit<LLVM::CallOp>(task.function, ValueRange{closure, get(0), get(units)}); });
-  };
-  if (threads.isStatic() && threads.getConstant() < 2)
-    return callHere();
+void RunCode::fillClosure(const Launch &launch, const Task &task) {
+  if (!closure || task.closure.size() > closureCapacity) {
+    closureCapacity = 2 * task.closure.size() + 1;
+    closure = allocate(i64, static_cast<int64_t>(closureCapacity));
+  }
+  for (auto [slot, capture] : llvm::enumerate(task.closure)) {
+    Value value = capture.isBuffer ? getAddress(buffers.storage[launch.storage[capture.id]])
+                                   : get(getSymbol(capture.id));
+    store(value, advance(closure, i64, static_cast<int64_t>(slot)));
+  }
+}
 
-  Value parallelFor = loadFromContext(ParallelFor);
-  Value hasPool = emit<LLVM::ICmpOp>(Predicate::ne, parallelFor, emit<LLVM::ZeroOp>(pointerType));
-  auto handOut = [&] {
-    auto type = LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(builder.getContext()),
-                                            {pointerType, pointerType, pointerType, i64, i64});
-    emit<LLVM::CallOp>(type, ValueRange{parallelFor, loadFromContext(Pool),
-                                        emit<LLVM::AddressOfOp>(task.function), closure, get(units),
-                                        get(threads)});
+void RunCode::call(const Launch &launch, const Schedule &schedule) {
+  Task task = shared.tasks.emit(schedule, setting);
+  fillClosure(launch, task);
+  auto callHere = [&](const Int &units) {
+    emit<LLVM::CallOp>(task.function, ValueRange{closure, get(0), get(units)});
   };
-  when(emit<LLVM::AndOp>(hasPool, compare(Predicate::sge, threads, 2)), handOut, callHere);
+  auto share = [&](const Int &mostThreads) {
+    Int units = schedule.divide(*this).countBlocks();
+    Int threads = units.is(1) ? 1 : smaller(mostThreads, units);
+    if (threads.isStatic() && threads.getConstant() < 2)
+      return callHere(units);
+    Value parallelFor = loadFromContext(ParallelFor);
+    Value hasPool = emit<LLVM::ICmpOp>(Predicate::ne, parallelFor, emit<LLVM::ZeroOp>(pointerType));
+    auto handOut = [&] {
+      auto type = LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(builder.getContext()),
+                                              {pointerType, pointerType, pointerType, i64, i64});
+      emit<LLVM::CallOp>(type, ValueRange{parallelFor, loadFromContext(Pool),
+                                          emit<LLVM::AddressOfOp>(task.function), closure,
+                                          get(units), get(threads)});
+    };
+    when(emit<LLVM::AndOp>(hasPool, compare(Predicate::sge, threads, 2)), handOut,
+         [&] { callHere(units); });
+  };
+  Int threads = countThreads(schedule);
+  if (threads.isStatic())
+    return share(threads);
+  // Counting units takes divisions, which a short call should not do twice.
+  when(
+      compare(Predicate::slt, threads, 2), [&] { callHere(Interval::unbounded); },
+      [&] { inBranch([&] { share(threads); }); });
 }
 
 Attribute RunCode::describe(const Launch &launch) {
   llvm::SmallSetVector<StringRef, 2> names;
-  for (const std::unique_ptr<Schedule> &schedule : launch.schedules)
+  int64_t lanes = 0;
+  for (const std::unique_ptr<Schedule> &schedule : launch.schedules) {
     names.insert(schedule->name);
+    if (schedule->condition.getConstant() != 0)
+      lanes = schedule->widths.native;
+  }
   NamedAttrList entry;
   entry.set("ops", builder.getStringAttr(launch.op ? llvm::join(describeSourceOps(launch.op), ", ")
                                                    : "a copy"));
   entry.set("schedule", builder.getStringAttr(llvm::join(names, ", ")));
-  entry.set("lanes", builder.getI64IntegerAttr(launch.schedules.back()->widths.native));
+  entry.set("lanes", builder.getI64IntegerAttr(lanes));
   if (llvm::all_of(launch.plan.buffers,
                    [](const Buffer &buffer) { return buffer.size.isStatic(); }))
     entry.set("bytes",
@@ -156,25 +186,13 @@ SmallVector<Attribute> RunCode::emitLaunches() {
     if (shared.kernelHook)
       emit<LLVM::CallOp>(shared.kernelHook, get(std::ssize(descriptions)));
   };
-  Value closure;
-  size_t capacity = 0;
   for (const Launch &launch : buffers.launches) {
     if (launch.schedules.empty())
       continue;
     callHook();
-    for (const std::unique_ptr<Schedule> &schedule : launch.schedules) {
-      Task task = shared.tasks.emit(*schedule, setting);
-      if (!closure || task.closure.size() > capacity) {
-        capacity = 2 * task.closure.size() + 1;
-        closure = allocate(i64, static_cast<int64_t>(capacity));
-      }
-      for (auto [slot, capture] : llvm::enumerate(task.closure)) {
-        Value value = capture.isBuffer ? getAddress(buffers.storage[launch.storage[capture.id]])
-                                       : get(getSymbol(capture.id));
-        store(value, advance(closure, i64, static_cast<int64_t>(slot)));
-      }
-      call(*schedule, task, closure);
-    }
+    for (const std::unique_ptr<Schedule> &schedule : launch.schedules)
+      unlessZero(evaluate(schedule->condition) * hasResults(launch.plan),
+                 [&] { inBranch([&] { call(launch, *schedule); }); });
     descriptions.push_back(describe(launch));
   }
   callHook();

@@ -61,7 +61,9 @@ Task TaskEmitter::emit(const Schedule &schedule, const Setting &setting) {
   function.setPassthroughAttr(builder.getArrayAttr(attributes));
 
   TaskCode code(function, setting);
-  schedule.emitUnits(code, {code, function.getArgument(1)}, {code, function.getArgument(2)});
+  // A caller that wants all the units need not count them.
+  Int end = smaller({code, function.getArgument(2)}, schedule.divide(code).countBlocks());
+  schedule.emitUnits(code, {code, function.getArgument(1)}, end);
   code.emit<LLVM::ReturnOp>(ValueRange());
 
   auto &candidates = emitted[hashBody(function)];

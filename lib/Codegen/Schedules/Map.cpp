@@ -3,6 +3,7 @@
 
 #include "Schedule.h"
 #include "Transpose.h"
+#include "Versions.h"
 
 #include "Fusion/CostModel.h"
 
@@ -54,8 +55,7 @@ private:
     choosePrefetching(code, [&](bool prefetches) {
       HeldNodes none;
       Point corner(code, nest, plan, unit, none);
-      auto writes =
-          llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
+      auto writes = corner.getWrites(nest.stores);
       corner.forEachVector(getAllAxes(), allowRepeats(code, loop), [&](Point &point) {
         point.write(writes);
         if (prefetches)
@@ -146,8 +146,22 @@ static std::optional<AxisId> findCrossAxis(Nest &nest, const SizeAnalysis &sizes
 }
 
 void gk::scheduleMap(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
-  if (std::optional<AxisId> cross = findCrossAxis(nest, setting.sizes))
-    schedules.push_back(std::make_unique<TileSchedule>(std::move(nest), plan, setting, *cross));
-  else
-    schedules.push_back(std::make_unique<MapSchedule>(std::move(nest), plan, setting));
+  auto addMap = [&](Nest &map) {
+    schedules.push_back(std::make_unique<MapSchedule>(std::move(map), plan, setting));
+  };
+  std::optional<AxisId> cross = findCrossAxis(nest, setting.sizes);
+  if (!cross)
+    return addMap(nest);
+  // With a side of 1, there may be nothing left to transpose.
+  auto addMapWithout = [&](AxisId side, function_ref<void()> otherwise) {
+    Nest flat = dropAxes(nest, axisBit(side), setting.sizes);
+    Extent isFlat =
+        findCrossAxis(flat, setting.sizes) ? 0 : hasOnePoint(nest, axisBit(side), setting.sizes);
+    scheduleEither(isFlat, plan, schedules, [&] { addMap(flat); }, otherwise);
+  };
+  addMapWithout(nest.axes.size() - 1, [&] {
+    addMapWithout(*cross, [&] {
+      schedules.push_back(std::make_unique<TileSchedule>(std::move(nest), plan, setting, *cross));
+    });
+  });
 }

@@ -15,6 +15,9 @@ using namespace gk;
 constexpr int64_t batchBytes = 16 << 10;
 constexpr int64_t maxKeptBytes = 128 << 10;
 constexpr int64_t termsPerLane = 512;
+/// The rows of a block of columns, each of which is a stream for the prefetcher. Twice as many may
+/// be one block, if they are all there is.
+constexpr int64_t blockRows = 16;
 
 bool ReductionSchedule::hasRows(const Nest &nest, const SizeAnalysis &sizes) {
   AxisId kept = getInnermost(nest.getKeptAxes());
@@ -114,7 +117,7 @@ private:
   void accumulateBlock(Point &point, const Sweep &sweep, bool isOnlyBlock, bool prefetches);
   void accumulate(Point &point, const Reduction &reduction, Value &accumulator);
   Value foldLanes(const Reduction &reduction, Value accumulator);
-  void finishRows(const Reduction &reduction);
+  void finishRows(const Reduction &reduction, const Int &firstRow, int64_t rows);
   void conclude(const Sweep &sweep);
   std::optional<Memory> findRoom(Type element);
   std::optional<Memory> borrowOutput(Type element);
@@ -125,11 +128,18 @@ private:
 
   bool isFirst(const Sweep &sweep) const { return &sweep == &schedule.sweeps.front(); }
   bool isLast(const Sweep &sweep) const { return &sweep == &schedule.sweeps.back(); }
+  /// Whether each vector of totals goes straight to the results.
+  bool concludesInRegisters() const {
+    return schedule.form == Form::Columns && schedule.sweeps.size() == 1 &&
+           cutIntoBlocks().countBlocks().is(1);
+  }
   bool isUnusual() const { return schedule.hasOpenRows() && !usualAxis; }
   Memory onStack(Value start, Type element, int64_t stride = 1) const {
     Index index = Index::zero(box.size());
     index.strides[schedule.batchAxis] = stride;
-    return Memory::forBox(code, start, element, index, box);
+    Memory memory = Memory::forBox(code, start, element, index, box);
+    memory.isPadded = true;
+    return memory;
   }
   Value getIdentity(const Reduction &reduction, int64_t lanes) const {
     return code.math.constant(ElementMath::identity(reduction.combiner, reduction.type), lanes);
@@ -160,6 +170,12 @@ private:
 
 bool ReductionSchedule::hasOpenRows() const {
   return form == Form::Rows && !hasChunkAxis && !nest.countPoints(nest.getReducedAxes()).isStatic();
+}
+
+bool ReductionSchedule::hasOpenColumns() const {
+  AxisSet reduced = nest.getReducedAxes();
+  return form == Form::Columns && !hasChunkAxis && std::has_single_bit(reduced) &&
+         !nest.countPoints(reduced).isStatic();
 }
 
 int64_t ReductionSchedule::countStackPoints() const {
@@ -195,10 +211,17 @@ Index ReductionSchedule::getPaddedIndex(SizeAnalysis &sizes) const {
   return index;
 }
 
-void ReductionSchedule::emitBatch(Code &code, const Box &batch) const {
-  auto emitPlainly = [&] { Unit(*this, code, batch).emit(); };
-  if (!hasOpenRows())
-    return emitPlainly();
+void ReductionSchedule::emitOpenColumns(Code &code, const Box &batch) const {
+  // Few rows are one block, whose totals need not be cleared and loaded again.
+  Box bounded = batch;
+  Interval &rows = bounded[getInnermost(nest.getReducedAxes())];
+  rows.most = 2 * blockRows;
+  code.when(
+      code.compare(Code::Predicate::sle, rows.count, rows.most),
+      [&] { Unit(*this, code, bounded).emit(); }, [&] { Unit(*this, code, batch).emit(); });
+}
+
+void ReductionSchedule::emitOpenRows(Code &code, const Box &batch) const {
   // The usual rows get code that tests less in each of them: they are one block, and what they
   // keep fits on the stack.
   Box bounded = batch;
@@ -216,7 +239,7 @@ void ReductionSchedule::emitBatch(Code &code, const Box &batch) const {
   }
   code.when(
       code.expect(isUsual), [&] { Unit(*this, code, bounded, room, loop.axis).emit(); },
-      emitPlainly);
+      [&] { Unit(*this, code, batch).emit(); });
 }
 
 void ReductionSchedule::emitUnit(Code &code, const Box &unit) const {
@@ -225,7 +248,14 @@ void ReductionSchedule::emitUnit(Code &code, const Box &unit) const {
     box = Tiling(unit).cut(chunks).getBlock(unit.front().begin);
   Tiling(box)
       .fill(nest.getKeptAxes() & ~axisBit(batchAxis), 1)
-      .forEachBlock(code, [&](const Box &batch) { emitBatch(code, batch); });
+      .forEachBlock(code, [&](const Box &batch) {
+        if (hasOpenRows())
+          emitOpenRows(code, batch);
+        else if (hasOpenColumns())
+          emitOpenColumns(code, batch);
+        else
+          Unit(*this, code, batch).emit();
+      });
 }
 
 void ReductionSchedule::Unit::emit() {
@@ -241,7 +271,8 @@ void ReductionSchedule::Unit::emit() {
       reductions.push_back({id, type, combiner, code.allocate(type, batchSize * countPartials())});
     }
     emitSweep(sweep);
-    conclude(sweep);
+    if (!concludesInRegisters())
+      conclude(sweep);
   }
 }
 
@@ -286,7 +317,6 @@ std::optional<Memory> ReductionSchedule::Unit::findRoom(Type element) {
 }
 
 Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
-  constexpr int64_t streams = 16;
   const VectorLoop &loop = schedule.loop;
   AxisSet reduced = nest.getReducedAxes(), outer = reduced & (axisBit(schedule.batchAxis) - 1);
   Tiling blocks(box);
@@ -301,7 +331,8 @@ Tiling ReductionSchedule::Unit::cutIntoBlocks() const {
   SmallVector<int64_t> sizes = chooseBlocks(nest, reduced, terms);
   // Across a wide batch, each position outside it is a stream of its own for the prefetcher.
   if (schedule.form == Form::Rows || box[schedule.batchAxis].most > loop.step)
-    for (int64_t room = box[getInnermost(reduced)].most <= 2 * streams ? 2 * streams : streams;
+    for (int64_t room = box[getInnermost(reduced)].most <= 2 * blockRows ? 2 * blockRows
+                                                                         : blockRows;
          AxisId axis : llvm::to_vector(llvm::reverse(listAxes(outer)))) {
       sizes[axis] = std::min(sizes[axis], room);
       room /= sizes[axis];
@@ -388,8 +419,14 @@ void ReductionSchedule::Unit::accumulateBlock(Point &start, const Sweep &sweep, 
   else
     start.forEachVector(nest.getReducedAxes(), loop, body);
 
-  for (auto [reduction, accumulator] :
-       llvm::zip_equal(reductions, std::exchange(code.carried, {}))) {
+  SmallVector<Value> accumulators = std::exchange(code.carried, {});
+  if (concludesInRegisters()) {
+    for (auto [reduction, total] : llvm::zip_equal(reductions, accumulators))
+      start.define(reduction.node,
+                   code.math.convert(total, reduction.type, nest.nodes[reduction.node].element));
+    return start.write(start.getWrites(sweep.keptStores));
+  }
+  for (auto [reduction, accumulator] : llvm::zip_equal(reductions, accumulators)) {
     Value total = foldLanes(reduction, accumulator);
     Value place = start.getAddress(onStack(reduction.totals, reduction.type, countPartials()));
     if (!isOnlyBlock) {
@@ -448,11 +485,12 @@ Value ReductionSchedule::Unit::foldLanes(const Reduction &reduction, Value accum
 }
 
 /// Folds the vectors of all rows at once, which takes two shuffles a row and not one for each step.
-void ReductionSchedule::Unit::finishRows(const Reduction &reduction) {
-  int64_t rows = roundUpToPowerOfTwo(box[schedule.batchAxis].most);
+void ReductionSchedule::Unit::finishRows(const Reduction &reduction, const Int &firstRow,
+                                         int64_t rows) {
   SmallVector<Value> vectors;
   for (int64_t row = 0; row < rows; ++row) {
-    Value place = code.advance(reduction.totals, reduction.type, row * countPartials());
+    Value place =
+        code.advance(reduction.totals, reduction.type, (firstRow + row) * countPartials());
     vectors.push_back(loadRun(code, place, reduction.type, countPartials(), countPartials()));
   }
   for (int64_t partials = countPartials(); partials > 1; partials /= 2) {
@@ -471,29 +509,41 @@ void ReductionSchedule::Unit::finishRows(const Reduction &reduction) {
     vectors = folded;
   }
   for (auto [number, vector] : llvm::enumerate(vectors))
-    code.store(vector, code.advance(reduction.totals, reduction.type,
-                                    static_cast<int64_t>(number) * Code::countLanes(vector)));
+    code.store(vector,
+               code.advance(reduction.totals, reduction.type,
+                            firstRow + static_cast<int64_t>(number) * Code::countLanes(vector)));
 }
 
 void ReductionSchedule::Unit::conclude(const Sweep &sweep) {
-  for (const Reduction &reduction : reductions) {
-    if (countPartials() > 1)
-      finishRows(reduction);
+  for (const Reduction &reduction : reductions)
     held[reduction.node] = onStack(reduction.totals, reduction.type);
-  }
-  Point corner(code, nest, schedule.plan, box, held);
-  auto results =
-      llvm::map_to_vector(sweep.keptStores, [&](const Store &s) { return corner.getWrite(s); });
+  auto results = Point(code, nest, schedule.plan, box, held).getWrites(sweep.keptStores);
   HeldNodes concluded;
   for (NodeId node : sweep.conclusions)
     if (Type element = nest.nodes[node].element;
         !held.contains(node) || held[node].element != element)
       results.push_back(
           {node, concluded[node] = onStack(code.allocate(element, batchSize), element)});
-  int64_t lanes = std::min(batchLanes, schedule.widths.native);
-  if (!results.empty())
-    corner.forEachVector({schedule.batchAxis, lanes, lanes},
+
+  const Interval &batch = box[schedule.batchAxis];
+  auto concludeInGroups = [&](int64_t rows, int64_t lanes) {
+    for (const Reduction &reduction : reductions)
+      if (countPartials() > 1)
+        code.loop(batch.most <= rows ? 1 : batch.count, rows,
+                  [&](const Int &first) { finishRows(reduction, first, rows); });
+    if (!results.empty())
+      Point(code, nest, schedule.plan, box, held)
+          .forEachVector({schedule.batchAxis, lanes, lanes},
                          [&](Point &point) { point.write(results); });
+  };
+  int64_t rows = roundUpToPowerOfTwo(batch.most);
+  int64_t lanes = std::min(batchLanes, schedule.widths.native);
+  if (schedule.form != Form::Rows || !batch.counts.empty())
+    concludeInGroups(rows, lanes);
+  else // A few rows go faster one by one than under masks.
+    code.when(
+        code.compare(Code::Predicate::sle, batch.count, 4), [&] { concludeInGroups(1, 1); },
+        [&] { concludeInGroups(std::min(rows, countPartials()), lanes); });
   for (const auto &[node, memory] : concluded)
     held[node] = memory;
 }

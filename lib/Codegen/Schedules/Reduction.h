@@ -32,11 +32,14 @@ private:
   class Unit;
 
   void emitUnit(Code &code, const Box &unit) const override;
-  void emitBatch(Code &code, const Box &batch) const;
+  void emitOpenRows(Code &code, const Box &batch) const;
+  void emitOpenColumns(Code &code, const Box &batch) const;
   int64_t countBytesPerPoint() const;
 
   /// Whether lanes run along whole rows of unknown length.
   bool hasOpenRows() const;
+  /// Whether lanes run across whole columns of unknown length.
+  bool hasOpenColumns() const;
   /// Whether values of this type can wait for the next sweep where `store` will write.
   bool canKeep(const Store &store, mlir::Type element) const;
   /// For such rows whose values cannot wait in outputs, how many points the stack has

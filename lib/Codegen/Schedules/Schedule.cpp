@@ -43,20 +43,20 @@ Schedule::Schedule(StringRef name, Nest from, const KernelPlan &plan, const Sett
                     setting.sizes.estimate(nest.axes.back().extent) < 64) {
   double points = setting.sizes.estimate(nest.countPoints(getAllAxes())), bytes = 0;
   auto consider = [&](BufferId buffer, const Index &index, bool isWritten) {
-    double touched = setting.sizes.estimate(nest.countPoints(index.getAxes()));
-    if (8 * touched < points || index.strides.back() == 0)
+    Extent touched = nest.countPoints(index.getAxes());
+    Extent size = touched * getElementBytes(plan.buffers[buffer].element);
+    touchedBytes += size;
+    if (8 * setting.sizes.estimate(touched) < points || index.strides.back() == 0)
       return;
     streams.push_back({buffer, index, isWritten});
-    bytes += touched * static_cast<double>(getElementBytes(plan.buffers[buffer].element));
+    bytes += setting.sizes.estimate(size);
   };
   for (const Node &node : nest.nodes)
     if (node.kind == Node::Kind::Load)
       consider(node.buffer, node.index, false);
   for (const Store &store : nest.stores)
     consider(store.buffer, store.index, true);
-  constexpr double bytesPerCycle = 24;
   streamBytesPerPoint = bytes / std::max(points, 1.0);
-  pointCycles = std::max(pointCycles, streamBytesPerPoint / bytesPerCycle);
 }
 
 Int Schedule::needsPrefetching(Code &code) const {
@@ -162,15 +162,18 @@ Value gk::multiplyAdd(Code &code, Value a, Value b, Value c) {
   return code.emit<LLVM::AddOp>(code.emit<LLVM::MulOp>(a, b), c);
 }
 
+void gk::scheduleNest(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
+  auto *schedule = nest.scatter                  ? scheduleScatter
+                   : nest.find(Node::Kind::Scan) ? scheduleScan
+                   : nest.multipliesMatrices()   ? scheduleMatMul
+                   : nest.getReducedAxes() != 0  ? scheduleReduction
+                                                 : scheduleMap;
+  schedule(std::move(nest), plan, setting, schedules);
+}
+
 Schedules gk::scheduleKernel(KernelPlan &plan, const Setting &setting) {
   Schedules schedules;
-  for (const Nest &nest : plan.nests) {
-    auto *schedule = nest.scatter                  ? scheduleScatter
-                     : nest.find(Node::Kind::Scan) ? scheduleScan
-                     : nest.multipliesMatrices()   ? scheduleMatMul
-                     : nest.getReducedAxes() != 0  ? scheduleReduction
-                                                   : scheduleMap;
-    schedule(nest, plan, setting, schedules);
-  }
+  for (const Nest &nest : plan.nests)
+    scheduleNest(nest, plan, setting, schedules);
   return schedules;
 }

@@ -27,10 +27,14 @@ public:
   llvm::StringRef name;
   const Nest nest;
   const KernelPlan &plan;
+  /// It runs unless this is 0.
+  Extent condition = 1;
   Widths widths;
   /// What each point costs. An axis that counts chunks is the first, and adds no points.
   double pointCycles;
   bool hasChunkAxis = false;
+  /// What its loads and stores cover.
+  Extent touchedBytes;
   /// Whether its inner loops are so short that their address arithmetic is worth optimising.
   bool hasShortLoops;
 
@@ -73,6 +77,7 @@ mlir::Type getAccumulatorType(mlir::Type element);
 mlir::Value multiplyAdd(Code &code, mlir::Value a, mlir::Value b, mlir::Value c);
 
 // Each of these appends the schedules of one nest, and may add buffers to the plan.
+void scheduleNest(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
 void scheduleMap(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
 void scheduleReduction(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
 void scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);

@@ -42,8 +42,7 @@ private:
   void emitUnit(Code &code, const Box &unit) const override {
     HeldNodes none;
     Point corner(code, nest, plan, unit, none);
-    auto writes =
-        llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
+    auto writes = corner.getWrites(nest.stores);
     bool alongLanes = nest.axes.back().isReduced;
     VectorLoop loop = walk(nest.axes.size() - 1, alongLanes ? widths.native : widths.wide);
     auto step = [&](Point &point) {
@@ -103,7 +102,7 @@ private:
     Point(code, nest, plan, whole, none).forEach(nest.getReducedAxes(), [&](Point &update) {
       Int row = update.getInteger(scatter.row);
       code.when(code.compare(Code::Predicate::ult, row - unit[0].begin, unit[0].count), [&] {
-        auto [value, target] = update.getWrite(nest.stores.front());
+        auto [value, target] = Point::Write(update.getWrites(nest.stores).front());
         target.base =
             code.advance(target.base, target.element, row * code.evaluate(scatter.rowStride));
         VectorLoop loop = walk(getInnermost(nest.getKeptAxes()), widths.wide);

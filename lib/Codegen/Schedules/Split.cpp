@@ -2,37 +2,53 @@
 // share it. The chunks depend on the shape alone.
 
 #include "Reduction.h"
+#include "Versions.h"
 
 #include "Fusion/AxisOrder.h"
 
 using namespace mlir;
 using namespace gk;
 
-/// The points of the reduced axes in a chunk, or nothing if the nest is better left whole.
-static std::optional<int64_t> chooseChunk(const Nest &nest, size_t sweepCount,
-                                          const SizeAnalysis &sizes) {
-  constexpr int64_t leastPoints = 1 << 14, enoughUnits = 16, chunksWanted = 64;
-  bool hasRows = ReductionSchedule::hasRows(nest, sizes);
-  AxisId batchAxis = getInnermost(nest.getKeptAxes());
+/// The kept points that a unit takes together.
+static double estimateColumns(const Nest &nest, const SizeAnalysis &sizes) {
+  if (ReductionSchedule::hasRows(nest, sizes))
+    return 1;
+  return std::clamp<double>(sizes.estimate(nest.axes[getInnermost(nest.getKeptAxes())].extent), 1,
+                            ReductionSchedule::maxColumns);
+}
+
+/// The fewest points of the reduced axes in a chunk. With few rows it would write as much as it
+/// reads.
+static int64_t findLeastChunk(const Nest &nest, const SizeAnalysis &sizes) {
+  constexpr double leastPoints = 1 << 14;
+  return std::max<int64_t>(
+      roundUpToPowerOfTwo(static_cast<int64_t>(leastPoints / estimateColumns(nest, sizes))), 64);
+}
+
+static int64_t chooseChunk(const Nest &nest, const SizeAnalysis &sizes) {
+  constexpr int64_t chunksWanted = 64;
   Extent length = nest.countPoints(nest.getReducedAxes());
-  double columns = hasRows ? 1
-                           : std::min<double>(sizes.estimate(nest.axes[batchAxis].extent),
-                                              ReductionSchedule::maxColumns);
-  double units = sizes.estimate(nest.countPoints(nest.getKeptAxes())) / columns;
-  // Each further sweep of a split nest goes through memory again.
-  if (units >= (sweepCount == 1 ? enoughUnits : 2) ||
-      (sweepCount > 1 && !nest.countPoints(nest.getKeptAxes()).isStatic()))
-    return std::nullopt;
-  // A chunk of few rows would write as much as it reads.
-  int64_t least =
-      std::max<int64_t>(roundUpToPowerOfTwo(static_cast<int64_t>(leastPoints / columns)), 64);
+  int64_t least = findLeastChunk(nest, sizes);
   if (!length.isStatic())
-    return 2 * least;
-  if (length.getConstant() < 2 * least)
-    return std::nullopt;
+    return least;
   // A chunk adds up its blocks one by one, so a long one would lose precision.
   return std::clamp(roundUpToPowerOfTwo(length.getConstant() / chunksWanted), least,
-                    (hasRows ? 4 : 64) * least);
+                    (ReductionSchedule::hasRows(nest, sizes) ? 4 : 64) * least);
+}
+
+/// 1 if the nest has too few units and enough for two chunks, and otherwise 0.
+static Extent gainsBySplitting(const Nest &nest, size_t sweepCount, SizeAnalysis &sizes) {
+  // Each further sweep of a split nest goes through memory again.
+  int64_t enoughUnits = sweepCount == 1 ? 16 : 2;
+  AxisId batchAxis = getInnermost(nest.getKeptAxes());
+  Extent units = nest.countPoints(nest.getKeptAxes() & ~axisBit(batchAxis));
+  Extent batch = nest.axes[batchAxis].extent;
+  units *= ReductionSchedule::hasRows(nest, sizes)
+               ? batch
+               : sizes.countBlocks(batch, ReductionSchedule::maxColumns);
+  Extent hasFewUnits = sizes.isWithin(units, 1, enoughUnits - 1);
+  return hasFewUnits *
+         sizes.isWithin(nest.countPoints(nest.getReducedAxes()), 2 * findLeastChunk(nest, sizes));
 }
 
 /// Runs the reductions of one sweep in chunks. In `whole`, they then become loads of their results.
@@ -85,15 +101,10 @@ static void splitSweep(Nest &whole, const Sweep &sweep, ArrayRef<int64_t> chunks
   schedules.push_back(std::make_unique<ReductionSchedule>(std::move(combining), plan, setting));
 }
 
-void gk::scheduleReduction(Nest nest, KernelPlan &plan, const Setting &setting,
-                           Schedules &schedules) {
+static void split(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
   SmallVector<Sweep, 0> sweeps = planSweeps(nest);
-  std::optional<int64_t> chunk = chooseChunk(nest, sweeps.size(), setting.sizes);
-  if (!chunk) {
-    schedules.push_back(std::make_unique<ReductionSchedule>(std::move(nest), plan, setting));
-    return;
-  }
-  SmallVector<int64_t> chunks = chooseBlocks(nest, nest.getReducedAxes(), *chunk);
+  SmallVector<int64_t> chunks =
+      chooseBlocks(nest, nest.getReducedAxes(), chooseChunk(nest, setting.sizes));
   for (const Sweep &sweep : sweeps) {
     if (!sweep.reductions.empty()) {
       splitSweep(nest, sweep, chunks, &sweep == &sweeps.back(), plan, setting, schedules);
@@ -103,4 +114,18 @@ void gk::scheduleReduction(Nest nest, KernelPlan &plan, const Setting &setting,
     orderAxes(nest, setting.sizes);
     scheduleMap(nest, plan, setting, schedules);
   }
+}
+
+void gk::scheduleReduction(Nest nest, KernelPlan &plan, const Setting &setting,
+                           Schedules &schedules) {
+  size_t sweepCount = planSweeps(nest).size();
+  // Several sweeps are split only for one row, which takes less code if it is known.
+  bool isOneRow = sweepCount > 1 && ReductionSchedule::hasRows(nest, setting.sizes);
+  scheduleEither(
+      gainsBySplitting(nest, sweepCount, setting.sizes), plan, schedules,
+      [&] {
+        split(isOneRow ? dropAxes(nest, nest.getKeptAxes(), setting.sizes) : nest, plan, setting,
+              schedules);
+      },
+      [&] { schedules.push_back(std::make_unique<ReductionSchedule>(nest, plan, setting)); });
 }

@@ -86,19 +86,38 @@ static void forEachWholePart(Code &code, const Interval &range, int64_t side, Pa
             [&](const Int &offset) { body(mayOverlap ? smaller(offset, last) : offset, side); });
 }
 
-/// Runs `body` on each part of at most `side` positions, with a static count where it can.
+/// Runs `body` on parts of at most `side` positions, each with a static count. Unless the remainder
+/// is known, the range has at least one whole part.
 static void forEachPart(Code &code, const Interval &range, int64_t side, PartBody body) {
   std::optional<int64_t> remainder = range.getRemainder(side);
-  if (!remainder && range.most >= side)
-    return code.when(
-        code.expect(code.compare(Code::Predicate::sge, range.count, side)),
-        [&] { forEachWholePart(code, range, side, body); },
-        [&] { code.unlessZero(range.count, [&] { body(0, range.count); }); });
+  if (!remainder)
+    return forEachWholePart(code, range, side, body);
   Int left = range.most < side ? range.count : range.count % side;
   Int done = range.most < side ? 0 : range.count - left;
   code.loop(done, side, [&](const Int &offset) { body(offset, side); });
-  if (remainder != 0)
-    code.unlessZero(left, [&] { body(done, remainder ? *remainder : left); });
+  if (*remainder != 0)
+    code.unlessZero(left, [&] { body(done, *remainder); });
+}
+
+/// Covers a range with the longest parts that fit it, of `most` positions or a power of two below.
+static void forEachStrip(Code &code, const Interval &range, int64_t most, PartBody body) {
+  if (most == 0)
+    return;
+  code.unlessZero(
+      range.most < most ? 0 : range.count / most,
+      [&] { forEachWholePart(code, range, most, body); },
+      [&] { forEachStrip(code, range, most / 2, body); });
+}
+
+/// Runs `then` if the range has `least` positions, or if its parts of `side` are known anyway.
+static void ifLong(Code &code, const Interval &range, int64_t side, int64_t least,
+                   function_ref<void()> then, function_ref<void()> otherwise) {
+  if (range.getRemainder(side))
+    then();
+  else if (range.most < least)
+    otherwise();
+  else
+    code.when(code.expect(code.compare(Code::Predicate::sge, range.count, least)), then, otherwise);
 }
 
 int64_t gk::getLongestSide(const Machine &machine) { return machine.vectorRegisters / 2; }
@@ -108,25 +127,45 @@ void gk::emitTranspose(Code &code, Type element, const Matrix &from, const Matri
   int64_t side = std::min<int64_t>(code.machine.vectorBits / 8 / getElementBytes(element),
                                    getLongestSide(code.machine));
   side = std::min(side, roundUpToPowerOfTwo(std::min(std::max(rows.most, columns.most), side)));
-  auto moveSquares = [&](auto &forEach, const Int &nextSource, const Int &nextTarget) {
-    // The target is written in order: scattered stores cost more than scattered loads.
-    forEach(code, columns, side, [&](const Int &column, const Int &columnCount) {
-      forEach(code, rows, side, [&](const Int &row, const Int &rowCount) {
-        Value source = code.advance(from.start, element, row * from.rowStride + column);
-        Value target = code.advance(to.start, element, column * to.rowStride + row);
-        moveSquare(code, element, {source, from.rowStride, nextSource},
-                   {target, to.rowStride, nextTarget}, side, rowCount, columnCount);
+  auto movePart = [&](const Int &row, const Int &rowCount, const Int &column,
+                      const Int &columnCount, bool prefetches = false) {
+    Value source = code.advance(from.start, element, row * from.rowStride + column);
+    Value target = code.advance(to.start, element, column * to.rowStride + row);
+    moveSquare(code, element, {source, from.rowStride, prefetches ? from.next : 0},
+               {target, to.rowStride, prefetches ? to.next : 0}, side, rowCount, columnCount);
+  };
+  // The target is written in order: scattered stores cost more than scattered loads.
+  auto moveColumns = [&](bool prefetches) {
+    forEachPart(code, columns, side, [&](const Int &column, const Int &columnCount) {
+      forEachPart(code, rows, side, [&](const Int &row, const Int &rowCount) {
+        movePart(row, rowCount, column, columnCount, prefetches);
       });
     });
   };
-  if (from.next.isStatic() && to.next.isStatic())
-    return moveSquares(forEachPart, from.next, to.next);
-  auto moveWithoutPrefetching = [&] { moveSquares(forEachPart, 0, 0); };
-  if (std::min(rows.most, columns.most) < side)
-    return moveWithoutPrefetching();
-  Int prefetches = smaller(rows.count, columns.count) / side * (from.next + to.next);
-  code.when(code.compare(Code::Predicate::eq, prefetches, 0), moveWithoutPrefetching,
-            [&] { moveSquares(forEachWholePart, from.next, to.next); });
+  auto moveSquares = [&] {
+    code.unlessZero(from.next + to.next, [&] { moveColumns(true); }, [&] { moveColumns(false); });
+  };
+  auto moveFewColumns = [&] {
+    forEachStrip(code, columns, side / 2, [&](const Int &column, const Int &columnCount) {
+      forEachPart(code, rows, side, [&](const Int &row, const Int &rowCount) {
+        movePart(row, rowCount, column, columnCount);
+      });
+    });
+  };
+  auto moveFewRows = [&] {
+    forEachStrip(code, rows, side, [&](const Int &row, const Int &rowCount) {
+      forEachPart(code, columns, side, [&](const Int &column, const Int &columnCount) {
+        movePart(row, rowCount, column, columnCount);
+      });
+    });
+  };
+  auto moveUnderMasks = [&] {
+    code.unlessZero(rows.count * columns.count, [&] { movePart(0, rows.count, 0, columns.count); });
+  };
+  ifLong(
+      code, columns, side, side,
+      [&] { ifLong(code, rows, side, 2 * side + 1, moveSquares, moveFewRows); },
+      [&] { ifLong(code, rows, side, side, moveFewColumns, moveUnderMasks); });
 }
 
 bool gk::runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAnalysis &sizes) {
@@ -176,8 +215,7 @@ void gk::emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Bo
                   across);
   };
 
-  auto writes =
-      llvm::map_to_vector(nest.stores, [&](const Store &s) { return corner.getWrite(s); });
+  auto writes = corner.getWrites(nest.stores);
   // A bare transpose needs no stage.
   const Memory &first = writes.front().second;
   if (std::optional<Memory> source = findMemory(writes.front().first);
