@@ -18,14 +18,17 @@ gk_add_library(Codegen
   Math/Power.cpp
   Math/Trigonometry.cpp
   Math/Vec.cpp
+  Schedules/Batch.cpp
   Schedules/Map.cpp
   Schedules/MatMul.cpp
   Schedules/Packing.cpp
   Schedules/Reduction.cpp
+  Schedules/Roles.cpp
   Schedules/Schedule.cpp
   Schedules/Sequential.cpp
   Schedules/Split.cpp
   Schedules/Sweeps.cpp
+  Schedules/Totals.cpp
   Schedules/Transpose.cpp
   Schedules/Versions.cpp
   LINK gk::Fusion)

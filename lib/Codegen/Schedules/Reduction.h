@@ -29,7 +29,13 @@ private:
     Columns,      ///< Lanes run along a kept axis.
     ShortColumns, ///< Lanes hold all the columns of several rows.
   };
-  class Unit;
+  class Batch;
+
+  static constexpr int64_t maxKeptBytes = 128 << 10;
+  static constexpr int64_t termsPerLane = 512;
+  /// The rows of a block of columns, each of which is a stream for the prefetcher. Twice as many
+  /// may be one block, if they are all there is.
+  static constexpr int64_t blockRows = 16;
 
   void emitUnit(Code &code, const Box &unit) const override;
   void emitOpenRows(Code &code, const Box &batch) const;

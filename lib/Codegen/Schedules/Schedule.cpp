@@ -69,14 +69,10 @@ Int Schedule::needsPrefetching(Code &code) const {
 
 void Schedule::choosePrefetching(Code &code, function_ref<void(bool)> emitLoops) const {
   Int isNeeded = needsPrefetching(code);
-  if (isNeeded.isStatic())
-    return emitLoops(!isNeeded.is(0));
   // A long body hides a needless prefetch. A short one is cheap to have twice, and would lose as
   // much to a test in the loop.
-  if (!widths.hasShortBody)
-    return emitLoops(true);
-  code.when(
-      code.compare(Code::Predicate::ne, isNeeded, 0), [&] { emitLoops(true); },
+  code.unlessZero(
+      isNeeded.isStatic() || widths.hasShortBody ? isNeeded : 1, [&] { emitLoops(true); },
       [&] { emitLoops(false); });
 }
 
@@ -162,18 +158,15 @@ Value gk::multiplyAdd(Code &code, Value a, Value b, Value c) {
   return code.emit<LLVM::AddOp>(code.emit<LLVM::MulOp>(a, b), c);
 }
 
-void gk::scheduleNest(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
-  auto *schedule = nest.scatter                  ? scheduleScatter
-                   : nest.find(Node::Kind::Scan) ? scheduleScan
-                   : nest.multipliesMatrices()   ? scheduleMatMul
-                   : nest.getReducedAxes() != 0  ? scheduleReduction
-                                                 : scheduleMap;
-  schedule(std::move(nest), plan, setting, schedules);
-}
-
 Schedules gk::scheduleKernel(KernelPlan &plan, const Setting &setting) {
   Schedules schedules;
-  for (const Nest &nest : plan.nests)
-    scheduleNest(nest, plan, setting, schedules);
+  for (const Nest &nest : plan.nests) {
+    auto *schedule = nest.scatter                  ? scheduleScatter
+                     : nest.find(Node::Kind::Scan) ? scheduleScan
+                     : nest.multipliesMatrices()   ? scheduleMatMul
+                     : nest.getReducedAxes() != 0  ? scheduleReduction
+                                                   : scheduleMap;
+    schedule(nest, plan, setting, schedules);
+  }
   return schedules;
 }

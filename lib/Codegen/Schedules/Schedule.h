@@ -77,7 +77,6 @@ mlir::Type getAccumulatorType(mlir::Type element);
 mlir::Value multiplyAdd(Code &code, mlir::Value a, mlir::Value b, mlir::Value c);
 
 // Each of these appends the schedules of one nest, and may add buffers to the plan.
-void scheduleNest(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
 void scheduleMap(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
 void scheduleReduction(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);
 void scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules);

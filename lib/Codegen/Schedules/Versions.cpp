@@ -49,11 +49,3 @@ Nest gk::dropAxes(Nest nest, AxisSet axes, const SizeAnalysis &sizes) {
   orderAxes(nest, sizes);
   return nest;
 }
-
-void gk::scheduleWithout(AxisSet axes, const Nest &nest, KernelPlan &plan, const Setting &setting,
-                         Schedules &schedules, function_ref<void()> otherwise) {
-  scheduleEither(
-      hasOnePoint(nest, axes, setting.sizes), plan, schedules,
-      [&] { scheduleNest(dropAxes(nest, axes, setting.sizes), plan, setting, schedules); },
-      otherwise);
-}

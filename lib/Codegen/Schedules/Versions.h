@@ -17,11 +17,6 @@ Extent hasOnePoint(const Nest &nest, AxisSet axes, SizeAnalysis &sizes);
 /// The nest for calls in which they do.
 Nest dropAxes(Nest nest, AxisSet axes, const SizeAnalysis &sizes);
 
-/// Schedules the nest without `axes` for when they have one point, and lets `otherwise` do the
-/// rest.
-void scheduleWithout(AxisSet axes, const Nest &nest, KernelPlan &plan, const Setting &setting,
-                     Schedules &schedules, llvm::function_ref<void()> otherwise);
-
 } // namespace gk
 
 #endif // GK_LIB_CODEGEN_SCHEDULES_VERSIONS_H

@@ -1,0 +1,174 @@
+// Chooses which factor of a matrix product is packed, and the sizes of its tiles.
+
+#include "MatMul.h"
+#include "Packing.h"
+#include "Versions.h"
+
+using namespace mlir;
+using namespace gk;
+
+namespace {
+/// The parts that the axes and factors of a nest play.
+struct Roles {
+  Node scalars, panel;
+  AxisId columnAxis;
+  /// Axes that only `scalars` tells apart, and that count as one. Outermost first.
+  SmallVector<AxisId> rowAxes;
+};
+} // namespace
+
+static Roles assignRoles(Nest &nest, NodeId scalars, NodeId panel) {
+  Roles roles{nest.nodes[scalars], nest.nodes[panel]};
+  AxisSet kept = nest.getKeptAxes(), rows = kept & roles.scalars.axes & ~roles.panel.axes;
+  roles.columnAxis = getInnermost(kept & roles.panel.axes & ~roles.scalars.axes);
+  AxisId axis = getInnermost(rows);
+  for (bool walksAsOne = true; walksAsOne; --axis) {
+    roles.rowAxes.insert(roles.rowAxes.begin(), axis);
+    if (axis == 0 || !(rows & axisBit(axis - 1)))
+      break;
+    nest.forEachIndex([&](Index &index) {
+      walksAsOne &= &index == &nest.nodes[scalars].index ||
+                    index.strides[axis - 1] == index.strides[axis] * nest.axes[axis].extent;
+    });
+  }
+  return roles;
+}
+
+static int64_t countLanes(const Roles &roles, const Machine &machine) {
+  return machine.vectorBits / 8 / getElementBytes(getAccumulatorType(roles.panel.element));
+}
+
+/// The share of the time that would go to useful multiplications.
+static double rate(const Roles &roles, const Nest &nest, const KernelPlan &plan,
+                   const Setting &setting) {
+  auto lanes = static_cast<double>(countLanes(roles, setting.machine));
+  double columns = std::max(setting.sizes.estimate(nest.axes[roles.columnAxis].extent), 1.0),
+         rows = 1;
+  for (AxisId axis : roles.rowAxes)
+    rows *= std::max(setting.sizes.estimate(nest.axes[axis].extent), 1.0);
+  double packingRows = isPackable(roles.panel, nest, plan)                ? 1
+                       : roles.panel.index.strides[roles.columnAxis] == 1 ? 8
+                                                                          : 16;
+  double turning =
+      roles.columnAxis == getInnermost(nest.getKeptAxes())
+          ? 0
+          : 16 / std::max(setting.sizes.estimate(nest.countPoints(nest.getReducedAxes())), 1.0);
+  double narrowness = 0.5 * lanes / std::min(columns, 4 * lanes);
+  return columns / (std::ceil(columns / lanes) * lanes) /
+         (1 + packingRows / std::min(rows, 192.0) + turning + narrowness);
+}
+
+/// Of the sizes from `most` down to `least`, the one that wastes the least of `extent`.
+static int64_t chooseTileSide(int64_t extent, int64_t least, int64_t most) {
+  int64_t count = std::max<int64_t>(extent, 1), best = std::min(most, count);
+  for (int64_t side = best; side >= least; --side)
+    if (static_cast<double>(roundUp(count, side)) <
+        0.96 * static_cast<double>(roundUp(count, best)))
+      best = side;
+  return best;
+}
+
+/// The heights of the tiles whose rows are `registers` long.
+static SmallVector<int64_t> chooseHeights(const Extent &rows, int64_t registers,
+                                          const Machine &machine) {
+  // Three quarters of the registers accumulate.
+  int64_t most =
+      std::min<int64_t>(machine.vectorRegisters * 3 / 4 / registers, MatMulSchedule::maxTileRows);
+  if (rows.isStatic())
+    return {chooseTileSide(rows.getConstant(), most * 2 / 3, most)};
+  SmallVector<int64_t> heights;
+  for (int64_t height = most; height > 1; height -= height > 4 ? 2 : 1)
+    heights.push_back(height);
+  return heights;
+}
+
+/// Makes a factor of f16 or bf16 read a copy in f32, since each element is used many times.
+static void widen(Node &factor, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
+  Type wide = getAccumulatorType(factor.element);
+  if (wide == factor.element)
+    return;
+  Extent size = plan.buffers[factor.buffer].size;
+  BufferId copy = plan.add({Buffer::Kind::Temporary, wide, size});
+  scheduleMap(makeCopy(plan, factor.buffer, copy), plan, setting, schedules);
+  factor.buffer = copy;
+  factor.element = wide;
+}
+
+static void addMatMul(Nest nest, Roles roles, KernelPlan &plan, const Setting &setting,
+                      Schedules &schedules) {
+  int64_t lanes = countLanes(roles, setting.machine);
+  int64_t width = std::min<int64_t>(lanes * setting.machine.vectorRegisters / 8, 128);
+  Extent columns = nest.axes[roles.columnAxis].extent;
+  if (columns.isStatic())
+    while (width > lanes && 4 * roundUp(columns.getConstant(), width) >
+                                5 * roundUp(columns.getConstant(), width / 2))
+      width /= 2;
+  bool isPacked = isPackable(roles.panel, nest, plan);
+  widen(roles.scalars, plan, setting, schedules);
+  if (isPacked)
+    setting.packer.pack(roles.panel, nest, roles.columnAxis, width, plan);
+  else
+    widen(roles.panel, plan, setting, schedules);
+
+  // From here on the nest is the epilogue, with one axis for all the rows.
+  nest.nodes[nest.find(Node::Kind::MatMul) - nest.nodes.data()].operands.clear();
+  MatMulSchedule::Product product{roles.scalars, roles.panel, roles.rowAxes.front(),
+                                  roles.columnAxis};
+  Extent rowCount = 1;
+  for (AxisId axis : roles.rowAxes) {
+    product.rowDigits.push_back(
+        {nest.axes[axis].extent, std::exchange(product.scalars.index.strides[axis], 0)});
+    rowCount *= nest.axes[axis].extent;
+  }
+  for (size_t merged = 1; merged < roles.rowAxes.size(); ++merged) {
+    nest.eraseAxis(product.rowAxis);
+    for (Node *factor : {&product.scalars, &product.panel})
+      factor->index.strides.erase(factor->index.strides.begin() + product.rowAxis);
+    product.columnAxis -= product.columnAxis > product.rowAxis ? 1 : 0;
+  }
+  nest.axes[product.rowAxis].extent = rowCount;
+  nest.update();
+
+  for (int64_t least = columns.isStatic() ? width : lanes; width >= least; width /= 2)
+    product.tiles.push_back({width, chooseHeights(rowCount, width / lanes, setting.machine)});
+  product.isPacked = isPacked;
+  schedules.push_back(
+      std::make_unique<MatMulSchedule>(std::move(nest), std::move(product), plan, setting));
+}
+
+void gk::scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
+  ArrayRef<NodeId> factors = nest.find(Node::Kind::MatMul)->operands;
+  Roles roles = assignRoles(nest, factors[0], factors[1]);
+  Roles swapped = assignRoles(nest, factors[1], factors[0]);
+  if (rate(swapped, nest, plan, setting) > rate(roles, nest, plan, setting))
+    std::swap(roles, swapped);
+  auto add = [&](const Roles &chosen) { addMatMul(nest, chosen, plan, setting, schedules); };
+  // Only the packed copy of a constant may be kept.
+  if (isPackable(roles.panel, nest, plan) || isPackable(swapped.panel, nest, plan))
+    return add(roles);
+
+  AxisSet kept = nest.getKeptAxes(), rows = kept & roles.scalars.axes & ~roles.panel.axes,
+          columns = kept & roles.panel.axes & ~roles.scalars.axes;
+  // Rows that nearly fill a register or two are cheaper to pack than all the columns to transpose.
+  auto addEither = [&] {
+    Extent swaps = 0, count = nest.countPoints(rows);
+    int64_t lanes = countLanes(roles, setting.machine);
+    if (!count.isStatic() && roles.panel.index.strides[roles.columnAxis] != 1)
+      for (int64_t full : {lanes, 2 * lanes})
+        swaps += setting.sizes.isWithin(count, full * 3 / 4 + 1, full);
+    scheduleEither(swaps, plan, schedules, [&] { add(swapped); }, [&] { add(roles); });
+  };
+  // A factor that turns out to be a vector leaves a reduction, which needs no packing.
+  auto addReductionOr = [&](AxisSet axes, function_ref<void()> otherwise) {
+    scheduleEither(
+        hasOnePoint(nest, axes, setting.sizes), plan, schedules,
+        [&] { scheduleReduction(dropAxes(nest, axes, setting.sizes), plan, setting, schedules); },
+        otherwise);
+  };
+  addReductionOr(columns, [&] {
+    if (nest.countPoints(rows) == nest.countPoints(columns))
+      add(roles);
+    else
+      addReductionOr(rows, addEither);
+  });
+}
