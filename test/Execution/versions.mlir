@@ -117,3 +117,18 @@ func.func @thin_transpose(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
   %y = gk.neg %turned : tensor<?x?xf32>
   return %y : tensor<?x?xf32>
 }
+
+// Equal rows give equal bits, in tiles of any height.
+// CALL: random in (1, 40); random in (40, 18); 11 -> 0 in (1, 18)
+// CALL: random in (1, 40); random in (40, 18); 9 -> 0 in (1, 18)
+func.func @rows_round_alike(%row: tensor<1x?xf32>, %b: tensor<?x?xf32>, %count: tensor<i64>)
+    -> tensor<1x?xf32> {
+  %rows = gk.read_size %count at 0 : tensor<i64>
+  %depth = gk.dim %row axis 1 : tensor<1x?xf32>
+  %a = gk.broadcast_to %row sizes(%rows, %depth) {gk.boundary} : tensor<1x?xf32> -> tensor<?x?xf32>
+  %y = gk.matmul %a, %b : tensor<?x?xf32>, tensor<?x?xf32> -> tensor<?x?xf32>
+  %most = gk.reduce max %y axes [0] : tensor<?x?xf32> -> tensor<1x?xf32>
+  %least = gk.reduce min %y axes [0] : tensor<?x?xf32> -> tensor<1x?xf32>
+  %spread = gk.sub %most, %least : tensor<1x?xf32>
+  return %spread : tensor<1x?xf32>
+}

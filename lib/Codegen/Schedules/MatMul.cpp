@@ -132,9 +132,10 @@ void MatMulSchedule::multiplyTile(Code &code, const Box &block, const Memory &pa
   int64_t linesPerRow = std::max<int64_t>(width / lineElements, 1);
   Int ahead = depth * width + firstRow / height % linesPerRow * lineElements;
 
-  // In a small tile, the steps take turns on several sums, so that none waits for the one before.
-  int64_t registers = height * width * bytes * 8 / code.machine.vectorBits;
-  int64_t turns = unrolled ? 1 : std::clamp<int64_t>(busyRegisters / registers, 1, 4);
+  // A lone row takes turns on several sums, so that no step waits for the one before. Other tiles
+  // must all add in one order, or a row's result would depend on its position.
+  int64_t registers = width * bytes * 8 / code.machine.vectorBits;
+  int64_t turns = height > 1 || unrolled ? 1 : std::min<int64_t>(busyRegisters / registers, 4);
   code.carried.assign(turns * height, code.getZeros(type, width));
   AxisId inner = getInnermost(reduced);
   auto step = [&](Point &point) {
@@ -204,7 +205,7 @@ void MatMulSchedule::multiply(Code &code, const Box &unit, const Tiles &tiles,
     Memory packed{code.getBuffer(product.panel.buffer), product.panel.element, product.panel.index};
     // A single row uses each element once, so it widens them in registers.
     code.unlessZero(
-        rows - 1,
+        code.evaluate(nest.axes[product.rowAxis].extent) - 1,
         [&] {
           multiplyRows(block,
                        copiesPanels ? pack(code, block, tiles.width, scratch.panels) : packed);
