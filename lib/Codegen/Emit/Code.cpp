@@ -60,6 +60,18 @@ Int larger(const Int &a, const Int &b) {
                                       : Int::apply<LLVM::SMaxOp>(a, b);
 }
 
+Int countFitting(const Int &room, const Int &size, int64_t most) {
+  if (room.is(1) || (room.isStatic() && size.isStatic()))
+    return std::clamp<int64_t>(room.constant / std::max<int64_t>(size.constant, 1), 1, most);
+  Code &code = room.code ? *room.code : *size.code;
+  auto countZeros = [&](const Int &number) {
+    return Int(code, code.emit<LLVM::CountLeadingZerosOp>(code.i64, code.get(number), false));
+  };
+  Int sizeZeros = countZeros(size - 1), roomZeros = countZeros(room);
+  Int shift = smaller(larger(sizeZeros - roomZeros - 1, 0), llvm::Log2_64(most));
+  return Int::apply<LLVM::ShlOp>(1, shift);
+}
+
 Code::Code(LLVM::LLVMFuncOp function, const Setting &setting)
     : builder(function.getContext()), loc(builder.getUnknownLoc()), machine(setting.machine),
       options(setting.options), sizes(setting.sizes), math(builder, loc, machine),

@@ -78,8 +78,8 @@ Tiling &Tiling::cut(ArrayRef<int64_t> blockSizes) {
 
 Tiling &Tiling::fill(AxisSet set, Int budget) {
   for (SmallVector<AxisId> axes = listAxes(set); AxisId axis : llvm::reverse(axes)) {
-    cut(axis, larger(budget, 1));
-    budget = budget / larger(whole[axis].count, 1);
+    cut(axis, budget);
+    budget = countFitting(budget, whole[axis].count);
   }
   return *this;
 }

@@ -43,7 +43,7 @@ public:
   Tiling &cut(AxisId axis, const Int &size, int64_t most = Interval::unbounded);
   /// Cuts the axes whose size is not 0.
   Tiling &cut(llvm::ArrayRef<int64_t> blockSizes);
-  /// Makes blocks of about `budget` points of `set`, filled from the innermost axis outwards.
+  /// Makes blocks of about `budget` points of `set`, at least 1, from the innermost axis outwards.
   Tiling &fill(AxisSet set, Int budget);
 
   Int countBlocks() const;

@@ -80,7 +80,7 @@ public:
     return Tiling(getWholeBox(code, nest))
         .cut(inner, chooseLength(code, inner), along)
         .cut(cross, chooseLength(code, cross), across)
-        .fill(getOuterAxes(), side * side / points);
+        .fill(getOuterAxes(), countFitting(side * side, points));
   }
 
 private:

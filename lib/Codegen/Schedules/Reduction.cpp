@@ -56,12 +56,12 @@ int64_t ReductionSchedule::countBytesPerPoint() const {
 
 Tiling ReductionSchedule::divide(Code &code) const {
   Tiling units(getWholeBox(code, nest));
-  Int length = larger(code.evaluate(nest.countPoints(nest.getReducedAxes())), 1);
-  Int fitting = batchBytes / countBytesPerPoint() / length;
+  Int length = code.evaluate(nest.countPoints(nest.getReducedAxes()));
+  int64_t room = batchBytes / countBytesPerPoint();
   Int batch = maxColumns;
   if (form == Form::Rows) {
     // With one sweep nothing needs to stay in cache, and only evenness limits the batch.
-    batch = larger(smaller(sweeps.size() == 1 ? 8 * fitting : fitting, maxRows), 1);
+    batch = countFitting(sweeps.size() == 1 ? 8 * room : room, length, maxRows);
     if (batch.isStatic())
       batch = static_cast<int64_t>(std::bit_floor<uint64_t>(batch.getConstant()));
     if (!(nest.getReducedAxes() & (axisBit(batchAxis) - 1)) || sweeps.size() > 1)
@@ -71,14 +71,15 @@ Tiling ReductionSchedule::divide(Code &code) const {
                 batch = larger(smaller(code.evaluate(nest.axes[batchAxis].extent) / 8, maxRows), 1),
                 maxRows);
   } else {
-    if (sweeps.size() > 1)
+    if (Int fitting = countFitting(room, length); sweeps.size() > 1)
       batch = fitting.isStatic()
                   ? std::clamp(fitting.getConstant() / 128 * 128, int64_t(128), maxColumns)
                   : 128;
     units.cut(batchAxis, batch);
   }
   Int points = length * smaller(batch, larger(code.evaluate(nest.axes[batchAxis].extent), 1));
-  return units.fill(nest.getKeptAxes() & ~axisBit(batchAxis), chunks.empty() ? 2048 / points : 1);
+  return units.fill(nest.getKeptAxes() & ~axisBit(batchAxis),
+                    chunks.empty() ? countFitting(2048, points) : 1);
 }
 
 bool ReductionSchedule::hasOpenRows() const {

@@ -17,8 +17,8 @@ public:
     Tiling units(getWholeBox(code, nest));
     if (!nest.axes.back().isReduced)
       return units.fill(nest.getKeptAxes(), 2 * widths.wide);
-    Int length = larger(code.evaluate(nest.countPoints(nest.getReducedAxes())), 1);
-    return units.fill(nest.getKeptAxes(), 4096 / length);
+    Int length = code.evaluate(nest.countPoints(nest.getReducedAxes()));
+    return units.fill(nest.getKeptAxes(), countFitting(4096, length));
   }
 
 private:

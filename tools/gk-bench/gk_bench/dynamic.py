@@ -30,11 +30,18 @@ KERNELS = {
     "transpose": (["RC"], "CR", "%y = gk.transpose %x0 permutation [1, 0] : !RC -> !CR"),
     "matmul": (["RC", "CR"], "RR", "%y = gk.matmul %x0, %x1 : !RC, !CR -> !RR"),
     "dense": (["RC", "CC"], "RC", "%y = gk.matmul %x0, %x1 : !RC, !CC -> !RC"),
+    "linear": (
+        ["RC", "CC"],
+        "RC",
+        "%t = gk.transpose %x1 permutation [1, 0] : !CC -> !CC\n"
+        "%y = gk.matmul %x0, %t : !RC, !CC -> !RC",
+    ),
 }
 ELEMENTS = ["f32", "f16"]
 # Short and ragged rows that stay in the caches leave the least to hide a loop's overhead. With
-# few rows, static code can choose another schedule.
-SHAPES = ["256x128", "256x130", "128x250", "2048x128", "512x768", "128x4096", "8x4096", "1x768"]
+# few rows, static code can choose another schedule, and the cost of a call shows.
+SHAPES = ["256x128", "256x130", "128x250", "2048x128", "512x768", "128x4096"]
+SHAPES += ["8x4096", "3x250", "1x768", "1x128"]
 
 
 @dataclass
