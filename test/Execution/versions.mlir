@@ -17,12 +17,29 @@
 // CALL: small in (9, 40); small in (40, 33)
 // CALL: small in (11, 40); small in (40, 65)
 // CALL: small in (200, 5); small in (5, 24)
+// CALL: small in (2, 17); small in (17, 127)
+// CALL: small in (2, 17); small in (17, 128)
+// CALL: small in (7, 3); small in (3, 257)
+// CALL: small in (32, 40); small in (40, 4111)
+// CALL: small in (33, 40); small in (40, 130)
+// CALL: small in (2, 16384); small in (16384, 129)
+// CALL: small in (2, 16385); small in (16385, 129)
 // CALL: [] in (1, 0); [] in (0, 3) -> 0 in (1, 3)
 // CALL: [] in (0, 2); 1 in (2, 1) -> [] in (0, 1)
 // CHECK: @product_run{{.*}}schedule = "matmul, column, split, row"
 func.func @product(%a: tensor<?x?xf32>, %b: tensor<?x?xf32>) -> tensor<?x?xf32> {
   %y = gk.matmul %a, %b : tensor<?x?xf32>, tensor<?x?xf32> -> tensor<?x?xf32>
   return %y : tensor<?x?xf32>
+}
+
+// Few rows read their panels unpacked. The last unit is thinner than a panel.
+// CALL: small in (2, 5, 37); small in (2, 37, 775); small in (2, 775, 5)
+func.func @unpacked_halves(%a: tensor<2x5x37xf16>, %b: tensor<2x37x775xf16>,
+                           %c: tensor<2x775x5xf32>) -> tensor<2x5x775xf32> {
+  %product = gk.matmul %a, %b : tensor<2x5x37xf16>, tensor<2x37x775xf16> -> tensor<2x5x775xf32>
+  %turned = gk.transpose %c permutation [0, 2, 1] : tensor<2x775x5xf32> -> tensor<2x5x775xf32>
+  %y = gk.add %product, %turned : tensor<2x5x775xf32>
+  return %y : tensor<2x5x775xf32>
 }
 
 // CALL: small in (1, 40); small in (20, 40)

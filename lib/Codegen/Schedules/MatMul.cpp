@@ -9,6 +9,8 @@ using namespace gk;
 
 /// A block of a panel, and the rows that meet it, share the second-level cache.
 constexpr int64_t panelBytes = 96 << 10, rowBlockBytes = 384 << 10;
+/// Memory is slow to give a panel a line of each row, so an unpacked block is wide and shallow.
+constexpr int64_t unpackedRowBytes = 4096, unpackedDepth = 16;
 /// The accumulators that it takes to keep the multipliers busy.
 constexpr int64_t busyRegisters = 8;
 
@@ -16,8 +18,12 @@ MatMulSchedule::MatMulSchedule(Nest epilogue, Product product, const KernelPlan 
                                const Setting &setting)
     : Schedule("matmul", std::move(epilogue), plan, setting), product(std::move(product)),
       type(this->product.scalars.element), bytes(getElementBytes(type)),
-      copiesPanels(!this->product.isPacked || this->product.panel.element != type),
+      copiesPanels(this->product.panels == Panels::Copied ||
+                   (this->product.panels == Panels::Packed && this->product.panel.element != type)),
       blockColumns(this->product.tiles.front().width) {
+  // One more line keeps the rows of the sums in different sets of the cache.
+  if (this->product.panels == Panels::Unpacked)
+    blockColumns = (unpackedRowBytes + cacheLine) / bytes;
   pointCycles = 0.5 / static_cast<double>(widths.native);
 }
 
@@ -26,17 +32,24 @@ Tiling MatMulSchedule::divide(Code &code) const {
   double depth = code.sizes.estimate(nest.countPoints(nest.getReducedAxes()));
   // A panel that is packed here should serve as many rows as can be.
   int64_t most = 192;
-  if (!copiesPanels)
+  if (product.panels == Panels::Unpacked)
+    most = fewRows;
+  else if (!copiesPanels)
     most = static_cast<int64_t>(std::clamp(
         rowBlockBytes / (std::max(depth, 1.0) * static_cast<double>(bytes)), 64.0, 192.0));
   int64_t height = product.tiles.front().heights.front();
   most = roundUp(most, height);
   Int rows = whole[product.rowAxis].count;
   Int even = divideUp(divideUp(rows, larger(divideUp(rows, most), 1)), height) * height;
+  Int columns = blockColumns;
+  // Threads get four units to share, unless that makes the rows too short for memory.
+  if (int64_t width = product.tiles.front().width; product.panels == Panels::Unpacked)
+    columns = smaller(larger(divideUp(whole[product.columnAxis].count, 4 * width) * width, 256),
+                      unpackedRowBytes / bytes);
   return Tiling(whole)
       .fill(nest.getKeptAxes(), 1)
       .cut(product.rowAxis, larger(even, 1), most)
-      .cut(product.columnAxis, blockColumns);
+      .cut(product.columnAxis, columns, blockColumns);
 }
 
 Int MatMulSchedule::getRowOffset(Code &code, Int row) const {
@@ -65,7 +78,7 @@ Memory MatMulSchedule::pack(Code &code, const Box &block, int64_t width, Value r
   HeldNodes none;
   Point corner(code, nest, plan, block, none);
   Memory source = corner.getMemory(product.panel.buffer, product.panel.index);
-  if (product.isPacked) {
+  if (product.panels == Panels::Packed) {
     Value start = corner.getAddress(source);
     source.index.strides[columns] = 1;
     source = Memory::forBox(code, start, source.element, source.index, block);
@@ -138,12 +151,13 @@ void MatMulSchedule::multiplyTile(Code &code, const Box &block, const Memory &pa
   int64_t turns = height > 1 || unrolled ? 1 : std::min<int64_t>(busyRegisters / registers, 4);
   code.carried.assign(turns * height, code.getZeros(type, width));
   AxisId inner = getInnermost(reduced);
+  Int stride = code.evaluate(panel.index.strides[inner]);
   auto step = [&](Point &point) {
     for (int64_t turn : llvm::seq(point.lanes.countPoints())) {
-      Value address = code.advance(point.getAddress(panel), panel.element, turn * width);
+      Value address = code.advance(point.getAddress(panel), panel.element, turn * stride);
       Value factors = code.math.convert(loadRun(code, address, panel.element, width, width),
                                         panel.element, type);
-      if (panel.base == code.getBuffer(product.panel.buffer))
+      if (product.panels == Panels::Packed && panel.base == code.getBuffer(product.panel.buffer))
         code.prefetch(code.advance(address, panel.element, ahead), /*forWriting=*/false, 2);
       Int offset = point.evaluate(alongRow) + turn * code.evaluate(alongRow.strides[inner]);
       for (auto [row, sum] : llvm::zip_first(rows, llvm::drop_begin(code.carried, turn * height))) {
@@ -173,44 +187,79 @@ SmallVector<int64_t> MatMulSchedule::chooseDepths() const {
                       std::min<int64_t>(panelBytes / bytes / blockColumns, 512));
 }
 
+void MatMulSchedule::clearSums(Code &code, const Box &unit, const Tiles &tiles, Value sums) const {
+  int64_t tallest = tiles.heights.front();
+  code.loop(divideUp(unit[product.rowAxis].count, tallest) * tallest, 1, [&](const Int &row) {
+    code.store(code.getZeros(type, tiles.width), code.advance(sums, type, row * blockColumns));
+  });
+}
+
+void MatMulSchedule::forEachTile(Code &code, const Int &rows, const Tiles &tiles,
+                                 function_ref<void(const Tile &)> body) {
+  Int done = 0;
+  for (auto [number, height] : llvm::enumerate(tiles.heights)) {
+    Int end = rows;
+    if (number + 1 < tiles.heights.size()) {
+      // As many tiles as the idle rows allow are left to the next height.
+      Int left = larger(rows - done, 0), count = divideUp(left, height);
+      Int shorter = (count * height - left) / (height - tiles.heights[number + 1]);
+      end = done + (count - shorter) * height;
+    }
+    done = code.loop(done, end, height, [&](const Int &row) { body({row, height, tiles.width}); });
+  }
+}
+
 void MatMulSchedule::multiply(Code &code, const Box &unit, const Tiles &tiles,
                               const Scratch &scratch) const {
-  Int rows = unit[product.rowAxis].count;
   Tiling blocks = Tiling(unit).cut(chooseDepths());
   bool isOnlyBlock = blocks.countBlocks().is(1);
-  if (int64_t tallest = tiles.heights.front(); !isOnlyBlock)
-    code.loop(divideUp(rows, tallest) * tallest, 1, [&](const Int &row) {
-      code.store(code.getZeros(type, tiles.width),
-                 code.advance(scratch.sums, type, row * blockColumns));
-    });
-
-  auto multiplyRows = [&](const Box &block, const Memory &panel) {
-    Int done = 0;
-    for (auto [number, height] : llvm::enumerate(tiles.heights)) {
-      Int end = rows;
-      if (number + 1 < tiles.heights.size()) {
-        // As many tiles as the idle rows allow are left to the next height.
-        Int left = larger(rows - done, 0), count = divideUp(left, height);
-        Int shorter = (count * height - left) / (height - tiles.heights[number + 1]);
-        end = done + (count - shorter) * height;
-      }
-      done = code.loop(done, end, height, [&](const Int &row) {
-        multiplyTile(code, block, panel, {row, height, tiles.width}, scratch.sums, isOnlyBlock);
-      });
-    }
-  };
+  if (!isOnlyBlock)
+    clearSums(code, unit, tiles, scratch.sums);
   blocks.forEachBlock(code, [&](const Box &block) {
-    if (!product.isPacked)
-      return multiplyRows(block, pack(code, block, tiles.width, scratch.panels));
-    Memory packed{code.getBuffer(product.panel.buffer), product.panel.element, product.panel.index};
-    // A single row uses each element once, so it widens them in registers.
+    Memory source{code.getBuffer(product.panel.buffer), product.panel.element, product.panel.index};
+    // A single row uses each element of a constant once, so it widens them in registers.
     code.unlessZero(
-        code.evaluate(nest.axes[product.rowAxis].extent) - 1,
+        product.panels == Panels::Packed ? code.evaluate(nest.axes[product.rowAxis].extent) - 1 : 1,
         [&] {
-          multiplyRows(block,
-                       copiesPanels ? pack(code, block, tiles.width, scratch.panels) : packed);
+          Memory panel = copiesPanels ? pack(code, block, tiles.width, scratch.panels) : source;
+          forEachTile(code, unit[product.rowAxis].count, tiles, [&](const Tile &tile) {
+            multiplyTile(code, block, panel, tile, scratch.sums, isOnlyBlock);
+          });
         },
-        [&] { multiplyTile(code, block, packed, {0, 1, tiles.width}, scratch.sums, isOnlyBlock); });
+        [&] { multiplyTile(code, block, source, {0, 1, tiles.width}, scratch.sums, isOnlyBlock); });
+  });
+}
+
+void MatMulSchedule::multiplyUnpacked(Code &code, const Box &unit, Value sums) const {
+  const Tiles &tiles = product.tiles.front();
+  const Interval &columns = unit[product.columnAxis];
+  auto forEachPanel = [&](function_ref<void(const Int &, Value)> body) {
+    code.loop(columns.count, tiles.width,
+              [&](const Int &column) { body(column, code.advance(sums, type, column)); });
+  };
+  Tiling blocks = Tiling(unit).cut(chooseBlocks(nest, nest.getReducedAxes(), unpackedDepth));
+  bool isOnlyBlock = blocks.countBlocks().is(1);
+  if (!isOnlyBlock)
+    forEachPanel([&](const Int &, Value place) { clearSums(code, unit, tiles, place); });
+  Memory source{code.getBuffer(product.panel.buffer), product.panel.element, product.panel.index};
+  blocks.forEachBlock(code, [&](Box block) {
+    forEachTile(code, unit[product.rowAxis].count, tiles, [&](const Tile &tile) {
+      forEachPanel([&](const Int &column, Value place) {
+        // The last panel reaches back, so that it ends with the matrix.
+        block[product.columnAxis] = {columns.begin + smaller(column, columns.count - tiles.width),
+                                     tiles.width};
+        multiplyTile(code, block, source, tile, place, isOnlyBlock);
+      });
+    });
+  });
+  // Its sums then move to the columns that they belong to.
+  Int left = columns.getRemainder(tiles.width) == 0 ? 0 : columns.count % tiles.width;
+  code.unlessZero(left, [&] {
+    code.loop(unit[product.rowAxis].count, 1, [&](const Int &row) {
+      Value place = code.advance(sums, type, row * blockColumns + columns.count - left);
+      Value start = code.advance(place, type, tiles.width - left);
+      code.store(loadRun(code, start, type, tiles.width, tiles.width), place);
+    });
   });
 }
 
@@ -232,7 +281,10 @@ void MatMulSchedule::emitUnit(Code &code, const Box &unit) const {
     depth *= std::max<int64_t>(size, 1);
   Value sums = code.allocate(type, (unit[product.rowAxis].most + maxTileRows) * width);
   Value panels = copiesPanels ? code.allocate(type, depth * width) : nullptr;
-  multiply(code, unit, product.tiles, {sums, panels});
+  if (product.panels == Panels::Unpacked)
+    multiplyUnpacked(code, unit, sums);
+  else
+    multiply(code, unit, product.tiles, {sums, panels});
 
   Index index = Index::zero(unit.size());
   index.strides[product.rowAxis] = width;
@@ -245,5 +297,8 @@ void MatMulSchedule::emitUnit(Code &code, const Box &unit) const {
     std::swap(along, across);
   VectorLoop loop =
       walk(along, along == product.columnAxis ? std::min(widths.wide, width) : widths.wide);
-  emitTile(code, nest, plan, unit, held, loop, across);
+  // Its stages must fit on the stack.
+  Tiling(unit).cut(product.columnAxis, maxPanelWidth).forEachBlock(code, [&](const Box &slice) {
+    emitTile(code, nest, plan, slice, held, loop, across);
+  });
 }

@@ -1,6 +1,6 @@
-// Matrix products and convolutions. One factor is packed into panels a few vectors wide. The other
-// is read where it lies, one element at a time, through any views: a convolution's windows are
-// never copied. A unit multiplies a block of rows by a panel, and then runs the epilogue on it.
+// Matrix products and convolutions. One factor is cut into panels a few vectors wide. The other is
+// read where it lies, one element at a time, through any views: a convolution's windows are never
+// copied. A unit multiplies a block of rows by its panels, and then runs the epilogue on it.
 
 #ifndef GK_LIB_CODEGEN_SCHEDULES_MATMUL_H
 #define GK_LIB_CODEGEN_SCHEDULES_MATMUL_H
@@ -25,6 +25,15 @@ class MatMulSchedule : public Schedule {
 public:
   /// More would run out of pointers.
   static constexpr int64_t maxTileRows = 8;
+  static constexpr int64_t maxPanelWidth = 128;
+  /// So few rows do not repay the packing of a panel.
+  static constexpr int64_t fewRows = 32;
+
+  enum class Panels : uint8_t {
+    Copied,   ///< Each unit packs its own.
+    Packed,   ///< They are a constant, which was packed at compile time.
+    Unpacked, ///< They are read where they lie. The matrix is at least one panel wide.
+  };
 
   struct Product {
     Node scalars, panel;
@@ -32,8 +41,7 @@ public:
     llvm::SmallVector<RowDigit> rowDigits;
     /// Widest first. For an unknown count of columns, the last panel is as narrow as it can be.
     llvm::SmallVector<Tiles, 1> tiles;
-    /// Whether the panels are a constant, which was packed at compile time.
-    bool isPacked;
+    Panels panels;
   };
 
   MatMulSchedule(Nest epilogue, Product product, const KernelPlan &plan, const Setting &setting);
@@ -54,6 +62,10 @@ private:
   void multiply(Code &code, const Box &unit, llvm::ArrayRef<Tiles> choices,
                 const Scratch &scratch) const;
   void multiply(Code &code, const Box &unit, const Tiles &tiles, const Scratch &scratch) const;
+  void multiplyUnpacked(Code &code, const Box &unit, mlir::Value sums) const;
+  static void forEachTile(Code &code, const Int &rows, const Tiles &tiles,
+                          llvm::function_ref<void(const Tile &)> body);
+  void clearSums(Code &code, const Box &unit, const Tiles &tiles, mlir::Value sums) const;
   Memory pack(Code &code, const Box &block, int64_t width, mlir::Value room) const;
   void multiplyTile(Code &code, const Box &block, const Memory &panel, const Tile &tile,
                     mlir::Value sums, bool isOnlyBlock) const;

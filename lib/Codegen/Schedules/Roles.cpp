@@ -7,6 +7,8 @@
 using namespace mlir;
 using namespace gk;
 
+using Panels = MatMulSchedule::Panels;
+
 namespace {
 /// The parts that the axes and factors of a nest play.
 struct Roles {
@@ -38,6 +40,22 @@ static int64_t countLanes(const Roles &roles, const Machine &machine) {
   return machine.vectorBits / 8 / getElementBytes(getAccumulatorType(roles.panel.element));
 }
 
+/// 1 if the product gains by reading its panels where they lie, and otherwise 0.
+static Extent skipsPacking(const Roles &roles, const Nest &nest, const KernelPlan &plan,
+                           const Setting &setting) {
+  Extent rows = 1, columns = nest.axes[roles.columnAxis].extent;
+  for (AxisId axis : roles.rowAxes)
+    rows *= nest.axes[axis].extent;
+  if (isPackable(roles.panel, nest, plan) || roles.panel.index.strides[roles.columnAxis] != 1 ||
+      !std::has_single_bit(nest.getReducedAxes()) || rows == columns)
+    return 0;
+  // Its blocks are shallow, and a long sum of them would lose precision.
+  constexpr int64_t maxDepth = 1 << 14;
+  return setting.sizes.isWithin(nest.countPoints(nest.getReducedAxes()), 1, maxDepth) *
+         setting.sizes.isWithin(rows, 1, MatMulSchedule::fewRows) *
+         setting.sizes.isWithin(columns, MatMulSchedule::maxPanelWidth);
+}
+
 /// The share of the time that would go to useful multiplications.
 static double rate(const Roles &roles, const Nest &nest, const KernelPlan &plan,
                    const Setting &setting) {
@@ -46,9 +64,9 @@ static double rate(const Roles &roles, const Nest &nest, const KernelPlan &plan,
          rows = 1;
   for (AxisId axis : roles.rowAxes)
     rows *= std::max(setting.sizes.estimate(nest.axes[axis].extent), 1.0);
-  double packingRows = isPackable(roles.panel, nest, plan)                ? 1
-                       : roles.panel.index.strides[roles.columnAxis] == 1 ? 8
-                                                                          : 16;
+  bool isReady =
+      isPackable(roles.panel, nest, plan) || skipsPacking(roles, nest, plan, setting) == 1;
+  double packingRows = isReady ? 1 : roles.panel.index.strides[roles.columnAxis] == 1 ? 8 : 16;
   double turning =
       roles.columnAxis == getInnermost(nest.getKeptAxes())
           ? 0
@@ -94,20 +112,20 @@ static void widen(Node &factor, KernelPlan &plan, const Setting &setting, Schedu
   factor.element = wide;
 }
 
-static void addMatMul(Nest nest, Roles roles, KernelPlan &plan, const Setting &setting,
-                      Schedules &schedules) {
+static void addMatMul(Nest nest, Roles roles, Panels panels, KernelPlan &plan,
+                      const Setting &setting, Schedules &schedules) {
   int64_t lanes = countLanes(roles, setting.machine);
-  int64_t width = std::min<int64_t>(lanes * setting.machine.vectorRegisters / 8, 128);
+  int64_t width =
+      std::min<int64_t>(lanes * setting.machine.vectorRegisters / 8, MatMulSchedule::maxPanelWidth);
   Extent columns = nest.axes[roles.columnAxis].extent;
   if (columns.isStatic())
     while (width > lanes && 4 * roundUp(columns.getConstant(), width) >
                                 5 * roundUp(columns.getConstant(), width / 2))
       width /= 2;
-  bool isPacked = isPackable(roles.panel, nest, plan);
   widen(roles.scalars, plan, setting, schedules);
-  if (isPacked)
+  if (panels == Panels::Packed)
     setting.packer.pack(roles.panel, nest, roles.columnAxis, width, plan);
-  else
+  else if (panels == Panels::Copied)
     widen(roles.panel, plan, setting, schedules);
 
   // From here on the nest is the epilogue, with one axis for all the rows.
@@ -129,9 +147,10 @@ static void addMatMul(Nest nest, Roles roles, KernelPlan &plan, const Setting &s
   nest.axes[product.rowAxis].extent = rowCount;
   nest.update();
 
-  for (int64_t least = columns.isStatic() ? width : lanes; width >= least; width /= 2)
+  bool narrows = !columns.isStatic() && panels != Panels::Unpacked;
+  for (int64_t least = narrows ? lanes : width; width >= least; width /= 2)
     product.tiles.push_back({width, chooseHeights(rowCount, width / lanes, setting.machine)});
-  product.isPacked = isPacked;
+  product.panels = panels;
   schedules.push_back(
       std::make_unique<MatMulSchedule>(std::move(nest), std::move(product), plan, setting));
 }
@@ -142,7 +161,15 @@ void gk::scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Sch
   Roles swapped = assignRoles(nest, factors[1], factors[0]);
   if (rate(swapped, nest, plan, setting) > rate(roles, nest, plan, setting))
     std::swap(roles, swapped);
-  auto add = [&](const Roles &chosen) { addMatMul(nest, chosen, plan, setting, schedules); };
+  auto add = [&](const Roles &chosen) {
+    auto addWith = [&](Panels panels) {
+      addMatMul(nest, chosen, panels, plan, setting, schedules);
+    };
+    scheduleEither(
+        skipsPacking(chosen, nest, plan, setting), plan, schedules,
+        [&] { addWith(Panels::Unpacked); },
+        [&] { addWith(isPackable(chosen.panel, nest, plan) ? Panels::Packed : Panels::Copied); });
+  };
   // Only the packed copy of a constant may be kept.
   if (isPackable(roles.panel, nest, plan) || isPackable(swapped.panel, nest, plan))
     return add(roles);
