@@ -83,11 +83,23 @@ func.func @packed_halves(%x: tensor<?x11xf16>) -> tensor<?x3xf32> {
 // CALL: small in (129, 15360)
 // CALL: small in (128, 15361)
 // CALL: [] in (0, 9) -> 0 in (1, 9)
-// CHECK: @columns_run{{.*}}schedule = "column, split"
+// CHECK: @columns_run{{.*}}schedule = "column, map, split"
 func.func @columns(%x: tensor<?x?xf16>) -> tensor<1x?xf16> {
   %sum = gk.reduce sum %x axes [0] : tensor<?x?xf16> -> tensor<1x?xf16>
   %y = gk.abs %sum : tensor<1x?xf16>
   return %y : tensor<1x?xf16>
+}
+
+// CALL: small in (1, 70)
+// CALL: small in (2, 70)
+func.func @columns_of_one(%x: tensor<?x?xi32>) -> (tensor<?x?xi32>, tensor<1x?xi32>) {
+  %rows = gk.dim %x axis 0 : tensor<?x?xi32>
+  %length = gk.dim %x axis 1 : tensor<?x?xi32>
+  %most = gk.reduce max %x axes [0] : tensor<?x?xi32> -> tensor<1x?xi32>
+  %wide = gk.broadcast_to %most sizes(%rows, %length) : tensor<1x?xi32> -> tensor<?x?xi32>
+  %y = gk.add %x, %wide : tensor<?x?xi32>
+  %sum = gk.reduce sum %y axes [0] : tensor<?x?xi32> -> tensor<1x?xi32>
+  return %y, %sum : tensor<?x?xi32>, tensor<1x?xi32>
 }
 
 // CALL: small in (1, 32767)

@@ -159,15 +159,16 @@ std::tuple<Value, Int, Int> EntryCode::test(const SizeCheck &check) {
   case SizeCheck::Kind::Countable:
     break;
   }
-  // A double cannot wrap. An empty axis counts as 1, since strides must not overflow either.
+  // The count must not wrap. An empty axis counts as 1, since strides must not overflow either.
   constexpr int64_t limit = int64_t(1) << 56;
-  auto toDouble = [&](const Int &size) -> Value {
-    return emit<LLVM::SIToFPOp>(builder.getF64Type(), get(size));
-  };
-  Value product = toDouble(1);
-  for (const Int &size : all)
-    product = emit<LLVM::FMulOp>(product, toDouble(larger(size, 1)));
-  Int count(*this, emit<LLVM::FPToSIOp>(i64, emit<LLVM::MinNumOp>(product, toDouble(limit * 64))));
+  auto type = LLVM::LLVMStructType::getLiteral(builder.getContext(), {i64, builder.getI1Type()});
+  Int count = larger(first, 1);
+  for (const Int &size : llvm::drop_begin(all)) {
+    Value before = get(count), factor = get(larger(size, 1));
+    Value product = emit<LLVM::SMulWithOverflowOp>(type, before, factor);
+    Int wrapped(*this, emit<LLVM::ExtractValueOp>(product, 0));
+    count = select(emit<LLVM::ExtractValueOp>(product, 1), limit * 64, wrapped);
+  }
   return {compare(Predicate::sle, count, limit), count, limit};
 }
 

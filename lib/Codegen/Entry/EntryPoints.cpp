@@ -64,6 +64,9 @@ private:
   Int hasResults(const KernelPlan &plan);
   void fillClosure(const Launch &launch, const Task &task);
   void call(const Launch &launch, const Schedule &schedule);
+  /// For schedules whose paths agree up to `depth`.
+  void callVersions(const Launch &launch, ArrayRef<std::unique_ptr<Schedule>> schedules,
+                    size_t depth);
   Attribute describe(const Launch &launch);
 
   const Setting &setting;
@@ -157,12 +160,35 @@ void RunCode::call(const Launch &launch, const Schedule &schedule) {
       [&] { inBranch([&] { share(threads); }); });
 }
 
+void RunCode::callVersions(const Launch &launch, ArrayRef<std::unique_ptr<Schedule>> schedules,
+                           size_t depth) {
+  auto takeSide = [&](const Branch &branch) {
+    auto side = schedules.take_while([&](const std::unique_ptr<Schedule> &schedule) {
+      return schedule->path.size() > depth && schedule->path[depth] == branch;
+    });
+    schedules = schedules.drop_front(side.size());
+    return [this, &launch, side, depth] { callVersions(launch, side, depth + 1); };
+  };
+  inBranch([&] {
+    while (!schedules.empty()) {
+      if (schedules.front()->path.size() == depth) {
+        call(launch, *schedules.consume_front());
+        continue;
+      }
+      const Extent &condition = schedules.front()->path[depth].condition;
+      auto otherwise = takeSide({condition, false});
+      auto then = takeSide({condition, true});
+      unlessZero(evaluate(condition), then, otherwise);
+    }
+  });
+}
+
 Attribute RunCode::describe(const Launch &launch) {
   llvm::SmallSetVector<StringRef, 2> names;
   int64_t lanes = 0;
   for (const std::unique_ptr<Schedule> &schedule : launch.schedules) {
     names.insert(schedule->name);
-    if (schedule->condition.getConstant() != 0)
+    if (llvm::none_of(schedule->path, [](const Branch &branch) { return branch.holds; }))
       lanes = schedule->widths.native;
   }
   NamedAttrList entry;
@@ -190,9 +216,7 @@ SmallVector<Attribute> RunCode::emitLaunches() {
     if (launch.schedules.empty())
       continue;
     callHook();
-    for (const std::unique_ptr<Schedule> &schedule : launch.schedules)
-      unlessZero(evaluate(schedule->condition) * hasResults(launch.plan),
-                 [&] { inBranch([&] { call(launch, *schedule); }); });
+    unlessZero(hasResults(launch.plan), [&] { callVersions(launch, launch.schedules, 0); });
     descriptions.push_back(describe(launch));
   }
   callHook();

@@ -15,6 +15,14 @@ struct Widths {
   bool hasShortBody;
 };
 
+/// One side of a choice between versions.
+struct Branch {
+  Extent condition; ///< 0 or 1.
+  bool holds;
+
+  bool operator==(const Branch &) const = default;
+};
+
 class Schedule {
 public:
   Schedule(llvm::StringRef name, Nest nest, const KernelPlan &plan, const Setting &setting);
@@ -27,8 +35,8 @@ public:
   llvm::StringRef name;
   const Nest nest;
   const KernelPlan &plan;
-  /// It runs unless this is 0.
-  Extent condition = 1;
+  /// The branches that lead to it, outermost first.
+  llvm::SmallVector<Branch, 0> path;
   Widths widths;
   /// What each point costs. An axis that counts chunks is the first, and adds no points.
   double pointCycles;

@@ -1,5 +1,5 @@
-// Splits a reduction with few results into fixed chunks and a combining step, so that threads can
-// share it. The chunks depend on the shape alone.
+// The versions of a reduction. One with few results is split into fixed chunks and a combining
+// step, so that threads can share it. The chunks depend on the shape alone.
 
 #include "Reduction.h"
 #include "Versions.h"
@@ -116,16 +116,38 @@ static void split(Nest nest, KernelPlan &plan, const Setting &setting, Schedules
   }
 }
 
+/// The nest for calls in which each reduction has one term.
+static Nest dropReductions(Nest nest, const SizeAnalysis &sizes) {
+  auto skip = [&](NodeId &id) {
+    if (nest.nodes[id].kind == Node::Kind::Reduce)
+      id = nest.nodes[id].operands.front();
+  };
+  for (Node &node : nest.nodes)
+    llvm::for_each(node.operands, skip);
+  for (Store &store : nest.stores)
+    skip(store.value);
+  return dropAxes(nest, nest.getReducedAxes(), sizes);
+}
+
 void gk::scheduleReduction(Nest nest, KernelPlan &plan, const Setting &setting,
                            Schedules &schedules) {
   size_t sweepCount = planSweeps(nest).size();
+  bool hasRows = ReductionSchedule::hasRows(nest, setting.sizes);
+  auto addWhole = [&] {
+    // A single row has no columns to add up.
+    bool mayBeMap = !hasRows && !nest.find(Node::Kind::MatMul);
+    scheduleEither(
+        mayBeMap ? hasOnePoint(nest, nest.getReducedAxes(), setting.sizes) : 0, plan, schedules,
+        [&] { scheduleMap(dropReductions(nest, setting.sizes), plan, setting, schedules); },
+        [&] { schedules.push_back(std::make_unique<ReductionSchedule>(nest, plan, setting)); });
+  };
   // Several sweeps are split only for one row, which takes less code if it is known.
-  bool isOneRow = sweepCount > 1 && ReductionSchedule::hasRows(nest, setting.sizes);
+  bool isOneRow = sweepCount > 1 && hasRows;
   scheduleEither(
       gainsBySplitting(nest, sweepCount, setting.sizes), plan, schedules,
       [&] {
         split(isOneRow ? dropAxes(nest, nest.getKeptAxes(), setting.sizes) : nest, plan, setting,
               schedules);
       },
-      [&] { schedules.push_back(std::make_unique<ReductionSchedule>(nest, plan, setting)); });
+      addWhole);
 }

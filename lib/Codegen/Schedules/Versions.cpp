@@ -1,4 +1,4 @@
-// A condition is a polynomial that is 0 or 1, so nested conditions multiply.
+// Each schedule records the branches that lead to it, from which the entry point rebuilds the tree.
 
 #include "Versions.h"
 
@@ -9,20 +9,22 @@ using namespace gk;
 
 void gk::scheduleEither(const Extent &condition, KernelPlan &plan, Schedules &schedules,
                         function_ref<void()> then, function_ref<void()> otherwise) {
-  auto scheduleIf = [&](const Extent &holds, function_ref<void()> schedule) {
-    if (holds == 0)
-      return;
-    size_t scheduleCount = schedules.size(), bufferCount = plan.buffers.size();
+  if (condition.isStatic())
+    return condition == 1 ? then() : otherwise();
+  auto scheduleIf = [&](bool holds, function_ref<void()> schedule) {
+    size_t scheduleCount = schedules.size();
     schedule();
     for (std::unique_ptr<Schedule> &added : llvm::drop_begin(schedules, scheduleCount))
-      added->condition *= holds;
-    // With a negative term, a size could not be compared with others to share their slots.
-    for (Buffer &added : llvm::drop_begin(plan.buffers, bufferCount))
-      if (added.kind == Buffer::Kind::Temporary && holds.isKnownNonNegative())
-        added.size *= holds;
+      added->path.insert(added->path.begin(), {condition, holds});
   };
-  scheduleIf(1 - condition, otherwise);
-  scheduleIf(condition, then);
+  scheduleIf(false, otherwise);
+  size_t bufferCount = plan.buffers.size();
+  scheduleIf(true, then);
+  // These take no room unless they are used. The other side's sizes would get a negative term, and
+  // could then not be compared with others to share their slots.
+  for (Buffer &added : llvm::drop_begin(plan.buffers, bufferCount))
+    if (added.kind == Buffer::Kind::Temporary)
+      added.size *= condition;
 }
 
 Extent gk::hasOnePoint(const Nest &nest, AxisSet axes, SizeAnalysis &sizes) {
