@@ -139,6 +139,8 @@ func.func @never_one_row(%x: tensor<?x12x?xf32>) -> tensor<?x12x?xf32> {
 // CALL: random in (12, 9)
 // CALL: random in (16, 70)
 // CALL: random in (17, 70)
+// CALL: random in (39, 70)
+// CALL: random in (41, 70)
 // CALL: random in (70, 15)
 // CHECK: @thin_transpose_run{{.*}}schedule = "tile, map"
 func.func @thin_transpose(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {

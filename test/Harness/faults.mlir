@@ -40,4 +40,9 @@ func.func @mistyped(%x: tensor<2xf32>) -> tensor<2xf32> {
   return %x : tensor<2xf32>
 }
 
-// CHECK: 4 functions, 4 failed
+// CHECK: the function needs a CALL line
+func.func @unsized(%x: tensor<?xf32>) -> tensor<?xf32> {
+  return %x : tensor<?xf32>
+}
+
+// CHECK: 5 functions, 5 failed

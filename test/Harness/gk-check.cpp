@@ -29,8 +29,12 @@ static FailureOr<SmallVector<Call, 1>> readCalls(func::FuncOp function, ArrayRef
       return failure();
     calls.push_back(std::move(*call));
   }
-  if (calls.empty())
-    calls.push_back(makeSeededCall(function));
+  try {
+    if (calls.empty())
+      calls.push_back(makeSeededCall(function));
+  } catch (const gk::RuntimeError &error) {
+    return emitError(place, "the function needs a CALL line: ") << error.what();
+  }
   return calls;
 }
 

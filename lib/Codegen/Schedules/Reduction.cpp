@@ -54,27 +54,41 @@ int64_t ReductionSchedule::countBytesPerPoint() const {
   return std::max<int64_t>(bytes, 4);
 }
 
+int64_t ReductionSchedule::findLargestBatch() const {
+  constexpr int64_t totalsBytes = 64 << 10;
+  int64_t bytes = 0, partials = form == Form::Rows ? widths.native : 1;
+  for (const Sweep &sweep : sweeps) {
+    for (NodeId node : sweep.reductions)
+      bytes += partials * getElementBytes(getAccumulatorType(nest.nodes[node].element));
+    for (NodeId node : sweep.conclusions)
+      bytes += getElementBytes(nest.nodes[node].element);
+  }
+  auto fitting =
+      static_cast<int64_t>(std::bit_floor<uint64_t>(totalsBytes / std::max<int64_t>(bytes, 1)));
+  return std::clamp<int64_t>(fitting, 1, form == Form::Rows ? maxRows : maxColumns);
+}
+
 Tiling ReductionSchedule::divide(Code &code) const {
   Tiling units(getWholeBox(code, nest));
   Int length = code.evaluate(nest.countPoints(nest.getReducedAxes()));
   int64_t room = batchBytes / countBytesPerPoint();
-  Int batch = maxColumns;
+  int64_t most = findLargestBatch();
+  Int batch = most;
   if (form == Form::Rows) {
     // With one sweep nothing needs to stay in cache, and only evenness limits the batch.
-    batch = countFitting(sweeps.size() == 1 ? 8 * room : room, length, maxRows);
+    batch = countFitting(sweeps.size() == 1 ? 8 * room : room, length, most);
     if (batch.isStatic())
       batch = static_cast<int64_t>(std::bit_floor<uint64_t>(batch.getConstant()));
     if (!(nest.getReducedAxes() & (axisBit(batchAxis) - 1)) || sweeps.size() > 1)
-      units.cut(batchAxis, batch, maxRows);
+      units.cut(batchAxis, batch, most);
     else // Neighbours in the batch are neighbours in memory.
       units.cut(batchAxis,
-                batch = larger(smaller(code.evaluate(nest.axes[batchAxis].extent) / 8, maxRows), 1),
-                maxRows);
+                batch = larger(smaller(code.evaluate(nest.axes[batchAxis].extent) / 8, most), 1),
+                most);
   } else {
     if (Int fitting = countFitting(room, length); sweeps.size() > 1)
-      batch = fitting.isStatic()
-                  ? std::clamp(fitting.getConstant() / 128 * 128, int64_t(128), maxColumns)
-                  : 128;
+      batch = std::min(
+          most, fitting.isStatic() ? std::max<int64_t>(fitting.getConstant() / 128, 1) * 128 : 128);
     units.cut(batchAxis, batch);
   }
   Int points = length * smaller(batch, larger(code.evaluate(nest.axes[batchAxis].extent), 1));

@@ -41,6 +41,8 @@ private:
   void emitOpenRows(Code &code, const Box &batch) const;
   void emitOpenColumns(Code &code, const Box &batch) const;
   int64_t countBytesPerPoint() const;
+  /// The most rows or columns in a batch, whose totals must fit on the stack.
+  int64_t findLargestBatch() const;
 
   /// Whether lanes run along whole rows of unknown length.
   bool hasOpenRows() const;

@@ -180,7 +180,8 @@ void gk::scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Sch
   auto addEither = [&] {
     Extent swaps = 0, count = nest.countPoints(rows);
     int64_t lanes = countLanes(roles, setting.machine);
-    if (!count.isStatic() && roles.panel.index.strides[roles.columnAxis] != 1)
+    if (!count.isStatic() && std::has_single_bit(rows) &&
+        roles.panel.index.strides[roles.columnAxis] != 1)
       for (int64_t full : {lanes, 2 * lanes})
         swaps += setting.sizes.isWithin(count, full * 3 / 4 + 1, full);
     scheduleEither(swaps, plan, schedules, [&] { add(swapped); }, [&] { add(roles); });
@@ -193,6 +194,7 @@ void gk::scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Sch
         otherwise);
   };
   addReductionOr(columns, [&] {
+    // With as many rows as columns, few rows are little work.
     if (nest.countPoints(rows) == nest.countPoints(columns))
       add(roles);
     else

@@ -99,14 +99,17 @@ static void forEachPart(Code &code, const Interval &range, int64_t side, PartBod
     code.unlessZero(left, [&] { body(done, *remainder); });
 }
 
-/// Covers a range with the longest parts that fit it, of `most` positions or a power of two below.
+/// Covers a range with parts of `most` positions or a power of two below. One that would be more
+/// than half full reaches back, where it can.
 static void forEachStrip(Code &code, const Interval &range, int64_t most, PartBody body) {
-  if (most == 0)
-    return;
-  code.unlessZero(
-      range.most < most ? 0 : range.count / most,
-      [&] { forEachWholePart(code, range, most, body); },
-      [&] { forEachStrip(code, range, most / 2, body); });
+  Int done = 0;
+  for (int64_t size = std::min<int64_t>(most, std::bit_floor<uint64_t>(range.most)); size > 0;
+       size /= 2) {
+    Int last = range.count - size;
+    Int end = code.select(code.compare(Code::Predicate::slt, last, 0), 0, range.count - size / 2);
+    done =
+        code.loop(done, end, size, [&](const Int &offset) { body(smaller(offset, last), size); });
+  }
 }
 
 /// Runs `then` if the range has `least` positions, or if its parts of `side` are known anyway.
@@ -162,9 +165,11 @@ void gk::emitTranspose(Code &code, Type element, const Matrix &from, const Matri
   auto moveUnderMasks = [&] {
     code.unlessZero(rows.count * columns.count, [&] { movePart(0, rows.count, 0, columns.count); });
   };
+  // Fewer go faster strip by strip.
+  constexpr int64_t leastRows = 41;
   ifLong(
       code, columns, side, side,
-      [&] { ifLong(code, rows, side, 2 * side + 1, moveSquares, moveFewRows); },
+      [&] { ifLong(code, rows, side, leastRows, moveSquares, moveFewRows); },
       [&] { ifLong(code, rows, side, side, moveFewColumns, moveUnderMasks); });
 }
 
