@@ -60,6 +60,15 @@ Int larger(const Int &a, const Int &b) {
                                       : Int::apply<LLVM::SMaxOp>(a, b);
 }
 
+Int divideRarely(const Int &a, const Int &b) {
+  if (a.is(0) || b.isStatic())
+    return a / b;
+  Code &code = *b.code;
+  return {code, code.choose(
+                    code.compare(Code::Predicate::eq, b, 1), [&] { return code.get(a); },
+                    [&] { return code.get(a / b); })};
+}
+
 Int countFitting(const Int &room, const Int &size, int64_t most) {
   if (room.is(1) || (room.isStatic() && size.isStatic()))
     return std::clamp<int64_t>(room.constant / std::max<int64_t>(size.constant, 1), 1, most);

@@ -35,6 +35,7 @@ public:
   friend Int operator%(const Int &a, const Int &b);
   friend Int smaller(const Int &a, const Int &b);
   friend Int larger(const Int &a, const Int &b);
+  friend Int divideRarely(const Int &a, const Int &b);
   friend Int countFitting(const Int &room, const Int &size, int64_t most);
 
 private:
@@ -49,6 +50,8 @@ private:
 
 Int smaller(const Int &a, const Int &b);
 Int larger(const Int &a, const Int &b);
+/// `a / b`, for a `b` that is mostly 1.
+Int divideRarely(const Int &a, const Int &b);
 /// How often `size` fits into `room`, from 1 to `most`. At run time it is rounded down to a power
 /// of two, so that neither it nor a division by it takes more than a shift.
 Int countFitting(const Int &room, const Int &size, int64_t most = int64_t(1) << 62);

@@ -115,8 +115,9 @@ Box Tiling::getBlock(Int number) const {
   Box block = whole;
   while (!digits.empty()) {
     auto [axis, count] = digits.pop_back_val();
-    block[axis] = getBlock(axis, digits.empty() ? number : number % count);
-    number = digits.empty() ? 0 : number / count;
+    Int higher = digits.empty() ? 0 : divideRarely(number, count);
+    block[axis] = getBlock(axis, number - higher * count);
+    number = higher;
   }
   return block;
 }

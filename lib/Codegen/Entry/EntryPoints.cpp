@@ -60,7 +60,8 @@ private:
     return load(pointerType, advance(function.getArgument(Context), i64, field));
   }
   Value getAddress(const Storage &storage);
-  Int countThreads(const Schedule &schedule);
+  /// The threads that its arithmetic is worth, and those that its memory traffic is.
+  std::pair<Int, Int> countThreads(const Schedule &schedule);
   Int hasResults(const KernelPlan &plan);
   void fillClosure(const Launch &launch, const Task &task);
   void call(const Launch &launch, const Schedule &schedule);
@@ -96,15 +97,15 @@ Value RunCode::getAddress(const Storage &storage) {
   return load(pointerType, advance(loadFromContext(Constants), i64, number));
 }
 
-Int RunCode::countThreads(const Schedule &schedule) {
+std::pair<Int, Int> RunCode::countThreads(const Schedule &schedule) {
   // Several times what it takes to start a thread's share and wait for it.
   constexpr int64_t cyclesPerThread = 8000, bytesPerCycle = 24;
   auto pointsPerThread = static_cast<int64_t>(cyclesPerThread / schedule.pointCycles) + 1;
   Extent points = 1;
   for (const Axis &axis : llvm::drop_begin(schedule.nest.axes, schedule.hasChunkAxis ? 1 : 0))
     points *= axis.extent;
-  return larger(evaluate(points) / pointsPerThread,
-                evaluate(schedule.touchedBytes) / (cyclesPerThread * bytesPerCycle));
+  return {evaluate(points) / pointsPerThread,
+          evaluate(schedule.touchedBytes) / (cyclesPerThread * bytesPerCycle)};
 }
 
 /// 0 or 1. Empty results may have many rows, which no loop should visit.
@@ -151,13 +152,14 @@ void RunCode::call(const Launch &launch, const Schedule &schedule) {
     when(emit<LLVM::AndOp>(hasPool, compare(Predicate::sge, threads, 2)), handOut,
          [&] { callHere(units); });
   };
-  Int threads = countThreads(schedule);
-  if (threads.isStatic())
-    return share(threads);
-  // Counting units takes divisions, which a short call should not do twice.
-  when(
-      compare(Predicate::slt, threads, 2), [&] { callHere(Interval::unbounded); },
-      [&] { inBranch([&] { share(threads); }); });
+  auto [forPoints, forBytes] = countThreads(schedule);
+  auto shareAll = [&] { share(larger(forPoints, forBytes)); };
+  if (forPoints.isStatic() && forBytes.isStatic())
+    return shareAll();
+  // Counting threads and units takes divisions, which a short call does without.
+  Value isShort = compare(Predicate::ult, forPoints, 2);
+  isShort = emit<LLVM::AndOp>(isShort, compare(Predicate::ult, forBytes, 2));
+  when(isShort, [&] { callHere(Interval::unbounded); }, [&] { inBranch(shareAll); });
 }
 
 void RunCode::callVersions(const Launch &launch, ArrayRef<std::unique_ptr<Schedule>> schedules,
