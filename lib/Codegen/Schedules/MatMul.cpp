@@ -42,10 +42,12 @@ Tiling MatMulSchedule::divide(Code &code) const {
   Int rows = whole[product.rowAxis].count;
   Int even = divideUp(divideUp(rows, larger(divideUp(rows, most), 1)), height) * height;
   Int columns = blockColumns;
-  // Threads get four units to share, unless that makes the rows too short for memory.
-  if (int64_t width = product.tiles.front().width; product.panels == Panels::Unpacked)
-    columns = smaller(larger(divideUp(whole[product.columnAxis].count, 4 * width) * width, 256),
-                      unpackedRowBytes / bytes);
+  if (product.panels == Panels::Unpacked) {
+    // Memory likes wide units. Each row adds arithmetic, and so two units for threads to share.
+    int64_t least = std::max<int64_t>(product.tiles.front().width, 64);
+    Int pieces = divideUp(whole[product.columnAxis].count, 2 * larger(rows, 1) * least);
+    columns = smaller(larger(pieces, 1) * least, unpackedRowBytes / bytes);
+  }
   return Tiling(whole)
       .fill(nest.getKeptAxes(), 1)
       .cut(product.rowAxis, larger(even, 1), most)
@@ -297,7 +299,7 @@ void MatMulSchedule::emitUnit(Code &code, const Box &unit) const {
     std::swap(along, across);
   VectorLoop loop =
       walk(along, along == product.columnAxis ? std::min(widths.wide, width) : widths.wide);
-  // Its stages must fit on the stack.
+  // The epilogue may transpose on the stack, so it takes a wide unit in slices.
   Tiling(unit).cut(product.columnAxis, maxPanelWidth).forEachBlock(code, [&](const Box &slice) {
     emitTile(code, nest, plan, slice, held, loop, across);
   });

@@ -27,7 +27,7 @@ public:
   static constexpr int64_t maxTileRows = 8;
   static constexpr int64_t maxPanelWidth = 128;
   /// So few rows do not repay the packing of a panel.
-  static constexpr int64_t fewRows = 32;
+  static constexpr int64_t fewRows = 16;
 
   enum class Panels : uint8_t {
     Copied,   ///< Each unit packs its own.
@@ -77,6 +77,7 @@ private:
   int64_t bytes;
   /// Whether each unit packs or widens its panels into the stack.
   bool copiesPanels;
+  /// The length of a row of sums, which bounds the columns of a unit.
   int64_t blockColumns;
 };
 

@@ -73,6 +73,8 @@ Tiling ReductionSchedule::divide(Code &code) const {
   Int length = code.evaluate(nest.countPoints(nest.getReducedAxes()));
   int64_t room = batchBytes / countBytesPerPoint();
   int64_t most = findLargestBatch();
+  assert((form != Form::ShortColumns || nest.axes[batchAxis].extent.getConstant() <= most) &&
+         "short columns share a vector, so no batch may cut them");
   Int batch = most;
   if (form == Form::Rows) {
     // With one sweep nothing needs to stay in cache, and only evenness limits the batch.

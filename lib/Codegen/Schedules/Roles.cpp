@@ -47,12 +47,17 @@ static Extent skipsPacking(const Roles &roles, const Nest &nest, const KernelPla
   for (AxisId axis : roles.rowAxes)
     rows *= nest.axes[axis].extent;
   if (isPackable(roles.panel, nest, plan) || roles.panel.index.strides[roles.columnAxis] != 1 ||
-      !std::has_single_bit(nest.getReducedAxes()) || rows == columns)
+      !std::has_single_bit(nest.getReducedAxes()))
     return 0;
+  // A square result cannot be both short and wide.
+  if (rows == columns)
+    return 0;
+  // Each tile of rows widens the panel again, which is slow in software.
+  bool widensSlowly = roles.panel.element.isF16() && !setting.machine.hasHalfConversion;
   // Its blocks are shallow, and a long sum of them would lose precision.
   constexpr int64_t maxDepth = 1 << 14;
   return setting.sizes.isWithin(nest.countPoints(nest.getReducedAxes()), 1, maxDepth) *
-         setting.sizes.isWithin(rows, 1, MatMulSchedule::fewRows) *
+         setting.sizes.isWithin(rows, 1, widensSlowly ? 4 : MatMulSchedule::fewRows) *
          setting.sizes.isWithin(columns, MatMulSchedule::maxPanelWidth);
 }
 
