@@ -106,6 +106,7 @@ func.func @columns_of_one(%x: tensor<?x?xi32>) -> (tensor<?x?xi32>, tensor<1x?xi
 // CALL: small in (1, 32767)
 // CALL: small in (1, 32768)
 // CALL: small in (2, 32768)
+// CALL: small in (1, 43)
 // CALL: small in (4, 40)
 // CALL: small in (5, 40)
 // CALL: small in (9, 40)

@@ -167,9 +167,17 @@ void ReductionSchedule::emitOpenRows(Code &code, const Box &batch) const {
     Int padded = code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
     require(code.compare(Code::Predicate::sle, batch[batchAxis].count * padded, room));
   }
-  code.when(
-      code.expect(isUsual), [&] { Batch(*this, code, bounded, room, loop.axis).emit(); },
-      [&] { Batch(*this, code, batch).emit(); });
+  auto emitUsual = [&] {
+    auto emitAll = [&] { Batch(*this, code, bounded, room, loop.axis).emit(); };
+    Int rows = code.evaluate(nest.axes[batchAxis].extent);
+    if (rows.isStatic())
+      return emitAll();
+    // A single row, as in decoding a token, needs none of the loops over the batch.
+    Box single = bounded;
+    single[batchAxis] = {0, 1};
+    code.unlessZero(rows - 1, emitAll, [&] { Batch(*this, code, single, room, loop.axis).emit(); });
+  };
+  code.when(code.expect(isUsual), emitUsual, [&] { Batch(*this, code, batch).emit(); });
 }
 
 void ReductionSchedule::emitUnit(Code &code, const Box &unit) const {
