@@ -40,12 +40,17 @@ static int64_t countLanes(const Roles &roles, const Machine &machine) {
   return machine.vectorBits / 8 / getElementBytes(getAccumulatorType(roles.panel.element));
 }
 
+static Extent countRows(const Roles &roles, const Nest &nest) {
+  Extent rows = 1;
+  for (AxisId axis : roles.rowAxes)
+    rows *= nest.axes[axis].extent;
+  return rows;
+}
+
 /// 1 if the product gains by reading its panels where they lie, and otherwise 0.
 static Extent skipsPacking(const Roles &roles, const Nest &nest, const KernelPlan &plan,
                            const Setting &setting) {
-  Extent rows = 1, columns = nest.axes[roles.columnAxis].extent;
-  for (AxisId axis : roles.rowAxes)
-    rows *= nest.axes[axis].extent;
+  Extent rows = countRows(roles, nest), columns = nest.axes[roles.columnAxis].extent;
   if (isPackable(roles.panel, nest, plan) || roles.panel.index.strides[roles.columnAxis] != 1 ||
       !std::has_single_bit(nest.getReducedAxes()))
     return 0;
@@ -137,12 +142,10 @@ static void addMatMul(Nest nest, Roles roles, Panels panels, KernelPlan &plan,
   nest.nodes[nest.find(Node::Kind::MatMul) - nest.nodes.data()].operands.clear();
   MatMulSchedule::Product product{roles.scalars, roles.panel, roles.rowAxes.front(),
                                   roles.columnAxis};
-  Extent rowCount = 1;
-  for (AxisId axis : roles.rowAxes) {
+  Extent rowCount = countRows(roles, nest);
+  for (AxisId axis : roles.rowAxes)
     product.rowDigits.push_back(
         {nest.axes[axis].extent, std::exchange(product.scalars.index.strides[axis], 0)});
-    rowCount *= nest.axes[axis].extent;
-  }
   for (size_t merged = 1; merged < roles.rowAxes.size(); ++merged) {
     nest.eraseAxis(product.rowAxis);
     for (Node *factor : {&product.scalars, &product.panel})

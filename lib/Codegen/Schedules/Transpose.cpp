@@ -78,20 +78,16 @@ static void moveSquare(Code &code, Type element, const Matrix &from, const Matri
 
 using PartBody = function_ref<void(const Int &offset, const Int &count)>;
 
-/// Covers a range of at least `side` with whole parts. The last may overlap its neighbour.
-static void forEachWholePart(Code &code, const Interval &range, int64_t side, PartBody body) {
-  Int last = range.count - side;
-  bool mayOverlap = range.getRemainder(side) != 0;
-  code.loop(range.count, side,
-            [&](const Int &offset) { body(mayOverlap ? smaller(offset, last) : offset, side); });
-}
-
 /// Runs `body` on parts of at most `side` positions, each with a static count. Unless the remainder
 /// is known, the range has at least one whole part.
 static void forEachPart(Code &code, const Interval &range, int64_t side, PartBody body) {
   std::optional<int64_t> remainder = range.getRemainder(side);
-  if (!remainder)
-    return forEachWholePart(code, range, side, body);
+  if (!remainder) {
+    // The last part may overlap its neighbour.
+    Int last = range.count - side;
+    code.loop(range.count, side, [&](const Int &offset) { body(smaller(offset, last), side); });
+    return;
+  }
   Int left = range.most < side ? range.count : range.count % side;
   Int done = range.most < side ? 0 : range.count - left;
   code.loop(done, side, [&](const Int &offset) { body(offset, side); });
