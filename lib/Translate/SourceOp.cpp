@@ -18,18 +18,19 @@ namespace gk {
 
 SourceOp::SourceOp(Block &block, StringRef kind, NameLoc location, DictionaryAttr attributes)
     : emit(OpBuilder(location.getContext()), location, location.getName()), attributes(attributes),
-      block(block), kind(kind), previous(block.empty() ? nullptr : &block.back()) {
+      block(block), kind(kind), previous(block.empty() ? nullptr : &block.back()),
+      verified(previous) {
   emit.getOpBuilder().setInsertionPointToEnd(&block);
 }
 
 bool SourceOp::matchSignature(StringRef signature) {
   operandNames.clear();
   signature.split(operandNames, ' ', /*MaxSplit=*/-1, /*KeepEmpty=*/false);
-  bool isVariadic = signature.ends_with("...");
+  isVariadic = signature.ends_with("...");
   if (!isVariadic && operands.size() > operandNames.size())
     refuse("has {0} operands, but takes at most {1}", operands.size(), operandNames.size());
   for (auto [position, name] : llvm::enumerate(operandNames))
-    if (name.consume_back("..."); !name.consume_back("?") && !(*this)[position])
+    if (name.consume_back("..."); !name.consume_back("?") && !hasOperand(position))
       refuse("lacks operand {0} ({1})", position, name);
   for (size_t position = operandNames.size(); position < operands.size(); ++position)
     if (!operands[position])
@@ -38,12 +39,46 @@ bool SourceOp::matchSignature(StringRef signature) {
 }
 
 Tensor SourceOp::operator[](size_t position) const {
-  return position < operands.size() ? operands[position] : Tensor();
+  if (position >= operands.size())
+    return {};
+  consumedOperands.insert(position);
+  return operands[position];
 }
 
-Tensor SourceOp::getOperand(StringRef name) const {
+size_t SourceOp::findPosition(StringRef name) const {
   const StringRef *found = llvm::find(operandNames, name);
-  return found == operandNames.end() ? Tensor() : (*this)[found - operandNames.begin()];
+  return found == operandNames.end() ? operands.size() : found - operandNames.begin();
+}
+
+Tensor SourceOp::getOperand(StringRef name) const { return (*this)[findPosition(name)]; }
+
+bool SourceOp::has(StringRef name) const {
+  return attributes.get(name) || hasOperand(findPosition(name));
+}
+
+void SourceOp::ignore(ArrayRef<StringRef> names) {
+  for (StringRef name : names) {
+    consumedAttributes.insert(name);
+    consumedOperands.insert(findPosition(name));
+  }
+}
+
+llvm::iterator_range<Block::iterator> SourceOp::getOpsAfter(Operation *last) const {
+  return {last ? std::next(last->getIterator()) : block.begin(), block.end()};
+}
+
+void SourceOp::checkConsumed(ArrayRef<Tensor> results) {
+  for (NamedAttribute attribute : attributes)
+    if (!consumedAttributes.contains(attribute.getName()))
+      refuse("attribute {0} is unknown, or does not apply here", quote(attribute.getName()));
+  llvm::SmallDenseSet<Value, 16> taken(llvm::from_range, getValues(results));
+  for (Operation &op : getOpsAfter(previous))
+    taken.insert_range(op.getOperands());
+  // A rule takes a list as a whole, and may have no need of an empty tensor in it.
+  for (auto [position, name] : llvm::enumerate(ArrayRef(operandNames).drop_back(isVariadic)))
+    if (hasOperand(position) && !consumedOperands.contains(position) &&
+        !taken.contains(operands[position].getValue()))
+      refuse("operand {0} ({1}) does not apply here", position, name);
 }
 
 DenseElementsAttr SourceOp::getConstant(Tensor tensor) {
@@ -53,8 +88,8 @@ DenseElementsAttr SourceOp::getConstant(Tensor tensor) {
 }
 
 SmallVector<Attribute> SourceOp::getNumbers(StringRef name) {
-  Attribute attribute = attributes.get(name);
-  if (Tensor operand = getOperand(name); operand && !attribute) {
+  auto attribute = getAttribute<Attribute>(name);
+  if (Tensor operand = attribute ? Tensor() : getOperand(name)) {
     attribute = getConstant(operand);
     if (!attribute)
       refuse("operand '{0}' must be a constant", name);
@@ -115,7 +150,7 @@ double SourceOp::getReal(StringRef name, std::optional<double> fallback) {
 }
 
 StringRef SourceOp::getString(StringRef name, StringRef fallback) {
-  if (auto text = attributes.getAs<StringAttr>(name))
+  if (auto text = dyn_cast_if_present<StringAttr>(getAttribute<Attribute>(name)))
     return text;
   if (has(name))
     refuse("'{0}' must be a string", name);
@@ -128,8 +163,8 @@ Sizes SourceOp::readSizes(Tensor tensor) {
 }
 
 Sizes SourceOp::getSizes(StringRef name) {
-  Tensor operand = getOperand(name);
-  if (!operand || attributes.get(name) || getConstant(operand))
+  Tensor operand = attributes.get(name) ? Tensor() : getOperand(name);
+  if (!operand || getConstant(operand))
     return Sizes(ShapeRef(getInts(name)));
   RankedTensorType type = operand.getType();
   if (type.getElementType().isInteger() && type.hasStaticShape() &&
@@ -170,6 +205,8 @@ SmallVector<Tensor, 3> SourceOp::broadcastAlike(ArrayRef<Tensor> tensors) {
 }
 
 Results SourceOp::createOpaque(StringRef name, ArrayRef<Type> types) {
+  for (NamedAttribute attribute : attributes)
+    consumedAttributes.insert(attribute.getName());
   auto opaque = OpaqueOp::create(emit.getOpBuilder(), emit.getLoc(), types, name,
                                  getValues(operands), attributes.empty() ? nullptr : attributes);
   return llvm::map_to_vector<3>(opaque.getResults(),
@@ -180,11 +217,10 @@ LogicalResult SourceOp::finish() {
   auto location = llvm::cast<NameLoc>(emit.getLoc());
   if (!hasFailed()) {
     ErrorTrap trap(location.getContext());
-    auto first = previous ? std::next(previous->getIterator()) : block.begin();
-    for (Operation &op : llvm::make_range(first, block.end()))
+    for (Operation &op : getOpsAfter(verified))
       if (!hasFailed() && failed(mlir::verify(&op)))
         emit.fail(trap.getMessage());
-    previous = block.empty() ? nullptr : &block.back();
+    verified = block.empty() ? nullptr : &block.back();
   }
   if (!hasFailed())
     return success();

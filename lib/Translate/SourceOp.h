@@ -7,7 +7,9 @@
 #include "gk/Dialect/Composite.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
+#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FormatVariadic.h"
 
 namespace gk {
@@ -24,6 +26,8 @@ struct Results : llvm::SmallVector<Tensor, 3> {
 /// As in the builder, a mistake sets the error and yields a placeholder. Formats moved many
 /// attributes into operands as they aged, so the accessors take either: an attribute, or else the
 /// operand that has that name in the signature.
+///
+/// The accessors record what they read, so that `checkConsumed` can refuse the rest.
 class SourceOp {
 public:
   /// Emits at the end of `block`. Errors call the op by its `kind` and its location's name.
@@ -44,7 +48,17 @@ public:
   Tensor operator[](size_t position) const;
   Tensor getOperand(llvm::StringRef name) const;
 
-  bool has(llvm::StringRef name) const { return attributes.get(name) || getOperand(name); }
+  /// Consumes nothing.
+  bool has(llvm::StringRef name) const;
+  /// Null if the attribute is absent. One of another kind is a mistake.
+  template <typename Attr>
+  Attr getAttribute(llvm::StringRef name) {
+    mlir::Attribute attribute = attributes.get(name);
+    consumedAttributes.insert(name);
+    if (attribute && !llvm::isa<Attr>(attribute))
+      refuse("'{0}' is of the wrong kind", name);
+    return llvm::dyn_cast_if_present<Attr>(attribute);
+  }
   // Without a fallback, a missing attribute is a mistake.
   int64_t getInt(llvm::StringRef name, std::optional<int64_t> fallback = {});
   double getReal(llvm::StringRef name, std::optional<double> fallback = {});
@@ -65,6 +79,12 @@ public:
   virtual mlir::DenseElementsAttr getConstant(Tensor tensor);
   /// The elements of a small integer tensor.
   virtual Sizes readSizes(Tensor tensor);
+
+  /// Declares that these attributes, or operands, have no effect on the results.
+  void ignore(llvm::ArrayRef<llvm::StringRef> names);
+  /// Refuses an attribute or an operand that the rule, which yielded `results`, did not consume. An
+  /// operand also counts as consumed if it is a result, or if an emitted op takes it.
+  void checkConsumed(llvm::ArrayRef<Tensor> results);
 
   bool hasFailed() const { return !emit.getError().empty(); }
   template <typename... Args>
@@ -93,7 +113,7 @@ public:
     return emit.create<Op>(mlir::TypeRange(x[0].getType()), mlir::ValueRange(getValues(x)),
                            llvm::ArrayRef<mlir::NamedAttribute>());
   }
-  /// Creates the `gk.opaque` that leaves this op to the registry.
+  /// Creates the `gk.opaque` that leaves this op to the registry, with all that it has.
   Results createOpaque(llvm::StringRef name, llvm::ArrayRef<mlir::Type> types);
 
   mlir::Type getIntegerType(unsigned width) { return emit.getOpBuilder().getIntegerType(width); }
@@ -109,12 +129,24 @@ private:
 
   llvm::SmallVector<Tensor, 3> broadcastAlike(llvm::ArrayRef<Tensor> tensors);
   llvm::SmallVector<mlir::Attribute> getNumbers(llvm::StringRef name);
+  bool hasOperand(size_t position) const {
+    return position < operands.size() && operands[position];
+  }
+  /// Past every operand, for a name that the signature lacks.
+  size_t findPosition(llvm::StringRef name) const;
+  /// The ops of the block that follow `last`, which is null for all.
+  llvm::iterator_range<mlir::Block::iterator> getOpsAfter(mlir::Operation *last) const;
 
   mlir::Block &block;
   std::string kind;
   /// The last op that this one did not emit, or null.
   mlir::Operation *previous;
+  /// The last op that has been verified, or null.
+  mlir::Operation *verified;
   llvm::SmallVector<llvm::StringRef> operandNames;
+  bool isVariadic = false;
+  llvm::StringSet<> consumedAttributes;
+  mutable llvm::SmallDenseSet<size_t, 8> consumedOperands;
 };
 
 /// `x` in the shape `target`, one of whose sizes may be -1 for whatever remains.

@@ -68,6 +68,10 @@ Results importAttention(SourceOp &op, size_t resultCount) {
 Results importRotaryEmbedding(SourceOp &op) {
   bool isFlat = op[0].getRank() == 3;
   Tensor x = isFlat ? splitHeads(op, op[0], "num_heads") : op[0];
+  if (int64_t heads = op.getInt("num_heads", 0); !isFlat && heads != 0 && x.getRank() == 4 &&
+                                                 !mlir::ShapedType::isDynamic(x.getShape()[1]) &&
+                                                 heads != x.getShape()[1])
+    return op.refuse("'num_heads' is {0}, but X has {1} heads", heads, x.getShape()[1]);
   int64_t rotated = op.getInt("rotary_embedding_dim", 0);
   Size pairs = (rotated == 0 ? x.getSize(-1) : rotated) / 2;
   auto getAngles = [&](Tensor cache) {

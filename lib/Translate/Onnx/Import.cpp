@@ -253,7 +253,7 @@ private:
                                    " is no input, no initializer and no output of an earlier node");
   }
 
-  /// Null for a kind that no rule reads.
+  /// A graph, or a kind that no rule reads, becomes a unit attribute.
   Attribute readAttribute(AttributeProto &attribute, Node &op) {
     auto getReal = [&](float real) -> Attribute { return ir.getF64FloatAttr(real); };
     auto getText = [&](const std::string &text) -> Attribute { return ir.getStringAttr(text); };
@@ -275,20 +275,27 @@ private:
       return ir.getArrayAttr(llvm::map_to_vector(attribute.strings(), getText));
     if (attribute.has_t())
       return op.emit.check(getTensor(*attribute.mutable_t())).value_or(nullptr);
-    return nullptr;
+    return ir.getUnitAttr();
   }
 
   /// Adds those of `protos` that the op does not have yet.
   void addAttributes(Node &op, google::protobuf::RepeatedPtrField<AttributeProto> &protos,
                      const Scope &scope) {
     NamedAttrList attributes(op.attributes);
+    llvm::StringSet<> names;
     for (AttributeProto &proto : protos) {
       const std::string &reference = proto.ref_attr_name();
+      if (proto.name().empty())
+        op.refuse("has an attribute without a name");
+      else if (!names.insert(proto.name()).second)
+        op.refuse("has the attribute {0} twice", quote(proto.name()));
+      else if (!reference.empty() && !scope.callAttributes)
+        op.refuse("attribute {0} refers to one of a function, but is in none", quote(proto.name()));
       Attribute value = reference.empty()      ? readAttribute(proto, op)
                         : scope.callAttributes ? scope.callAttributes.get(reference)
                                                : nullptr;
-      if (value && !proto.name().empty() && !attributes.get(proto.name()))
-        attributes.set(proto.name(), value);
+      if (value && !op.hasFailed() && !op.attributes.get(proto.name()))
+        attributes.append(proto.name(), value);
     }
     op.attributes = attributes.getDictionary(&context);
   }
@@ -312,6 +319,10 @@ private:
 
   FailureOr<Results> addCall(Node &op, Function &callee, const std::string &label, Scope &scope) {
     addAttributes(op, callee.defaults, scope);
+    op.ignore(llvm::to_vector_of<StringRef>(callee.proto->attribute()));
+    for (const AttributeProto &attribute : callee.defaults)
+      op.ignore({attribute.name()});
+    op.checkConsumed({});
     Scope inner{.opset = callee.opset,
                 .depth = scope.depth + 1,
                 .path = label + "/",
@@ -328,6 +339,8 @@ private:
 
   FailureOr<Results> addBranch(Node &op, onnx::NodeProto &node, Scope &scope) {
     StringRef name = op.getFlag("cond") ? "then_branch" : "else_branch";
+    op.ignore({"then_branch", "else_branch"});
+    op.checkConsumed({});
     auto branch = llvm::find_if(*node.mutable_attribute(), [&](const AttributeProto &attribute) {
       return attribute.name() == name && attribute.has_g();
     });
@@ -343,6 +356,10 @@ private:
 
   /// A result has its declared type. What that leaves open is as in the first operand.
   Results addOpaque(Node &op, const onnx::NodeProto &node, const Scope &scope) {
+    for (NamedAttribute attribute : op.attributes)
+      if (isa<UnitAttr>(attribute.getValue()))
+        return op.refuse("attribute {0} is of a kind that is not supported",
+                         quote(attribute.getName()));
     SmallVector<Type> types;
     for (const std::string &name : node.output()) {
       const onnx::TypeProto::Tensor *declared = scope.declarations.lookup(name);
@@ -376,7 +393,14 @@ private:
     const Rule *rule = findRule(node.op_type());
     if (!op.matchSignature(rule->signature))
       return Results();
-    return rule->apply ? rule->apply(op) : addBranch(op, node, scope);
+    if (!rule->apply)
+      return addBranch(op, node, scope);
+    // A hint to reuse memory, which many ops had.
+    if (op.opset < 6)
+      op.ignore({"consumed_inputs"});
+    Results results = rule->apply(op);
+    op.checkConsumed(results);
+    return results;
   }
 
   LogicalResult addNode(onnx::NodeProto &node, Scope &scope) {

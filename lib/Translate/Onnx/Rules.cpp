@@ -41,6 +41,15 @@ Type Node::getTypeAttribute(StringRef name) {
       .value_or(getElementType());
 }
 
+Type Node::getStashType() {
+  Type f32 = emit.getOpBuilder().getF32Type();
+  Type stash = has("stash_type") ? getTypeAttribute("stash_type") : f32;
+  if (stash.isFloat())
+    return stash;
+  refuse("'stash_type' is {0}, but must be a float type", stash);
+  return f32;
+}
+
 /// The place of an attribute's word among `words`, the first of which is the default.
 static size_t getChoice(Node &op, StringRef name, ArrayRef<StringRef> words) {
   StringRef word = op.getString(name, words.front());
@@ -83,8 +92,11 @@ static Tensor alignAt(Node &op, Tensor x, int64_t axis) {
 
 /// Before opset 7, an attribute says where the second operand lines up.
 static Node &alignOperands(Node &op) {
-  if (op.opset < 7 && op.getFlag("broadcast") && op.has("axis") && op[1])
+  if (op.opset >= 7 || !op[1])
+    return op;
+  if (op.getFlag("broadcast") && op.has("axis"))
     op.operands[1] = alignAt(op, op[1], op.getAxis("axis", op[0].getRank()).value_or(0));
+  op.ignore({"axis"});
   return op;
 }
 
@@ -125,6 +137,18 @@ static Results importMean(Node &op) {
   return cast(sum / terms.size(), op.getElementType());
 }
 
+static Results castTo(Node &op, Type element) {
+  // Both concern only floats of 8 bits.
+  op.ignore({"saturate", "round_mode"});
+  return cast(op[0], element);
+}
+
+static Results importSelu(Node &op) {
+  bool isRounded = op.opset < 6;
+  return function<SeluOp>(op, op.getReal("alpha", isRounded ? 1.6732F : 1.67326319F),
+                          op.getReal("gamma", isRounded ? 1.0507F : 1.05070102F));
+}
+
 static Results importClip(Node &op) {
   auto getBound = [&](StringRef name) {
     return op.has(name) ? cast(op.getCoefficient(name), op.getElementType()) : Tensor();
@@ -161,9 +185,14 @@ static Results importShrink(Node &op) {
   return function<ShrinkOp>(op, op.getReal("lambd", 0.5), op.getReal("bias", 0));
 }
 
+static bool isTraining(Node &op) {
+  return op.opset < 7 ? !op.getFlag("is_test") : op.getFlag("training_mode");
+}
+
 static Results importDropout(Node &op) {
-  if (op.getFlag("training_mode") && op.getReal("ratio", 0.5) != 0)
+  if (isTraining(op) && op.getReal("ratio", 0.5) != 0)
     return op.refuse("training mode draws random numbers, which is not supported");
+  op.ignore({"ratio", "seed"});
   Type mask = op.opset < 10 ? op.getElementType() : op.getIntegerType(1);
   return {op[0], op.emit.fill(1, mask, op[0].getSizes())};
 }
@@ -174,7 +203,7 @@ static Results importDropout(Node &op) {
 
 static Shape getReducedAxes(Node &op) {
   Shape axes = op.getInts("axes", {});
-  return axes.empty() && !op.getFlag("noop_with_empty_axes") ? Axes::all().resolve(op[0]) : axes;
+  return !op.getFlag("noop_with_empty_axes") && axes.empty() ? Axes::all().resolve(op[0]) : axes;
 }
 
 static bool keepsAxes(Node &op) { return op.getFlag("keepdims", true); }
@@ -252,16 +281,42 @@ static Type getWideType(Node &op) {
   return op.getElementType().isF64() ? op.getElementType() : op.emit.getOpBuilder().getF32Type();
 }
 
-static Results importBatchNorm(Node &op) {
-  if (!op.getFlag("training_mode"))
+/// Computes in f64 where `stash_type` asks for it. No statistic is ever narrower than f32.
+template <Results (*rule)(Node &), size_t typeOfResult = 0>
+static Results stashed(Node &op) {
+  Type element = op[typeOfResult].getElementType(), stash = op.getStashType();
+  for (Tensor &operand : op.operands)
+    if (operand && stash.isF64() && operand.getElementType().isFloat())
+      operand = cast(operand, stash);
+  Results y = rule(op);
+  y.front() = cast(y.front(), element);
+  return y;
+}
+
+static Results createBatchNorm(Node &op) {
+  if (!isTraining(op)) {
+    op.ignore({"momentum"});
     return function<BatchNormOp>(op, op[1], op[2], op[3], op[4], int64_t{1}, getEpsilon(op));
+  }
   Type wide = getWideType(op);
   Results y = op.create<BatchNormTrainingOp>(
       {op.getElementType(), op[3].getElementType(), op[4].getElementType(), wide, wide}, op[0],
       op[1], op[2], op[3], op[4], int64_t{1}, getEpsilon(op), 1 - op.getReal("momentum", 0.9),
       /*biased=*/true);
-  y.truncate(3);
+  y.truncate(op.opset < 14 ? 1 : 3);
   return y;
+}
+
+/// Before opset 9, each element of a sample may be a channel of its own.
+static Results importBatchNorm(Node &op) {
+  if (op.opset >= 9 || op.getFlag("spatial", true) || op[0].getRank() <= 2 ||
+      (op[1].getRank() == 1 && !isTraining(op)))
+    return createBatchNorm(op);
+  Sizes sizes = op[0].getSizes();
+  op.operands[0] = function<FlattenOp>(op, int64_t{1}).front();
+  for (Tensor &operand : llvm::drop_begin(op.operands))
+    operand = reshape(operand, product(operand.getSizes()));
+  return reshape(createBatchNorm(op).front(), sizes);
 }
 
 static Results createGroupNorm(Node &op, Tensor gamma, Tensor beta, int64_t groups) {
@@ -293,8 +348,7 @@ static Results importInstanceNorm(Node &op) {
 static Results importLayerNorm(Node &op) {
   Results y = op.create<LayerNormOp>({op.getElementType(), getWideType(op), getWideType(op)}, op[0],
                                      op[1], op[2], op.getInt("axis", -1), getEpsilon(op));
-  Type stash = op.has("stash_type") ? op.getTypeAttribute("stash_type")
-                                    : op.emit.getOpBuilder().getF32Type();
+  Type stash = op.getStashType();
   return {y[0], cast(y[1], stash), cast(rsqrt(y[2] + getEpsilon(op)), stash)};
 }
 
@@ -303,6 +357,12 @@ static Results importRmsNorm(Node &op) {
       .create<RmsNormOp>({op[1].getElementType(), getWideType(op)}, op[0], op[1],
                          op.getInt("axis", -1), getEpsilon(op))
       .front();
+}
+
+static Results importStandardize(Node &op) {
+  Shape axes = op.getInts("axes", {0, 2, 3});
+  return function<StandardizeOp>(op, axes.empty() ? Axes::all().resolve(op[0]) : axes,
+                                 op.getReal("epsilon", 1e-9));
 }
 
 static Results importLrn(Node &op) {
@@ -323,16 +383,13 @@ static Results importMatMul(Node &op) {
   return isColumn ? dropAxes(y, Axes::only(-1)) : y;
 }
 
-static Results importGemm(Node &op) {
-  if (op[0].getRank() != 2 || op[1].getRank() != 2)
-    return op.refuse("needs two matrices, but has shapes {0} and {1}",
-                     formatShape(op[0].getShape()), formatShape(op[1].getShape()));
+static Tensor createGemm(Node &op, Tensor a, bool transposesA) {
   double alpha = op.getReal("alpha", 1), beta = op.getReal("beta", 1);
-  Tensor bias = beta == 0 ? Tensor() : op[2];
+  Tensor bias = op[2];
+  if (beta == 0)
+    bias = {};
   auto multiply = [&](Type element, Tensor addend) {
-    return op
-        .create<DenseOp>(element, op[0], op[1], addend, op.getFlag("transA"), op.getFlag("transB"))
-        .front();
+    return op.create<DenseOp>(element, a, op[1], addend, transposesA, op.getFlag("transB")).front();
   };
   if (alpha == 1 && (beta == 1 || !bias))
     return multiply(op.getElementType(), bias);
@@ -341,6 +398,21 @@ static Results importGemm(Node &op) {
   Tensor y = cast(multiply(isInteger ? op.getElementType() : wide, {}), wide) * alpha;
   return cast(bias ? y + broadcastTo(cast(bias, wide) * beta, y.getSizes()) : y,
               op.getElementType());
+}
+
+/// From opset 29, A may be a vector or a batch of matrices.
+static Results importGemm(Node &op) {
+  int64_t rank = op[0].getRank();
+  if ((op.opset < 29 ? rank != 2 : rank == 0) || op[1].getRank() != 2)
+    return op.refuse("needs two matrices, but has shapes {0} and {1}",
+                     formatShape(op[0].getShape()), formatShape(op[1].getShape()));
+  // It only gives C leave to broadcast.
+  if (op.opset < 7)
+    op.ignore({"broadcast"});
+  bool transposesA = op.getFlag("transA");
+  if (rank > 1)
+    return createGemm(op, op[0], transposesA);
+  return dropAxes(createGemm(op, insertAxis(op[0], 0), /*transposesA=*/false), Axes::only(0));
 }
 
 namespace {
@@ -384,6 +456,10 @@ static Sliding getSliding(Node &op, ShapeRef window) {
   else if (padding != 1)
     std::tie(sliding.low, sliding.high) =
         std::pair(Shape(ShapeRef(pads).take_front(count)), Shape(ShapeRef(pads).drop_front(count)));
+  // Exporters write zeros beside 'auto_pad'.
+  if (llvm::count(pads, 0) != std::ssize(pads) &&
+      !llvm::equal(pads, llvm::concat<int64_t>(sliding.low, sliding.high)))
+    op.refuse("'pads' contradicts 'auto_pad'");
   return sliding;
 }
 
@@ -425,6 +501,11 @@ static Results importScatterElements(Node &op) {
   return function<ScatterElementsOp>(op, op[1], op[2], op.getInt("axis", 0), getCombiner(op));
 }
 
+template <typename Op>
+static Results blocks(Node &op) {
+  return function<Op>(op, op.getInt("blocksize"), getChoice(op, "mode", {"DCR", "CRD"}) == 1);
+}
+
 static Results importEyeLike(Node &op) {
   Type element = op.has("dtype") ? op.getTypeAttribute("dtype") : op.getElementType();
   return op.create<EyeLikeOp>(element, op[0], op.getInt("k", 0));
@@ -462,8 +543,8 @@ static const Rule rules[] = {
   {"BitwiseNot", "X", primitive<NotOp>},
   {"BitwiseOr", "A B", primitive<OrOp>},
   {"BitwiseXor", "A B", primitive<XorOp>},
-  {"Cast", "input", RULE(cast(op[0], op.getTypeAttribute("to"))), "From opset 6. A float saturates to an integer"},
-  {"CastLike", "input target_type", RULE(cast(op[0], op[1].getElementType()))},
+  {"Cast", "input", RULE(castTo(op, op.getTypeAttribute("to"))), "From opset 6. A float saturates to an integer"},
+  {"CastLike", "input target_type", RULE(castTo(op, op[1].getElementType()))},
   {"Ceil", "X", primitive<CeilOp>},
   {"Celu", "X", RULE(function<CeluOp>(op, op.getReal("alpha", 1)))},
   {"Clip", "input min? max?", importClip},
@@ -475,8 +556,7 @@ static const Rule rules[] = {
   {"Cosh", "input", formula<CoshOp>},
   {"CumSum", "x axis",
    RULE(function<CumSumOp>(op, op.getInt("axis"), op.getFlag("exclusive"), op.getFlag("reverse"))), "`axis` is static"},
-  {"DepthToSpace", "input",
-   RULE(function<DepthToSpaceOp>(op, op.getInt("blocksize"), getChoice(op, "mode", {"DCR", "CRD"}) == 1))},
+  {"DepthToSpace", "input", blocks<DepthToSpaceOp>},
   {"Div", "A B", primitive<DivOp>, "An integer over 0 is 0"},
   {"Dropout", "data ratio? training_mode?", importDropout, "At inference, or with a ratio of 0"},
   {"Einsum", "Inputs...",
@@ -499,7 +579,7 @@ static const Rule rules[] = {
   {"GlobalMaxPool", "X", RULE(reduceMax(op[0], Axes::startingAt(2)))},
   {"Greater", "A B", comparison<Gt>},
   {"GreaterOrEqual", "A B", comparison<Ge>},
-  {"GroupNormalization", "X scale bias", importGroupNorm},
+  {"GroupNormalization", "X scale bias", stashed<importGroupNorm>},
   {"HardSigmoid", "X", RULE(function<HardSigmoidOp>(op, op.getReal("alpha", 0.2), op.getReal("beta", 0.5)))},
   {"HardSwish", "X", formula<HardSwishOp>},
   {"Hardmax", "input", importHardmax},
@@ -509,7 +589,7 @@ static const Rule rules[] = {
   {"IsInf", "X", importIsInf},
   {"IsNaN", "X", RULE(op.create<IsNanOp>(op.getIntegerType(1), op[0]))},
   {"LRN", "X", importLrn},
-  {"LayerNormalization", "X Scale B?", importLayerNorm},
+  {"LayerNormalization", "X Scale B?", stashed<importLayerNorm>},
   {"LeakyRelu", "X", RULE(function<LeakyReluOp>(op, op.getCoefficient("alpha", 0.01)))},
   {"Less", "A B", comparison<Lt>},
   {"LessOrEqual", "A B", comparison<Le>},
@@ -522,7 +602,7 @@ static const Rule rules[] = {
   {"Max", "data...", folded<MaxOp>},
   {"MaxPool", "X", importMaxPool},
   {"Mean", "data...", importMean},
-  {"MeanVarianceNormalization", "X", RULE(function<StandardizeOp>(op, op.getInts("axes", {0, 2, 3}), 1e-9))},
+  {"MeanVarianceNormalization", "X", importStandardize},
   {"Min", "data...", folded<MinOp>},
   {"Mish", "X", formula<MishOp>},
   {"Mod", "A B", RULE(op.getFlag("fmod") ? primitive<RemOp>(op) : formula<FloorModOp>(op))},
@@ -535,7 +615,7 @@ static const Rule rules[] = {
   {"PRelu", "X slope", importPRelu},
   {"Pad", "data pads? constant_value? axes?", importPad, "`pads` and `axes` are static"},
   {"Pow", "X Y", importPow},
-  {"RMSNormalization", "X scale", importRmsNorm},
+  {"RMSNormalization", "X scale", stashed<importRmsNorm, 1>},
   {"Range", "start limit delta", importRange, "Floats are static"},
   {"Reciprocal", "X", formula<ReciprocalOp>},
   {"ReduceL1", "data axes?", RULE(reduceAsAsked(op, Sum, abs(op[0]))), staticAxes},
@@ -556,8 +636,7 @@ static const Rule rules[] = {
   {"ScatterElements", "data indices updates", importScatterElements,
    "An index out of range is skipped, as in the other scatters"},
   {"ScatterND", "data indices updates", RULE(function<ScatterNdOp>(op, op[1], op[2], getCombiner(op)))},
-  {"Selu", "X",
-   RULE(function<SeluOp>(op, op.getReal("alpha", 1.67326319217681884765625), op.getReal("gamma", 1.05070102214813232421875)))},
+  {"Selu", "X", importSelu},
   {"Shape", "data", importShape},
   {"Shrink", "input", throughFloats<importShrink>},
   {"Sigmoid", "X", formula<SigmoidOp>},
@@ -570,7 +649,7 @@ static const Rule rules[] = {
   {"SoftmaxCrossEntropyLoss", "scores labels weights?", importSoftmaxLoss},
   {"Softplus", "X", formula<SoftplusOp>},
   {"Softsign", "input", formula<SoftsignOp>},
-  {"SpaceToDepth", "input", RULE(function<SpaceToDepthOp>(op, op.getInt("blocksize"), /*channels_first=*/false))},
+  {"SpaceToDepth", "input", blocks<SpaceToDepthOp>},
   {"Split", "input split?", importSplit},
   {"Sqrt", "X", primitive<SqrtOp>},
   {"Squeeze", "data axes?", importSqueeze, "`axes` is static. An empty list is no list"},

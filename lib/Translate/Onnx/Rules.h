@@ -26,6 +26,8 @@ public:
   mlir::Type getElementType() const { return operands.front().getElementType(); }
   /// The element type that an attribute names.
   mlir::Type getTypeAttribute(llvm::StringRef name);
+  /// The float type that `stash_type` names, or else f32.
+  mlir::Type getStashType();
 
 private:
   KnownValues &known;

@@ -22,23 +22,23 @@ static Tensor createList(Builder &emit, Type element, ArrayRef<mlir::Attribute> 
 
 Results importConstant(Node &op) {
   mlir::OpBuilder &ir = op.emit.getOpBuilder();
-  if (auto value = op.attributes.getAs<mlir::ElementsAttr>("value"))
+  if (auto value = op.getAttribute<mlir::ElementsAttr>("value"))
     return op.emit.constant(value);
-  if (auto value = op.attributes.getAs<mlir::IntegerAttr>("value_int"))
+  if (auto value = op.getAttribute<mlir::IntegerAttr>("value_int"))
     return op.emit.scalar(value.getInt(), ir.getI64Type());
   if (op.has("value_float"))
     return op.emit.scalar(op.getReal("value_float"), ir.getF32Type());
-  if (auto list = op.attributes.getAs<mlir::ArrayAttr>("value_ints");
+  if (auto list = op.getAttribute<mlir::ArrayAttr>("value_ints");
       list && llvm::all_of(list, llvm::IsaPred<mlir::IntegerAttr>))
     return createList(op.emit, ir.getI64Type(), list.getValue());
-  if (auto list = op.attributes.getAs<mlir::ArrayAttr>("value_floats");
+  if (auto list = op.getAttribute<mlir::ArrayAttr>("value_floats");
       list && llvm::all_of(list, llvm::IsaPred<mlir::FloatAttr>))
     return cast(createList(op.emit, ir.getF64Type(), list.getValue()), ir.getF32Type());
   return op.refuse("needs a dense value of numbers");
 }
 
 Results importConstantOfShape(Node &op) {
-  auto value = op.attributes.getAs<mlir::ElementsAttr>("value");
+  auto value = op.getAttribute<mlir::ElementsAttr>("value");
   Tensor element =
       value ? op.emit.constant(value) : op.emit.scalar(0, op.emit.getOpBuilder().getF32Type());
   return op.emit.fill(element, element.getElementType(), op.getSizes("input"));
@@ -71,8 +71,10 @@ Results importRange(Node &op) {
     double steps = std::ceil((op.getReal("limit") - op.getReal("start")) / op.getReal("delta"));
     count = steps > 0 ? static_cast<int64_t>(std::min(steps, 0x1p62)) : 0;
   }
-  Tensor start = reshape(op[0], {}), delta = reshape(op[2], {});
-  return start + op.emit.iota(op.getElementType(), count, 0) * delta;
+  Type element = op.getElementType(), stash = op.getStashType();
+  Type wide = element.isF16() || element.isBF16() ? stash : element;
+  Tensor start = cast(reshape(op[0], {}), wide), delta = cast(reshape(op[2], {}), wide);
+  return cast(start + op.emit.iota(wide, count, 0) * delta, element);
 }
 
 Results importShape(Node &op) {
@@ -91,10 +93,10 @@ Results importShape(Node &op) {
 Results importReshape(Node &op) {
   Sizes target = op.getSizes("shape"), own = op[0].getSizes();
   auto isSettled = [](Size size) { return size.isStatic() || isExtent(size); };
-  bool areSettled = llvm::all_of(target, isSettled);
+  bool areSettled = llvm::all_of(target, isSettled), allowsZero = op.getFlag("allowzero");
   for (auto [axis, size] : llvm::enumerate(target)) {
     // The size of another tensor is taken as it is, to keep the two known to be equal.
-    if (op.getFlag("allowzero") || (!size.isStatic() && isExtent(size)))
+    if (allowsZero || (!size.isStatic() && isExtent(size)))
       continue;
     if (axis < own.size())
       size = selectSize(Comparison::Eq, size, 0, own[axis], size);
@@ -208,17 +210,21 @@ Results importSplit(Node &op) {
   int64_t count = op.getInt("num_outputs", static_cast<int64_t>(op.resultCount));
   Size whole = op[0].getSize(axis);
   Sizes sizes;
+  if (std::cmp_not_equal(count, op.resultCount))
+    return op.refuse("'num_outputs' is {0}, but it has {1} outputs", count, op.resultCount);
+  if (count == 0)
+    return op.refuse("has no output");
   if (op.has("split")) {
     sizes = op.getSizes("split");
-  } else if (!op.has("num_outputs") && count > 0) {
+    if (std::ssize(sizes) != count)
+      return op.refuse("'split' has {0} entries for {1} outputs", sizes.size(), count);
+  } else if (!op.has("num_outputs")) {
     sizes.assign(count, whole / count);
-  } else if (count > 0 && std::cmp_equal(count, op.resultCount)) {
+  } else {
     // The last pieces may be smaller.
     Size piece = (whole + (count - 1)) / count;
     for (int64_t index = 0; index < count; ++index)
       sizes.push_back(min(max(whole - piece * index, Size(0)), piece));
-  } else {
-    return op.refuse("'num_outputs' is {0}, but it has {1} outputs", count, op.resultCount);
   }
   Size total = llvm::accumulate(sizes, Size(0), std::plus<>()), start = 0;
   if (total.isStatic() && whole.isStatic() && !total.isKnownToEqual(whole))
@@ -250,8 +256,10 @@ Results importPad(Node &op) {
       x = sliceAxis(x, axis, low[axis] - before,
                     x.getSize(axis) - (low[axis] - before) - (high[axis] - after));
   }
-  if (llvm::StringRef mode = op.getString("mode", "constant"); mode != "constant")
+  if (llvm::StringRef mode = op.getString("mode", "constant"); mode != "constant") {
+    op.ignore({"value", "constant_value"});
     return op.create<ExtendOp>(op.getElementType(), x, mode, low, high);
+  }
   Tensor value = op.getOperand("constant_value");
   bool isGiven = value && !llvm::is_contained(value.getShape(), 0);
   return pad(x, isGiven ? Operand(value) : Operand(op.getReal("value", 0)), low, high);

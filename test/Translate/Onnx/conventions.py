@@ -48,6 +48,35 @@ check("Clip", [x], x.clip(0, 0.5), min=0.0, max=0.5, opset=6)
 check("Clip", [x, None, np.float32(0)], np.minimum(x, 0))
 check("Dropout", [x, np.float32(0.5), np.bool_(False)], x, np.ones((2, 3), bool))
 
+# What has no effect on the results.
+check("Neg", [x], -x, consumed_inputs=[0], opset=1)
+check("Cast", [x], x, to=1, saturate=0, round_mode="down", opset=24)
+check("Dropout", [x], x, seed=3)
+check("Pad", [x, ints(0, 0, 0, 0), np.float32(1)], x, mode="edge")
+check("Gemm", [x, x, column], x @ x.T, transB=1, beta=0.0, broadcast=1, opset=6)
+
+ones = np.ones((3, 4), np.float32)
+check(
+    "BatchNormalization",
+    [cube, ones, cube[0], cube[1], 4 * ones],
+    (cube - cube[1]) / 2 + cube[0],
+    spatial=0,
+    epsilon=0.0,
+    momentum=0.5,
+    opset=7,
+)
+check(
+    "BatchNormalization",
+    [cube, *[ones[:, 0]] * 4],
+    (cube - cube.mean((0, 2), keepdims=True)) / cube.std((0, 2), keepdims=True) + 1,
+    is_test=0,
+    epsilon=0.0,
+    opset=6,
+)
+# The squares are past the range of f32.
+huge = np.float32([3e30, -3e30])
+check("RMSNormalization", [huge, ones[0, :2]], [1.0, -1.0], stash_type=11, opset=23)
+
 check("Div", [ints(-7, 7), ints(2, -2)], ints(-3, -3))
 check("Mod", [ints(-7, 7), ints(2, -2)], ints(1, -1))
 check("Mod", [ints(-7, 7), ints(2, -2)], ints(-1, 1), fmod=1)

@@ -84,6 +84,23 @@ refuses(
     "the result's rank depends on whether axis 0",
 )
 
+unknown = "is unknown, or does not apply here"
+refuses_node("Relu", [x], f"attribute 'alpha' {unknown}", alpha=0.5)
+refuses_node("Relu", [x], f"attribute 'body' {unknown}", body=whole.graph)
+refuses_node("Relu", [x], f"attribute 'consumed_inputs' {unknown}", consumed_inputs=[0])
+refuses_node("Add", [x, x], f"attribute 'axis' {unknown}", axis=0)
+refuses_node("Clip", [x, np.float32(0)], f"attribute 'min' {unknown}", min=1.0)
+refuses_node("Constant", [], f"attribute 'value_float' {unknown}", value_int=1, value_float=2.0)
+refuses_node("ConstantOfShape", [ints(2)], "'value' is of the wrong kind", value=1.0)
+refuses_node("ReduceSum", [x, ints(0)], "operand 1 (axes) does not apply here", axes=[1])
+refuses_node("Split", [x, ints(1, 1)], "'split' has 2 entries for 1 outputs")
+refuses_node("Dropout", [x], "training mode draws random numbers", is_test=0, opset=6)
+window = {"kernel_shape": [2], "pads": [1, 0], "auto_pad": "VALID"}
+refuses_node("MaxPool", [normal(1, 1, 4)], "'pads' contradicts 'auto_pad'", **window)
+twice = node("Elu", ["x"], ["y"], alpha=1.0)
+twice.attribute.append(helper.make_attribute("alpha", 2.0))
+refuses(build([twice], {"x": x}, ["y"]), "has the attribute 'alpha' twice")
+
 refuses_node("Add", [x], "lacks operand 1 (B)")
 refuses_node("Add", [x, normal(2)], "shapes (2, 3) and (2) do not broadcast")
 refuses_node("Neg", [x], "output 1 ('out1') is not supported", count=2)
