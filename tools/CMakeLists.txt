@@ -1,14 +1,17 @@
 include_directories(.)
 
-gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Compile)
-gk_add_executable(gk-translate gk-translate/gk-translate.cpp LINK gk::Compile)
+gk_add_library(ToolFiles Common/Outputs.cpp Common/Signals.cpp LINK gk::Runtime)
+
+gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Compile gk::ToolFiles)
+gk_add_executable(gk-translate gk-translate/KernelFolder.cpp gk-translate/gk-translate.cpp
+                  LINK gk::Compile gk::ToolFiles)
 
 # Apart from the rest of Common, whose flags a library must not register.
 gk_add_library(Describe Common/Describe.cpp Common/Dot.cpp LINK gk::Compile)
 target_include_directories(gkDescribe PUBLIC .)
 
 gk_add_library(ToolCommon Common/Model.cpp Common/Progress.cpp Common/Tool.cpp Common/Values.cpp
-               LINK gk::Describe)
+               LINK gk::Describe gk::ToolFiles)
 gk_optimise(SOURCE Common/Values.cpp)
 set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
 
@@ -33,6 +36,7 @@ gk_add_executable(gk-compile
   gk-compile/Constants.cpp
   gk-compile/EntryPoints.cpp
   gk-compile/Header.cpp
+  gk-compile/Linker.cpp
   gk-compile/gk-compile.cpp
   LINK gk::ToolCommon
 )

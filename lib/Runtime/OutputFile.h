@@ -4,13 +4,14 @@
 #define GK_LIB_RUNTIME_OUTPUTFILE_H
 
 #include <filesystem>
+#include <span>
 #include <string_view>
 
 namespace gk {
 
-/// A file that has a temporary name until `commit`, and vanishes without it. To replace several
-/// files together, write them all and then commit them all. A device or a pipe is written directly.
-/// Failure is a `RuntimeError` that begins with the path.
+/// A file that has a temporary name until `commit`, and vanishes without it. It takes the place of
+/// a link's target, with the old file's permissions. A device, a pipe and the file that standard
+/// output goes to are written directly. Failure is a `RuntimeError` that begins with the path.
 class OutputFile {
 public:
   explicit OutputFile(std::filesystem::path path);
@@ -19,13 +20,20 @@ public:
   ~OutputFile();
 
   void write(std::string_view bytes);
+  /// Ends the writing early, since a process has few descriptors.
+  void close();
   void commit();
-  /// What a process that ends abruptly would leave behind. Empty for a device or a pipe.
+  /// Commits every file and deletes the `outdated` ones, or on failure does none of that.
+  static void commitAll(std::span<OutputFile *const> files,
+                        std::span<const std::filesystem::path> outdated = {});
+
+  int getDescriptor() const { return descriptor; }
+  /// What a process that ends abruptly would leave behind. Empty if it is written directly.
   const std::filesystem::path &getTemporaryPath() const { return temporary; }
+  /// Reports an `errno`, of this file or of a `step` on the way to it.
+  [[noreturn]] void fail(int code, const std::string &step = "") const;
 
 private:
-  [[noreturn]] void fail(int code) const;
-
   std::filesystem::path given, destination, temporary;
   int descriptor = -1;
 };

@@ -126,6 +126,21 @@ TEST_F(OutputFileTest, ReplacesALinksTargetAndKeepsItPrivate) {
   EXPECT_EQ(countFiles(), 2);
 }
 
+TEST_F(OutputFileTest, AFailedCommitOfSeveralUndoesAll) {
+  fs::path outdated = folder / "outdated";
+  std::ofstream(outdated) << "old";
+  {
+    OutputFile replaced(path), added(folder / "added"), blocked(folder / "blocked");
+    replaced.write("new");
+    fs::create_directory(folder / "blocked");
+    std::vector files = {&replaced, &added, &blocked};
+    EXPECT_ERROR(OutputFile::commitAll(files, std::span(&outdated, 1)), "blocked: cannot write");
+  }
+  EXPECT_EQ(read(), "old");
+  EXPECT_TRUE(fs::exists(outdated));
+  EXPECT_EQ(countFiles(), 3);
+}
+
 TEST_F(OutputFileTest, RefusesAFolderAtOnce) {
   EXPECT_ERROR(OutputFile{folder}, "Is a directory");
   EXPECT_ERROR(OutputFile{folder / "absent" / "file"}, "absent/file: cannot write");

@@ -73,9 +73,16 @@ void Model::runStage(ModuleOp module, PipelineStage stage) const {
                           [&] { return runPipeline(module, options, stage, stage); }));
 }
 
-std::optional<std::string> getRequestedText(const Model &model) {
-  if (emit.getNumOccurrences() == 0)
-    return std::nullopt;
+std::vector<std::string> listSourceFiles() {
+  std::vector<std::string> files = {getFile().str(), target.getValue()};
+  llvm::append_range(files, libraries);
+  llvm::append_range(files, plugins);
+  return files;
+}
+
+bool isTextRequested() { return emit.getNumOccurrences() > 0; }
+
+std::string printRequestedText(const Model &model) {
   return require(printStage(model.getSource(), model.options, emit));
 }
 

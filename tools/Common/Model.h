@@ -48,8 +48,13 @@ private:
   Module source;
 };
 
-/// What --emit asks for, if it is given.
-std::optional<std::string> getRequestedText(const Model &model);
+/// The files that the graph is compiled from.
+std::vector<std::string> listSourceFiles();
+
+/// Whether --emit is given.
+bool isTextRequested();
+/// What it asks for.
+std::string printRequestedText(const Model &model);
 
 } // namespace gk::tool
 

@@ -3,41 +3,40 @@
 #ifndef GK_TOOLS_COMMON_SIGNALS_H
 #define GK_TOOLS_COMMON_SIGNALS_H
 
-#include "Runtime/OutputFile.h"
-
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/Signals.h"
 
 #include <csignal>
 #include <optional>
+#include <utility>
 #include <vector>
+
+#include <sys/types.h>
 
 namespace gk::tool {
 
 /// `InitLLVM`, except that what the caller ignores, as nohup does, stays ignored. LLVM would remove
-/// the unfinished files and then let the program go on.
+/// the unfinished files and then let the program go on. A write past `ulimit -f` fails like any.
 class InitProgram {
 public:
-  InitProgram(int &argc, char **&argv) {
-    std::vector<int> ignored;
-    for (int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM})
-      if (struct sigaction action; !sigaction(number, nullptr, &action))
-        if (action.sa_handler == SIG_IGN)
-          ignored.push_back(number);
-    llvm.emplace(argc, argv);
-    for (int number : ignored)
-      std::ignore = std::signal(number, SIG_IGN);
-  }
+  InitProgram(int &argc, char **&argv);
 
 private:
   std::optional<llvm::InitLLVM> llvm;
 };
 
-/// Leaves nothing behind if a signal ends the program.
-struct InterruptibleFile : OutputFile {
-  explicit InterruptibleFile(const std::filesystem::path &path) : OutputFile(path) {
-    llvm::sys::RemoveFileOnSignal(getTemporaryPath().native());
-  }
+/// While this lives, a signal that would end the program waits.
+class DeferredSignals {
+public:
+  DeferredSignals();
+  DeferredSignals(const DeferredSignals &) = delete;
+  DeferredSignals &operator=(const DeferredSignals &) = delete;
+  ~DeferredSignals();
+
+  /// Has such a signal kill a group of processes at once, or with 0 none.
+  void setVictim(pid_t group);
+
+private:
+  std::vector<std::pair<int, struct sigaction>> previous;
 };
 
 } // namespace gk::tool

@@ -2,8 +2,11 @@
 
 #include "Common/Tool.h"
 
+#include "Common/Outputs.h"
 #include "Common/Signals.h"
 #include "gk/Runtime/Array.h"
+
+#include "llvm/Support/Signals.h"
 
 namespace cl = llvm::cl;
 
@@ -38,6 +41,7 @@ int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
   llvm::install_bad_alloc_error_handler([](void *, const char *, bool) { exitOutOfMemory(); });
   try {
     body();
+    flushStandardOutput();
     return 0;
   } catch (const AlreadyReported &) {
     return 1;
@@ -50,6 +54,12 @@ int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
 }
 
 void fail(const llvm::Twine &message) { throw RuntimeError(message.str()); }
+
+void exclude(llvm::StringRef mode, llvm::ArrayRef<llvm::StringRef> flags) {
+  for (llvm::StringRef name : flags)
+    if (cl::getRegisteredOptions().lookup(name)->getNumOccurrences() > 0)
+      fail(mode + " cannot go with --" + name);
+}
 
 void require(mlir::LogicalResult result) {
   if (mlir::failed(result))

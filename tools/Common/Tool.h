@@ -19,6 +19,9 @@ int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)());
 
 [[noreturn]] void fail(const llvm::Twine &message);
 
+/// Fails if any of these flags is given, since `mode` would ignore it.
+void exclude(llvm::StringRef mode, llvm::ArrayRef<llvm::StringRef> flags);
+
 /// For these, a diagnostic has already said why.
 void require(mlir::LogicalResult result);
 template <typename T>

@@ -29,7 +29,7 @@ SmallVector<Constant *> reserveConstants(Module &module, Constants constants) {
   return addresses;
 }
 
-void writeWithConstants(MemoryBufferRef object, Constants constants, OutputFile &file) {
+void writeWithConstants(MemoryBufferRef object, Constants constants, raw_ostream &stream) {
   std::unique_ptr<object::ObjectFile> parsed =
       require(object::ObjectFile::createObjectFile(object));
   std::map<const char *, ArrayRef<char>> places;
@@ -44,11 +44,11 @@ void writeWithConstants(MemoryBufferRef object, Constants constants, OutputFile 
   }
   const char *next = object.getBufferStart();
   for (auto [place, data] : places) {
-    file.write({next, place});
-    file.write({data.data(), data.size()});
+    stream.write(next, place - next);
+    stream.write(data.data(), data.size());
     next = place + data.size();
   }
-  file.write({next, object.getBufferEnd()});
+  stream.write(next, object.getBufferEnd() - next);
 }
 
 } // namespace gk::tool

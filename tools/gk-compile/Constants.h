@@ -4,14 +4,13 @@
 #ifndef GK_TOOLS_GKCOMPILE_CONSTANTS_H
 #define GK_TOOLS_GKCOMPILE_CONSTANTS_H
 
-#include "Runtime/OutputFile.h"
-
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace llvm {
 class Constant;
 class Module;
+class raw_ostream;
 } // namespace llvm
 
 namespace gk::tool {
@@ -22,7 +21,8 @@ using Constants = llvm::ArrayRef<llvm::ArrayRef<char>>;
 llvm::SmallVector<llvm::Constant *> reserveConstants(llvm::Module &module, Constants constants);
 
 /// Writes the object that such a module became, with the constants in place of the zeros.
-void writeWithConstants(llvm::MemoryBufferRef object, Constants constants, OutputFile &file);
+void writeWithConstants(llvm::MemoryBufferRef object, Constants constants,
+                        llvm::raw_ostream &stream);
 
 } // namespace gk::tool
 

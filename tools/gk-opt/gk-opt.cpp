@@ -1,5 +1,6 @@
 // mlir-opt, with the gk dialect and passes.
 
+#include "Common/Outputs.h"
 #include "Common/Signals.h"
 #include "Compile/Steps.h"
 #include "Dialect/Limits.h"
@@ -36,9 +37,9 @@ static mlir::LogicalResult run(const std::string &input, const std::string &outp
                                      llvm::MemoryBuffer::getMemBuffer(*text), dialects, config)))
     return mlir::failure();
   if (output != "-") {
-    gk::tool::InterruptibleFile written(output);
-    written.write(result);
-    written.commit();
+    gk::tool::Outputs outputs;
+    outputs.add(output).write(result);
+    outputs.commit();
   }
   return mlir::success();
 }
@@ -56,13 +57,13 @@ int main(int argc, char **argv) {
   llvm::cl::opt<bool> listExpanders("list-expanders",
                                     llvm::cl::desc("Print each op's expanders, and exit"));
   auto [input, output] = mlir::registerAndParseCLIOptions(argc, argv, "GraphKernel", dialects);
-  if (listExpanders) {
-    expanders.print(llvm::outs());
-    return 0;
-  }
   gk::tool::InitProgram program(argc, argv);
   try {
-    return mlir::asMainReturnCode(run(input, output, dialects));
+    if (listExpanders)
+      expanders.print(llvm::outs());
+    bool isDone = listExpanders || mlir::succeeded(run(input, output, dialects));
+    gk::tool::flushStandardOutput();
+    return isDone ? 0 : 1;
   } catch (const gk::RuntimeError &error) {
     llvm::errs() << "gk-opt: error: " << error.what() << '\n';
     return 1;

@@ -2,6 +2,7 @@
 
 #include "Flags.h"
 
+#include "Common/Model.h"
 #include "gk/Runtime/Threads.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -49,10 +50,24 @@ static cl::opt<int> threads(takeFromLLVM("threads"), cl::desc("Use at most this 
 static cl::opt<bool> guardPages("guard-pages", cl::desc("End each buffer at an inaccessible page"),
                                 category);
 
-static void exclude(const cl::opt<bool> &flag, const auto &...others) {
-  for (const cl::Option *other : {static_cast<const cl::Option *>(std::addressof(others))...})
-    if (flag && other->getNumOccurrences() > 0)
-      fail("--" + flag.ArgStr + " cannot go with --" + other->ArgStr);
+/// Refuses each flag that would have no effect.
+static void checkModes() {
+  if (compileOnly || isTextRequested()) {
+    llvm::StringRef mode = compileOnly ? "--compile-only" : "--emit";
+    exclude(mode, {"output", "expect", "check", "bench", "interpret", "seed", "dynamic-size",
+                   "threads", "guard-pages"});
+    // An ONNX model is specialised on these.
+    if (!isOnnxFile(getFile()))
+      exclude(mode, {"input", "dim"});
+  }
+  if (isTextRequested())
+    exclude("--emit", {"compile-only", "explain", "json"});
+  if (interpret)
+    exclude("--interpret", {"bench", "explain", "no-fusion", "fast-math", "cpu", "triple",
+                            "threads", "guard-pages"});
+  for (const cl::opt<double> *tolerance : {&rtol, &atol})
+    if (tolerance->getNumOccurrences() > 0 && !check && expectations.empty())
+      fail("--" + tolerance->ArgStr + " needs --check or --expect");
 }
 
 void validate() {
@@ -64,8 +79,7 @@ void validate() {
   for (const cl::opt<double> *tolerance : {&rtol, &atol})
     if (!std::isfinite(tolerance->getValue()) || *tolerance < 0)
       fail("--" + tolerance->ArgStr + " must be a finite number, and not negative");
-  exclude(compileOnly, outputs, expectations, check, bench, interpret);
-  exclude(interpret, bench, explain);
+  checkModes();
 }
 
 int getThreadCount() { return threads > 0 ? threads.getValue() : getDefaultThreadCount(); }

@@ -38,8 +38,14 @@ ResultHandler::select(const llvm::cl::list<std::string> &flag) const {
 
 ResultHandler::ResultHandler(const Model &model)
     : model(model), outputs(select(flags::outputs)), expectations(select(flags::expectations)) {
+  // An input may be replaced, as the state of a loop is.
+  std::vector<std::string> sources = listSourceFiles();
+  for (const Selection &expectation : expectations)
+    sources.push_back(expectation.path);
+  files = Outputs(std::move(sources));
   std::set<std::filesystem::path> paths;
   for (const Selection &output : outputs) {
+    files.checkIsNoSource(output.path);
     std::error_code ignored; // Writing reports it.
     auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(output.path), ignored);
     if (!paths.insert(path).second && !ignored && !std::filesystem::is_other(path, ignored))
@@ -54,17 +60,15 @@ void ResultHandler::handle(Results results) {
   for (auto [selection, array] : llvm::zip_equal(expectations, expected))
     if (std::optional<std::string> mismatch = comparer.compare(*results[selection.result], array))
       fail("'" + selection.name + "' differs from " + selection.path + ": " + *mismatch);
-  for (const Selection &output : outputs)
-    writeNpy(*results[output.result], files.emplace_back(output.path));
+  for (const Selection &output : outputs) {
+    OutputFile &file = files.add(output.path);
+    writeNpy(*results[output.result], file);
+    file.close();
+  }
   if (outputs.empty() && !flags::json)
     for (auto [parameter, array] : llvm::zip_equal(model.signature.outputs, results))
       llvm::outs() << parameter.name << ": " << spell(array->dtype(), array->shape()) << " = "
                    << describeFirstValues(*array) << '\n';
-}
-
-void ResultHandler::commit() {
-  for (OutputFile &file : files)
-    file.commit();
 }
 
 } // namespace gk::tool

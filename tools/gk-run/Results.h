@@ -4,9 +4,7 @@
 #define GK_TOOLS_GKRUN_RESULTS_H
 
 #include "Check.h"
-#include "Common/Signals.h"
-
-#include <deque>
+#include "Common/Outputs.h"
 
 namespace gk::tool {
 
@@ -19,7 +17,7 @@ public:
   /// no --output prints their first values.
   void handle(Results results);
   /// Gives the files their names.
-  void commit();
+  void commit() { files.commit(); }
 
 private:
   struct Selection {
@@ -31,7 +29,7 @@ private:
   const Model &model;
   std::vector<Selection> outputs, expectations;
   std::vector<Array> expected;
-  std::deque<InterruptibleFile> files;
+  Outputs files;
 };
 
 } // namespace gk::tool

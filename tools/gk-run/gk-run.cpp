@@ -83,8 +83,8 @@ static void run() {
   auto start = Clock::now();
   Model model(getOnnxOptions());
   Report report{.compileMilliseconds = getMicrosecondsSince(start) / 1e3};
-  if (std::optional<std::string> text = getRequestedText(model)) {
-    llvm::outs() << *text;
+  if (isTextRequested()) {
+    llvm::outs() << printRequestedText(model);
     return;
   }
   // These read the graph a second time.

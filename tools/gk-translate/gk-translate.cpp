@@ -3,6 +3,7 @@
 #include "Common/Signals.h"
 #include "Compile/Steps.h"
 #include "Expand/Expand.h"
+#include "KernelFolder.h"
 #include "Translate/KernelJson.h"
 #include "Translate/Onnx.h"
 
@@ -10,12 +11,10 @@
 #include "mlir/IR/AsmState.h"
 #include "mlir/Support/ToolUtilities.h"
 #include "llvm/Support/CommandLine.h"
-#include "llvm/Support/Error.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 
 using namespace mlir;
+using gk::tool::Outputs;
 namespace cl = llvm::cl;
 
 enum class Action : uint8_t { ImportKernelJson, ImportOnnx, ExportKernelJson };
@@ -57,18 +56,6 @@ static LogicalResult print(OwningOpRef<ModuleOp> module, raw_ostream &out) {
   return success();
 }
 
-/// Writes a file, which gets its name only once it is whole. `write` reports its own failure.
-static LogicalResult writeFile(StringRef path, function_ref<LogicalResult(raw_ostream &)> write) {
-  LogicalResult written = success();
-  std::string error = llvm::toString(llvm::writeToOutput(path, [&](raw_ostream &out) {
-    written = write(out);
-    return succeeded(written) ? llvm::Error::success() : llvm::createStringError("reported");
-  }));
-  if (!error.empty() && succeeded(written))
-    llvm::errs() << "error: cannot write " << error << "\n";
-  return success(error.empty());
-}
-
 /// Expands the composites that kernel JSON has no name for, and those that they give in turn.
 static LogicalResult expandUnnamed(ModuleOp module) {
   auto registry = gk::ExpanderRegistry::builtin();
@@ -88,52 +75,92 @@ static LogicalResult expandUnnamed(ModuleOp module) {
   }
 }
 
-static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out) {
+static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out, Outputs &outputs) {
   if (!module || failed(expandUnnamed(*module)))
     return failure();
   FailureOr<std::vector<std::string>> documents = gk::exportKernelJson(
       *module, kernelFolder.empty() ? gk::KernelJsonFiles::One : gk::KernelJsonFiles::PerKernel);
   if (failed(documents))
     return failure();
-  if (kernelFolder.empty()) {
+  if (kernelFolder.empty())
     out << documents->front();
-    return success();
-  }
-  // If the folder cannot be made, writing into it says so.
-  std::ignore = llvm::sys::fs::create_directories(kernelFolder);
-  for (size_t index = 0; index < documents->size(); ++index) {
-    std::string path = llvm::formatv("{0}/kernel_{1}.json", kernelFolder.getValue(), index);
-    if (failed(writeFile(path, [&](raw_ostream &file) {
-          file << (*documents)[index];
-          return success();
-        })))
-      return failure();
-    out << path << "\n";
-  }
+  else
+    gk::tool::writeKernelFolder(kernelFolder.getValue(), *documents, outputs, out);
   return success();
 }
 
-static LogicalResult translate(llvm::MemoryBufferRef file, raw_ostream &out, MLIRContext &context) {
+static LogicalResult translate(llvm::MemoryBufferRef file, raw_ostream &out, Outputs &outputs,
+                               MLIRContext &context) {
   if (action == Action::ImportKernelJson)
     return print(gk::importKernelJson(file, context), out);
   if (action == Action::ImportOnnx)
     return print(gk::importOnnx(file, context, {.dims = dims}), out);
-  return exportJson(gk::readModule(file, context), out);
+  return exportJson(gk::readModule(file, context), out, outputs);
 }
 
-static LogicalResult translateInput(raw_ostream &out, MLIRContext &context) {
+static LogicalResult translateInput(raw_ostream &out, Outputs &outputs, MLIRContext &context) {
   // Only a model that has a path can have external data.
   if (action == Action::ImportOnnx && inputPath != "-")
     return print(gk::importOnnx(inputPath, context, {.dims = dims}), out);
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(inputPath);
   if (!file)
     return emitError(UnknownLoc::get(&context)) << "cannot read: " << file.getError().message();
-  StringRef name = (*file)->getBufferIdentifier(), marker = splitInput ? kDefaultSplitMarker : "";
+  if (!splitInput)
+    return translate(**file, out, outputs, context);
+  StringRef name = (*file)->getBufferIdentifier(), marker = kDefaultSplitMarker;
   auto translatePart = [&, name = name.str()](std::unique_ptr<llvm::MemoryBuffer> part,
                                               raw_ostream &partOut) {
-    return translate({part->getBuffer(), name}, partOut, context);
+    return translate({part->getBuffer(), name}, partOut, outputs, context);
   };
   return splitAndProcessBuffer(std::move(*file), translatePart, out, marker, marker);
+}
+
+static void checkFlags() {
+  auto refuse = [](bool isWrong, const char *message) {
+    if (isWrong)
+      throw gk::RuntimeError(message);
+  };
+  bool isExport = action == Action::ExportKernelJson;
+  refuse(!dims.empty() && action != Action::ImportOnnx, "--dim needs --import-onnx");
+  refuse(kernelFolder.getNumOccurrences() > 0 && (kernelFolder.empty() || !isExport),
+         "--kernel-dir needs a folder, and --export-kernel-json");
+  refuse(emitBytecode && isExport, "--emit-bytecode cannot go with --export-kernel-json");
+  refuse(splitInput && (action == Action::ImportOnnx || !kernelFolder.empty()),
+         "--split-input-file cannot go with --import-onnx or --kernel-dir");
+  refuse(listOps && (inputPath != "-" || !dims.empty() || !kernelFolder.empty() || emitBytecode ||
+                     splitInput),
+         "--list-ops translates nothing, so it takes no file and no flag but -o");
+}
+
+static LogicalResult run() {
+  checkFlags();
+  MLIRContext context(MLIRContext::Threading::DISABLED);
+  context.printOpOnDiagnostic(false);
+  context.getDiagEngine().registerHandler(
+      [](Diagnostic &diagnostic) { llvm::errs() << gk::formatDiagnostic(diagnostic, inputPath); });
+  Outputs outputs({inputPath.getValue()});
+  LogicalResult result = success();
+  auto write = [&](raw_ostream &out) {
+    if (listOps)
+      (action == Action::ImportOnnx ? gk::printOnnxOps : gk::printKernelJsonOps)(out);
+    else
+      result = translateInput(out, outputs, context);
+  };
+  // A reader of the list of kernels may open them at once.
+  std::string list;
+  llvm::raw_string_ostream listStream(list);
+  if (outputPath != "-")
+    gk::tool::printTo(outputs.add(outputPath.getValue()), write);
+  else if (kernelFolder.empty())
+    write(llvm::outs());
+  else
+    write(listStream);
+  if (succeeded(result)) {
+    outputs.commit();
+    llvm::outs() << list;
+  }
+  gk::tool::flushStandardOutput();
+  return result;
 }
 
 int main(int argc, char **argv) {
@@ -141,20 +168,10 @@ int main(int argc, char **argv) {
   cl::HideUnrelatedOptions(category);
   registerAsmPrinterCLOptions();
   cl::ParseCommandLineOptions(argc, argv, "Translates between MLIR and other formats\n");
-  if (listOps) {
-    (action == Action::ImportOnnx ? gk::printOnnxOps : gk::printKernelJsonOps)(llvm::outs());
-    return 0;
-  }
-  if ((!dims.empty() && action != Action::ImportOnnx) ||
-      (!kernelFolder.empty() && action != Action::ExportKernelJson)) {
-    llvm::errs()
-        << "error: --dim needs --import-onnx, and --kernel-dir needs --export-kernel-json\n";
+  try {
+    return failed(run());
+  } catch (const std::runtime_error &error) {
+    llvm::errs() << "gk-translate: error: " << error.what() << '\n';
     return 1;
   }
-  MLIRContext context(MLIRContext::Threading::DISABLED);
-  context.printOpOnDiagnostic(false);
-  context.getDiagEngine().registerHandler(
-      [](Diagnostic &diagnostic) { llvm::errs() << gk::formatDiagnostic(diagnostic, inputPath); });
-  return failed(
-      writeFile(outputPath, [&](raw_ostream &out) { return translateInput(out, context); }));
 }
