@@ -5,6 +5,7 @@
 #include "gk/Dialect/Dialect.h"
 
 #include "mlir/Bytecode/BytecodeReader.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
 
 using namespace mlir;
@@ -16,6 +17,10 @@ static LogicalResult refuseNesting(Location location) {
                              << " levels";
 }
 
+static LogicalResult refuseRank(Location location, int64_t rank) {
+  return emitError(location) << "a tensor has rank " << rank << ": the limit is " << maxRank;
+}
+
 /// The offset of the quote or the line break that ends the string that opens at `at`.
 static size_t skipString(StringRef text, size_t at) {
   for (++at; at < text.size() && text[at] != '"' && text[at] != '\n'; ++at)
@@ -23,7 +28,22 @@ static size_t skipString(StringRef text, size_t at) {
   return at;
 }
 
-static std::optional<size_t> findDeepNesting(StringRef text) {
+/// How many sizes, as in `4x?x8xf32`, the text begins with.
+static int64_t countAxes(StringRef text) {
+  int64_t axes = 0;
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text.substr(at).starts_with("//"))
+      at = std::min(text.find_first_of("\r\n", at), text.size());
+    else if (text[at] == 'x')
+      ++axes;
+    else if (!llvm::isDigit(text[at]) && !llvm::isSpace(text[at]) && text[at] != '?')
+      break;
+  }
+  return axes;
+}
+
+/// Checks the nesting, and each rank: MLIR takes quadratic time to parse a shape.
+static LogicalResult checkBrackets(StringRef text, function_ref<Location(size_t)> locate) {
   SmallVector<char> open;
   // Each operator of an affine expression is a level too, although it has no brackets.
   std::optional<size_t> affineStart;
@@ -42,6 +62,8 @@ static std::optional<size_t> findDeepNesting(StringRef text) {
           !affineStart && (before.ends_with("affine_map") || before.ends_with("affine_set")))
         affineStart = open.size();
       open.push_back(c);
+      if (int64_t rank = c == '<' ? countAxes(rest.drop_front()) : 0; rank > maxRank)
+        return refuseRank(locate(at), rank);
     } else if ((c == ')' || c == ']' || c == '}' || c == '>') && !open.empty()) {
       open.pop_back();
       if (affineStart == open.size()) {
@@ -53,9 +75,9 @@ static std::optional<size_t> findDeepNesting(StringRef text) {
       ++operators;
     }
     if (open.size() + operators > maxDepth)
-      return at;
+      return refuseNesting(locate(at));
   }
-  return std::nullopt;
+  return success();
 }
 
 FailureOr<llvm::MemoryBufferRef> limits::checkText(llvm::MemoryBufferRef file,
@@ -64,15 +86,15 @@ FailureOr<llvm::MemoryBufferRef> limits::checkText(llvm::MemoryBufferRef file,
     return file;
   StringRef text = file.getBuffer();
   text.consume_front("\xEF\xBB\xBF");
-  auto locate = [&](size_t offset) {
+  auto locate = [&](size_t offset) -> Location {
     StringRef before = text.take_front(offset);
     return FileLineColLoc::get(&context, file.getBufferIdentifier(), before.count('\n') + 1,
                                offset - before.rfind('\n'));
   };
   if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
     return emitError(locate(0), "the file is in UTF-16: save it as UTF-8");
-  if (std::optional<size_t> offset = findDeepNesting(text))
-    return refuseNesting(locate(*offset));
+  if (failed(checkBrackets(text, locate)))
+    return failure();
   return llvm::MemoryBufferRef(text, file.getBufferIdentifier());
 }
 
@@ -138,8 +160,7 @@ private:
       return emitError(place) << type
                               << " has an encoding, but tensors must be dense and row-major";
     if (tensor.getRank() > maxRank)
-      return emitError(place) << "a tensor has rank " << tensor.getRank() << ": the limit is "
-                              << maxRank;
+      return refuseRank(place, tensor.getRank());
     Type element = tensor.getElementType();
     int64_t bytes =
         element.isIntOrFloat() || isa<ComplexType>(element) ? getElementBytes(element) : 1;

@@ -35,34 +35,74 @@ static FailureOr<func::FuncOp> findEntry(ModuleOp module, StringRef name) {
                                     << ": choose the entry among " << llvm::join(names, ", ");
 }
 
-static LogicalResult inlineCalls(func::FuncOp entry, const SymbolTable &symbols) {
-  // Each call, with how many calls it lies within.
-  SmallVector<std::pair<func::CallOp, int>> calls;
-  entry.walk([&](func::CallOp call) { calls.emplace_back(call, 0); });
-  int64_t inlinedOps = 0;
-  while (!calls.empty()) {
-    func::CallOp call;
-    int depth = 0;
-    std::tie(call, depth) = calls.pop_back_val();
+namespace {
+/// Measures what inlining would make, visiting each function once.
+class CallChecker {
+public:
+  explicit CallChecker(const SymbolTable &symbols) : symbols(symbols) {}
+
+  /// The ops that a function's calls add to it, and how deeply they nest.
+  struct Growth {
+    int64_t ops = 0;
+    int levels = 0;
+  };
+
+  /// `depth` is how many calls the function lies within.
+  FailureOr<Growth> measure(func::FuncOp function, int depth) {
+    if (auto found = known.find(function); found != known.end())
+      return found->second;
+    active.insert(function);
+    Growth growth;
+    WalkResult walk = function.walk(
+        [&](func::CallOp call) -> WalkResult { return addCall(call, depth, growth); });
+    active.erase(function);
+    if (walk.wasInterrupted())
+      return failure();
+    return known[function] = growth;
+  }
+
+private:
+  LogicalResult addCall(func::CallOp call, int depth, Growth &growth) {
     auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
     auto error = [&] {
       return emitError(call.getLoc()) << "cannot inline '" << call.getCallee() << "': ";
     };
     if (!callee || !callee.getBody().hasOneBlock() || !isa<func::ReturnOp>(callee.front().back()))
       return error() << "it needs a body of one block";
-    if (callee == entry || depth == limits::maxDepth)
+    if (active.contains(callee) || depth + known.lookup(callee).levels >= limits::maxDepth)
       return error() << "calls recurse, or nest more than " << limits::maxDepth << " deep";
+    FailureOr<Growth> nested = measure(callee, depth + 1);
+    if (failed(nested))
+      return failure();
+    growth.levels = std::max(growth.levels, nested->levels + 1);
+    growth.ops += nested->ops;
+    for (Operation &op : callee.front().without_terminator())
+      op.walk([&](Operation *) { ++growth.ops; });
+    if (growth.ops > maxInlinedOps)
+      return error() << "the graph would pass the limit of " << maxInlinedOps << " inlined ops";
+    return success();
+  }
+
+  const SymbolTable &symbols;
+  DenseMap<Operation *, Growth> known;
+  DenseSet<Operation *> active;
+};
+} // namespace
+
+static LogicalResult inlineCalls(func::FuncOp entry, const SymbolTable &symbols) {
+  if (failed(CallChecker(symbols).measure(entry, 0)))
+    return failure();
+  SmallVector<func::CallOp> calls;
+  auto remember = [&](func::CallOp call) { calls.push_back(call); };
+  entry.walk(remember);
+  while (!calls.empty()) {
+    func::CallOp call = calls.pop_back_val();
+    auto callee = symbols.lookup<func::FuncOp>(call.getCallee());
     OpBuilder builder(call);
     IRMapping values;
     values.map(callee.getArguments(), call.getOperands());
     for (Operation &op : callee.front().without_terminator())
-      builder.clone(op, values)->walk([&](Operation *clone) {
-        ++inlinedOps;
-        if (auto nested = dyn_cast<func::CallOp>(clone))
-          calls.emplace_back(nested, depth + 1);
-      });
-    if (inlinedOps > maxInlinedOps)
-      return error() << "the graph would pass the limit of " << maxInlinedOps << " inlined ops";
+      builder.clone(op, values)->walk(remember);
     for (auto [result, value] : llvm::zip(call.getResults(), callee.front().back().getOperands()))
       result.replaceAllUsesWith(values.lookup(value));
     call.erase();
