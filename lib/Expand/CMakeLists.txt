@@ -15,6 +15,7 @@ gk_add_library(Expand
   Profile.cpp
   Registry.cpp
   Report.cpp
+  ResultTypes.cpp
   Search.cpp
   Simplify.cpp
   Target.cpp

@@ -8,7 +8,7 @@ gk_add_library(Translate
   KernelJson/ExportedOps.cpp
   KernelJson/Import.cpp
   KernelJson/Rules.cpp
-  LINK gk::Dialect gk::Interpreter
+  LINK gk::Dialect gk::Expand gk::Interpreter
 )
 target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -20,9 +20,11 @@ if(GK_ENABLE_ONNX)
   find_package(ONNX REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
   target_sources(gkTranslate PRIVATE
     Onnx/Evaluate.cpp
+    Onnx/Files.cpp
     Onnx/Import.cpp
     Onnx/KnownValues.cpp
     Onnx/Model.cpp
+    Onnx/Order.cpp
     Onnx/Rules.cpp
     Onnx/ShapeRules.cpp
     Onnx/Tensors.cpp

@@ -77,8 +77,10 @@ OwningOpRef<ModuleOp> gk::readModule(llvm::MemoryBufferRef file, MLIRContext &co
                                      const OnnxOptions &onnx) {
   if (isOnnxFile(file.getBufferIdentifier()))
     return checkLimits(importOnnx(file, context, onnx));
-  if (!onnx.dims.empty()) {
-    emitFileError(file.getBufferIdentifier(), context) << "only an ONNX model has sizes to fix";
+  if (!onnx.dims.empty() || !onnx.overrides.empty()) {
+    emitFileError(file.getBufferIdentifier(), context)
+        << "only an ONNX model has "
+        << (onnx.dims.empty() ? "initializers to override" : "sizes to fix");
     return nullptr;
   }
   FailureOr<Reader> read = findReader(file.getBufferIdentifier(), context);

@@ -69,6 +69,40 @@ def test_an_onnx_model_with_a_fixed_size(tmp_path):
     assert model(**{"in:0": np.float32([-1, 3])}).tolist() == [0, 3]
 
 
+def save_sum_with_weights(path, weights, **storage):
+    """y = x + w, where w is an input that has an initializer."""
+    onnx = pytest.importorskip("onnx")
+    w, x, y = (onnx.helper.make_tensor_value_info(name, 1, weights.shape) for name in "wxy")
+    add = onnx.helper.make_node("Add", ["x", "w"], ["y"])
+    graph = onnx.helper.make_graph(
+        [add], "g", [w, x], [y], [onnx.numpy_helper.from_array(weights, "w")]
+    )
+    model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 13)])
+    onnx.save(model, str(path), **storage)
+    return path
+
+
+def test_an_onnx_initializer_is_overridden(tmp_path):
+    path = save_sum_with_weights(tmp_path / "m.onnx", np.float32([1, 2]))
+    x = np.float32([10, 20])
+    assert gk.compile(path)(x).tolist() == [11, 22]
+    assert gk.compile(path, override="w")(x, w=x).tolist() == [20, 40]
+    with pytest.raises(gk.Error, match="cannot override 'x'"):
+        gk.compile(path, override=["x"])
+
+
+@pytest.mark.parametrize("is_external", [False, True])
+def test_an_onnx_model_does_not_change_with_its_files(tmp_path, is_external):
+    w = np.arange(1 << 16, dtype=np.float32)
+    storage = {"save_as_external_data": is_external, "location": "w.bin"}
+    model = gk.compile(save_sum_with_weights(tmp_path / "m.onnx", w, **storage))
+    assert (tmp_path / "w.bin").exists() == is_external
+    for contents in bytes(w.nbytes), b"":
+        for file in tmp_path.iterdir():
+            file.write_bytes(contents)
+        np.testing.assert_array_equal(model(w), 2 * w)
+
+
 @pytest.mark.parametrize(
     ("source", "options", "message"),
     [

@@ -53,8 +53,10 @@ Model::Model(const OnnxOptions &onnx)
   context.getDiagEngine().registerHandler(
       [this](Diagnostic &diagnostic) { progress.print(formatDiagnostic(diagnostic, getFile())); });
   bool isTyped = getFile() == "-" && llvm::sys::Process::StandardInIsUserInput();
+  OnnxOptions reading = onnx;
+  reading.libraries = libraries;
   source = progress.during(isTyped ? "" : "reading",
-                           [&] { return readModule(getFile(), context, onnx); });
+                           [&] { return readModule(getFile(), context, reading); });
   require(success(source.get()));
   signature = require(Signature::get(require(selectEntry(*source, entry))));
 }

@@ -59,6 +59,8 @@ struct Settings {
       pipeline.expand.libraries.push_back(value.str());
     else if (key == "dim")
       onnx.dims.push_back(value.str());
+    else if (key == "override")
+      onnx.overrides.push_back(value.str());
     else if (key == "cpu")
       pipeline.lower.cpu = value;
     else if (key == "threads")
@@ -69,7 +71,8 @@ struct Settings {
       pipeline.fuse.fusion = !number(0, 1);
     else
       fail("unknown option '" + key +
-           "': expected entry, target, library, dim, cpu, threads, fast-math or no-fusion");
+           "': expected entry, target, library, dim, override, cpu, threads, fast-math or "
+           "no-fusion");
   }
 
   PipelineOptions pipeline;
@@ -110,6 +113,8 @@ std::unique_ptr<GkModel> capi::compileModel(std::shared_ptr<Context> context,
   Settings settings;
   for (const char *const *option = options; option && *option; ++option)
     settings.set(*option);
+
+  llvm::append_range(settings.onnx.libraries, settings.pipeline.expand.libraries);
 
   auto model = std::make_unique<GkModel>();
   model->context = std::move(context);

@@ -28,6 +28,9 @@ static cl::opt<std::string> name("name", cl::desc("The symbols' prefix, if not t
 static cl::list<std::string>
     dims("dim", cl::desc("Fix an ONNX model's size, by its name or as INPUT.AXIS"),
          cl::value_desc("NAME=SIZE"), cl::cat(getCategory()));
+static cl::list<std::string>
+    overrides("override", cl::desc("Keep an ONNX input that has an initializer as an argument"),
+              cl::value_desc("INPUT"), cl::cat(getCategory()));
 static cl::opt<std::string> linkerName("linker", cl::desc("The C compiler that links a .so"),
                                        cl::value_desc("PROGRAM"), cl::init("cc"),
                                        cl::cat(getCategory()));
@@ -110,7 +113,7 @@ static void compileCode(const Model &model, StringRef prefix, const std::optiona
   linker->link(object.path, result);
 }
 
-static Model readModel() { return Model({.dims = {dims.begin(), dims.end()}}); }
+static Model readModel() { return Model({.dims = dims, .overrides = overrides}); }
 
 static void writeText(Outputs &outputs) {
   exclude("--emit", {"name", "linker"});

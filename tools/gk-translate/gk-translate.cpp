@@ -34,6 +34,12 @@ static cl::opt<Action>
 static cl::list<std::string>
     dims("dim", cl::desc("Fix an ONNX model's size, by its name or as INPUT.AXIS"),
          cl::value_desc("NAME=SIZE"), cl::cat(category));
+static cl::list<std::string>
+    overrides("override", cl::desc("Keep an ONNX input that has an initializer as an argument"),
+              cl::value_desc("INPUT"), cl::cat(category));
+static cl::list<std::string>
+    libraries("library", cl::desc("Take the types that an ONNX model lacks from these templates"),
+              cl::value_desc("FILE"), cl::cat(category));
 static cl::opt<bool> listOps("list-ops",
                              cl::desc("Print the ops that the importer knows, and exit"),
                              cl::cat(category));
@@ -89,19 +95,23 @@ static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out, 
   return success();
 }
 
+static gk::OnnxOptions getOnnxOptions() {
+  return {.dims = dims, .overrides = overrides, .libraries = libraries};
+}
+
 static LogicalResult translate(llvm::MemoryBufferRef file, raw_ostream &out, Outputs &outputs,
                                MLIRContext &context) {
   if (action == Action::ImportKernelJson)
     return print(gk::importKernelJson(file, context), out);
   if (action == Action::ImportOnnx)
-    return print(gk::importOnnx(file, context, {.dims = dims}), out);
+    return print(gk::importOnnx(file, context, getOnnxOptions()), out);
   return exportJson(gk::readModule(file, context), out, outputs);
 }
 
 static LogicalResult translateInput(raw_ostream &out, Outputs &outputs, MLIRContext &context) {
   // Only a model that has a path can have external data.
   if (action == Action::ImportOnnx && inputPath != "-")
-    return print(gk::importOnnx(inputPath, context, {.dims = dims}), out);
+    return print(gk::importOnnx(inputPath, context, getOnnxOptions()), out);
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(inputPath);
   if (!file)
     return emitError(UnknownLoc::get(&context)) << "cannot read: " << file.getError().message();
@@ -121,14 +131,16 @@ static void checkFlags() {
       throw gk::RuntimeError(message);
   };
   bool isExport = action == Action::ExportKernelJson;
-  refuse(!dims.empty() && action != Action::ImportOnnx, "--dim needs --import-onnx");
+  for (const auto *flag :
+       {std::addressof(dims), std::addressof(overrides), std::addressof(libraries)})
+    refuse(!flag->empty() && (action != Action::ImportOnnx || listOps),
+           ("--" + flag->ArgStr + " needs --import-onnx and a model").str().c_str());
   refuse(kernelFolder.getNumOccurrences() > 0 && (kernelFolder.empty() || !isExport),
          "--kernel-dir needs a folder, and --export-kernel-json");
   refuse(emitBytecode && isExport, "--emit-bytecode cannot go with --export-kernel-json");
   refuse(splitInput && (action == Action::ImportOnnx || !kernelFolder.empty()),
          "--split-input-file cannot go with --import-onnx or --kernel-dir");
-  refuse(listOps && (inputPath != "-" || !dims.empty() || !kernelFolder.empty() || emitBytecode ||
-                     splitInput),
+  refuse(listOps && (inputPath != "-" || !kernelFolder.empty() || emitBytecode || splitInput),
          "--list-ops translates nothing, so it takes no file and no flag but -o");
 }
 

@@ -25,7 +25,12 @@ struct OnnxOptions {
   /// Sizes to fix, as "SYMBOL=SIZE" or "INPUT.AXIS=SIZE". An unknown name is an error.
   std::vector<std::string> dims;
   /// Optional: is told the names of the inputs, and describes those to specialise the function on.
+  /// To describe an input that has an initializer is to override it.
   std::function<std::map<std::string, Input>(llvm::ArrayRef<std::string> names)> describeInputs;
+  /// Inputs that have an initializer, and are to be arguments all the same. They follow the others.
+  std::vector<std::string> overrides;
+  /// Files of templates, which give their types to the results that the model does not declare.
+  std::vector<std::string> libraries;
 };
 
 } // namespace gk

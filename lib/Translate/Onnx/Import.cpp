@@ -3,6 +3,9 @@
 #include "Translate/Onnx.h"
 
 #include "../../Dialect/OpSupport.h"
+#include "Expand/Expand.h"
+#include "Expand/ResultTypes.h"
+#include "Files.h"
 #include "Model.h"
 #include "Rules.h"
 #include "Tensors.h"
@@ -12,6 +15,7 @@
 #include "llvm/ADT/StringExtras.h"
 
 #include <fstream>
+#include <google/protobuf/io/zero_copy_stream_impl.h>
 #include <set>
 
 using namespace mlir;
@@ -29,6 +33,12 @@ static Shape getDeclaredShape(const onnx::TypeProto::Tensor &type) {
 
 static std::string getName(const onnx::ValueInfoProto &info) { return info.name(); }
 
+/// Whether a size's name only says that it is dynamic, and so does not tie it to others.
+static bool isPlaceholder(StringRef symbol) {
+  return llvm::is_contained<StringRef>(
+      {"", "?", "*", "-1", "none", "null", "unk", "unknown", "dyn", "dynamic"}, symbol.lower());
+}
+
 namespace {
 
 /// The names that a graph, a branch or a call of a function sees.
@@ -44,14 +54,20 @@ struct Scope {
   /// Null for an optional input that the caller left out.
   llvm::StringMap<Value> values;
   llvm::StringMap<onnx::TensorProto *> initializers;
-  llvm::StringMap<const onnx::TypeProto::Tensor *> declarations;
+  llvm::StringMap<const onnx::TypeProto *> declarations;
 
-  void addGraph(onnx::GraphProto &graph) {
+  llvm::Error addGraph(onnx::GraphProto &graph) {
+    if (graph.sparse_initializer_size() > 0)
+      return mistake("sparse initializers are not supported");
     for (onnx::TensorProto &tensor : *graph.mutable_initializer())
-      initializers[tensor.name()] = &tensor;
+      if (auto [entry, isNew] = initializers.try_emplace(tensor.name(), &tensor);
+          !isNew && entry->second->SerializeAsString() != tensor.SerializeAsString())
+        return mistake("initializer {0} is defined twice", quote(tensor.name()));
     for (const auto *list : {&graph.value_info(), &graph.output()})
       for (const onnx::ValueInfoProto &info : *list)
-        declarations[info.name()] = &info.type().tensor_type();
+        if (info.type().value_case() != onnx::TypeProto::VALUE_NOT_SET)
+          declarations[info.name()] = &info.type();
+    return llvm::Error::success();
   }
 };
 
@@ -70,20 +86,17 @@ public:
         ir(&context), model(model), modelPath(modelPath) {}
 
   LogicalResult run(onnx::GraphProto &graph, const OnnxOptions &options) {
-    if (graph.sparse_initializer_size() > 0)
-      return emitError() << "sparse initializers are not supported";
     if (llvm::Error error = model.checkSupport(graph.node()))
       return emitError() << llvm::toString(std::move(error));
     Scope scope{.opset = model.opset};
-    scope.addGraph(graph);
+    if (llvm::Error error = scope.addGraph(graph))
+      return emitError() << llvm::toString(std::move(error));
     if (failed(addInputs(graph, options, scope)))
       return failure();
-    if (succeeded(addNodes(*graph.mutable_node(), scope)))
-      return addOutputs(graph, scope);
-    if (!guessedOps.empty())
-      emitError() << "that may follow from unsupported ops, whose results have no declared type: "
-                  << llvm::join(guessedOps, ", ");
-    return failure();
+    unreadLibraries = options.libraries;
+    if (failed(addNodes(*graph.mutable_node(), scope)))
+      return failure();
+    return addOutputs(graph, scope);
   }
 
 private:
@@ -116,7 +129,7 @@ private:
     if (input.given && failed(verifyCompatibleShape(input.shape, input.given->shape)))
       input.given.reset();
     for (const onnx::TensorShapeProto::Dimension &dim : type.shape().dim())
-      input.symbols.push_back(dim.dim_param() == "?" ? "" : dim.dim_param());
+      input.symbols.push_back(dim.dim_param());
     input.symbols.resize(input.shape.size());
     return input;
   }
@@ -141,7 +154,9 @@ private:
         }
         if (input.given && ShapedType::isDynamic(size))
           size = input.given->shape[axis];
-        if (ShapedType::isStatic(size) && !symbol.empty())
+        if (isPlaceholder(symbol))
+          symbol.clear();
+        else if (ShapedType::isStatic(size))
           fixedSizes.try_emplace(symbol, size);
       }
     names.remove("");
@@ -174,15 +189,26 @@ private:
   }
 
   LogicalResult addInputs(onnx::GraphProto &graph, const OnnxOptions &options, Scope &scope) {
-    // Old models list their weights as inputs too.
-    auto infos = llvm::make_filter_range(graph.input(), [&](const onnx::ValueInfoProto &info) {
-      return !scope.initializers.contains(info.name());
-    });
+    // An initializer is the default of the input that has its name. Old models list every weight
+    // so.
+    auto hasDefault = [&](StringRef name) { return scope.initializers.contains(name); };
+    SmallVector<std::reference_wrapper<const onnx::ValueInfoProto>> infos;
+    for (bool isLast : {false, true})
+      llvm::copy_if(graph.input(), std::back_inserter(infos),
+                    [&](const auto &info) { return hasDefault(info.name()) == isLast; });
+    SmallVector<std::string> names = llvm::map_to_vector(infos, getName);
+    for (const std::string &name : options.overrides)
+      if (!hasDefault(name) || !llvm::is_contained(names, name))
+        return emitError() << "cannot override " << quote(name)
+                           << ": the model has no such input with an initializer";
     std::map<std::string, OnnxOptions::Input> given;
     if (options.describeInputs)
-      given = options.describeInputs(llvm::map_to_vector(infos, getName));
+      given = options.describeInputs(names);
     SmallVector<Input, 0> inputs;
     for (const onnx::ValueInfoProto &info : infos) {
+      if (hasDefault(info.name()) && !given.contains(info.name()) &&
+          !llvm::is_contained(options.overrides, info.name()))
+        continue;
       if (!scope.values.try_emplace(info.name()).second)
         return emitError() << "input " << quote(info.name()) << " is listed twice";
       FailureOr<Input> input = readInput(info, given);
@@ -202,6 +228,35 @@ private:
     return success();
   }
 
+  /// Another type is a mistake. Another shape is not: tools that edit a model leave stale ones, and
+  /// ONNX Runtime accepts those.
+  llvm::Error checkDeclaration(StringRef name, Value value, const onnx::TypeProto *declared) {
+    if (!declared)
+      return llvm::Error::success();
+    if (!declared->has_tensor_type())
+      return mistake("{0} is {1}, but is declared as no tensor", quote(name), value.getType());
+    int64_t code = declared->tensor_type().elem_type();
+    if (code == onnx::TensorProto::UNDEFINED)
+      return llvm::Error::success();
+    Expected<Type> element = getElementType(code, context);
+    if (!element)
+      return mistake("{0}: {1}", quote(name), llvm::toString(element.takeError()));
+    if (*element != getElementTypeOrSelf(value))
+      return mistake("{0} is {1}, but is declared with elements of {2}", quote(name),
+                     value.getType(), *element);
+    return llvm::Error::success();
+  }
+
+  void warnOfStaleShape(StringRef name, Value value, const onnx::TypeProto *declared) {
+    if (!declared || !declared->tensor_type().has_shape())
+      return;
+    Shape shape = getDeclaredShape(declared->tensor_type());
+    if (failed(verifyCompatibleShape(shape, shapeOf(value))))
+      emitWarning(function.getLoc())
+          << "output " << quote(name) << " has shape " << formatShape(shapeOf(value))
+          << ", but is declared with " << formatShape(shape);
+  }
+
   LogicalResult addOutputs(const onnx::GraphProto &graph, Scope &scope) {
     llvm::SetVector<StringRef> names;
     for (const onnx::ValueInfoProto &output : graph.output())
@@ -214,6 +269,10 @@ private:
       Expected<Value> value = lookUp(name, scope);
       if (!value)
         return emitError() << "output " << llvm::toString(value.takeError());
+      const onnx::TypeProto *declared = scope.declarations.lookup(name);
+      if (llvm::Error error = checkDeclaration(name, *value, declared))
+        return emitError() << "output " << llvm::toString(std::move(error));
+      warnOfStaleShape(name, *value, declared);
       results.push_back(*value);
       resultAttrs.push_back(getNameAttrs(name));
     }
@@ -250,7 +309,7 @@ private:
       return scope->values[name] = emit.constant(*tensor).getValue();
     }
     return llvm::createStringError("tensor " + quote(name) +
-                                   " is no input, no initializer and no output of an earlier node");
+                                   " is no input, no initializer and no output of a node");
   }
 
   /// A graph, or a kind that no rule reads, becomes a unit attribute.
@@ -328,7 +387,7 @@ private:
                 .path = label + "/",
                 .callAttributes = op.attributes};
     for (const onnx::ValueInfoProto &info : callee.declarations)
-      inner.declarations[info.name()] = &info.type().tensor_type();
+      inner.declarations[info.name()] = &info.type();
     if (std::cmp_greater(op.operands.size(), callee.proto->input_size()))
       op.refuse("has {0} inputs, but the function takes {1}", op.operands.size(),
                 callee.proto->input_size());
@@ -350,33 +409,62 @@ private:
     if (llvm::Error error = model.checkSupport(graph.node()))
       op.emit.fail(llvm::toString(std::move(error)));
     Scope inner{&scope, scope.opset, scope.depth + 1, scope.path, scope.callAttributes};
-    inner.addGraph(graph);
+    if (llvm::Error error = inner.addGraph(graph))
+      op.emit.fail(llvm::toString(std::move(error)));
     return addBody(op, *graph.mutable_node(), inner, llvm::map_to_vector(graph.output(), getName));
   }
 
-  /// A result has its declared type. What that leaves open is as in the first operand.
+  /// The types that the first fitting template gives to the results of `node`.
+  Expected<SmallVector<RankedTensorType>> askTemplates(Node &op, const onnx::NodeProto &node) {
+    for (; !unreadLibraries.empty(); unreadLibraries.consume_front())
+      if (failed(addTemplates(templates, unreadLibraries.front(), context)))
+        return mistake("the library {0} cannot be used", quote(unreadLibraries.front()));
+    auto types = inferResultTypes(templates, getQualifiedType(node), Node::getValues(op.operands),
+                                  op.attributes, op.emit.getLoc());
+    if (types && types->size() != op.resultCount)
+      return mistake("its template has {0} results, not {1}", types->size(), op.resultCount);
+    return types;
+  }
+
+  /// A `gk.opaque` has no absent operand, so a template could take a later one in its place.
+  void noteAbsentInputs(Node &op) {
+    Shape absent;
+    size_t given = Node::getValues(op.operands).size();
+    for (auto [position, operand] : llvm::enumerate(op.operands))
+      if (!operand && position < given + absent.size())
+        absent.push_back(static_cast<int64_t>(position));
+    NamedAttrList attributes(op.attributes);
+    if (!absent.empty())
+      attributes.set("absent_inputs", ir.getI64ArrayAttr(absent));
+    op.attributes = attributes.getDictionary(&context);
+  }
+
+  /// A result has its declared type. What that leaves open comes from a template.
   Results addOpaque(Node &op, const onnx::NodeProto &node, const Scope &scope) {
     for (NamedAttribute attribute : op.attributes)
       if (isa<UnitAttr>(attribute.getValue()))
         return op.refuse("attribute {0} is of a kind that is not supported",
                          quote(attribute.getName()));
+    noteAbsentInputs(op);
     SmallVector<Type> types;
-    for (const std::string &name : node.output()) {
-      const onnx::TypeProto::Tensor *declared = scope.declarations.lookup(name);
-      bool hasShape = declared && declared->has_shape();
-      bool hasElement = declared && declared->elem_type() != 0;
-      if (!op[0] && !(hasShape && hasElement))
-        return op.refuse("the type of its output {0} is not declared", quote(name));
-      if (!hasShape || !hasElement)
-        guessedOps.insert(quote(getQualifiedType(node)) + " (node " + quote(getLabel(node)) + ")");
-      Shape shape = hasShape ? getDeclaredShape(*declared) : Shape(op[0].getShape());
-      if (hasShape)
-        for (auto [size, dim] : llvm::zip_equal(shape, declared->shape().dim()))
-          if (auto fixed = fixedSizes.find(dim.dim_param()); fixed != fixedSizes.end())
-            size = fixed->second;
-      std::optional<RankedTensorType> type =
-          hasElement ? op.emit.check(getTensorType(shape, declared->elem_type(), context))
-                     : op[0].getType().clone(shape);
+    SmallVector<RankedTensorType> inferred;
+    for (auto [position, name] : llvm::enumerate(node.output())) {
+      const onnx::TypeProto *entry = scope.declarations.lookup(name);
+      const auto &declared = (entry ? *entry : onnx::TypeProto::default_instance()).tensor_type();
+      if (inferred.empty() && (!declared.has_shape() || declared.elem_type() == 0))
+        if (llvm::Error error = askTemplates(op, node).moveInto(inferred))
+          return op.refuse("output {0} of {1} needs a type and a shape: the model does not declare "
+                           "both in its value_info, and {2}",
+                           quote(name), quote(getQualifiedType(node)),
+                           llvm::toString(std::move(error)));
+      Shape shape =
+          declared.has_shape() ? getDeclaredShape(declared) : Shape(inferred[position].getShape());
+      for (auto [size, dim] : llvm::zip(shape, declared.shape().dim()))
+        if (auto fixed = fixedSizes.find(dim.dim_param()); fixed != fixedSizes.end())
+          size = fixed->second;
+      std::optional<RankedTensorType> type = op.emit.check(
+          declared.elem_type() != 0 ? getTensorType(shape, declared.elem_type(), context)
+                                    : getTensorType(shape, inferred[position].getElementType()));
       if (!type)
         return {};
       types.push_back(*type);
@@ -391,6 +479,11 @@ private:
     if (!isStandard(node))
       return addOpaque(op, node, scope);
     const Rule *rule = findRule(node.op_type());
+    if (op.opset == 0)
+      return op.refuse("the model imports no opset of the standard domain");
+    if (op.opset > newestOpset && !hasSettledMeaning(node.op_type()))
+      return op.refuse("its definition in opset {0} is unknown: the newest known opset is {1}",
+                       op.opset, newestOpset);
     if (!op.matchSignature(rule->signature))
       return Results();
     if (!rule->apply)
@@ -425,6 +518,11 @@ private:
       if (scope.initializers.contains(name) ||
           !scope.values.try_emplace(name, result.getValue()).second)
         op.refuse("defines {0}, which is defined already", quote(name));
+      // A function may be called with other types than it declares.
+      if (result && !scope.callAttributes)
+        if (llvm::Error error =
+                checkDeclaration(name, result.getValue(), scope.declarations.lookup(name)))
+          op.emit.fail(llvm::toString(std::move(error)));
     }
     return op.finish();
   }
@@ -445,22 +543,35 @@ private:
   std::map<std::string, int64_t> fixedSizes;
   std::map<const onnx::TensorProto *, ElementsAttr> tensors;
   SmallVector<DictionaryAttr> argumentAttrs;
-  std::set<std::string> guessedOps;
+  ExpanderRegistry templates;
+  /// They are read when a type is first missing.
+  ArrayRef<std::string> unreadLibraries;
 };
 
 } // namespace
 
-/// `parse` fills in the model, and `path` is empty unless it comes from a file.
-static OwningOpRef<ModuleOp> importModel(function_ref<bool(onnx::ModelProto &)> parse,
+/// Parsing from a stream keeps the weights in memory only once.
+static Expected<Model> parseModel(google::protobuf::io::ZeroCopyInputStream &stream,
+                                  onnx::ModelProto &proto) {
+  const void *data = nullptr;
+  if (int size = 0; stream.Next(&data, &size)) {
+    if (StringRef(static_cast<const char *>(data), size).starts_with(lfsPointerStart))
+      return mistake("not an ONNX model: it {0}", lfsPointerAdvice);
+    stream.BackUp(size);
+  }
+  if (!proto.ParseFromZeroCopyStream(&stream))
+    return mistake("not an ONNX model, or a truncated one: it is no valid protocol buffer");
+  return Model::get(proto);
+}
+
+/// `path` is empty unless the model comes from a file.
+static OwningOpRef<ModuleOp> importModel(google::protobuf::io::ZeroCopyInputStream &stream,
                                          StringRef name, StringRef path, MLIRContext &context,
                                          const OnnxOptions &options) {
   context.loadDialect<GkDialect, func::FuncDialect>();
   Location location = FileLineColLoc::get(&context, name, 0, 0);
   onnx::ModelProto proto;
-  Expected<Model> model =
-      parse(proto) ? Model::get(proto)
-                   : llvm::createStringError("not an ONNX model, or a truncated one: it is no "
-                                             "valid protocol buffer");
+  Expected<Model> model = parseModel(stream, proto);
   if (!model) {
     emitError(location) << llvm::toString(model.takeError());
     return nullptr;
@@ -475,22 +586,24 @@ static OwningOpRef<ModuleOp> importModel(function_ref<bool(onnx::ModelProto &)> 
 
 OwningOpRef<ModuleOp> gk::importOnnx(StringRef path, MLIRContext &context,
                                      const OnnxOptions &options) {
-  // Parsing from a stream keeps the weights in memory only once.
   std::ifstream file(path.str(), std::ios::binary);
   if (file.peek(); !file.is_open() || file.bad()) {
     emitError(FileLineColLoc::get(&context, path, 0, 0))
         << "cannot read: " << llvm::errnoAsErrorCode().message();
     return nullptr;
   }
-  auto parse = [&](onnx::ModelProto &proto) { return proto.ParseFromIstream(&file); };
-  return importModel(parse, path, path, context, options);
+  google::protobuf::io::IstreamInputStream stream(&file);
+  return importModel(stream, path, path, context, options);
 }
 
 OwningOpRef<ModuleOp> gk::importOnnx(llvm::MemoryBufferRef model, MLIRContext &context,
                                      const OnnxOptions &options) {
-  auto parse = [&](onnx::ModelProto &proto) {
-    return model.getBufferSize() <= INT_MAX &&
-           proto.ParseFromArray(model.getBufferStart(), static_cast<int>(model.getBufferSize()));
-  };
-  return importModel(parse, model.getBufferIdentifier(), "", context, options);
+  if (model.getBufferSize() > INT_MAX) {
+    emitError(FileLineColLoc::get(&context, model.getBufferIdentifier(), 0, 0))
+        << "the model has " << model.getBufferSize() << " bytes: the limit is " << INT_MAX;
+    return nullptr;
+  }
+  google::protobuf::io::ArrayInputStream stream(model.getBufferStart(),
+                                                static_cast<int>(model.getBufferSize()));
+  return importModel(stream, model.getBufferIdentifier(), "", context, options);
 }

@@ -4,6 +4,7 @@
 #include "KnownValues.h"
 
 #include "../../Dialect/OpSupport.h"
+#include "Dialect/Sizes.h"
 #include "Evaluate.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/LayoutOps.h"
@@ -12,6 +13,7 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/Matchers.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -258,4 +260,38 @@ static bool isExtentValue(Value size, int depth) {
 bool onnx_import::isExtent(Size size) {
   constexpr int maxDepth = 6;
   return size.isStatic() ? size.getStatic() >= 0 : isExtentValue(size.getValue(), maxDepth);
+}
+
+using SizeSources = llvm::SmallSetVector<std::pair<Value, int64_t>, 8>;
+
+/// All that the sizes follow from, or nothing if that takes too long to tell.
+static std::optional<SizeSources> listSources(ArrayRef<Size> sizes) {
+  constexpr size_t maxSources = 64;
+  SizeSources sources;
+  auto add = [&](SizeSource source) {
+    if (source.value)
+      sources.insert({source.value, source.number});
+  };
+  for (Size size : sizes)
+    if (!size.isStatic())
+      add(findSizeSource(size.getValue()));
+  for (size_t next = 0; next < sources.size(); ++next) {
+    if (sources.size() > maxSources)
+      return std::nullopt;
+    Operation *op = sources[next].first.getDefiningOp();
+    for (Value operand : op ? op->getOperands() : ValueRange()) {
+      if (!isa<RankedTensorType>(operand.getType()))
+        add(operand.getType().isIndex() ? findSizeSource(operand) : SizeSource());
+      else
+        for (int64_t axis = 0; axis < tensorType(operand).getRank(); ++axis)
+          add(findSizeSource(operand, axis));
+    }
+  }
+  return sources;
+}
+
+bool onnx_import::mayShareSource(Size size, ArrayRef<Size> others) {
+  std::optional<SizeSources> own = listSources(size), theirs = listSources(others);
+  return !own || !theirs ||
+         llvm::any_of(*own, [&](auto source) { return theirs->contains(source); });
 }

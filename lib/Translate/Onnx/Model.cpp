@@ -2,6 +2,7 @@
 
 #include "Model.h"
 
+#include "Order.h"
 #include "Rules.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -15,7 +16,6 @@ using llvm::Expected;
 using llvm::StringRef;
 using Opsets = google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>;
 
-constexpr int64_t newestOpset = 26;
 /// Functions that each call the next twice would otherwise never finish inlining.
 constexpr uint64_t maxNodes = 1'000'000;
 
@@ -56,16 +56,17 @@ std::string onnx_import::getQualifiedType(const onnx::NodeProto &node) {
   return isStandard(node) ? node.op_type() : node.domain() + "." + node.op_type();
 }
 
+/// Of several, the standard says that the highest holds.
 static Expected<int64_t> findOpset(const Opsets &opsets, int64_t fallback) {
+  int64_t highest = 0;
   for (const onnx::OperatorSetIdProto &opset : opsets) {
     if (!isStandardDomain(opset.domain()))
       continue;
-    if (opset.version() < 1 || opset.version() > newestOpset)
-      return llvm::createStringError(llvm::formatv("opset {0} is outside the supported [1, {1}]",
-                                                   opset.version(), newestOpset));
-    return opset.version();
+    if (opset.version() < 1)
+      return llvm::createStringError(llvm::formatv("opset {0} is below 1", opset.version()));
+    highest = std::max(highest, opset.version());
   }
-  return fallback;
+  return highest > 0 ? highest : fallback;
 }
 
 Expected<Model> Model::get(onnx::ModelProto &proto) {
@@ -75,11 +76,16 @@ Expected<Model> Model::get(onnx::ModelProto &proto) {
         llvm::formatv("not an ONNX model, or a truncated one: it has no {0}",
                       proto.has_graph() ? "opset" : "graph"));
   Model model;
-  if (Error error = findOpset(proto.opset_import(), 1).moveInto(model.opset))
+  if (Error error = findOpset(proto.opset_import(), proto.opset_import().empty() ? 1 : 0)
+                        .moveInto(model.opset))
+    return error;
+  if (Error error = sortNodes(*proto.mutable_graph()->mutable_node()))
     return error;
   for (onnx::FunctionProto &body : *proto.mutable_functions()) {
     Function function{&body};
     if (Error error = findOpset(body.opset_import(), model.opset).moveInto(function.opset))
+      return error;
+    if (Error error = sortNodes(*body.mutable_node()))
       return error;
     for (const std::string &bytes : readField(body, functionDefaultsField))
       if (!function.defaults.Add()->ParseFromString(bytes))
@@ -89,8 +95,10 @@ Expected<Model> Model::get(onnx::ModelProto &proto) {
       if (!function.declarations.Add()->ParseFromString(bytes))
         return llvm::createStringError("function " + quote(body.name()) +
                                        " has a malformed value_info");
-    model.functions[{body.domain(), body.name(), readString(body, functionOverloadField)}] =
-        std::move(function);
+    auto [entry, isNew] = model.functions.try_emplace(
+        {body.domain(), body.name(), readString(body, functionOverloadField)}, std::move(function));
+    if (!isNew && entry->second.proto->SerializeAsString() != body.SerializeAsString())
+      return llvm::createStringError("function " + quote(body.name()) + " is defined twice");
   }
   return model;
 }

@@ -27,10 +27,10 @@ struct Function {
 
 class Model {
 public:
-  /// `proto` must outlive the result.
+  /// Sorts the nodes of `proto`, which must outlive the result.
   static llvm::Expected<Model> get(onnx::ModelProto &proto);
 
-  /// Of the standard domain.
+  /// Of the standard domain, or 0 if the model does not import that.
   int64_t opset = 0;
 
   /// The local function that `node` calls, or null.

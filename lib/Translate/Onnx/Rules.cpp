@@ -130,6 +130,18 @@ static Results importPow(Node &op) {
   return cast(pow(x, cast(op[1], common)), base);
 }
 
+static Results importMod(Node &op) {
+  if (op.getFlag("fmod"))
+    return primitive<RemOp>(op);
+  Tensor rest = formula<FloorModOp>(op).front();
+  if (!op.getElementType().isFloat())
+    return rest;
+  // A zero too has the sign of the divisor.
+  Tensor zero = op.emit.scalar(0, op.getElementType());
+  Tensor signedZero = select(op[1] < 0, -0.0, zero);
+  return select(equal(rest, 0), signedZero, rest);
+}
+
 static Results importMean(Node &op) {
   auto terms =
       llvm::map_to_vector(op.operands, [&](Tensor x) { return op.emit.widen(x.getValue()); });
@@ -501,6 +513,37 @@ static Results importScatterElements(Node &op) {
   return function<ScatterElementsOp>(op, op[1], op[2], op.getInt("axis", 0), getCombiner(op));
 }
 
+/// Lets the rule of a scatter take the mean of each element and its updates, from their sums.
+template <Results (*rule)(Node &)>
+static Results withMean(Node &op) {
+  if (op.getString("reduction", "none") != "mean")
+    return rule(op);
+  mlir::OpBuilder &ir = op.emit.getOpBuilder();
+  Type element = op.getElementType();
+  if (!element.isIntOrFloat() || element.isInteger(1) || element != op[2].getElementType())
+    return op.refuse("cannot take a mean of {0} and {1}", element, op[2].getElementType());
+  mlir::NamedAttrList attributes(op.attributes);
+  attributes.set("reduction", ir.getStringAttr("add"));
+  op.attributes = attributes.getDictionary(ir.getContext());
+  Type wide = element.isFloat() ? Type(ir.getF64Type()) : ir.getI64Type();
+  Tensor data = op[0], updates = op[2];
+  auto sum = [&](llvm::function_ref<Tensor(Tensor)> term) {
+    op.operands[0] = cast(term(data), wide);
+    op.operands[2] = cast(term(updates), wide);
+    return rule(op).front();
+  };
+  Tensor count = sum([&](Tensor x) { return op.emit.fill(1, wide, x.getSizes()); });
+  if (element.isFloat())
+    return cast(sum([](Tensor x) { return x; }) / count, element);
+  // The halves of 64 bits are summed apart, so that nothing overflows. The mean rounds down.
+  auto lift = [&](Tensor x) { return element.isInteger(64) ? x : cast(x, wide); };
+  Tensor high = sum([&](Tensor x) { return lift(x) >> 32; });
+  Tensor low = sum([&](Tensor x) { return lift(x) & UINT32_MAX; });
+  Tensor rest = op.createFrom<FloorModOp>(wide, {high, count}).front();
+  Tensor upper = ((high - rest) / count) << 32;
+  return cast(upper + ((rest << 32) + low) / count, element);
+}
+
 template <typename Op>
 static Results blocks(Node &op) {
   return function<Op>(op, op.getInt("blocksize"), getChoice(op, "mode", {"DCR", "CRD"}) == 1);
@@ -605,7 +648,7 @@ static const Rule rules[] = {
   {"MeanVarianceNormalization", "X", importStandardize},
   {"Min", "data...", folded<MinOp>},
   {"Mish", "X", formula<MishOp>},
-  {"Mod", "A B", RULE(op.getFlag("fmod") ? primitive<RemOp>(op) : formula<FloorModOp>(op))},
+  {"Mod", "A B", importMod},
   {"Mul", "A B", primitive<MulOp>},
   {"Neg", "X", primitive<NegOp>},
   {"NegativeLogLikelihoodLoss", "input target weight?", RULE(createLoss(op, op[0]))},
@@ -629,13 +672,13 @@ static const Rule rules[] = {
   {"ReduceSum", "data axes?", reduction<Sum>, staticAxes},
   {"ReduceSumSquare", "data axes?", compositeReduction<SquareSumOp>, staticAxes},
   {"Relu", "X", formula<ReluOp>},
-  {"Reshape", "data shape?", importReshape, "A 0 that is another tensor's dynamic size copies nothing"},
+  {"Reshape", "data shape?", importReshape},
   {"RotaryEmbedding", rotarySignature, RULE(importRotaryEmbedding(op))},
   {"Round", "X", primitive<RoundOp>},
   {"Scatter", "data indices updates", importScatterElements},
-  {"ScatterElements", "data indices updates", importScatterElements,
+  {"ScatterElements", "data indices updates", withMean<importScatterElements>,
    "An index out of range is skipped, as in the other scatters"},
-  {"ScatterND", "data indices updates", RULE(function<ScatterNdOp>(op, op[1], op[2], getCombiner(op)))},
+  {"ScatterND", "data indices updates", withMean<RULE(function<ScatterNdOp>(op, op[1], op[2], getCombiner(op)))>},
   {"Selu", "X", importSelu},
   {"Shape", "data", importShape},
   {"Shrink", "input", throughFloats<importShrink>},
@@ -652,7 +695,7 @@ static const Rule rules[] = {
   {"SpaceToDepth", "input", blocks<SpaceToDepthOp>},
   {"Split", "input split?", importSplit},
   {"Sqrt", "X", primitive<SqrtOp>},
-  {"Squeeze", "data axes?", importSqueeze, "`axes` is static. An empty list is no list"},
+  {"Squeeze", "data axes?", importSqueeze, "`axes` is static. An empty list removes every axis of size 1, as in ONNX Runtime"},
   {"Sub", "A B", primitive<SubOp>},
   {"Sum", "data...", formula<AddNOp>},
   {"Swish", "X", RULE(function<SwishOp>(op, op.getReal("alpha", 1)))},
@@ -668,6 +711,14 @@ static const Rule rules[] = {
 };
 #undef RULE
 // clang-format on
+
+bool hasSettledMeaning(StringRef name) {
+  // An opset since 7 has changed the results of these, or they are too young to tell.
+  return !llvm::is_contained<StringRef>({"Attention", "BatchNormalization", "Dropout",
+                                         "GroupNormalization", "Hardmax", "LogSoftmax", "OneHot",
+                                         "RotaryEmbedding", "Softmax"},
+                                        name);
+}
 
 const Rule *findRule(StringRef name) {
   static const auto byName = [] {

@@ -42,6 +42,13 @@ struct Rule {
   llvm::StringRef note = {};
 };
 
+/// The last opset that the rules were checked against.
+constexpr int64_t newestOpset = 29;
+
+/// Whether an op may be read at later opsets. Its revisions have only added types, attributes and
+/// inputs, and a node that uses one that we do not know is refused in any case.
+bool hasSettledMeaning(llvm::StringRef name);
+
 /// Null for an unsupported op.
 const Rule *findRule(llvm::StringRef name);
 

@@ -90,28 +90,50 @@ Results importShape(Node &op) {
   return entries.empty() ? createList(op.emit, i64, {}) : concat(entries, 0);
 }
 
-Results importReshape(Node &op) {
-  Sizes target = op.getSizes("shape"), own = op[0].getSizes();
-  auto isSettled = [](Size size) { return size.isStatic() || isExtent(size); };
-  bool areSettled = llvm::all_of(target, isSettled), allowsZero = op.getFlag("allowzero");
-  for (auto [axis, size] : llvm::enumerate(target)) {
-    // The size of another tensor is taken as it is, to keep the two known to be equal.
-    if (allowsZero || (!size.isStatic() && isExtent(size)))
-      continue;
-    if (axis < own.size())
-      size = selectSize(Comparison::Eq, size, 0, own[axis], size);
-    else if (size.getStatic() == 0)
-      return op.refuse("the 0 at position {0} of the shape names no axis of {1}", axis,
-                       formatShape(op[0].getShape()));
-  }
-  if (areSettled)
-    return reshapeInferring(op[0], target);
+/// `x`, in a call that fails unless `axis` has the size `expected`. The check is the start of a
+/// slice, which is 0: so it is not dead, and the result is known to have the sizes of `x`.
+static Tensor requireSize(Tensor x, int64_t axis, Size expected) {
+  Size size = x.getSize(axis);
+  return sliceAxis(x, axis, x.getBuilder().sameSize(size, expected) - size, size);
+}
+
+/// `x` in the shape `target`, where it is known only at run time which size is the -1.
+static Tensor reshapeInferringLate(Tensor x, const Sizes &target) {
   auto replaceOpen = [&](Size with) {
     return llvm::map_to_vector<6>(
         target, [&](Size size) { return selectSize(Comparison::Eq, size, -1, with, size); });
   };
-  Size count = product(own);
-  return reshape(op[0], replaceOpen(count / product(replaceOpen(1))));
+  Size count = product(x.getSizes());
+  return reshape(x, replaceOpen(count / product(replaceOpen(1))));
+}
+
+/// A 0 in the shape copies the size that the input has on that axis.
+Results importReshape(Node &op) {
+  Sizes target = op.getSizes("shape"), own = op[0].getSizes();
+  bool areSettled =
+      llvm::all_of(target, [](Size size) { return size.isStatic() || isExtent(size); });
+  bool allowsZero = op.getFlag("allowzero");
+  SmallVector<std::pair<int64_t, Size>> checks;
+  for (auto [axis, size] : llvm::enumerate(target)) {
+    if (!allowsZero && axis >= own.size() && size.getStatic() == 0)
+      return op.refuse("the 0 at position {0} of the shape names no axis of {1}", axis,
+                       formatShape(op[0].getShape()));
+    if (allowsZero || axis >= own.size() || size.isKnownToEqual(own[axis]))
+      continue;
+    Size copied = selectSize(Comparison::Eq, size, 0, own[axis], size);
+    // Fusion needs to know that such a size is kept, and a 0 there means an empty input. So a call
+    // in which the copy would change it fails.
+    if (!size.isStatic() && isExtent(size) && mayShareSource(size, own))
+      checks.emplace_back(axis, copied);
+    else
+      size = copied;
+  }
+  Tensor y = areSettled ? reshapeInferring(op[0], target) : reshapeInferringLate(op[0], target);
+  if (op.hasFailed())
+    return {};
+  for (auto [axis, copied] : checks)
+    y = requireSize(y, axis, copied);
+  return y;
 }
 
 /// Unlike gk.expand, ONNX's broadcasts both ways.
@@ -241,28 +263,54 @@ Results importSplit(Node &op) {
   return pieces;
 }
 
+/// A negative count removes elements.
+static Tensor crop(Tensor x, int64_t axis, int64_t before, int64_t after) {
+  Size start = std::max<int64_t>(-before, 0), end = std::max<int64_t>(-after, 0);
+  return before < 0 || after < 0 ? sliceAxis(x, axis, start, x.getSize(axis) - start - end) : x;
+}
+
+/// Pads `x` with its own elements, so it must have some.
+static Results extend(Node &op, Tensor x, llvm::StringRef mode, ShapeRef low, ShapeRef high) {
+  op.ignore({"value", "constant_value"});
+  for (int64_t axis = 0; axis < x.getRank(); ++axis) {
+    Size size = x.getSize(axis);
+    if (low[axis] == 0 && high[axis] == 0)
+      continue;
+    if (size.getStatic() == 0)
+      return op.refuse("axis {0} has no element to pad with in mode {1}", axis, quote(mode));
+    x = requireSize(x, axis, max(size, Size(1)));
+  }
+  return op.create<ExtendOp>(op.getElementType(), x, mode, low, high);
+}
+
 Results importPad(Node &op) {
   Tensor x = op[0];
   Shape pads = op.getInts(op.has("paddings") ? "paddings" : "pads");
   Shape axes = getListedAxes(op, x.getRank()), low(x.getRank(), 0), high = low;
   if (pads.size() != 2 * axes.size())
     return op.refuse("'pads' has {0} entries for {1} axes", pads.size(), axes.size());
-  for (auto [index, axis] : llvm::enumerate(axes)) {
-    int64_t before = pads[index], after = pads[index + axes.size()];
+  auto befores = ShapeRef(pads).take_front(axes.size()),
+       afters = ShapeRef(pads).take_back(axes.size());
+  for (auto [axis, before, after] : llvm::zip_equal(axes, befores, afters)) {
     low[axis] = std::max<int64_t>(before, 0);
     high[axis] = std::max<int64_t>(after, 0);
-    // A negative count removes elements.
-    if (before < 0 || after < 0)
-      x = sliceAxis(x, axis, low[axis] - before,
-                    x.getSize(axis) - (low[axis] - before) - (high[axis] - after));
   }
-  if (llvm::StringRef mode = op.getString("mode", "constant"); mode != "constant") {
-    op.ignore({"value", "constant_value"});
-    return op.create<ExtendOp>(op.getElementType(), x, mode, low, high);
+  llvm::StringRef mode = op.getString("mode", "constant");
+  // A constant is added first, since one side may remove what the other has added.
+  if (mode == "constant") {
+    Tensor value = op.getOperand("constant_value");
+    bool isGiven = value && !llvm::is_contained(value.getShape(), 0);
+    x = pad(x, isGiven ? Operand(value) : Operand(op.getReal("value", 0)), low, high);
   }
-  Tensor value = op.getOperand("constant_value");
-  bool isGiven = value && !llvm::is_contained(value.getShape(), 0);
-  return pad(x, isGiven ? Operand(value) : Operand(op.getReal("value", 0)), low, high);
+  for (auto [axis, before, after] : llvm::zip_equal(axes, befores, afters)) {
+    if (Size size = x.getSize(axis);
+        size.isStatic() &&
+        (size + std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0)).getStatic() < 0)
+      return op.refuse("'pads' removes more than the {0} elements of axis {1}", size.getStatic(),
+                       axis);
+    x = crop(x, axis, before, after);
+  }
+  return mode == "constant" ? x : extend(op, x, mode, low, high);
 }
 
 Results importOneHot(Node &op) {

@@ -5,12 +5,11 @@
 #include "../../Dialect/OpSupport.h"
 #include "../SourceOp.h"
 #include "Dialect/Resources.h"
+#include "Files.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/MemoryBuffer.h"
 
-#include <filesystem>
 #include <onnx/onnx_pb.h>
 
 using namespace mlir;
@@ -18,7 +17,6 @@ using namespace gk;
 using namespace gk::onnx_import;
 using llvm::Expected;
 using onnx::TensorProto;
-namespace fs = std::filesystem;
 
 static_assert(llvm::endianness::native == llvm::endianness::little, "ONNX's data is little-endian");
 
@@ -53,7 +51,9 @@ Expected<Type> onnx_import::getElementType(int64_t code, MLIRContext &context) {
                                                 {"FLOAT4E2M1", {}},
                                                 {"FLOAT8E8M0", {}},
                                                 {"UINT2", {}},
-                                                {"INT2", {}}};
+                                                {"INT2", {}},
+                                                {"FLOAT6E2M3", {}},
+                                                {"FLOAT6E3M2", {}}};
   if (code < 0 || code >= std::ssize(members))
     return mistake("element type {0} is unknown", code);
   if (!members[code].second)
@@ -61,16 +61,20 @@ Expected<Type> onnx_import::getElementType(int64_t code, MLIRContext &context) {
   return members[code].second;
 }
 
-Expected<RankedTensorType> onnx_import::getTensorType(ShapeRef shape, int64_t code,
-                                                      MLIRContext &context) {
+Expected<RankedTensorType> onnx_import::getTensorType(ShapeRef shape, Type element) {
   if (std::ssize(shape) > limits::maxRank)
     return mistake("rank {0} is past the limit of {1}", shape.size(), limits::maxRank);
   if (llvm::Error error = checkShape(shape))
     return error;
+  return RankedTensorType::get(shape, element);
+}
+
+Expected<RankedTensorType> onnx_import::getTensorType(ShapeRef shape, int64_t code,
+                                                      MLIRContext &context) {
   Expected<Type> element = getElementType(code, context);
   if (!element)
     return element.takeError();
-  return RankedTensorType::get(shape, *element);
+  return getTensorType(shape, *element);
 }
 
 DenseElementsAttr onnx_import::getDense(RankedTensorType type, ArrayRef<char> bytes) {
@@ -82,10 +86,10 @@ DenseElementsAttr onnx_import::getDense(RankedTensorType type, ArrayRef<char> by
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
-/// A blob of the bytes of `owner`, which it keeps alive.
-template <typename Owner>
-static AsmResourceBlob adopt(std::unique_ptr<Owner> owner, StringRef bytes, size_t alignment) {
-  ArrayRef data(bytes.data(), bytes.size());
+/// A blob that owns `bytes`.
+static AsmResourceBlob adopt(std::string bytes, size_t alignment) {
+  auto owner = std::make_unique<std::string>(std::move(bytes));
+  ArrayRef<char> data(owner->data(), owner->size());
   if (reinterpret_cast<uintptr_t>(data.data()) % alignment != 0)
     return copyToBlob(data);
   return {data, alignment, [owner = std::move(owner)](void *, size_t, size_t) {},
@@ -123,56 +127,6 @@ static std::string takeBytes(TensorProto &tensor, size_t width) {
   }
 }
 
-static bool isWithin(const fs::path &file, const fs::path &folder) {
-  return !folder.empty() && std::ranges::mismatch(folder, file).in1 == folder.end();
-}
-
-/// The file at `location`, with links followed. A model that is itself a link, as in a download
-/// cache, has two folders: the link's and the file's.
-static Expected<fs::path> findExternalFile(const std::string &location, const fs::path &model) {
-  if (model.empty())
-    return mistake("its data is in the file {0}, but the model has no folder", quote(location));
-  std::error_code error;
-  fs::path folder = fs::canonical(fs::absolute(model, error).parent_path(), error);
-  fs::path linkedFolder = fs::canonical(model, error).parent_path();
-  fs::path written = (folder / location).lexically_normal();
-  fs::path file = fs::weakly_canonical(written, error);
-  if (fs::path(location).is_absolute() || !isWithin(written, folder) ||
-      (!error && !isWithin(file, folder) && !isWithin(file, linkedFolder)))
-    return mistake("its data file {0} lies outside the model's folder", quote(location));
-  if (error || !fs::is_regular_file(file, error))
-    return mistake("cannot read its data file {0}: {1}", quote(location),
-                   error ? error.message() : "not a regular file");
-  return file;
-}
-
-static Expected<AsmResourceBlob> mapExternalData(const TensorProto &tensor, StringRef modelPath,
-                                                 uint64_t bytes, size_t alignment) {
-  std::string location;
-  uint64_t offset = 0, length = bytes;
-  for (const onnx::StringStringEntryProto &entry : tensor.external_data()) {
-    if (entry.key() == "location")
-      location = entry.value();
-    if ((entry.key() == "offset" && !llvm::to_integer(entry.value(), offset, 10)) ||
-        (entry.key() == "length" && !llvm::to_integer(entry.value(), length, 10)))
-      return mistake("its data's {0} is {1}, which is no count", entry.key(), quote(entry.value()));
-  }
-  Expected<fs::path> file = findExternalFile(location, modelPath.str());
-  if (!file)
-    return file.takeError();
-  std::error_code error;
-  uint64_t size = fs::file_size(*file, error);
-  if (error || offset > size || length > size - offset)
-    return mistake("its data, {0} bytes from offset {1}, runs past the end of {2}", length, offset,
-                   quote(location));
-  auto buffer = llvm::MemoryBuffer::getFileSlice(file->string(), length, offset);
-  if (!buffer)
-    return mistake("cannot read its data file {0}: {1}", quote(location),
-                   buffer.getError().message());
-  StringRef data = (*buffer)->getBuffer();
-  return adopt(std::move(*buffer), data, alignment);
-}
-
 Expected<ElementsAttr> onnx_import::takeTensor(TensorProto &tensor, StringRef modelPath,
                                                MLIRContext &context) {
   Shape shape(tensor.dims().begin(), tensor.dims().end());
@@ -185,12 +139,10 @@ Expected<ElementsAttr> onnx_import::takeTensor(TensorProto &tensor, StringRef mo
 
   AsmResourceBlob blob;
   if (tensor.data_location() == TensorProto::EXTERNAL) {
-    if (llvm::Error error = mapExternalData(tensor, modelPath, bytes, width).moveInto(blob))
+    if (llvm::Error error = readExternalData(tensor, modelPath, bytes).moveInto(blob))
       return error;
   } else {
-    auto owner = std::make_unique<std::string>(takeBytes(tensor, width));
-    StringRef data = *owner;
-    blob = adopt(std::move(owner), data, width);
+    blob = adopt(takeBytes(tensor, width), width);
   }
   ArrayRef<char> data = blob.getData();
   if (data.size() != bytes)

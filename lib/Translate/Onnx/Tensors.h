@@ -17,6 +17,8 @@ namespace gk::onnx_import {
 llvm::Expected<mlir::Type> getElementType(int64_t code, mlir::MLIRContext &context);
 
 /// The type, if it is within the limits.
+llvm::Expected<mlir::RankedTensorType> getTensorType(llvm::ArrayRef<int64_t> shape,
+                                                     mlir::Type element);
 llvm::Expected<mlir::RankedTensorType> getTensorType(llvm::ArrayRef<int64_t> shape, int64_t code,
                                                      mlir::MLIRContext &context);
 
@@ -24,7 +26,7 @@ llvm::Expected<mlir::RankedTensorType> getTensorType(llvm::ArrayRef<int64_t> sha
 mlir::DenseElementsAttr getDense(mlir::RankedTensorType type, llvm::ArrayRef<char> bytes);
 
 /// Moves the data of `tensor` into a dense attribute if it is small, and else into a resource.
-/// External data is mapped, from within the folder of `modelPath`, which may be empty for none.
+/// External data comes from within the folder of `modelPath`, which may be empty for none.
 llvm::Expected<mlir::ElementsAttr> takeTensor(onnx::TensorProto &tensor, llvm::StringRef modelPath,
                                               mlir::MLIRContext &context);
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 from driver import compare, narrow, run
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, ValueInfoProto, helper, numpy_helper
 
 node = helper.make_node
 
@@ -16,7 +16,7 @@ def declare(name, shape=None, element=TensorProto.FLOAT):
 
 
 def build(nodes, inputs, outputs, weights=None, opset=18, functions=()):
-    """An input is an array, or a declaration."""
+    """An input is an array, or a declaration. An output is a name, or a declaration."""
     declared = [
         declare(name, value.shape, numpy_helper.from_array(value).data_type)
         if isinstance(value, np.ndarray)
@@ -24,9 +24,8 @@ def build(nodes, inputs, outputs, weights=None, opset=18, functions=()):
         for name, value in inputs.items()
     ]
     initializers = [numpy_helper.from_array(value, name) for name, value in (weights or {}).items()]
-    graph = helper.make_graph(
-        nodes, "test", declared, [declare(name) for name in outputs], initializers
-    )
+    results = [ValueInfoProto(name=item) if isinstance(item, str) else item for item in outputs]
+    graph = helper.make_graph(nodes, "test", declared, results, initializers)
     opsets = [helper.make_opsetid("", opset), helper.make_opsetid("local", 1)]
     model = helper.make_model(graph, opset_imports=opsets)
     model.functions.extend(functions)

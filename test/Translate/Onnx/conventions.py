@@ -33,6 +33,8 @@ check("Pad", [x, ints(0, -1, 1, 2)], np.pad(x[:, 1:], [(0, 1), (0, 2)]))
 check(
     "Pad", [x, ints(2, 0), None, ints(-1)], np.pad(x, [(0, 0), (2, 0)], "reflect"), mode="reflect"
 )
+check("Pad", [x, ints(0, -4, 0, 3), np.float32(7)], np.full((2, 2), 7.0))
+check("Pad", [x, ints(3, 0, -4, 0)], np.zeros((1, 3)))
 check("Gather", [x, ints(-1, 0)], x[:, [2, 0]], axis=1)
 check("OneHot", [ints(-1, 3), np.float32(3), ints(4, 5)], ints([4, 4, 5], [4, 4, 4]))
 check("Range", [np.int32(5), np.int32(-2), np.int32(-3)], np.array([5, 2, -1], np.int32))
@@ -47,6 +49,33 @@ check("PRelu", [cube, x[0]], np.where(cube < 0, cube * x[0, :, None], cube), ops
 check("Clip", [x], x.clip(0, 0.5), min=0.0, max=0.5, opset=6)
 check("Clip", [x, None, np.float32(0)], np.minimum(x, 0))
 check("Dropout", [x, np.float32(0.5), np.bool_(False)], x, np.ones((2, 3), bool))
+
+# Opsets 27 to 29, and a later one.
+check("Neg", [x], -x, opset=30)
+check("Gemm", [cube, cube[0]], cube.swapaxes(1, 2) @ cube[0], transA=1, opset=29)
+check("Gemm", [x[0], cube[0], cube[1, 0]], x[0] @ cube[0] + cube[1, 0], transA=1, opset=29)
+check("MeanVarianceNormalization", [x], (x - x.mean()) / (x.std() + 2), axes=[0, 1], epsilon=2.0)
+image = normal(1, 2, 2, 2)
+check("SpaceToDepth", [image], image.reshape(1, 8, 1, 1), blocksize=2, mode="CRD", opset=28)
+check("Mod", [np.float32([-7, 7]), np.float32([2, -2])], [1.0, -1.0], opset=28)
+# Past 2048, f16 holds only even numbers.
+count = np.arange(-2000, 2500).astype(np.float16)
+check("Range", [np.float16(-2000), np.float16(2500), np.float16(1)], count, opset=27)
+check(
+    "ScatterND",
+    [np.float32([1, 2, 3]), ints([0], [0], [2]), np.float32([2, 6, 4])],
+    [3, 2, 3.5],
+    reduction="mean",
+    opset=29,
+)
+most = 2**63 - 1
+check(
+    "ScatterElements",
+    [ints(most, -1, -most), ints(0, 0, 1, 2), ints(most, most - 1, -2, -most)],
+    ints(most - 1, -2, -most),
+    reduction="mean",
+    opset=29,
+)
 
 # What has no effect on the results.
 check("Neg", [x], -x, consumed_inputs=[0], opset=1)

@@ -2,7 +2,6 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Bad models get an error that names the file, the node or tensor, and the cause."""
 
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +30,7 @@ whole = build(negate, {"x": x}, ["y"], opset=13)
 del whole.opset_import[1]
 for length in range(0, whole.ByteSize(), 3):
     refuses(whole.SerializeToString()[:length], "not an ONNX model, or a truncated one")
-refuses(b"version https://git-lfs.github.com/spec/v1\n", "not an ONNX model")
+refuses(b"version https://git-lfs.github.com/spec/v1\n", "it is a Git LFS pointer")
 assert "absent.onnx: error: cannot read: No such file" in refusal("gk-run", "absent.onnx")
 
 nodes = [
@@ -45,7 +44,28 @@ listed = (
 )
 refuses(build(nodes, {"x": x}, ["y"]), f"unsupported ops: {listed}")
 
-refuses(build(negate, {"x": x}, ["y"], opset=99), "opset 99 is outside the supported [1, 26]")
+refuses(build(negate, {"x": x}, ["y"], opset=0), "opset 0 is below 1")
+refuses_node("Softmax", [x], "its definition in opset 30 is unknown", opset=30)
+foreign = build(negate, {"x": x}, ["y"])
+del foreign.opset_import[0]
+refuses(foreign, "the model imports no opset of the standard domain")
+cycle = [node("Neg", ["z"], ["y"], name="first"), node("Add", ["x", "y"], ["z"])]
+refuses(
+    build(cycle, {"x": x}, ["y"]), "node 'first' is on a cycle: its output 'y' depends on itself"
+)
+doubled = build(negate, {}, ["y"], {"x": x})
+doubled.graph.initializer.extend(build([], {}, [], {"x": -x}).graph.initializer)
+refuses(doubled, "initializer 'x' is defined twice")
+
+mistyped = "is tensor<2x3xf32>, but is declared with elements of i64"
+refuses(build(negate, {"x": x}, [declare("y", [2, 3], TensorProto.INT64)]), f"'y' {mistyped}")
+refuses(build([], {}, [declare("w", None, TensorProto.INT64)], {"w": x}), f"'w' {mistyped}")
+inner = build([*negate, node("Neg", ["y"], ["z"])], {"x": x}, ["z"])
+inner.graph.value_info.append(declare("y", None, TensorProto.INT64))
+refuses(inner, f"Neg node 'Neg:y': 'y' {mistyped}")
+listing = helper.make_tensor_sequence_value_info("y", TensorProto.FLOAT, [2, 3])
+refuses(build(negate, {"x": x}, [listing]), "but is declared as no tensor")
+
 refuses(build(negate, {"x": x}, []), "the graph has no output")
 refuses(build(negate, {"x": x}, ["z"]), "output tensor 'z' is no input, no initializer and")
 refuses(build(negate, {}, ["y"]), "Neg node 'Neg:y': tensor 'x' is no input")
@@ -72,10 +92,12 @@ narrowed = [
     node("ConstantOfShape", ["wrapped"], ["y"]),
 ]
 refuses(build(narrowed, {"x": declare("x", ["n"])}, ["y"]), "on the values of 'narrow', which")
-guessed = [node("Mine", ["x"], ["a"], domain="com.example"), node("Add", ["a", "z"], ["y"])]
-refuses(build(guessed, {"x": x, "z": normal(5)}, ["y"]), "do not broadcast")
-errors = subprocess.run(["gk-run", "m.onnx"], capture_output=True, text=True).stderr
-assert "no declared type: 'com.example.Mine' (node 'Mine:a')" in errors
+untyped = [node("Mine", ["x"], ["y"], domain="com.example")]
+refuses(
+    build(untyped, {"x": x}, ["y"]), "output 'y' of 'com.example.Mine' needs a type and a shape"
+)
+refuses_node("Pad", [x, ints(0, -5, 0, 1)], "'pads' removes more than the 4 elements of axis 1")
+refuses_node("Pad", [x, ints(0, -3, 0, 1)], "axis 1 has no element to pad with", mode="edge")
 refuses_node("Conv", [normal(1, 1, 4), normal(1, 1, 2)], "'kernel_shape' differs", kernel_shape=[3])
 refuses(build_node("ReduceSum", x, ints(0))[0], "operand 'axes' must be a constant")
 squeeze = [node("Squeeze", ["x"], ["y"])]

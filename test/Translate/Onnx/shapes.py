@@ -88,3 +88,44 @@ nodes = [
 ]
 save(build(nodes, {"x": normal(12)}, ["y"], {"table": np.arange(1, 301)}))
 assert "-> (tensor<3x4xf32>" in call(*IMPORT)
+
+# These names say only that a size is dynamic.
+x = normal(2, 3)
+for name in "None", "-1", "?":
+    square = declare("x", [name, name])
+    save(build([node("Transpose", ["x"], ["y"])], {"x": square}, ["y"]))
+    call(*IMPORT, "-o", "dynamic.mlir")
+    compare(run("dynamic.mlir", {"x": x}, ["y"]), {"y": x.T})
+    assert "tensor<2x?xf32>" in call(*IMPORT, "--dim=x.0=2")
+
+# A 0 copies a size of the input, also where it is the dynamic size of another tensor.
+nodes = [node("Shape", ["z"], ["shape"]), node("Reshape", ["x", "shape"], ["y"])]
+inputs = {"x": declare("x", ["a", "b"]), "z": declare("z", ["c", "d"])}
+save(build(nodes, inputs, ["y"]))
+call(*IMPORT, "-o", "dynamic.mlir")
+for z, y in (normal(0, 3), x), (normal(3, 2), x.reshape(3, 2)):
+    compare(run("dynamic.mlir", {"x": x, "z": z}, ["y"]), {"y": y})
+
+
+def refusal_of(x):
+    np.save("x.npy", x)
+    return refusal("gk-run", "dynamic.mlir", "--input=x=x.npy")
+
+
+# Where it is another of the input's own sizes, no copy can give the shape that was meant.
+nodes = [node("Transpose", ["x"], ["z"]), *nodes]
+save(build(nodes, {"x": inputs["x"]}, ["y"]))
+call(*IMPORT, "-o", "dynamic.mlir")
+compare(run("dynamic.mlir", {"x": x}, ["y"]), {"y": x.reshape(3, 2)})
+assert "Reshape:y" in refusal_of(normal(2, 0))
+
+pad = node("Pad", ["x", "pads"], ["y"])
+save(build([pad], {"x": declare("x", ["n"])}, ["y"], {"pads": ints(-4, 3)}))
+call(*IMPORT, "-o", "dynamic.mlir")
+for x in normal(3), normal(6):
+    compare(run("dynamic.mlir", {"x": x}, ["y"]), {"y": np.pad(x, (0, 3))[4:]})
+pad = node("Pad", ["x", "pads"], ["y"], mode="edge")
+save(build([pad], {"x": declare("x", ["n"])}, ["y"], {"pads": ints(0, 3)}))
+call(*IMPORT, "-o", "dynamic.mlir")
+compare(run("dynamic.mlir", {"x": x}, ["y"]), {"y": np.pad(x, (0, 3), "edge")})
+assert "Pad:y" in refusal_of(normal(0))

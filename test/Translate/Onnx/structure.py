@@ -2,7 +2,7 @@
 # RUN: rm -rf %t && mkdir %t && cd %t && %python %s
 """Functions, branches, ops of other domains, locations and the ways that tensors are stored."""
 
-import os
+import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -87,7 +87,70 @@ module attributes {gk.template_version = 1} {
         node("Neg", ["t"], ["y"]),
     ]
     check(build(nodes, {"x": x}, ["y"]), -3 * x, "--library=my.mlir")
-    assert "at 'mine': cannot expand 'com.example.Scale'" in refusal("gk-run", "m.onnx")
+    assert "and no template defines the op" in refusal("gk-run", "m.onnx")
+    declared = build(nodes, {"x": x}, ["y"])
+    declared.graph.value_info.append(declare("t", [2, 3]))
+    assert "at 'mine': cannot expand 'com.example.Scale'" in refusal("gk-run", save(declared))
+
+    gaps = node("Scale", ["", "x", "", "x", ""], ["y"], domain="com.example")
+    save(build([gaps], {"x": x}, [declare("y", [2, 3])]))
+    assert "absent_inputs = [0, 2]" in call(*IMPORT)
+
+
+def a_template_gives_the_types_that_are_not_declared():
+    Path("my.mlir").write_text("""
+module attributes {gk.template_version = 1} {
+  func.func @split(%x: tensor<*xf32>) -> (tensor<*xf32>, tensor<*xi32>)
+      attributes {gk.expands = "com.example.Split"} {
+    %top = gk.reduce max %x axes [-1] : tensor<*xf32> -> tensor<*xf32>
+    %whole = gk.cast %x : tensor<*xf32> -> tensor<*xi32>
+    return %top, %whole : tensor<*xf32>, tensor<*xi32>
+  }
+}""")
+    half = (10 * x).astype(np.float16)
+    nodes = [node("Split", ["x"], ["top", "whole"], domain="com.example")]
+    expected = {"top": half.max(1, keepdims=True), "whole": half.astype(np.int32)}
+    path = save(build(nodes, {"x": half}, expected))
+    compare(run(path, {"x": half}, expected, "--library=my.mlir"), expected)
+    assert "(tensor<2x1xf16>, tensor<2x3xi32>)" in call(*IMPORT, "--library=my.mlir")
+
+
+def nodes_come_in_any_order():
+    def branch(nodes):
+        return helper.make_graph(nodes, "branch", [], [declare("z")])
+
+    late = branch([node("Neg", ["u"], ["z"]), node("Add", ["doubled", "x"], ["u"])])
+    callee = function("Double", [node("Add", ["c", "a"], ["b"]), node("Identity", ["a"], ["c"])])
+    nodes = [
+        node("If", ["holds"], ["y"], then_branch=late, else_branch=late),
+        node("Double", ["x"], ["doubled"], domain="local"),
+    ]
+    check(build(nodes, {"x": x}, ["y"], {"holds": np.array(True)}, functions=[callee]), -3 * x)
+    chain = [node("Identity", [f"s{step}"], [f"s{step + 1}"]) for step in range(50_000)]
+    save(build(chain[::-1], {"s0": x}, ["s50000"]))
+    assert "return %arg0" in call(*IMPORT)
+
+
+def the_highest_opset_holds():
+    for opsets in (11, 13), (13, 11):
+        model = build([node("Softmax", ["x"], ["y"], axis=0)], {"x": x}, ["y"], opset=opsets[0])
+        model.opset_import.add(domain="ai.onnx", version=opsets[1])
+        check(model, np.exp(x) / np.exp(x).sum(0))
+
+
+def a_stale_shape_gets_a_warning():
+    check(build([node("Neg", ["x"], ["y"])], {"x": x}, [declare("y", [6])]), -x)
+    errors = subprocess.run(IMPORT, capture_output=True, text=True, check=True).stderr
+    assert "warning: output 'y' has shape (2, 3), but is declared with (6)" in errors, errors
+
+
+def an_initializer_is_the_default_of_its_input():
+    w = normal(2, 3)
+    inputs = {"w": declare("w", ["n", 3]), "x": x}
+    check(build([node("Add", ["x", "w"], ["y"])], inputs, ["y"], {"w": w}), x + w)
+    compare(run("m.onnx", {"x": x, "w": w[1:]}, ["y"]), {"y": x + w[1:]})
+    assert '%arg1: tensor<?x3xf32> {gk.name = "w"}' in call(*IMPORT, "--override=w")
+    assert "%arg1" in call("gk-compile", "m.onnx", "--override=w", "--emit=expanded")
 
 
 def typed_fields_hold_narrower_types():
@@ -105,33 +168,13 @@ def typed_fields_hold_narrower_types():
             np.testing.assert_array_equal(run("m.mlir", {}, ["y"])["y"], y)
 
 
-def external_data_stays_in_the_folder():
-    w = normal(3, 5000)
-    os.makedirs("inside/weights")
-    for path in "inside/weights/w.bin", "outside.bin":
-        Path(path).write_bytes(b"abc" + w.tobytes())
-    os.symlink("../outside.bin", "inside/link.bin")
-
-    def save_with(location, offset=3):
-        model = build([node("MatMul", ["x", "w"], ["y"])], {"x": x}, ["y"])
-        tensor = model.graph.initializer.add(name="w", dims=w.shape, data_type=TensorProto.FLOAT)
-        tensor.data_location = TensorProto.EXTERNAL
-        tensor.external_data.add(key="location", value=location)
-        tensor.external_data.add(key="offset", value=str(offset))
-        return save(model, "inside/m.onnx")
-
-    compare(run(save_with("weights/w.bin"), {"x": x}, ["y"]), {"y": x @ w})
-    for location in "../outside.bin", os.path.abspath("outside.bin"), "link.bin":
-        assert "lies outside the model's folder" in refusal("gk-run", save_with(location))
-    assert "cannot read its data file 'absent.bin'" in refusal("gk-run", save_with("absent.bin"))
-    assert "runs past the end of 'weights/w.bin'" in refusal(
-        "gk-run", save_with("weights/w.bin", 4)
-    )
-
-
 functions_inline()
 runaway_functions_are_refused()
 only_the_branch_taken_is_read()
 other_domains_go_to_the_registry()
+a_template_gives_the_types_that_are_not_declared()
+nodes_come_in_any_order()
+the_highest_opset_holds()
+a_stale_shape_gets_a_warning()
+an_initializer_is_the_default_of_its_input()
 typed_fields_hold_narrower_types()
-external_data_stays_in_the_folder()

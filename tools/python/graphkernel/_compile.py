@@ -19,6 +19,7 @@ class Options(TypedDict, total=False):
     threads: int | None
     entry: str | None
     dim: Mapping[str, int] | None
+    override: str | Sequence[str] | None
     cpu: str | None
     fast_math: bool | None
 
@@ -73,6 +74,7 @@ def compile(source: Path | Program, **options: Unpack[Options]) -> Model:
         threads: The most that a kernel uses. By default, one for each core.
         entry: The function, if there are several.
         dim: Values for an ONNX model's named sizes.
+        override: Inputs of an ONNX model that have an initializer, and that each call will give.
         cpu: The processor to generate code for, such as "haswell".
         fast_math: Allows contraction and reciprocals.
     """

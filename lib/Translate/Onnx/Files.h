@@ -1,0 +1,25 @@
+// The files beside a model.
+
+#ifndef GK_LIB_TRANSLATE_ONNX_FILES_H
+#define GK_LIB_TRANSLATE_ONNX_FILES_H
+
+#include "mlir/IR/AsmState.h"
+#include "llvm/Support/Error.h"
+
+#include <onnx/onnx_pb.h>
+
+namespace gk::onnx_import {
+
+/// How the text starts that Git LFS leaves in place of a file that it has not fetched.
+constexpr llvm::StringLiteral lfsPointerStart = "version https://git-lfs";
+constexpr llvm::StringLiteral lfsPointerAdvice =
+    "is a Git LFS pointer: fetch the real file with 'git lfs pull'";
+
+/// Copies the `bytes` of `tensor` from its file, so that later changes to the file do not reach it.
+/// `modelPath` is empty for a model in memory.
+llvm::Expected<mlir::AsmResourceBlob> readExternalData(const onnx::TensorProto &tensor,
+                                                       llvm::StringRef modelPath, uint64_t bytes);
+
+} // namespace gk::onnx_import
+
+#endif // GK_LIB_TRANSLATE_ONNX_FILES_H
