@@ -2,6 +2,7 @@ gk_add_library(Codegen
   Emit/Code.cpp
   Emit/Lanes.cpp
   Emit/Point.cpp
+  Emit/RunningTotal.cpp
   Emit/Tiling.cpp
   Entry/BufferPlan.cpp
   Entry/EntryCode.cpp
@@ -19,13 +20,16 @@ gk_add_library(Codegen
   Math/Trigonometry.cpp
   Math/Vec.cpp
   Schedules/Batch.cpp
+  Schedules/BlockSums.cpp
+  Schedules/CrowdedRows.cpp
   Schedules/Map.cpp
   Schedules/MatMul.cpp
   Schedules/Packing.cpp
   Schedules/Reduction.cpp
   Schedules/Roles.cpp
+  Schedules/Scan.cpp
+  Schedules/Scatter.cpp
   Schedules/Schedule.cpp
-  Schedules/Sequential.cpp
   Schedules/Split.cpp
   Schedules/Sweeps.cpp
   Schedules/Totals.cpp

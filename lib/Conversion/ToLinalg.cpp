@@ -91,6 +91,12 @@ private:
     return element.isF16() || element.isBF16() ? ir.getF32Type() : element;
   }
 
+  /// For a total that must take its terms one by one, and so cannot be summed in blocks.
+  Type runningType(std::optional<Combiner> combiner, Type element) {
+    bool rounds = element.isFloat() && (combiner == Combiner::Sum || combiner == Combiner::Product);
+    return rounds ? ir.getF64Type() : element;
+  }
+
   /// A tensor of the op's result type, not yet written.
   Value allocate(const Extents &extents) {
     RankedTensorType type = tensorType(op->getResult(0));
@@ -356,20 +362,24 @@ private:
   }
 
   Value lower(ScatterOp scatter) {
+    Type element = scatter.getType().getElementType();
+    Type wide = runningType(scatter.getCombiner(), element);
     Value updates = scatter.getUpdates(), indices = scatter.getIndices();
+    Value target = convert(scatter.getInput(), wide);
     Value rows = materialize(extentsOf(scatter.getInput())[0]);
     Values starts(tensorType(updates).getRank(), index(0));
-    return update(scatter.getInput(), starts, extentsOf(updates), [&](const Values &from, Value x) {
+    target = update(target, starts, extentsOf(updates), [&](const Values &from, Value x) {
       Values to = from;
       to[0] = toIndex(load(indices, from[0]), getElementTypeOrSelf(indices));
       auto write = [&] {
-        Value value = load(updates, from);
+        Value value = scalars.convert(load(updates, from), element, wide);
         if (std::optional<Combiner> combiner = scatter.getCombiner())
-          value = scalars.combine(*combiner, getElementTypeOrSelf(x), load(x, to), value);
+          value = scalars.combine(*combiner, wide, load(x, to), value);
         return store(value, x, to);
       };
       return ifWithin(to[0], rows, write, x);
     });
+    return convert(target, element);
   }
 
   Value lower(ReduceOp reduce) {
@@ -397,7 +407,7 @@ private:
   }
 
   Value lower(ScanOp scan) {
-    Type element = scan.getType().getElementType(), wide = accumulatorType(element);
+    Type element = scan.getType().getElementType(), wide = runningType(scan.getCombiner(), element);
     int64_t axis = scan.getAxis();
     Value x = convert(scan.getInput(), wide), one = index(1);
     Values starts(scan.getType().getRank(), index(0));

@@ -63,7 +63,7 @@ struct Node {
     Load,     ///< buffer[index].
     Pad,      ///< buffer[index] if each operand i > 0 is in [0, limits[i - 1]), else operand 0.
     Gather,   ///< buffer[index + operand * limits[1]] if the operand is in [0, limits[0]), else 0.
-    Compute,  ///< The elementwise `op` of the operands.
+    Compute,  ///< The elementwise `op` of the operands. With none, a reduction of one term.
     Reduce,   ///< The operand, combined over all the reduced axes.
     Scan,     ///< The operand, combined up to this position on the one reduced axis.
     MatMul,   ///< The sum over all the reduced axes of the product of two Load operands.

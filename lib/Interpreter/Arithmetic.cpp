@@ -3,6 +3,7 @@
 #include "Dense.h"
 
 #include <cmath>
+#include <map>
 
 namespace gk::interpreter {
 
@@ -187,6 +188,28 @@ Dense scan(Combiner combiner, const Dense &x, int64_t axis) {
     }
   });
   return swapAxes(result, axis, -1);
+}
+
+Dense scatter(std::optional<Combiner> combiner, const Dense &x, IntsRef rows,
+              const Dense &updates) {
+  std::map<int64_t, Ints> updatesOfRows;
+  for (auto [number, row] : llvm::enumerate(rows))
+    if (row >= 0 && row < x.size(0))
+      updatesOfRows[row].push_back(static_cast<int64_t>(number));
+
+  Dense result = concat(x, 0); // A copy, since it is written to.
+  for (const auto &[row, numbers] : updatesOfRows) {
+    if (!combiner) {
+      setRow(result, row, slice(updates, 0, numbers.back(), 1));
+      continue;
+    }
+    Dense places(Kind::Integer, std::ssize(numbers));
+    llvm::copy(numbers, places.data<Integer>());
+    // Unlike a reduction, a scan keeps the sign of a sum of negative zeros.
+    Dense totals = scan(*combiner, concat({slice(x, 0, row, 1), gather(updates, places, 0)}, 0), 0);
+    setRow(result, row, slice(totals, 0, std::ssize(numbers), 1));
+  }
+  return result;
 }
 
 Dense matmul(const Dense &lhs, const Dense &rhs) {

@@ -148,6 +148,8 @@ Dense sum(const Dense &x, IntsRef axes);
 Dense mean(const Dense &x, IntsRef axes);
 int64_t countAlong(const Dense &x, IntsRef axes);
 Dense scan(Combiner combiner, const Dense &x, int64_t axis);
+/// Row `rows[i]` of `x`, if there is one, combines with row i of `updates` or is replaced by it.
+Dense scatter(std::optional<Combiner> combiner, const Dense &x, IntsRef rows, const Dense &updates);
 /// Batch axes broadcast.
 Dense matmul(const Dense &lhs, const Dense &rhs);
 /// The axes from `first` up to but not including `last`.

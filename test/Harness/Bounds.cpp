@@ -41,7 +41,7 @@ static bool combinesBy(Operation *op, Combiner combiner) {
 }
 
 static bool isUnorderedSum(Operation *op) {
-  return isa<ReduceOp, ScanOp>(op) && combinesBy(op, Combiner::Sum);
+  return isa<ReduceOp, ScanOp, ScatterOp>(op) && combinesBy(op, Combiner::Sum);
 }
 
 /// Whether the op may have several right results for the same operands. The generator takes
@@ -155,8 +155,22 @@ private:
     Terms x = termsOf(op->getOperand(0));
     Tensor count = total(builder.fill(1, x.low.getElementType(), x.low.getSizes()));
     return allowSumError({total(x.low), total(x.low + x.width)}, total(x.magnitude),
-                         total(x.roughness), isa<ScanOp>(op) ? count : min(count, longestChain),
+                         total(x.roughness), min(count, longestChain),
                          getElementTypeOrSelf(op->getResult(0)));
+  }
+
+  /// Only the updates of one element count toward its chain.
+  Interval boundScatter(ScatterOp op) {
+    auto total = [&](Tensor start, Tensor terms) {
+      return scatter(Combiner::Sum, start, builder.tensor(op.getIndices()), terms);
+    };
+    Terms x = termsOf(op.getInput()), u = termsOf(op.getUpdates());
+    Type f64 = x.low.getElementType();
+    Tensor count =
+        total(builder.fill(0, f64, x.low.getSizes()), builder.fill(1, f64, u.low.getSizes()));
+    return allowSumError({total(x.low, u.low), total(x.low + x.width, u.low + u.width)},
+                         total(x.magnitude, u.magnitude), total(x.roughness, u.roughness),
+                         min(count, longestScatterChain), op.getType().getElementType());
   }
 
   Interval boundMatMul(MatMulOp op) {
@@ -174,7 +188,7 @@ private:
         combinesBy(op, Combiner::Product))
       return std::nullopt;
     if (isUnorderedSum(op))
-      return boundSum(op);
+      return isa<ScatterOp>(op) ? boundScatter(llvm::cast<ScatterOp>(op)) : boundSum(op);
     if (auto product = dyn_cast<MatMulOp>(op))
       return boundMatMul(product);
 
@@ -200,7 +214,7 @@ private:
   }
 
   /// Sums are blocked, so no term passes through more additions than this.
-  static constexpr int longestChain = 4096;
+  static constexpr int longestChain = 4096, longestScatterChain = 32;
 
   Builder builder;
   DenseMap<Value, Interval> intervals;

@@ -123,28 +123,35 @@ Int Code::loop(const Int &begin, const Int &end, int64_t step, function_ref<void
     return begin + step;
   }
   // The test comes last, which saves a short loop two jumps. LLVM runs no pass that would move it.
-  auto repeat = [&] {
+  auto run = [&] {
     Value last = get(end);
-    auto passOn = [&](OpBuilder &, Location, ValueRange values) { emit<scf::YieldOp>(values); };
-    auto op = emit<scf::WhileOp>(ValueRange(carried).getTypes(), carried, nullptr, passOn);
-    builder.setInsertionPointToStart(op.getBeforeBody());
-    carried = llvm::to_vector_of<Value>(op.getBeforeArguments().drop_back());
-    Int position(*this, op.getBeforeArguments().back());
-    body(position);
-    carried.push_back(get(position + step));
-    emit<scf::ConditionOp>(emit<LLVM::ICmpOp>(Predicate::slt, carried.back(), last), carried);
-    builder.setInsertionPointAfter(op);
-    carried = op.getResults();
+    repeat([&] {
+      Int position(*this, carried.pop_back_val());
+      body(position);
+      carried.push_back(get(position + step));
+      return emit<LLVM::ICmpOp>(Predicate::slt, carried.back(), last);
+    });
   };
   carried.push_back(get(begin));
   if (isStatic)
-    repeat();
+    run();
   else if (begin.is(0))
-    when(expect(compare(Predicate::slt, begin, end)), repeat);
+    when(expect(compare(Predicate::slt, begin, end)), run);
   else
-    when(compare(Predicate::slt, begin, end), repeat);
+    when(compare(Predicate::slt, begin, end), run);
   Int reached(*this, carried.pop_back_val());
   return isStatic ? begin + roundUp(end.constant - begin.constant, step) : reached;
+}
+
+void Code::repeat(function_ref<Value()> body) {
+  auto passOn = [&](OpBuilder &, Location, ValueRange values) { emit<scf::YieldOp>(values); };
+  auto op = emit<scf::WhileOp>(ValueRange(carried).getTypes(), carried, nullptr, passOn);
+  builder.setInsertionPointToStart(op.getBeforeBody());
+  carried = llvm::to_vector_of<Value>(op.getBeforeArguments());
+  Value goesOn = body();
+  emit<scf::ConditionOp>(goesOn, carried);
+  builder.setInsertionPointAfter(op);
+  carried = op.getResults();
 }
 
 void Code::when(Value condition, function_ref<void()> then, function_ref<void()> otherwise) {

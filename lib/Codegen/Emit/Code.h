@@ -99,6 +99,8 @@ public:
   }
   /// The same from `begin` on. Returns the first position that it did not reach.
   Int loop(const Int &begin, const Int &end, int64_t step, llvm::function_ref<void(Int)> body);
+  /// Runs `body` once, and again for as long as it gives true.
+  void repeat(llvm::function_ref<mlir::Value()> body);
   void when(mlir::Value condition, llvm::function_ref<void()> then,
             llvm::function_ref<void()> otherwise = nullptr);
   /// Tells LLVM that `condition` mostly holds, so that the code behind it gets the registers.

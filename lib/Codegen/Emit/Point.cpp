@@ -57,6 +57,17 @@ void Point::unroll(AxisSet axes, Body body) {
   }
 }
 
+void Point::visit(AxisSet axes, Int number, Body body) {
+  Point inner(*this, axes);
+  SmallVector<AxisId> digits = listAxes(axes);
+  for (AxisId axis : llvm::reverse(llvm::drop_begin(digits))) {
+    inner.offsets[axis] = number % box[axis].count;
+    number = number / box[axis].count;
+  }
+  inner.offsets[digits.front()] = number;
+  body(inner);
+}
+
 void Point::forVector(const VectorLoop &loop, const Int &offset, const Lanes &walked, Body body) {
   Point inner(*this, loop.getAxes());
   inner.offsets[loop.axis] = offset;
@@ -304,6 +315,10 @@ Value Point::computeElementwise(const Node &node) {
     operands.push_back(constant ? code.math.constant(constant, count)
                                 : code.splat(get(operand), count));
     constants.push_back(constant);
+  }
+  if (!node.op) {
+    Value identity = code.math.constant(ElementMath::identity(node.combiner, node.element), count);
+    return code.math.combine(node.combiner, node.element, identity, operands.front());
   }
   Value result = code.math.apply(node.op, operands, constants);
   // Only the graph's own arithmetic: the math functions depend on every rounding.

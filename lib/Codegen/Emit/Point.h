@@ -57,6 +57,8 @@ public:
   void forEach(AxisSet axes, Body body);
   /// The same without a loop. The counts must be static.
   void unroll(AxisSet axes, Body body);
+  /// The one point of `axes` that has this number in row-major order.
+  void visit(AxisSet axes, Int number, Body body);
   /// Whole vectors, then a tail. Where only run time tells whether a row is a usual one, the
   /// loops exist twice: for that case, and in less code for every other.
   void forEachVector(const VectorLoop &loop, Body body) { forEachVector(0, loop, body); }

@@ -2,6 +2,7 @@
 
 #include "ElementMath.h"
 
+#include "DoubleWord.h"
 #include "Functions.h"
 
 #include "gk/Dialect/Ops.h"
@@ -190,6 +191,12 @@ Value ElementMath::combine(Combiner combiner, Type element, Value a, Value b) {
   Vec x{convert(a, element, working), &builder, loc, &machine};
   Vec y = x.with(convert(b, element, working));
   return convert(combineVectors(combiner, x, y, isUnsigned(element)).value, working, element);
+}
+
+std::pair<Value, Value> ElementMath::addExactly(Value a, Value b) {
+  Vec x{a, &builder, loc, &machine};
+  auto [sum, lost] = exactSum(x, x.with(b));
+  return {sum.value, select(isNan(lost), 0, lost).value};
 }
 
 Value ElementMath::multiplyAdd(Value a, Value b, Value c) {

@@ -37,6 +37,9 @@ public:
   /// One step of a reduction.
   mlir::Value combine(Combiner combiner, mlir::Type element, mlir::Value a, mlir::Value b);
 
+  /// a + b in f32 or f64, and what its rounding lost. That is 0 if the sum is not finite.
+  std::pair<mlir::Value, mlir::Value> addExactly(mlir::Value a, mlir::Value b);
+
   /// a * b + c in f32 or f64, rounded once where the machine has FMA.
   mlir::Value multiplyAdd(mlir::Value a, mlir::Value b, mlir::Value c);
 

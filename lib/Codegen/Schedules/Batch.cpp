@@ -3,6 +3,8 @@
 
 #include "Batch.h"
 
+#include "BlockSums.h"
+
 #include "mlir/IR/Matchers.h"
 
 using namespace mlir;
@@ -115,6 +117,7 @@ void ReductionSchedule::Batch::emitSweep(const Sweep &sweep) {
 
   Tiling blocks = cutIntoBlocks();
   bool isOnlyBlock = blocks.countBlocks().is(1);
+  SmallVector<BlockSums> sums;
   for (const Reduction &reduction : reductions) {
     int64_t count = batchSize * countPartials(),
             lanes = std::min(count & -count, schedule.widths.wide);
@@ -122,6 +125,8 @@ void ReductionSchedule::Batch::emitSweep(const Sweep &sweep) {
     code.loop(isOnlyBlock ? 0 : used, lanes, [&](const Int &at) {
       code.store(getIdentity(reduction, lanes), code.advance(reduction.totals, reduction.type, at));
     });
+    if (reduction.combiner == Combiner::Sum && reduction.type.isFloat())
+      sums.push_back({reduction.totals, reduction.type, {0, 1}, count, used, lanes});
   }
   auto emitBlock = [&](const Box &block, bool prefetches) {
     Point corner(code, nest, schedule.plan, block, held);
@@ -136,7 +141,7 @@ void ReductionSchedule::Batch::emitSweep(const Sweep &sweep) {
   };
   // Only the first sweep waits for its inputs, and only the last for its outputs.
   bool hasStreams = schedule.form != Form::Columns && (isFirst(sweep) || isLast(sweep));
-  blocks.forEachBlock(code, [&](const Box &block) {
+  sumBlocks(code, blocks, sums, [&](const Box &block) {
     // Unusual rows are too rare for a second version.
     if (hasStreams && !isUnusual())
       schedule.choosePrefetching(code, [&](bool prefetches) { emitBlock(block, prefetches); });

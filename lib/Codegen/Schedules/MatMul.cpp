@@ -196,6 +196,18 @@ void MatMulSchedule::clearSums(Code &code, const Box &unit, const Tiles &tiles, 
   });
 }
 
+SmallVector<BlockSums, 1> MatMulSchedule::describeSums(Code &code, const Box &unit,
+                                                       Value sums) const {
+  if (!type.isFloat())
+    return {};
+  // Every panel is a whole number of registers wide.
+  int64_t lanes = code.machine.vectorBits / 8 / bytes, width = product.tiles.front().width;
+  Int columns = unit[product.columnAxis].count;
+  if (product.panels == Panels::Unpacked)
+    columns = divideUp(columns, width) * width;
+  return {{sums, type, unit[product.rowAxis], blockColumns, columns, lanes}};
+}
+
 void MatMulSchedule::forEachTile(Code &code, const Int &rows, const Tiles &tiles,
                                  function_ref<void(const Tile &)> body) {
   Int done = 0;
@@ -217,7 +229,7 @@ void MatMulSchedule::multiply(Code &code, const Box &unit, const Tiles &tiles,
   bool isOnlyBlock = blocks.countBlocks().is(1);
   if (!isOnlyBlock)
     clearSums(code, unit, tiles, scratch.sums);
-  blocks.forEachBlock(code, [&](const Box &block) {
+  sumBlocks(code, blocks, describeSums(code, unit, scratch.sums), [&](const Box &block) {
     Memory source{code.getBuffer(product.panel.buffer), product.panel.element, product.panel.index};
     // A single row uses each element of a constant once, so it widens them in registers.
     code.unlessZero(
@@ -244,7 +256,7 @@ void MatMulSchedule::multiplyUnpacked(Code &code, const Box &unit, Value sums) c
   if (!isOnlyBlock)
     forEachPanel([&](const Int &, Value place) { clearSums(code, unit, tiles, place); });
   Memory source{code.getBuffer(product.panel.buffer), product.panel.element, product.panel.index};
-  blocks.forEachBlock(code, [&](Box block) {
+  sumBlocks(code, blocks, describeSums(code, unit, sums), [&](Box block) {
     forEachTile(code, unit[product.rowAxis].count, tiles, [&](const Tile &tile) {
       forEachPanel([&](const Int &column, Value place) {
         // The last panel reaches back, so that it ends with the matrix.

@@ -5,6 +5,7 @@
 #ifndef GK_LIB_CODEGEN_SCHEDULES_MATMUL_H
 #define GK_LIB_CODEGEN_SCHEDULES_MATMUL_H
 
+#include "BlockSums.h"
 #include "Schedule.h"
 
 namespace gk {
@@ -65,6 +66,8 @@ private:
   void multiplyUnpacked(Code &code, const Box &unit, mlir::Value sums) const;
   static void forEachTile(Code &code, const Int &rows, const Tiles &tiles,
                           llvm::function_ref<void(const Tile &)> body);
+  /// Nothing for integers, whose sums are exact.
+  llvm::SmallVector<BlockSums, 1> describeSums(Code &code, const Box &unit, mlir::Value sums) const;
   void clearSums(Code &code, const Box &unit, const Tiles &tiles, mlir::Value sums) const;
   Memory pack(Code &code, const Box &block, int64_t width, mlir::Value room) const;
   void multiplyTile(Code &code, const Box &block, const Memory &panel, const Tile &tile,

@@ -59,7 +59,7 @@ static Extent skipsPacking(const Roles &roles, const Nest &nest, const KernelPla
     return 0;
   // Each tile of rows widens the panel again, which is slow in software.
   bool widensSlowly = roles.panel.element.isF16() && !setting.machine.hasHalfConversion;
-  // Its blocks are shallow, and a long sum of them would lose precision.
+  // Its blocks are shallow, so a deep product would have very many to add up.
   constexpr int64_t maxDepth = 1 << 14;
   return setting.sizes.isWithin(nest.countPoints(nest.getReducedAxes()), 1, maxDepth) *
          setting.sizes.isWithin(rows, 1, widensSlowly ? 4 : MatMulSchedule::fewRows) *

@@ -118,6 +118,10 @@ static void split(Nest nest, KernelPlan &plan, const Setting &setting, Schedules
 
 /// The nest for calls in which each reduction has one term.
 static Nest dropReductions(Nest nest, const SizeAnalysis &sizes) {
+  // A sum starts from 0, which turns -0 into 0.
+  for (Node &node : nest.nodes)
+    if (node.kind == Node::Kind::Reduce && node.combiner == Combiner::Sum && node.element.isFloat())
+      node.kind = Node::Kind::Compute;
   auto skip = [&](NodeId &id) {
     if (nest.nodes[id].kind == Node::Kind::Reduce)
       id = nest.nodes[id].operands.front();

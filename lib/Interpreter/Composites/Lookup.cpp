@@ -49,17 +49,8 @@ static Dense update(Op op, const Frame &in, const Dense &offsets) {
   Dense x = in[op.getInput()], updates = in[op.getUpdates()];
   for (auto [size, other] : llvm::zip_equal(offsets.shape(), updates.shape()))
     sameSize(size, other);
-  Dense result = concat(flatten(x), 0); // A copy, since it is written to.
-  for (auto [place, offset] : llvm::enumerate(toInts(offsets))) {
-    if (offset < 0)
-      continue;
-    Dense element = slice(flatten(updates), 0, static_cast<int64_t>(place), 1);
-    if (std::optional<Combiner> combiner = op.getCombiner())
-      element = convert(combine(*combiner, slice(result, 0, offset, 1), element),
-                        op.getType().getElementType());
-    setRow(result, offset, element);
-  }
-  return result.reshape(x.shape());
+  return scatter(op.getCombiner(), flatten(x), toInts(offsets), flatten(updates))
+      .reshape(x.shape());
 }
 
 void defineLookups(Definitions &ops) {

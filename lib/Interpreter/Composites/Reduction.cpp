@@ -53,22 +53,18 @@ static Dense evaluateSegmentSum(SegmentSumOp op, const Frame &in) {
   Ints shape{op.getSegments()};
   llvm::append_range(shape, x.shape().drop_front(ids.rank()));
   int64_t run = countOf(IntsRef(shape).drop_front());
-  Dense rows = x.reshape({ids.count(), run}), totals(x.kind(), {op.getSegments(), run});
-  for (auto [row, id] : llvm::enumerate(toInts(ids)))
-    if (id >= 0 && id < op.getSegments())
-      setRow(totals, id, slice(totals, 0, id, 1) + slice(rows, 0, static_cast<int64_t>(row), 1));
-  return totals.reshape(shape);
+  Dense rows = x.reshape({ids.count(), run}), zeros(x.kind(), {op.getSegments(), run});
+  return scatter(Combiner::Sum, zeros, toInts(ids), rows).reshape(shape);
 }
 
 static Dense evaluateCumSum(CumSumOp op, const Frame &in) {
   Dense x = in[op.getInput()];
-  int64_t axis = x.axis(op.getAxis()), size = x.size(axis), own = op.getExclusive() ? 0 : 1;
-  SmallVector<Dense> sums{slice(x, axis, 0, 0)};
-  for (int64_t at = 0; at < size; ++at) {
-    int64_t first = op.getReverse() ? at + 1 - own : 0, end = op.getReverse() ? size : at + own;
-    sums.push_back(sum(slice(x, axis, first, end - first), axis));
-  }
-  return concat(sums, axis);
+  int64_t axis = x.axis(op.getAxis()), size = x.size(axis), step = op.getReverse() ? -1 : 1;
+  auto orient = [&](const Dense &y) { return slice(y, axis, step < 0 ? size - 1 : 0, size, step); };
+  Dense terms = orient(x);
+  if (op.getExclusive())
+    terms = concat({Dense(x.kind(), x.shapeWith(axis, 1)), terms}, axis);
+  return orient(slice(scan(Combiner::Sum, terms, axis), axis, 0, size));
 }
 
 void defineReductions(Definitions &ops) {

@@ -67,17 +67,7 @@ static Dense evaluateScatter(ScatterOp op, const Frame &in) {
   for (int64_t axis = 1; axis < x.rank(); ++axis)
     sameSize(x.size(axis), updates.size(axis));
 
-  Dense result = concat(x, 0); // A copy, since it is written to.
-  for (int64_t i = 0; i < updates.size(0); ++i) {
-    if (indices[i] < 0 || indices[i] >= x.size(0))
-      continue;
-    Dense row = slice(updates, 0, i, 1);
-    if (std::optional<Combiner> combiner = op.getCombiner())
-      row = convert(combine(*combiner, slice(result, 0, indices[i], 1), row),
-                    op.getType().getElementType());
-    setRow(result, indices[i], row);
-  }
-  return result;
+  return scatter(op.getCombiner(), x, indices, updates);
 }
 
 static void defineIndexing(Definitions &ops) {

@@ -1,0 +1,39 @@
+// The second part is subtracted and not added, so that a sum of negative zeros keeps its sign.
+
+#include "RunningTotal.h"
+
+using namespace mlir;
+using namespace gk;
+
+RunningTotal::RunningTotal(Combiner combiner, Type element, bool mayWiden)
+    : combiner(combiner), element(element), type(element) {
+  if (!mayWiden || !element.isFloat() || combiner == Combiner::Max || combiner == Combiner::Min)
+    return;
+  type = Float64Type::get(element.getContext());
+  if (element.isF64() && combiner == Combiner::Sum)
+    partCount = 2;
+}
+
+RunningTotal::Parts RunningTotal::start(Code &code, Value first) const {
+  if (partCount == 1)
+    return {first};
+  return {first, code.getZeros(type, Code::countLanes(first))};
+}
+
+RunningTotal::Parts RunningTotal::add(Code &code, ArrayRef<Value> parts, Value term) const {
+  if (partCount == 1)
+    return {code.math.combine(combiner, type, parts[0], term)};
+  auto [sum, lost] = code.math.addExactly(parts[0], term);
+  return {sum, code.emit<LLVM::FSubOp>(parts[1], lost)};
+}
+
+Value RunningTotal::read(Code &code, ArrayRef<Value> parts) const {
+  return partCount == 1 ? parts[0] : code.emit<LLVM::FSubOp>(parts[0], parts[1]);
+}
+
+Value RunningTotal::readWith(Code &code, ArrayRef<Value> parts, Value terms) const {
+  int64_t lanes = Code::countLanes(terms);
+  if (partCount > 1)
+    terms = code.emit<LLVM::FSubOp>(terms, code.splat(parts[1], lanes));
+  return code.math.combine(combiner, type, code.splat(parts[0], lanes), terms);
+}
