@@ -39,12 +39,15 @@ public:
     llvm::Expected<Target> loaded = Target::load(target);
     if (!loaded)
       return emitError(nowhere, llvm::toString(loaded.takeError()));
+    for (const std::string &warning : loaded->getWarnings())
+      emitWarning(nowhere, warning);
     settings = {.target = *loaded, .only = only, .skip = skip, .simplify = simplify};
     for (StringRef pair : force) {
       auto [op, expander] = pair.rsplit(':');
       if (expander.empty())
         return emitError(nowhere) << "in 'force': '" << pair << "' is not OP:EXPANDER";
-      settings.force[op.str()] = expander.str();
+      if (settings.force.try_emplace(op.str(), expander).first->second != expander)
+        return emitError(nowhere) << "in 'force': '" << op << "' has two expanders";
     }
 
     registry = given;

@@ -46,6 +46,11 @@ static OpFoldResult skipInner(Op op) {
   // The inner op may check a dynamic size.
   if (!inner || inner.getInput().getType().hasStaticShape() != inner.getType().hasStaticShape())
     return {};
+  // A check that nothing uses is erased.
+  for (Value size : inner.getSizes())
+    if (size.getDefiningOp<SameSizeOp>() && !llvm::is_contained(op.getSizes(), size) &&
+        llvm::all_equal(size.getUsers()))
+      return {};
   op.getInputMutable().assign(inner.getInput());
   return op.getResult();
 }

@@ -11,6 +11,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/gk/Expand/BuiltinProfiles.in
 gk_add_library(Expand
   Draft.cpp
   Expand.cpp
+  Names.cpp
   Plugin.cpp
   Profile.cpp
   Registry.cpp
@@ -20,6 +21,8 @@ gk_add_library(Expand
   Simplify.cpp
   Target.cpp
   Template.cpp
+  TemplateAttributes.cpp
+  TemplateFit.cpp
   TemplateLibrary.cpp
   Expanders/Activation.cpp
   Expanders/Arithmetic.cpp

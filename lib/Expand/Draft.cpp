@@ -3,7 +3,9 @@
 #include "Draft.h"
 
 #include "../Dialect/ErrorTrap.h"
+#include "../Dialect/Fallback.h"
 #include "../Dialect/Origin.h"
+#include "../Dialect/RequireSizes.h"
 #include "../Dialect/Sizes.h"
 #include "Profile.h"
 
@@ -35,13 +37,22 @@ static Value reconcile(Emitter &emit, Tensor result, OpResult declared) {
     if (type.isDynamicDim(axis))
       sizes.push_back(emit.materialize(result.getSize(axis)));
   auto complex = dyn_cast<ComplexType>(type.getElementType());
+  if (complex)
+    result = asReal(result);
+  // With one dynamic axis, the reshape's own check of the count is enough.
+  if (result.getType().getNumDynamicDims() > 1) {
+    Sizes wanted = result.getSizes();
+    for (auto [size, known] : llvm::zip(wanted, type.getShape()))
+      size = ShapedType::isStatic(known) ? known : size;
+    result = requireSizes(result, wanted);
+  }
   if (!complex)
     return emit.create<ReshapeOp>(type, result.getValue(), sizes).getValue();
   // A reshape of complex numbers would expand, and come back here.
   Shape parts(type.getShape());
   parts.push_back(2);
-  Tensor real = emit.create<ReshapeOp>(type.clone(parts, complex.getElementType()),
-                                       asReal(result).getValue(), sizes);
+  Tensor real =
+      emit.create<ReshapeOp>(type.clone(parts, complex.getElementType()), result.getValue(), sizes);
   return asComplex(real).getValue();
 }
 
@@ -88,7 +99,7 @@ void Draft::copyFrom(Draft &other) {
 /// Keeps what `gk.fallback` and `gk.boundary` on `op` mean for fusion.
 void Draft::inheritMarks(Operation *op) {
   bool isFallback = op->hasAttr(GkDialect::fallbackAttr);
-  if (!isFallback && !op->hasAttr(GkDialect::boundaryAttr))
+  if (!isForFallback(op) && !op->hasAttr(GkDialect::boundaryAttr))
     return;
   UnitAttr unit = UnitAttr::get(op->getContext());
   auto work = llvm::make_filter_range(llvm::make_pointer_range(block), doesWork);
@@ -96,12 +107,16 @@ void Draft::inheritMarks(Operation *op) {
     return (*work.begin())->setAttr(GkDialect::fallbackAttr, unit);
 
   // Several ops may fuse with each other, but with nothing before or after them.
+  if (isForFallback(op))
+    for (Operation *part : work)
+      part->setAttr(fallbackPartAttr, unit);
   auto cutAfter = [&](ValueRange values) {
     for (Value value : values)
       if (Operation *producer = value.getDefiningOp(); producer && doesWork(producer))
         producer->setAttr(GkDialect::boundaryAttr, unit);
   };
-  cutAfter(getResultHolder()->getOperands());
+  if (isFallback || op->hasAttr(GkDialect::boundaryAttr))
+    cutAfter(getResultHolder()->getOperands());
   if (isFallback)
     cutAfter(op->getOperands());
 }

@@ -2,69 +2,15 @@
 
 #include "Expand/Expand.h"
 
+#include "Names.h"
 #include "Report.h"
 #include "Search.h"
 #include "Simplify.h"
-#include "Spelling.h"
-#include "gk/Dialect/ShapeOps.h"
 
 using namespace mlir;
 using namespace gk;
 
 namespace {
-
-/// Checks that the options and the profile name only ops and expanders that exist.
-class NameChecker {
-public:
-  NameChecker(Operation *root, const ExpanderRegistry &registry) : root(root), registry(registry) {}
-
-  LogicalResult check(const ExpandOptions &options) {
-    for (const std::string &name : options.only)
-      checkOp("in 'only'", name);
-    for (const std::string &name : options.skip)
-      checkOp("in 'skip'", name);
-    for (const auto &[name, expander] : options.force)
-      checkExpanders("in 'force'", name, expander);
-    const Profile &profile = getProfile(options.target);
-    for (const std::string &name : llvm::make_first_range(profile.ops))
-      checkOp(profile.source + ": in 'ops'", name, {primitivesGroup, elementwiseGroup});
-    for (const auto &[name, expanders] : profile.preferred)
-      checkExpanders(profile.source + ": in 'prefer'", name, expanders);
-    return success(isValid);
-  }
-
-private:
-  void fail(const Twine &place, const std::string &message) {
-    if (std::exchange(isValid, false))
-      emitError(root->getLoc()) << place << ": " << message;
-  }
-
-  void checkOp(const Twine &place, StringRef name, ArrayRef<StringRef> groups = {}) {
-    if (llvm::is_contained(groups, name) || !registry.lookup(name).empty())
-      return;
-    SmallVector<StringRef> valid = registry.getOpNames();
-    llvm::append_range(valid, groups);
-    for (RegisteredOperationName op : root->getContext()->getRegisteredOperationsByDialect("gk"))
-      valid.push_back(op.getStringRef());
-    root->walk([&](OpaqueOp op) { valid.push_back(op.getOpName()); });
-    if (!llvm::is_contained(valid, name))
-      fail(place, describeUnknown("op", name, valid));
-  }
-
-  void checkExpanders(const Twine &place, StringRef opName, ArrayRef<std::string> names) {
-    checkOp(place, opName);
-    SmallVector<StringRef> valid;
-    for (const Expander &expander : registry.lookup(opName))
-      valid.push_back(expander.name);
-    for (const std::string &name : names)
-      if (!llvm::is_contained(valid, name))
-        fail(place + ", for '" + opName + "'", describeUnknown("expander", name, valid));
-  }
-
-  Operation *root;
-  const ExpanderRegistry &registry;
-  bool isValid = true;
-};
 
 class Driver {
 public:
@@ -123,8 +69,8 @@ private:
   }
 
   /// Such an op is left for its own dialect to lower.
-  static bool isDeclinedForeignOp(Operation *op, const DeadEnd &deadEnd) {
-    return op->isRegistered() && !isa<GkDialect>(op->getDialect()) &&
+  bool isDeclinedForeignOp(Operation *op, const DeadEnd &deadEnd) {
+    return op->isRegistered() && !isa<GkDialect>(op->getDialect()) && !search.mustBeLegal(op) &&
            llvm::none_of(deadEnd.attempts, [](const DeadEnd::Attempt &attempt) {
              return attempt.cause || attempt.refusal.isMistake;
            });
@@ -144,7 +90,7 @@ LogicalResult gk::expand(Operation *root, const ExpanderRegistry &registry,
   if (!registry.getError().empty())
     return emitError(root->getLoc(), registry.getError());
   root->getContext()->loadDialect<GkDialect>();
-  if (failed(NameChecker(root, registry).check(options)))
+  if (failed(checkNames(root, registry, options)))
     return failure();
   return Driver(root, registry, options).run();
 }

@@ -19,10 +19,16 @@ struct ExpandOptions {
   std::map<std::string, std::string> force;
   /// Whether to simplify the graph between expanding composites and legalising primitives.
   bool simplify = true;
+
+  /// Whether `only` or `skip` leaves the ops of that name as they are.
+  bool leaves(llvm::StringRef name) const {
+    return llvm::is_contained(skip, name) || (!only.empty() && !llvm::is_contained(only, name));
+  }
 };
 
 /// Expands, simplifies and legalises the ops nested in `root`, usually a function or a module.
-/// Ops of other dialects stay as they are unless they have an expander.
+/// An op of another dialect stays as it is, unless it has an expander, or computes on tensors under
+/// a target other than `cpu` that does not list it.
 ///
 /// An op that cannot be made legal stays too. It is marked `gk.fallback` if the target allows that,
 /// and otherwise one error lists all such ops.

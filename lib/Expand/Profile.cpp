@@ -19,7 +19,8 @@ bool gk::doesWork(Operation *op) {
 /// The place of `element` in `elementTypeNames`.
 static std::optional<size_t> findTypeIndex(Type element) {
   if (auto complex = dyn_cast<ComplexType>(element))
-    return complex.getElementType().isF32() ? 13 : 14;
+    if (Type part = complex.getElementType(); part.isF32() || part.isF64())
+      return part.isF32() ? 13 : 14;
   if (element.isInteger(1))
     return 4;
   for (auto [step, width] : llvm::enumerate(std::array{8U, 16U, 32U, 64U}))
@@ -31,21 +32,32 @@ static std::optional<size_t> findTypeIndex(Type element) {
   return std::nullopt;
 }
 
-static TypeSet findTypes(const Profile &profile, Operation *op) {
-  auto found = profile.ops.find(getRegistryName(op));
-  if (found == profile.ops.end() && op->hasTrait<Elementwise>())
+static TypeSet findTypes(const Profile &profile, StringRef name, OperationName kind) {
+  auto found = profile.ops.find(name);
+  if (found == profile.ops.end() && kind.hasTrait<Elementwise>())
     found = profile.ops.find(elementwiseGroup);
-  if (found == profile.ops.end() && isa_and_present<GkDialect>(op->getDialect()) &&
-      !op->hasTrait<Composite>())
+  if (found == profile.ops.end() && isa_and_present<GkDialect>(kind.getDialect()) &&
+      !kind.hasTrait<Composite>())
     found = profile.ops.find(primitivesGroup);
   return found == profile.ops.end() ? TypeSet() : found->second;
 }
 
-static SmallVector<RankedTensorType> getTensorTypes(Operation *op) {
-  SmallVector<RankedTensorType> tensors;
+bool Profile::alwaysRuns(OperationName op) const {
+  TypeSet types = findTypes(*this, op.getStringRef(), op);
+  bool isLimited =
+      limitsRank() || (reducesLastAxisOnly && op.getTypeID() == TypeID::get<ReduceOp>());
+  return types.any() && !isLimited && (getAllTypes() & ~types).none();
+}
+
+TypeSet Profile::getAllTypes() const {
+  return llvm::accumulate(llvm::make_second_range(ops), TypeSet(), std::bit_or<>());
+}
+
+static SmallVector<TensorType> getTensorTypes(Operation *op) {
+  SmallVector<TensorType> tensors;
   for (TypeRange types : {TypeRange(op->getOperands()), TypeRange(op->getResults())})
     for (Type type : types)
-      if (auto tensor = dyn_cast<RankedTensorType>(type))
+      if (auto tensor = dyn_cast<TensorType>(type))
         tensors.push_back(tensor);
   return tensors;
 }
@@ -79,20 +91,23 @@ std::optional<Obstacle> Profile::findObstacle(Operation *op, Operation *openUser
       !isa<ComplexType>(getElementTypeOrSelf(op->getResult(0))))
     return std::nullopt;
 
-  TypeSet types = findTypes(*this, op);
+  TypeSet types = findTypes(*this, getRegistryName(op), op->getName());
   bool viewsComplex = isa<AsRealOp, AsComplexOp>(op);
   int64_t rank = 0;
-  std::optional<size_t> lacking;
-  for (RankedTensorType tensor : getTensorTypes(op)) {
-    rank = std::max(rank, tensor.getRank());
+  Type lacking;
+  for (TensorType tensor : getTensorTypes(op)) {
+    if (tensor.hasRank())
+      rank = std::max(rank, tensor.getRank());
+    else if (limitsRank())
+      lacking = tensor;
     std::optional<size_t> index = findTypeIndex(tensor.getElementType());
     bool isComplex = isa<ComplexType>(tensor.getElementType());
-    if (!index || types[*index] || (isComplex && viewsComplex))
+    if ((index && types[*index]) || (isComplex && viewsComplex))
       continue;
-    if (isComplex && !op->hasTrait<Composite>())
+    if (index && isComplex && !op->hasTrait<Composite>())
       return Obstacle{("the target does not run it on " + elementTypeNames[*index]).str(),
                       realPartsExpander};
-    lacking = index;
+    lacking = tensor.getElementType();
   }
 
   // The ops that lead into and out of merged axes move no data, so any rank will do for them.
@@ -100,7 +115,7 @@ std::optional<Obstacle> Profile::findObstacle(Operation *op, Operation *openUser
   if (types.none())
     return Obstacle{"the target does not run it", isTooHigh ? StringRef(mergedAxesExpander) : ""};
   if (lacking)
-    return Obstacle{("the target does not run it on " + elementTypeNames[*lacking]).str()};
+    return Obstacle{llvm::formatv("the target does not run it on {0}", lacking)};
   if (auto reduce = dyn_cast<ReduceOp>(op); reduce && reducesLastAxisOnly)
     if (reduce.getAxes() != ArrayRef(rank - 1))
       return Obstacle{"the target reduces only the last axis", lastAxisExpander};

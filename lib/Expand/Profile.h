@@ -49,11 +49,18 @@ struct Profile {
   bool broadcastsElementwise = false;
   bool fallsBack = false;
   std::map<std::string, std::vector<std::string>, std::less<>> preferred;
+  /// Entries that version 1 admits, but that can never apply.
+  std::vector<std::string> warnings;
 
   /// Nothing, if the target runs `op` where it stands. A broadcast is taken to suit `openUser`,
   /// which stands for users that are not known yet.
   std::optional<Obstacle> findObstacle(mlir::Operation *op,
                                        mlir::Operation *openUser = nullptr) const;
+  /// Whether the target runs `op` on whatever it runs any op on.
+  bool alwaysRuns(mlir::OperationName op) const;
+  /// The types that some op has.
+  TypeSet getAllTypes() const;
+  bool limitsRank() const { return maxRank != std::numeric_limits<int64_t>::max(); }
 };
 
 const Profile &getProfile(const Target &target);

@@ -61,7 +61,8 @@ LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds, St
   error << " for target '" << target << "': ";
   error << describeCause(first);
   if (first.attempts.empty() && !StringRef(first.opName).starts_with("gk."))
-    error << "; check its name, or define it in a library of templates";
+    error << "; check its name, or define it in a library of templates"
+          << (target == "cpu" ? "" : ", or list it in the profile's 'ops'");
   if (deadEnds.size() == 1 && first.attempts.empty())
     return error;
 

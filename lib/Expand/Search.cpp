@@ -2,10 +2,13 @@
 
 #include "Search.h"
 
+#include "../Dialect/Fallback.h"
 #include "../Dialect/Origin.h"
 #include "Simplify.h"
 
 #include "mlir/IR/Iterators.h"
+#include "mlir/Interfaces/CallInterfaces.h"
+#include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -15,19 +18,32 @@ using namespace gk;
 constexpr size_t maxChainLength = 64;
 constexpr int64_t maxFailedAttempts = 10'000;
 
+bool Search::mustBeLegal(Operation *op) const {
+  auto isTensor = llvm::IsaPred<TensorType>;
+  if (options.target.isCpu() || (llvm::none_of(op->getOperandTypes(), isTensor) &&
+                                 llvm::none_of(op->getResultTypes(), isTensor)))
+    return false;
+  // Control flow only passes tensors on, to ops that are checked themselves.
+  if (auto call = dyn_cast<CallOpInterface>(op)) {
+    auto callee = dyn_cast_if_present<CallableOpInterface>(call.resolveCallableInTable(&symbols));
+    return !callee || !callee.getCallableRegion();
+  }
+  return !isa<RegionBranchOpInterface>(op) && !op->hasTrait<OpTrait::IsTerminator>() &&
+         !op->hasTrait<OpTrait::ConstantLike>();
+}
+
 std::optional<Obstacle> Search::findObstacle(Operation *op, Stage stage,
                                              Operation *openUser) const {
   StringRef name = getRegistryName(op);
   if (!isa_and_present<GkDialect>(op->getDialect()) &&
-      (registry.lookup(name).empty() || isSizeArithmetic(op)))
+      (registry.lookup(name).empty() || isSizeArithmetic(op)) && !mustBeLegal(op))
     return std::nullopt;
-  if (llvm::is_contained(options.skip, name) ||
-      (!options.only.empty() && !llvm::is_contained(options.only, name)))
+  if (options.leaves(name))
     return std::nullopt;
   if (stage == Stage::Expand && chain.empty() && !options.force.empty())
     if (auto forced = options.force.find(name.str()); forced != options.force.end())
       return Obstacle{"an expander is forced on it", forced->second, /*isForced=*/true};
-  if (profile.fallsBack && op->hasAttr(GkDialect::fallbackAttr))
+  if (profile.fallsBack && isForFallback(op))
     return std::nullopt;
 
   std::optional<Obstacle> obstacle = profile.findObstacle(op, openUser);

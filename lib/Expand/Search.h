@@ -8,6 +8,8 @@
 
 #include "Expand/Expand.h"
 
+#include "mlir/IR/SymbolTable.h"
+
 namespace gk {
 
 enum class Stage : uint8_t {
@@ -48,6 +50,9 @@ public:
   /// Replaces `op` and returns null, or leaves the graph untouched and says why.
   std::unique_ptr<DeadEnd> rewrite(mlir::Operation *op, const Obstacle &obstacle, Stage stage);
 
+  /// Whether the target has to run `op`, which is of another dialect.
+  bool mustBeLegal(mlir::Operation *op) const;
+
 private:
   llvm::SmallVector<const Expander *> listCandidates(mlir::Operation *op,
                                                      const Obstacle &obstacle) const;
@@ -63,6 +68,7 @@ private:
   /// The attempts under way, outermost first.
   llvm::SmallVector<std::pair<mlir::Operation *, const Expander *>> chain;
   int64_t failedAttempts = 0;
+  mutable mlir::SymbolTableCollection symbols;
 };
 
 } // namespace gk

@@ -4,6 +4,7 @@
 
 #include "Views.h"
 
+#include "Dialect/Fallback.h"
 #include "Dialect/Sizes.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -18,8 +19,7 @@ using namespace gk;
 
 static bool isMarked(Operation *op) {
   DictionaryAttr marks = op->getRawDictionaryAttrs();
-  return !marks.empty() &&
-         (marks.contains(GkDialect::fallbackAttr) || marks.contains(GkDialect::boundaryAttr));
+  return !marks.empty() && (isForFallback(op) || marks.contains(GkDialect::boundaryAttr));
 }
 
 bool gk::isSizeArithmetic(Operation *op) {

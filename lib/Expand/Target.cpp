@@ -5,6 +5,7 @@
 #include "Profile.h"
 #include "Spelling.h"
 
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
@@ -28,6 +29,9 @@ constexpr BuiltinProfile builtinProfiles[] = {
 #include "gk/Expand/BuiltinProfiles.inc"
 };
 
+/// Every type but the complex ones, which come last.
+constexpr TypeSet realTypes((1U << (elementTypeNames.size() - 2)) - 1);
+
 /// Keeps the first mistake and reads on, so that no step needs a check.
 class ProfileReader {
 public:
@@ -37,7 +41,8 @@ public:
     if (llvm::hasUTF16ByteOrderMark({text.data(), text.size()}))
       fail("the file is in UTF-16: save it as UTF-8");
     try {
-      readRoot(Json::parse(text.begin(), text.end()));
+      readRoot(parseJson(text));
+      findIdleEntries();
     } catch (const Json::exception &exception) {
       fail(StringRef(exception.what()).split("] ").second);
     }
@@ -50,6 +55,37 @@ private:
   void fail(const Twine &message) {
     if (error.empty())
       error = (profile.source + ": " + message).str();
+  }
+
+  void warn(const Twine &key, const Twine &reason) {
+    profile.warnings.push_back((profile.source + ": '" + key + "' " + reason).str());
+  }
+
+  Json parseJson(StringRef text) {
+    std::vector<llvm::StringSet<>> keys;
+    auto noteKey = [&](int, Json::parse_event_t event, const Json &parsed) {
+      using enum Json::parse_event_t;
+      if (event == object_start)
+        keys.emplace_back();
+      else if (event == object_end)
+        keys.pop_back();
+      else if (event == key && !keys.back().insert(parsed.get<std::string>()).second)
+        warn(parsed.get<std::string>(), "is given twice, and only the last counts");
+      return true;
+    };
+    return Json::parse(text.begin(), text.end(), noteKey);
+  }
+
+  void findIdleEntries() {
+    constexpr std::array<StringRef, 6> alwaysLegal = {"gk.constant",  "gk.dim",
+                                                      "gk.same_size", "gk.broadcast_size",
+                                                      "gk.read_size", "gk.from_size"};
+    TypeSet anyTypes = profile.getAllTypes();
+    for (const auto &[name, types] : profile.ops)
+      if (name == "gk.opaque")
+        warn("ops/" + name, "has no effect: an opaque op goes by the name that it holds");
+      else if (llvm::is_contained(alwaysLegal, name) && (anyTypes & ~types & realTypes).any())
+        warn("ops/" + name, "has no effect: real constants and ops on sizes are always legal");
   }
 
   bool require(bool holds, const Twine &key, StringRef expected) {
@@ -115,8 +151,7 @@ private:
     constexpr std::array<StringRef, 11> keys = {
         "$schema",  "version",    "name",   "description",       "types",     "ops",
         "max_rank", "reductions", "prefer", "self_broadcasting", "on_illegal"};
-    // By default, every type but the complex ones.
-    TypeSet usualTypes = TypeSet().set() >> 2;
+    TypeSet usualTypes = realTypes;
     for (const auto &[key, value] : json.items()) {
       if (!llvm::is_contained(keys, key))
         fail(describeUnknown("key", key, keys));
@@ -180,6 +215,8 @@ llvm::SmallVector<StringRef> Target::getBuiltinNames() {
     names.push_back(builtin.name);
   return names;
 }
+
+ArrayRef<std::string> Target::getWarnings() const { return getProfile(*this).warnings; }
 
 StringRef Target::getName() const { return getProfile(*this).name; }
 

@@ -3,6 +3,7 @@
 #ifndef GK_LIB_EXPAND_TARGET_H
 #define GK_LIB_EXPAND_TARGET_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -26,6 +27,8 @@ public:
   static llvm::SmallVector<llvm::StringRef> getBuiltinNames();
 
   llvm::StringRef getName() const;
+  /// One for each entry of the profile that can never apply.
+  llvm::ArrayRef<std::string> getWarnings() const;
   /// Whether this is the built-in `cpu` profile, whose output the code generator takes as it is.
   bool isCpu() const { return !profile; }
 

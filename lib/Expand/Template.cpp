@@ -3,6 +3,8 @@
 #include "Template.h"
 
 #include "../Dialect/ErrorTrap.h"
+#include "../Dialect/ExactNumbers.h"
+#include "TemplateAttributes.h"
 
 #include "gk/Dialect/Composite.h"
 #include "gk/Dialect/ShapeOps.h"
@@ -13,73 +15,17 @@
 
 using namespace mlir;
 using namespace gk;
-
-/// The numbers in an attribute that is a number or a list of them.
-static std::optional<SmallVector<Attribute>> listNumbers(Attribute attribute) {
-  SmallVector<Attribute> numbers{attribute};
-  mlir::Builder builder(attribute.getContext());
-  if (auto list = dyn_cast<ArrayAttr>(attribute))
-    numbers.assign(list.begin(), list.end());
-  else if (auto integers = dyn_cast<DenseI64ArrayAttr>(attribute))
-    return listNumbers(builder.getI64ArrayAttr(integers));
-  else if (auto reals = dyn_cast<DenseF64ArrayAttr>(attribute))
-    return listNumbers(builder.getF64ArrayAttr(reals));
-  if (!llvm::all_of(numbers, llvm::IsaPred<IntegerAttr, FloatAttr>))
-    return std::nullopt;
-  return numbers;
-}
-
-static int64_t toInteger(Attribute number) {
-  auto integer = llvm::cast<IntegerAttr>(number);
-  const APInt &bits = integer.getValue();
-  return (isUnsigned(integer.getType()) ? bits.zextOrTrunc(64) : bits.sextOrTrunc(64))
-      .getSExtValue();
-}
-
-static double toReal(Attribute number) {
-  auto real = dyn_cast<FloatAttr>(number);
-  return real ? real.getValueAsDouble() : static_cast<double>(toInteger(number));
-}
-
-/// `source` in the form of `placeholder`, or null if it has none such.
-static Attribute convertLike(Attribute placeholder, Attribute source) {
-  std::optional<SmallVector<Attribute>> numbers = listNumbers(source);
-  if (!numbers)
-    return source.getTypeID() == placeholder.getTypeID() ? source : nullptr;
-  bool areIntegers = llvm::all_of(*numbers, llvm::IsaPred<IntegerAttr>);
-  if (isa<DenseI64ArrayAttr>(placeholder) && areIntegers)
-    return DenseI64ArrayAttr::get(source.getContext(), llvm::map_to_vector(*numbers, toInteger));
-  if (numbers->size() != 1)
-    return nullptr;
-  if (auto real = dyn_cast<FloatAttr>(placeholder))
-    return FloatAttr::get(real.getType(), toReal(numbers->front()));
-  auto integer = dyn_cast<IntegerAttr>(placeholder);
-  if (!integer || !areIntegers)
-    return nullptr;
-  int64_t value = toInteger(numbers->front());
-  return IntegerAttr::get(integer.getType(), integer.getType().isInteger(1) ? value != 0 : value);
-}
-
-/// A tensor of the numbers in `attribute`, or null if it holds something else.
-static ElementsAttr toElements(Attribute attribute) {
-  if (auto elements = dyn_cast<ElementsAttr>(attribute))
-    return elements;
-  std::optional<SmallVector<Attribute>> numbers = listNumbers(attribute);
-  if (!numbers)
-    return nullptr;
-  mlir::Builder builder(attribute.getContext());
-  Shape shape(isa<IntegerAttr, FloatAttr>(attribute) ? 0 : 1, std::ssize(*numbers));
-  if (llvm::all_of(*numbers, llvm::IsaPred<IntegerAttr>))
-    return DenseElementsAttr::get(RankedTensorType::get(shape, builder.getI64Type()),
-                                  ArrayRef<int64_t>(llvm::map_to_vector(*numbers, toInteger)));
-  return DenseElementsAttr::get(RankedTensorType::get(shape, builder.getF64Type()),
-                                ArrayRef<double>(llvm::map_to_vector(*numbers, toReal)));
-}
+using namespace gk::templates;
 
 /// A constant of that element type, as one op where it is small, so that no target meets the cast.
 static Tensor emitConstant(gk::Builder &build, ElementsAttr value, Type element) {
   auto dense = dyn_cast<DenseIntOrFPElementsAttr>(value);
-  if (!dense || dense.getType().getRank() != 0 || !dense.getElementType().isIntOrFloat())
+  bool isReal = dense && dense.getElementType().isIntOrFloat();
+  if (isReal && element.isInteger() && dense.getElementType() != element)
+    for (Attribute number : dense.getValues<Attribute>())
+      if (!holdsExactly(element, number))
+        build.fail(llvm::formatv("{0} does not fit {1}", number, element));
+  if (!isReal || dense.getType().getRank() != 0)
     return gk::cast(build.constant(value), element);
   auto number = dense.getSplatValue<Attribute>();
   return isa<FloatAttr>(number) ? build.scalar(toReal(number), element)
@@ -153,10 +99,8 @@ public:
       : source(source), op(op), emit(emit) {}
 
   Expansion run() {
-    if (auto count = llvm::count(source.argumentAttributes, nullptr); count != op->getNumOperands())
-      return emit.decline(llvm::formatv("{0}: the template takes {1} operands, but the op has {2}",
-                                        describe(source.body->getParentOp()->getLoc()), count,
-                                        op->getNumOperands()));
+    if (std::string misfit = source.findMisfit(op); !misfit.empty())
+      return emit.decline(describe(source.body->getParentOp()->getLoc()) + ": " + misfit);
     at(source.body->getParentOp(), [&](gk::Builder &build) { bindArguments(build); });
     for (Operation &pattern : source.body->without_terminator())
       at(&pattern, [&](gk::Builder &build) { instantiate(&pattern, build); });
@@ -192,10 +136,8 @@ private:
   }
 
   Attribute findAttribute(StringAttr name, gk::Builder &build) const {
-    auto opaque = dyn_cast<OpaqueOp>(op);
-    for (DictionaryAttr attributes :
-         {opaque ? opaque.getOpAttrsAttr() : op->getAttrDictionary(), source.defaults})
-      if (Attribute found = attributes ? attributes.get(name) : nullptr)
+    for (Attribute found : {templates::getAttributes(op).get(name), source.defaults.get(name)})
+      if (found)
         return found;
     build.fail("the op has no attribute '" + name.getValue() + "', and the template no default");
     return nullptr;
@@ -214,9 +156,6 @@ private:
       if (attributeName)
         continue;
       Value operand = *operands++;
-      if (!isa<RankedTensorType>(operand.getType()))
-        return build.fail(
-            llvm::formatv("an operand is {0}, not a ranked tensor", operand.getType()));
       Tensor x = source.widens ? build.widen(operand) : build.tensor(operand);
       elementTypes.try_emplace(getElementTypeOrSelf(argument), x.getElementType());
       values.map(argument, x.getValue());
@@ -243,15 +182,22 @@ private:
   NamedAttrList bindAttributes(Operation *pattern, gk::Builder &build) const {
     NamedAttrList attributes(pattern->getAttrDictionary());
     auto bindings = cast_or_null<DictionaryAttr>(attributes.erase(bindAttr));
-    for (NamedAttribute binding : bindings ? bindings.getValue() : ArrayRef<NamedAttribute>()) {
+    if (!bindings)
+      return attributes;
+    auto opaque = dyn_cast<OpaqueOp>(pattern);
+    NamedAttrList held(opaque ? opaque.getOpAttrsAttr() : nullptr);
+    for (NamedAttribute binding : bindings) {
       auto name = llvm::cast<StringAttr>(binding.getValue());
-      Attribute found = findAttribute(name, build), placeholder = attributes.get(binding.getName());
+      NamedAttrList &owner = held.get(binding.getName()) ? held : attributes;
+      Attribute found = findAttribute(name, build), placeholder = owner.get(binding.getName());
       if (Attribute converted = found ? convertLike(placeholder, found) : nullptr)
-        attributes.set(binding.getName(), converted);
+        owner.set(binding.getName(), converted);
       else if (found)
         build.fail(llvm::formatv("attribute '{0}' is {1}, which cannot take the place of {2}",
                                  name.getValue(), found, placeholder));
     }
+    if (!held.empty())
+      attributes.set(opaque.getOpAttrsAttrName(), held.getDictionary(op->getContext()));
     return attributes;
   }
 
@@ -261,7 +207,8 @@ private:
     auto combiner = step.get<CombinerAttr>("combiner");
     ArrayRef<Tensor> x = step.operands;
     if (auto value = step.get<ElementsAttr>("value"); value && step.is<ConstantOp>(0))
-      return emitConstant(build, value, resolve(value.getType()));
+      return emitConstant(build, source.unrounded.lookup_or(step.pattern, value),
+                          resolve(value.getType()));
     if (auto axes = step.get<DenseI64ArrayAttr>("axes"); axes && combiner && step.is<ReduceOp>(1))
       return reduce(combiner.getValue(), x[0], Axes::of(axes));
     if (auto order = step.get<DenseI64ArrayAttr>("permutation"); order && step.is<TransposeOp>(1))

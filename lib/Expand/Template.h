@@ -6,6 +6,7 @@
 #include "gk/Expand/Registry.h"
 
 #include "mlir/IR/BuiltinOps.h"
+#include "llvm/ADT/StringSet.h"
 
 namespace gk {
 
@@ -19,9 +20,16 @@ struct Template {
   mlir::Block *body = nullptr;
   /// For each argument, the attribute of the op that it takes, or null for the next operand.
   llvm::SmallVector<mlir::StringAttr> argumentAttributes;
-  mlir::DictionaryAttr defaults;
+  /// Neither is null.
+  mlir::DictionaryAttr defaults, required;
+  /// The attributes of the op that may have any value: those that it reads or ignores.
+  llvm::StringSet<> accepted;
+  /// The float constants of the body as they were written, before they rounded to their types.
+  llvm::DenseMap<mlir::Operation *, mlir::ElementsAttr> unrounded;
   bool widens = true;
 
+  /// Why the template was not written for the types and attributes of `op`, or empty if it was.
+  std::string findMisfit(mlir::Operation *op) const;
   /// Emits the body for the operands and attributes of `op`.
   Expansion operator()(mlir::Operation *op, Emitter &emit) const;
 };

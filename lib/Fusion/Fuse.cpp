@@ -3,6 +3,7 @@
 #include "Fusion/Fuse.h"
 
 #include "Describe.h"
+#include "Dialect/Fallback.h"
 #include "Dialect/Sizes.h"
 #include "Grouping.h"
 #include "Planner.h"
@@ -31,7 +32,7 @@ static KernelOp createKernel(const Step &step, Block &block, IRMapping &replacem
                   }));
   replacements.map(step.results, kernel.getResults());
 
-  if (step.ops.back()->hasAttr(GkDialect::fallbackAttr))
+  if (isForFallback(step.ops.back()))
     kernel->setAttr(GkDialect::fallbackAttr, builder.getUnitAttr());
   SmallVector<Attribute> boundaries;
   for (auto [operand, reason] : llvm::zip_equal(step.operands, step.boundaries))

@@ -4,6 +4,7 @@
 #include "Grouping.h"
 
 #include "CostModel.h"
+#include "Dialect/Fallback.h"
 #include "GroupGraph.h"
 #include "Planner.h"
 
@@ -259,6 +260,8 @@ FailureOr<double> Grouper::weighMerge(GroupId first, GroupId second, StringRef &
         return refuse(markedBoundary);
     opCount += std::max(groups[group].ops.size(), groups[group].reads.size());
   }
+  if (isForFallback(groups[first].ops.front()) != isForFallback(groups[second].ops.front()))
+    return refuse("a fallback op runs alone");
   if (opCount > maxGroupOps)
     return refuse("the kernel would grow too large");
   if (!graph.canMerge(first, second))

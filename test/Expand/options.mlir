@@ -22,6 +22,12 @@
 // NAME: error: in 'force', for 'gk.squeeze': unknown expander 'reshap'; did you mean 'reshape'?
 // RUN: not gk-opt %s --gk-expand=force=gk.squeeze 2>&1 | FileCheck %s --check-prefix=PAIR
 // PAIR: error: in 'force': 'gk.squeeze' is not OP:EXPANDER
+// RUN: not gk-opt %s --gk-expand=force=gk.squeeze:reshape,gk.squeeze:transpose 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=TWO
+// TWO: error: in 'force': 'gk.squeeze' has two expanders
+// RUN: not gk-opt %s --gk-expand='force=gk.squeeze:reshape only=gk.expand' 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=LEFT
+// LEFT: error: in 'force': 'gk.squeeze' stays as it is, because of 'only' or 'skip'
 
 func.func @main(%x: tensor<3x1xf32>) -> tensor<2x3xf32> {
   %a = gk.squeeze %x : tensor<3x1xf32> -> tensor<3xf32>

@@ -42,6 +42,13 @@
 // RUN: echo '{"version": 1, "ops": {}, "prefer": {"gk.tile": ["cat"]}}' %{refused}=PREFER
 // PREFER: error: p.json: in 'prefer', for 'gk.tile': unknown expander 'cat'; did you mean 'concat'?
 
+// A version 1 profile opens whatever it has that can never apply, and each such entry is named.
+// RUN: gk-opt half.mlir --gk-expand=target=idle.json 2>&1 >out.mlir | FileCheck %s --check-prefix=IDLE
+// IDLE: warning: idle.json: 'gk.sin' is given twice, and only the last counts
+// IDLE: warning: idle.json: 'ops/gk.constant' has no effect: real constants and ops on sizes are always legal
+// IDLE: warning: idle.json: 'ops/gk.opaque' has no effect
+// IDLE: warning: idle.json: 'prefer/gk.rsqrt' has no effect, since 'ops' says that the target runs it
+
 // A byte-order mark, CRLF and 4.0 are no errors.
 // RUN: printf '\357\273\277{"ops": {"elementwise": true},\r\n"max_rank": 4.0, "version": 1}\r\n' > p.json
 // RUN: gk-opt half.mlir --gk-expand=target=p.json | FileCheck %s --check-prefix=READ
@@ -52,6 +59,11 @@ func.func @main(%x: tensor<1xf32>, %other: tensor<?xf32>) -> tensor<?xf32> {
   %y = gk.expand_as %x, %other : tensor<1xf32>, tensor<?xf32> -> tensor<?xf32>
   return %y : tensor<?xf32>
 }
+
+//--- idle.json
+{"version": 1,
+ "ops": {"primitives": true, "gk.sin": false, "gk.sin": true, "gk.constant": false, "gk.opaque": true},
+ "prefer": {"gk.rsqrt": ["sqrt"]}}
 
 //--- half.json
 {"version": 1, "types": ["f16"], "ops": {"primitives": true, "gk.rsqrt": false, "gk.sin": false}}

@@ -1,6 +1,7 @@
 // RUN: gk-opt %s --gk-expand=target=npu-v1 --canonicalize | FileCheck %s --check-prefixes=CHECK,V1
 // RUN: gk-opt %s --gk-expand=target=npu-v2 --canonicalize | FileCheck %s --check-prefixes=CHECK,V2
 // RUN: gk-opt %s --gk-expand=target=npu-v1 --gk-expand | FileCheck %s --check-prefix=CPU
+// RUN: gk-opt %s --gk-expand=target=npu-v1 --gk-expand --gk-fuse | FileCheck %s --check-prefix=FUSED
 
 // CHECK-LABEL: @main_unit
 // CHECK-NEXT:    gk.broadcast_to %arg0 : tensor<1xui8>
@@ -35,9 +36,21 @@ func.func @primitives_fall_back_one_by_one(%x: tensor<4xf64>) -> tensor<4xf32> {
 // CPU-LABEL:   @a_fallback_of_several_ops_stays_apart
 // CPU-NEXT:      gk.as_real
 // CPU-NEXT:      gk.neg
-// CPU-NEXT:      gk.as_complex %{{.+}} {gk.boundary}
+// CPU-NEXT:      gk.as_complex %{{.+}} {gk.boundary, gk.fallback_part}
 func.func @a_fallback_of_several_ops_stays_apart(%z: tensor<4xcomplex<f64>>)
     -> tensor<4xcomplex<f64>> {
   %y = gk.neg %z : tensor<4xcomplex<f64>>
   return %y : tensor<4xcomplex<f64>>
+}
+
+// FUSED-LABEL: @nor_does_it_share_a_read_with_the_target
+// FUSED-COUNT-2: gk.kernel({{.*}}gk.fallback}
+// FUSED:         gk.kernel(%arg0) :
+// FUSED-NOT:     gk.kernel
+func.func @nor_does_it_share_a_read_with_the_target(%x: tensor<4x8xf32>, %gamma: tensor<8xbf16>)
+    -> (tensor<4x8xf32>, tensor<4x8xf32>) {
+  %y, %rstd = gk.rms_norm %x, %gamma axis 1 epsilon 1.0e-6
+      : tensor<4x8xf32>, tensor<8xbf16> -> tensor<4x8xf32>, tensor<4x1xf32>
+  %z = gk.neg %x : tensor<4x8xf32>
+  return %y, %z : tensor<4x8xf32>, tensor<4x8xf32>
 }

@@ -5,9 +5,9 @@
 // NOWHERE: error: nowhere.mlir: cannot read the template library
 
 //--- graph.mlir
-func.func @main(%x: tensor<4xi32>) -> tensor<4xi32> {
-  %y = gk.opaque "Mine"(%x) with {mode = "fast"} : (tensor<4xi32>) -> tensor<4xi32>
-  return %y : tensor<4xi32>
+func.func @main(%x: tensor<4xf32>) -> tensor<4xf32> {
+  %y = gk.opaque "Mine"(%x) : (tensor<4xf32>) -> tensor<4xf32>
+  return %y : tensor<4xf32>
 }
 
 //--- version.mlir
@@ -96,18 +96,18 @@ module attributes {gk.template_version = 1} {
   }
 }
 // RUN: %{expand}=count.mlir 2>&1 | FileCheck %s --check-prefix=ARITY
-// ARITY: expander 'mine' declined: count.mlir:2:3: the template takes 2 operands, but the op has 1
+// ARITY: expander 'mine' declined: count.mlir:2:3: the template has 2 operands, but the op has 1
 
 //--- type.mlir
 module attributes {gk.template_version = 1} {
   func.func @mine(%x: tensor<*xf32>) -> tensor<*xf32>
       attributes {gk.expands = "Mine"} {
-    %y = gk.exp %x : tensor<*xf32>
+    %y = gk.not %x : tensor<*xf32>
     return %y : tensor<*xf32>
   }
 }
 // RUN: %{expand}=type.mlir 2>&1 | FileCheck %s --check-prefix=TYPE
-// TYPE: expander 'mine' failed: type.mlir:4:10: 'gk.exp' op operand #0 must be ranked tensor of float
+// TYPE: expander 'mine' failed: type.mlir:4:10: 'gk.not' op operand #0 must be ranked tensor of integer
 
 //--- axis.mlir
 module attributes {gk.template_version = 1} {
@@ -129,7 +129,7 @@ module attributes {gk.template_version = 1} {
   }
 }
 // RUN: %{expand}=result.mlir 2>&1 | FileCheck %s --check-prefix=RESULT
-// RESULT: result 0 comes out as tensor<1xi32>, but is declared as tensor<4xi32>
+// RESULT: result 0 comes out as tensor<1xf32>, but is declared as tensor<4xf32>
 
 //--- absent.mlir
 module attributes {gk.template_version = 1} {
@@ -144,7 +144,7 @@ module attributes {gk.template_version = 1} {
 //--- text.mlir
 module attributes {gk.template_version = 1} {
   func.func @mine(%x: tensor<*xf32>) -> tensor<*xf32>
-      attributes {gk.expands = "Mine"} {
+      attributes {gk.expands = "Mine", gk.defaults = {mode = "fast"}} {
     %y = gk.scan sum %x axis 0 {gk.bind = {axis = "mode"}} : tensor<*xf32>
     return %y : tensor<*xf32>
   }
@@ -196,3 +196,23 @@ module attributes {gk.template_version = 1} {
 }
 // RUN: %{expand}=short.mlir 2>&1 | FileCheck %s --check-prefix=SHORT
 // SHORT: short.mlir:3:10: 'gk.rotary_embedding' op expected 3 or more operands
+
+//--- required.mlir
+module attributes {gk.template_version = 1} {
+  func.func @mine(%x: tensor<*xf32>) -> tensor<*xf32>
+      attributes {gk.expands = "gk.gelu", gk.requires = {aproximate}} {
+    return %x : tensor<*xf32>
+  }
+}
+// RUN: %{expand}=required.mlir 2>&1 | FileCheck %s --check-prefix=REQUIRED
+// REQUIRED: required.mlir:2:3: error: for 'gk.gelu': unknown attribute 'aproximate'; did you mean 'approximate'?
+
+//--- ignored.mlir
+module attributes {gk.template_version = 1} {
+  func.func @mine(%x: tensor<*xf32>) -> tensor<*xf32>
+      attributes {gk.expands = "Mine", gk.ignores = "mode"} {
+    return %x : tensor<*xf32>
+  }
+}
+// RUN: %{expand}=ignored.mlir 2>&1 | FileCheck %s --check-prefix=IGNORED
+// IGNORED: ignored.mlir:2:3: error: 'gk.ignores' must be a list of strings

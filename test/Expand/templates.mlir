@@ -4,6 +4,7 @@
 
 //--- library.mlir
 !any = tensor<*xf32>
+!int = tensor<*xi64>
 module attributes {gk.template_version = 1} {
   func.func @scaled(%x: !any, %y: !any, %alpha: !any {gk.attribute = "alpha"}) -> !any
       attributes {gk.expands = "my.axpy", gk.defaults = {alpha = 2}} {
@@ -15,11 +16,11 @@ module attributes {gk.template_version = 1} {
     %sum = gk.add %x, %x : !any
     return %sum : !any
   }
-  func.func @peak(%x: !any) -> (!any, tensor<*xi1>) attributes {gk.expands = "Peak"} {
-    %top = gk.reduce max %x axes [0] {gk.bind = {axes = "dim"}} : !any -> !any
-    %where = gk.compare eq %x, %top : !any
-    %value = gk.squeeze %top axis 0 {gk.bind = {axis = "dim"}} : !any -> !any
-    return %value, %where : !any, tensor<*xi1>
+  func.func @peak(%x: !int) -> (!int, tensor<*xi1>) attributes {gk.expands = "Peak"} {
+    %top = gk.reduce max %x axes [0] {gk.bind = {axes = "dim"}} : !int -> !int
+    %where = gk.compare eq %x, %top : !int
+    %value = gk.squeeze %top axis 0 {gk.bind = {axis = "dim"}} : !int -> !int
+    return %value, %where : !int, tensor<*xi1>
   }
   func.func @gram(%x: !any) -> !any attributes {gk.expands = "Gram"} {
     %t = gk.transpose %x permutation [1, 0] : !any -> !any
@@ -33,9 +34,21 @@ module attributes {gk.template_version = 1} {
         : !any, !any -> !any, !any
     return %rstd : !any
   }
-  func.func @by_adding(%x: !any, %other: !any) -> !any attributes {gk.expands = "gk.expand_as"} {
-    %zero = gk.sub %other, %other : !any
-    %y = gk.add %x, %zero : !any
+  func.func @by_adding(%x: !int, %other: !int) -> !int attributes {gk.expands = "gk.expand_as"} {
+    %zero = gk.sub %other, %other : !int
+    %y = gk.add %x, %zero : !int
+    return %y : !int
+  }
+  func.func @twice(%x: !any) -> !any attributes {gk.expands = "Twice"} {
+    %y = gk.opaque "my.axpy"(%x, %x) with {alpha = 0.0} {gk.bind = {alpha = "by"}}
+        : (!any, !any) -> !any
+    return %y : !any
+  }
+  func.func @digits(%x: !any) -> !any attributes {gk.expands = "Digits"} {
+    %root = gk.constant dense<0.7071067811865476> : !any
+    %lowest = gk.constant dense<0xFF800000> : !any
+    %product = gk.mul %x, %root : !any
+    %y = gk.max %product, %lowest : !any
     return %y : !any
   }
 }
@@ -99,4 +112,35 @@ func.func @composites_infer_their_shapes(%x: tensor<2x3xf32>) -> tensor<2x1xf32>
 func.func @templates_precede_builtins(%x: tensor<1xi8>, %other: tensor<4xi8>) -> tensor<4xi8> {
   %y = gk.expand_as %x, %other : tensor<1xi8>, tensor<4xi8> -> tensor<4xi8>
   return %y : tensor<4xi8>
+}
+
+// CHECK-LABEL: @an_attribute_passes_on_to_another_template
+// CHECK-NEXT:    gk.constant dense<7.0{{0*}}e+00>
+func.func @an_attribute_passes_on_to_another_template(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %y = gk.opaque "Twice"(%x) with {by = 7} : (tensor<3xf32>) -> tensor<3xf32>
+  return %y : tensor<3xf32>
+}
+
+// CHECK-LABEL: @constants_keep_their_digits
+// CHECK:         gk.constant dense<0.70710678118654757> : tensor<3xf64>
+// CHECK:         gk.constant dense<0xFFF0000000000000> : tensor<3xf64>
+func.func @constants_keep_their_digits(%x: tensor<3xf64>) -> tensor<3xf64> {
+  %y = gk.opaque "Digits"(%x) : (tensor<3xf64>) -> tensor<3xf64>
+  return %y : tensor<3xf64>
+}
+
+// CHECK-LABEL: @an_attribute_outranks_a_default_wherever_it_stands
+// CHECK:         gk.constant dense<3.0{{0*}}e+00>
+// CHECK:         gk.constant dense<5.0{{0*}}e+00>
+func.func @an_attribute_outranks_a_default_wherever_it_stands(%x: tensor<3xf32>) -> tensor<3xf32> {
+  %y = "my.axpy"(%x, %x) <{alpha = 3}> : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
+  %z = gk.opaque "my.axpy"(%y, %x) {alpha = 5} : (tensor<3xf32>, tensor<3xf32>) -> tensor<3xf32>
+  return %z : tensor<3xf32>
+}
+
+// CHECK-LABEL: @each_declared_size_is_checked
+// CHECK-COUNT-2: gk.same_size
+func.func @each_declared_size_is_checked(%x: tensor<?x?xf32>) -> tensor<2x3xf32> {
+  %y = "my.axpy"(%x) : (tensor<?x?xf32>) -> tensor<2x3xf32>
+  return %y : tensor<2x3xf32>
 }
