@@ -128,6 +128,19 @@ static bool takesBooleans(Operation *op) {
              arith::MinUIOp, arith::ExtUIOp, arith::UIToFPOp, arith::IndexCastUIOp>(op);
 }
 
+/// Whether gk's formula has all that the op's attributes ask for. Flags only permit more results.
+static bool honoursAttributes(Operation *op) {
+  return llvm::all_of(op->getAttrDictionary(), [&](NamedAttribute attribute) {
+    StringRef name = attribute.getName();
+    if (auto mode = dyn_cast<arith::RoundingModeAttr>(attribute.getValue());
+        mode && name == "roundingmode")
+      return mode.getValue() == arith::RoundingMode::to_nearest_even;
+    return op->getDiscardableAttr(name) ||
+           llvm::is_contained<StringRef>({"predicate", "fastmath", "overflowFlags", "isExact"},
+                                         name);
+  });
+}
+
 static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
   auto narrow = [&](auto) { return result.isInteger(1) ? x[0] & 1 : x[0]; };
   return TypeSwitch<Operation *, Tensor>(op)
@@ -151,9 +164,8 @@ static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
       .Case([&](arith::CmpFOp op) { return compareFloats(op.getPredicate(), x[0], x[1]); })
       .Case([&](arith::CmpIOp op) { return compareIntegers(op.getPredicate(), x[0], x[1]); })
       .Case([&](arith::SelectOp) { return select(x[0], x[1], x[2]); })
-      .Case<arith::ExtFOp, arith::ExtSIOp, arith::ExtUIOp, arith::SIToFPOp, arith::UIToFPOp>(
-          [&](auto) { return x[0]; })
-      .Case([&](arith::TruncFOp op) { return op.getRoundingmode() ? Tensor() : x[0]; })
+      .Case<arith::ExtFOp, arith::TruncFOp, arith::ExtSIOp, arith::ExtUIOp, arith::SIToFPOp,
+            arith::UIToFPOp>([&](auto) { return x[0]; })
       .Case<arith::TruncIOp, arith::IndexCastOp, arith::IndexCastUIOp>(narrow)
       .Case([&](arith::FPToSIOp) { return result.isInteger(1) ? truncate(x[0]) : x[0]; })
       .Case([&](arith::FPToUIOp) {
@@ -214,7 +226,7 @@ Tensor gk::liftScalarOp(Operation *op, ArrayRef<Tensor> operands) {
   if (result.isIndex())
     result = IntegerType::get(op->getContext(), 64);
   bool hasBooleans = llvm::any_of(op->getOperandTypes(), [](Type t) { return t.isInteger(1); });
-  if (!isRealElement(result) || (hasBooleans && !takesBooleans(op)))
+  if (!isRealElement(result) || (hasBooleans && !takesBooleans(op)) || !honoursAttributes(op))
     return {};
   SmallVector<Tensor, 3> x(operands);
   if (isUnsignedOp(op))

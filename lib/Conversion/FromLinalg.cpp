@@ -2,9 +2,13 @@
 
 #include "DynamicSizes.h"
 #include "FromArith.h"
+#include "InPlace.h"
 
 #include "Conversion/Linalg.h"
+#include "Dialect/RequireSizes.h"
 #include "Expand/Expand.h"
+#include "Expand/Names.h"
+#include "Expand/Views.h"
 #include "gk/Dialect/ActivationOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -143,7 +147,7 @@ public:
     if (!isMemoryEffectFree(op))
       return emit.decline("its body has side effects");
     for (int64_t loop = 0; loop < op.getNumLoops(); ++loop)
-      extents.push_back(findExtent(loop));
+      addExtent(loop);
     // What a reduction has so far is no value of the whole tensor, so it stays unbound.
     for (auto [operand, argument] :
          llvm::zip(op.getOpOperandsMatchingBBargs(), op.getBlock()->getArguments()))
@@ -189,21 +193,27 @@ private:
     });
   }
 
-  /// A static size if an operand has one, and else a size that all are checked to share.
-  Size findExtent(int64_t loop) {
+  /// Checks that the operands agree on a loop's size, which is static if any of them knows it.
+  void addExtent(int64_t loop) {
     AffineExpr subscript = getAffineDimExpr(loop, op.getContext());
-    std::optional<Size> extent;
+    std::optional<Size> shared, known;
     for (OpOperand &operand : op->getOpOperands()) {
       std::optional<unsigned> axis =
           op.getMatchingIndexingMap(&operand).getResultPosition(subscript);
       if (!axis)
         continue;
       Size size = values.size(operand.get(), *axis);
-      if (size.isStatic())
-        return size;
-      extent = extent ? emit.sameSize(*extent, size) : size;
+      shared = shared ? emit.sameSize(*shared, size) : size;
+      known = size.isStatic() ? size : known;
     }
-    return *extent;
+    checked.push_back(*shared);
+    extents.push_back(known.value_or(*shared));
+  }
+
+  /// Makes `x`, whose axes belong to `loops`, depend on their checks, which would otherwise die.
+  Tensor keepChecks(Tensor x, ArrayRef<int64_t> loops) {
+    hasKeptCheck.insert_range(loops);
+    return reshape(reshape(x, pick<Size>(checked, loops)), extentsOf(loops));
   }
 
   Tensor count(int64_t loop) {
@@ -234,7 +244,7 @@ private:
         fixed.push_back(static_cast<int64_t>(axis));
     for (int64_t axis : fixed)
       x = sliceAxis(x, axis, 0, 1);
-    return spread(dropAxes(x, Axes::of(fixed)), loops);
+    return spread(keepChecks(dropAxes(x, Axes::of(fixed)), loops), loops);
   }
 
   /// The same for a tensor that the body indexes itself, or null unless that is by distinct loops.
@@ -279,7 +289,11 @@ private:
       full[loop] = 1;
       order.push_back(loop);
     }
-    return reshape(transpose(broadcastTo(x, full), order), sizes);
+    x = transpose(broadcastTo(x, full), order);
+    ArrayRef<int64_t> kept = ArrayRef(order).drop_back(reduced.size());
+    if (!llvm::all_of(kept, [&](int64_t loop) { return hasKeptCheck.contains(loop); }))
+      x = keepChecks(x, kept);
+    return reshape(x, sizes);
   }
 
   Tensor reduceInto(OpOperand &init, Value yielded) {
@@ -360,7 +374,9 @@ private:
   Emitter &emit;
   Importer values;
   SmallVector<int64_t> reduced;
-  Sizes extents;
+  /// For each loop, its size, and the same as the result of the checks on it.
+  Sizes extents, checked;
+  llvm::SmallDenseSet<int64_t> hasKeptCheck;
 };
 
 } // namespace
@@ -394,7 +410,8 @@ static Expansion expandSource(Operation *op, Emitter &emit) {
 
 static Expansion expandSoftmax(Operation *op, Emitter &emit) {
   auto softmax = cast<linalg::SoftmaxOp>(op);
-  Tensor x = Importer(emit).tensor(softmax.getInput());
+  Importer values(emit);
+  Tensor x = requireSizes(values.tensor(softmax.getInput()), values.sizes(softmax.getOutput()));
   if (!isa<FloatType>(x.getElementType()))
     return emit.decline("it is not on floats");
   return emit.create<SoftmaxOp>(x.getType(), x.getValue(),
@@ -423,6 +440,15 @@ static Expansion expandReshape(Operation *op, Emitter &emit) {
     else
       return emit.decline("gk cannot read its shape");
   }
+  // With one dynamic axis, the reshape's own check of the count is enough.
+  bool hasSeveral = x.getType().getNumDynamicDims() > 1;
+  if (auto expand = dyn_cast<tensor::ExpandShapeOp>(op); expand && hasSeveral)
+    x = requireSizes(x, llvm::map_to_vector<6>(expand.getReassociationIndices(),
+                                               [&](const ReassociationIndices &group) {
+                                                 return product(pick<Size>(sizes, group));
+                                               }));
+  else if (isa<tensor::CastOp>(op) && hasSeveral)
+    x = requireSizes(x, sizes);
   return reshape(x, sizes);
 }
 
@@ -442,7 +468,7 @@ static ExpanderRegistry listExpanders(MLIRContext *context) {
       return emit.getError().empty() ? expansion : emit.decline(emit.getError());
     });
   };
-  for (RegisteredOperationName op : context->getRegisteredOperationsByDialect("linalg"))
+  for (RegisteredOperationName op : listDialectOps(*context, "linalg"))
     if (op.hasInterface<linalg::LinalgOp>() && op.getTypeID() != TypeID::get<linalg::FillOp>())
       add(op.getStringRef(), expandStructured);
   add(linalg::SoftmaxOp::getOperationName(), expandSoftmax);
@@ -471,6 +497,7 @@ LogicalResult gk::convertFromLinalg(Operation *root) {
   ExpandOptions options;
   for (StringRef name : registry.getOpNames())
     options.only.push_back(name.str());
+  root->walk(markOverwrites);
   nameStretchedSizes(root);
   if (failed(expand(root, registry, options)))
     return failure();

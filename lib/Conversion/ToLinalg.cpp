@@ -1,5 +1,7 @@
 // Rewrites primitives and kernels as linalg on tensors.
 
+#include "InPlace.h"
+#include "SizeAssertions.h"
 #include "ToArith.h"
 
 #include "Conversion/Linalg.h"
@@ -8,6 +10,7 @@
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
 #include "mlir/Dialect/Arith/Utils/Utils.h"
+#include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Complex/IR/Complex.h"
 #include "mlir/Dialect/ControlFlow/IR/ControlFlowOps.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
@@ -87,8 +90,12 @@ private:
     return arith::IndexCastOp::create(ir, ir.getIndexType(),
                                       scalars.convert(integer, element, ir.getI64Type()));
   }
-  Type accumulatorType(Type element) {
-    return element.isF16() || element.isBF16() ? ir.getF32Type() : element;
+  /// Linalg may combine `count` terms in plain order, so a long float sum or product is in f64.
+  Type accumulatorType(Type element, Combiner combiner, int64_t count, int64_t longest = 1024) {
+    if (!isa<FloatType>(element) || combiner == Combiner::Max || combiner == Combiner::Min)
+      return element;
+    bool isLong = ShapedType::isDynamic(count) || count > longest;
+    return isLong || element.isF64() ? ir.getF64Type() : ir.getF32Type();
   }
 
   /// For a total that must take its terms one by one, and so cannot be summed in blocks.
@@ -383,7 +390,13 @@ private:
   }
 
   Value lower(ReduceOp reduce) {
-    Type element = reduce.getType().getElementType(), wide = accumulatorType(element);
+    auto terms = llvm::map_to_vector(reduce.getAxes(), [&](int64_t axis) {
+      return reduce.getInput().getType().getDimSize(axis);
+    });
+    int64_t count =
+        ShapedType::isDynamicShape(terms) ? ShapedType::kDynamic : llvm::product_of(terms);
+    Type element = reduce.getType().getElementType();
+    Type wide = accumulatorType(element, reduce.getCombiner(), count);
     Extents sizes = extentsOf(reduce.getInput()), keptSizes;
     int64_t rank = std::ssize(sizes);
     Subscripts kept;
@@ -438,7 +451,11 @@ private:
   }
 
   Value lower(MatMulOp product) {
-    Type element = product.getType().getElementType(), wide = accumulatorType(element);
+    // Back ends block a matrix product themselves, and are far slower at one in f64.
+    constexpr int64_t longest = 16384;
+    Type element = product.getType().getElementType();
+    Type wide = accumulatorType(element, Combiner::Sum,
+                                product.getLhs().getType().getShape().back(), longest);
     Extents sizes = extentsOf(product.getLhs());
     sizes.back() = extentsOf(product.getRhs()).back();
     Value zeros = fill(scalars.constant(wide, 0), wide, sizes);
@@ -527,14 +544,16 @@ LogicalResult gk::convertToLinalg(Operation *root) {
       dissolve(kernel, fusion);
       continue;
     }
+    assertSizes(op);
     op->getResult(0).replaceAllUsesWith(Lowering(op).run());
     op->erase();
   }
+  root->walk(materializeOverwrites);
   return success();
 }
 
 void gk::addLinalgDialects(DialectRegistry &registry) {
-  registry.insert<affine::AffineDialect, arith::ArithDialect, cf::ControlFlowDialect,
-                  complex::ComplexDialect, linalg::LinalgDialect, math::MathDialect,
-                  scf::SCFDialect, tensor::TensorDialect>();
+  registry.insert<affine::AffineDialect, arith::ArithDialect, bufferization::BufferizationDialect,
+                  cf::ControlFlowDialect, complex::ComplexDialect, linalg::LinalgDialect,
+                  math::MathDialect, scf::SCFDialect, tensor::TensorDialect>();
 }

@@ -126,3 +126,19 @@ func.func @other_branches_and_assertions_stay(%x: tensor<?xf32>, %n: index) -> t
   }
   return %y : tensor<?xf32>
 }
+
+// CHECK-LABEL: @only_the_usual_rounding_converts
+// CHECK-NEXT:    gk.cast
+// CHECK:         linalg.map { arith.truncf {roundingmode
+func.func @only_the_usual_rounding_converts(%x: !v, %half: tensor<4xf16>)
+    -> (tensor<4xf16>, tensor<4xf16>) {
+  %nearest = linalg.map ins(%x : !v) outs(%half : tensor<4xf16>) (%a: f32, %old: f16) {
+    %b = arith.truncf %a to_nearest_even fastmath<fast> : f32 to f16
+    linalg.yield %b : f16
+  }
+  %cut = linalg.map ins(%x : !v) outs(%half : tensor<4xf16>) (%a: f32, %old: f16) {
+    %b = arith.truncf %a toward_zero : f32 to f16
+    linalg.yield %b : f16
+  }
+  return %nearest, %cut : tensor<4xf16>, tensor<4xf16>
+}

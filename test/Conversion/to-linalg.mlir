@@ -26,7 +26,8 @@ func.func @half_products_are_named_and_accumulate_in_f32(%x: tensor<4x4xf16>) ->
 }
 
 // CHECK-LABEL: @a_slice_of_nothing
-// CHECK-NEXT:    tensor.empty(%arg1) : tensor<?x0xf32>
+// CHECK-NOT:     tensor.extract_slice
+// CHECK:         tensor.empty(%arg1) : tensor<?x0xf32>
 func.func @a_slice_of_nothing(%x: tensor<?x0xf32>, %n: index) -> tensor<?x0xf32> {
   %y = gk.slice %x starts [0, 0] steps [1, 1] sizes(%n) : tensor<?x0xf32> -> tensor<?x0xf32>
   return %y : tensor<?x0xf32>
@@ -39,6 +40,30 @@ func.func @size_checks_are_assertions(%a: index, %b: index) -> (index, index) {
   %same = gk.same_size %a, %b of "gk.dense"
   %common = gk.broadcast_size %a, %b
   return %same, %common : index, index
+}
+
+// CHECK-LABEL: @so_is_what_primitives_need_of_sizes
+// CHECK:         cf.assert %{{.+}}, "gk.add: sizes differ"
+// CHECK:         cf.assert %{{.+}}, "gk.matmul: sizes differ"
+// CHECK:         cf.assert %{{.+}}, "gk.concat: sizes differ"
+// CHECK:         cf.assert %{{.+}}, "gk.reshape: element counts differ"
+// CHECK:         cf.assert %{{.+}}, "gk.broadcast_to: sizes do not broadcast"
+// CHECK:         cf.assert %{{.+}}, "gk.slice: an index is outside the size"
+// CHECK:         cf.assert %{{.+}}, "gk.scatter: sizes differ"
+// CHECK-NOT:     cf.assert
+// CHECK:         return
+func.func @so_is_what_primitives_need_of_sizes(%x: tensor<?x2xf32>, %z: tensor<?x2xf32>,
+                                               %ids: tensor<?xi32>) {
+  %a = gk.add %x, %z : tensor<?x2xf32>
+  %t = gk.transpose %x permutation [1, 0] : tensor<?x2xf32> -> tensor<2x?xf32>
+  %b = gk.matmul %t, %z : tensor<2x?xf32>, tensor<?x2xf32> -> tensor<2x2xf32>
+  %c = gk.concat %x, %z axis 1 : tensor<?x2xf32>, tensor<?x2xf32> -> tensor<?x4xf32>
+  %d = gk.reshape %x : tensor<?x2xf32> -> tensor<6xf32>
+  %e = gk.broadcast_to %x : tensor<?x2xf32> -> tensor<3x2xf32>
+  %f = gk.slice %x starts [1, 0] steps [2, 1] : tensor<?x2xf32> -> tensor<2x2xf32>
+  %g = gk.scatter %x, %ids, %z : tensor<?x2xf32>, tensor<?xi32>, tensor<?x2xf32>
+  %known_to_agree = gk.mul %a, %x : tensor<?x2xf32>
+  return
 }
 
 // CHECK-LABEL: @a_size_is_read_in_row_major_order
