@@ -3,6 +3,8 @@ find_package(nlohmann_json 3.11 REQUIRED)
 gk_add_library(Translate
   SourceOp.cpp
   TransformerRules.cpp
+  KernelJson/Attributes.cpp
+  KernelJson/Convolution.cpp
   KernelJson/Description.cpp
   KernelJson/Export.cpp
   KernelJson/ExportedOps.cpp

@@ -2,6 +2,7 @@
 
 #include "Description.h"
 
+#include "../../Dialect/ExactNumbers.h"
 #include "../../Dialect/OpSupport.h"
 #include "../SourceOp.h"
 
@@ -176,20 +177,36 @@ private:
     return llvm::is_contained(items, nullptr) ? nullptr : builder.getArrayAttr(items);
   }
 
+  /// Unknown keys are for other back ends, unless one looks meant for a key that is absent.
+  void refuseSlips(const Json &object, ArrayRef<const char *> keys) {
+    for (const char *key : keys)
+      if (object.is_object() && !object.contains(key))
+        for (const auto &[other, value] : object.items())
+          if (StringRef(other).edit_distance_insensitive(key, true, 1) <= 1 ||
+              (StringRef(key) == "attr" && other == "attributes"))
+            fail("unknown key {0}; did you mean '{1}'?", quote(other), key);
+  }
+
   DictionaryAttr readAttributes(const Json &op) {
-    llvm::StringMap<Attribute> byName;
+    refuseSlips(op, {"attr"});
+    NamedAttrList attributes;
+    llvm::StringMap<const Json *> values;
     for (const Json &attribute : readList(op, "attr")) {
       if (!attribute.is_object())
         fail("'attr' holds {0} in place of an attribute", show(attribute));
-      const Json &type = getMember(attribute, "data_type");
-      byName[readString(attribute, "name")] =
-          readValue(getMember(attribute, "value"), type.is_string() ? type.get<std::string>() : "");
+      std::string name = readString(attribute, "name");
+      if (name.empty() || !attribute.contains("value"))
+        fail("attribute {0} needs a 'name' and a 'value'", quote(name));
+      const Json &value = getMember(attribute, "value"), &type = getMember(attribute, "data_type");
+      auto [earlier, isNew] = values.try_emplace(name, &value);
+      if (*earlier->second != value)
+        fail("attribute {0} has two values", quote(name));
+      // Null is MindSpore's None. An empty dictionary stands for a value that no op could use.
+      if (Attribute read = readValue(value, type.is_string() ? type.get<std::string>() : "");
+          isNew && error.empty() && !value.is_null())
+        attributes.append(name, read ? read : builder.getDictionaryAttr({}));
     }
-    SmallVector<NamedAttribute> attributes;
-    for (const auto &[name, value] : byName)
-      if (value && !name.empty())
-        attributes.emplace_back(name, value);
-    return builder.getDictionaryAttr(attributes);
+    return attributes.getDictionary(builder.getContext());
   }
 
   Type readElementType(const Json &tensor) {
@@ -256,6 +273,8 @@ private:
         fail("'value' holds {0}, which is no number", show(*leaf));
         break;
       }
+      if (!holdsExactly(element, number))
+        fail("'value' holds {0}, which does not fit {1}", show(*leaf), getDataType(element));
       number = convertElement(number, element);
       numbers.push_back(complex ? builder.getArrayAttr({number, builder.getZeroAttr(element)})
                                 : number);
@@ -270,6 +289,7 @@ private:
         readString(json, "tensor_name",
                    namesByPosition || isConstant ? std::optional(defaultName) : std::nullopt);
     llvm::SaveAndRestore place(tensorPlace, "tensor " + quote(tensor.name) + ": ");
+    refuseSlips(json, {"value", "format", "symbolic_shape"});
     Type element = readElementType(json);
     tensor.type = RankedTensorType::get(readShape(json, tensor.symbols), element);
     tensor.format = readString(json, "format", "");

@@ -3,6 +3,7 @@
 #include "Translate/KernelJson.h"
 
 #include "Description.h"
+#include "Dialect/Fallback.h"
 #include "Dialect/Sizes.h"
 #include "ExportedOps.h"
 #include "gk/Dialect/Shapes.h"
@@ -29,7 +30,7 @@ public:
   explicit SizeNames(Block &body) {
     for (auto same : body.getOps<SameSizeOp>()) {
       SizeKey lhs = find(findSizeSource(same.getLhs())), rhs = find(findSizeSource(same.getRhs()));
-      if (!lhs.first)
+      if (!rhs.first)
         std::swap(lhs, rhs);
       equals[{same, 0}] = lhs;
       if (rhs.first && rhs != lhs)
@@ -77,6 +78,10 @@ struct Document {
   json::Array ops, outputs;
   /// The values that its ops give.
   DenseSet<Value> defined;
+  /// The sizes of its tensors so far.
+  DenseSet<SizeKey> sizes;
+  /// Whether its ops are those that the target cannot run.
+  bool isFallback = false;
 };
 
 class Exporter {
@@ -85,6 +90,8 @@ public:
       : function(function), body(function.front()), files(files) {}
 
   FailureOr<std::vector<std::string>> run(StringRef name) {
+    if (files == KernelJsonFiles::One)
+      refuseMixture();
     prepare();
     symbols.emplace(body);
     nameBoundary();
@@ -107,28 +114,77 @@ private:
   /// Leaves only ops that MindSpore has, and gives each a document. What lies between kernels goes
   /// with its first reader, and what follows them all goes last.
   void prepare() {
-    size_t count = 0;
-    for (KernelOp kernel : llvm::make_early_inc_range(body.getOps<KernelOp>())) {
-      Block &block = kernel.getRegion().front();
-      for (auto [argument, input] : llvm::zip_equal(block.getArguments(), kernel.getInputs()))
-        argument.replaceAllUsesWith(input);
-      kernel->replaceAllUsesWith(block.getTerminator()->getOperands());
-      for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
-        op.moveBefore(kernel);
-        places[&op] = count;
-      }
-      kernel.erase();
-      count += files == KernelJsonFiles::PerKernel ? 1 : 0;
-    }
-    documents.resize(count + 1);
+    placeKernels();
+    size_t rest = addDocument(/*isFallback=*/false);
     for (Operation &op : llvm::reverse(body)) {
-      size_t first = count;
+      size_t first = rest;
       for (Operation *user : op.getUsers())
-        first = std::min(first, places.lookup(user));
+        if (size_t place = places.lookup(user); place < first)
+          first = documents[place].isFallback && place > 0 ? place - 1 : place;
       places.try_emplace(&op, first);
     }
+    // The copies and writes at the end may be of tensors that the target cannot hold.
+    if (llvm::any_of(documents, std::mem_fn(&Document::isFallback)))
+      addDocument(/*isFallback=*/false);
     for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
       rewriteInPlace(&op);
+  }
+
+  /// A fallback document follows a spare one, for the target's ops that only lead up to it.
+  size_t addDocument(bool isFallback) {
+    if (files == KernelJsonFiles::PerKernel)
+      documents.resize(documents.size() + (isFallback ? 2 : 1));
+    else
+      documents.resize(1);
+    documents.back().isFallback |= isFallback;
+    return documents.size() - 1;
+  }
+
+  /// Gives a document to each kernel, and to each fallback op with the parts that it came to.
+  void placeKernels() {
+    bool followsPart = false;
+    for (Operation &op : llvm::make_early_inc_range(body)) {
+      if (auto kernel = dyn_cast<KernelOp>(op)) {
+        inlineKernel(kernel, addDocument(isForFallback(kernel)));
+        followsPart = false;
+      } else if (isForFallback(&op)) {
+        bool isPart = op.hasAttr(fallbackPartAttr);
+        places[&op] = isPart && followsPart ? documents.size() - 1 : addDocument(true);
+        followsPart = isPart;
+      } else if (isWork(&op)) {
+        followsPart = false;
+      }
+    }
+  }
+
+  void inlineKernel(KernelOp kernel, size_t place) {
+    Block &block = kernel.getRegion().front();
+    for (auto [argument, input] : llvm::zip_equal(block.getArguments(), kernel.getInputs()))
+      argument.replaceAllUsesWith(input);
+    kernel->replaceAllUsesWith(block.getTerminator()->getOperands());
+    for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
+      op.moveBefore(kernel);
+      places[&op] = place;
+    }
+    kernel.erase();
+  }
+
+  static bool isWork(Operation *op) {
+    return llvm::any_of(op->getResultTypes(), isTensor) && !isa<ConstantOp, FromSizeOp>(op);
+  }
+
+  /// One file is one kernel, for the target or for its fallback.
+  void refuseMixture() {
+    auto work = llvm::make_filter_range(llvm::make_pointer_range(body), isWork);
+    if (auto fallback = llvm::find_if(work, isForFallback);
+        fallback != work.end() && !llvm::all_of(work, isForFallback))
+      fail(*fallback, "it falls back, so it cannot share a file with the target's ops; write a "
+                      "file for each kernel, with --kernel-dir");
+  }
+
+  bool comesFromFallback(Value value) {
+    Operation *producer = value.getDefiningOp();
+    return producer && isWork(producer) && documents[places.lookup(producer)].isFallback;
   }
 
   /// The ops that replace `op` stay in its kernel.
@@ -160,7 +216,7 @@ private:
       names[argument] = claimName(name ? name.str() : "arg" + std::to_string(index));
       if (files == KernelJsonFiles::One)
         documents.front().inputs.insert(argument);
-      noteSizes(argument);
+      noteSizes(argument, files == KernelJsonFiles::One ? &documents.front() : nullptr);
     }
     for (auto [index, value] : llvm::enumerate(body.getTerminator()->getOperands())) {
       auto given = function.getResultAttrOfType<StringAttr>(index, GkDialect::nameAttr);
@@ -187,11 +243,24 @@ private:
   }
 
   /// Elementwise ops broadcast by themselves, so these are written only where one is needed.
-  static bool isDeferred(Operation *op) { return isa_and_present<ConstantOp, BroadcastToOp>(op); }
+  /// A broadcast that falls back must stay out of its readers' files.
+  bool isDeferred(Operation *op) {
+    if (!isa_and_present<BroadcastToOp>(op))
+      return isa_and_present<ConstantOp>(op);
+    size_t place = places.lookup(op);
+    return !documents[place].isFallback || llvm::all_of(op->getUsers(), [&](Operation *user) {
+      return places.lookup(user) == place;
+    });
+  }
 
-  void noteSizes(Value tensor) {
-    for (int64_t axis = 0; axis < tensorType(tensor).getRank(); ++axis)
-      knownSizes.insert(symbols->find(tensor, axis));
+  void noteSizes(Value tensor, Document *document = nullptr) {
+    for (int64_t axis = 0; axis < tensorType(tensor).getRank(); ++axis) {
+      SizeKey size = symbols->find(tensor, axis);
+      if (!isDeferred(tensor.getDefiningOp()))
+        witnesses.try_emplace(size, tensor);
+      if (document)
+        document->sizes.insert(size);
+    }
   }
 
   json::Object describe(StringRef name, RankedTensorType type) {
@@ -261,8 +330,10 @@ private:
       document.defined.insert(value);
     } else if (isDeferred(producer)) {
       addOp(producer, document);
-    } else if (document.inputs.insert(value) && producer) {
-      addOutput(value);
+    } else if (document.inputs.insert(value)) {
+      noteSizes(value, &document);
+      if (producer)
+        addOutput(value);
     }
     return describe(value);
   }
@@ -273,9 +344,9 @@ private:
   }
 
   /// What `value` repeats.
-  static Value getRepeated(Value value) {
+  Value getRepeated(Value value) {
     auto broadcast = value.getDefiningOp<BroadcastToOp>();
-    return broadcast ? broadcast.getInput() : value;
+    return broadcast && isDeferred(broadcast) ? broadcast.getInput() : value;
   }
 
   /// Whether the op's result has its shape even if the operands are not broadcast first.
@@ -295,14 +366,24 @@ private:
     });
   }
 
-  /// A reader finds a dynamic size by its symbol, or as the one that a reshape leaves open.
-  void checkSizes(Operation *op) {
+  /// A reader finds a dynamic size by its symbol, or as the one that a reshape leaves open. A
+  /// tensor of an earlier file becomes an input for the sake of its symbol.
+  void checkSizes(Operation *op, Document &document) {
     Value result = op->getResult(0);
-    int64_t unknown = llvm::count_if(llvm::seq(tensorType(result).getRank()), [&](int64_t axis) {
-      SizeKey size = symbols->find(result, axis);
-      return size.first && !knownSizes.contains(size);
-    });
-    if (unknown > (isa<ReshapeOp>(op) ? 1 : 0))
+    auto isMissing = [&](SizeKey size) { return size.first && !document.sizes.contains(size); };
+    auto sizes = llvm::map_to_vector(llvm::seq(tensorType(result).getRank()),
+                                     [&](int64_t axis) { return symbols->find(result, axis); });
+    auto isReadable = [&] {
+      return llvm::count_if(sizes, isMissing) <= (isa<ReshapeOp>(op) ? 1 : 0);
+    };
+    for (SizeKey size : sizes) {
+      Value witness = witnesses.lookup(size);
+      if (!isReadable() && isMissing(size) && witness &&
+          (isa<BlockArgument>(witness) ||
+           &documents[places.lookup(witness.getDefiningOp())] < &document))
+        use(witness, document);
+    }
+    if (!isReadable())
       fail(op, "it has a computed size, which no earlier tensor has");
   }
 
@@ -336,11 +417,11 @@ private:
                              : use(source, document));
     }
     if (isa<ReshapeOp, BroadcastToOp>(op))
-      checkSizes(op);
+      checkSizes(op, document);
     for (Value result : op->getResults()) {
       results.push_back(describe(result));
       document.defined.insert(result);
-      noteSizes(result);
+      noteSizes(result, &document);
     }
     append(document, exported->name, std::move(operands), std::move(exported->attributes),
            std::move(results));
@@ -349,6 +430,7 @@ private:
   /// `value` under another name.
   json::Object addCopy(Value value, StringRef name) {
     Document &last = documents.back();
+    last.isFallback |= comesFromFallback(value);
     json::Object attribute{{"name", "shape"},
                            {"data_type", "listInt"},
                            {"value", exportShape(tensorType(value).getShape())}};
@@ -374,6 +456,7 @@ private:
     }
     for (auto &[index, value] : writes) {
       Value target = getTarget(index);
+      last.isFallback |= comesFromFallback(body.getTerminator()->getOperand(index));
       bool isFake = resultNames[index] == names.lookup(target);
       json::Object result = describe(target, isFake ? claimTemporary() : resultNames[index]);
       json::Object attribute{{"name", "fake_output"}, {"data_type", "bool"}, {"value", isFake}};
@@ -391,7 +474,8 @@ private:
       inputs.push_back(json::Array{describe(input)});
     std::string text;
     llvm::raw_string_ostream out(text);
-    out << R"({"composite":true,"platform":"AKG","process":"cpu","op":)" << exportText(name);
+    out << R"({"composite":true,"platform":"AKG","process":"cpu",)"
+        << (document.isFallback ? R"("fallback":true,)" : "") << R"("op":)" << exportText(name);
     auto printList = [&](StringRef key, const json::Array &items) {
       out << ",\n\"" << key << "\":[\n";
       llvm::interleave(items, out, ",\n");
@@ -413,7 +497,8 @@ private:
   DenseSet<Value> outputs;
 
   std::optional<SizeNames> symbols;
-  DenseSet<SizeKey> knownSizes;
+  /// The first tensor that has each size.
+  DenseMap<SizeKey, Value> witnesses;
 
   DenseMap<Value, std::string> names;
   std::vector<std::string> resultNames;

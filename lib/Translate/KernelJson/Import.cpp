@@ -2,6 +2,7 @@
 
 #include "Translate/KernelJson.h"
 
+#include "Attributes.h"
 #include "Rules.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -221,6 +222,8 @@ private:
     if (op.matchSignature(rule->signature))
       arrangeFractals(op, rule->fractals);
     Results results = op.hasFailed() ? Results() : rule->apply(op);
+    checkNamedTypes(op);
+    op.checkConsumed(results);
     if (results.size() < op.desc.results.size())
       return op.refuse("declares {0} results, but has {1}", op.desc.results.size(), results.size());
     for (auto [result, desc] : llvm::zip(results, op.desc.results))
@@ -255,6 +258,7 @@ private:
 
   LogicalResult addOp(const OpDesc &desc) {
     JsonOp op(body, locate(desc.name + ":" + desc.results.front().name), desc, symbols);
+    dropHints(op);
     bool isFake = desc.name == "InplaceAssign" && op.getFlag("fake_output");
     addOperands(op, isFake);
     Results results = op.hasFailed() ? Results() : applyRule(op);

@@ -3,6 +3,9 @@
 #include "Rules.h"
 
 #include "../TransformerRules.h"
+#include "Attributes.h"
+#include "Convolution.h"
+#include "Dialect/ExactNumbers.h"
 #include "Translate/KernelJson.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
@@ -57,6 +60,10 @@ static SmallVector<Tensor> unify(JsonOp &op, ArrayRef<Tensor> operands) {
     bool isReal = isa<FloatType>(x.getElementType());
     bool adopts = (isReal && isa<ComplexType>(element)) ||
                   (op.getConstant(x) && !(isReal && element.isInteger()));
+    if (adopts && element.isInteger() && element != x.getElementType())
+      for (mlir::Attribute number : op.getConstant(x).getValues<mlir::Attribute>())
+        if (!holdsExactly(element, number))
+          op.refuse("the constant {0} does not fit {1}", number, element);
     return adopts ? cast(x, element) : x;
   }));
 }
@@ -99,6 +106,11 @@ static Tensor testFloat(JsonOp &op) {
   return op.createFrom<Op>(op.getIntegerType(1), op[0]).front();
 }
 
+static Results importAddN(JsonOp &op) {
+  checkRestated(op, "n", std::ssize(op.operands));
+  return formula<AddNOp>(op);
+}
+
 static Results importAbs(JsonOp &op) {
   return isa<ComplexType>(op[0].getElementType()) ? reordered<ComplexAbsOp, 0>(op) : abs(op[0]);
 }
@@ -124,6 +136,8 @@ static Results importClamp(JsonOp &op) {
     const TensorDesc &desc = op.desc.operands[position];
     if (!desc.value || !desc.value.empty())
       (position == 2 || desc.group == 2 ? high : low) = x[position];
+    else
+      op.ignore({position == 1 ? "min" : "max"});
   }
   return op.create<ClipOp>(op.getElements(), x[0], low, high);
 }
@@ -141,10 +155,11 @@ static bool isApproximate(JsonOp &op) {
 
 static Shape getReducedAxes(JsonOp &op) {
   Shape axes = op.getInts("axis", {});
+  bool skipsIfEmpty = op.getFlag("skip_mode");
   // A scalar that is defined with shape [] may be named with shape [1].
   if (op[0].getRank() == 0 && (axes == Shape{0} || axes == Shape{-1}))
     return {};
-  return axes.empty() && !op.getFlag("skip_mode") ? Axes::all().resolve(op[0]) : axes;
+  return axes.empty() && !skipsIfEmpty ? Axes::all().resolve(op[0]) : axes;
 }
 
 template <Combiner combiner>
@@ -189,17 +204,32 @@ static Results cumulative(JsonOp &op) {
 
 static bool isOpen(Size size) { return size.getStatic() == -1; }
 
-/// The declared sizes, with those that they leave open taken from `shape`.
+/// The declared sizes, with those that they leave open taken from `shape`, and the others checked
+/// against it.
 static Sizes getTargetSizes(JsonOp &op) {
   Sizes sizes = op.getDeclaredSizes();
-  if (llvm::none_of(sizes, isOpen) || !op.has("shape"))
+  if (!op.has("shape"))
     return sizes;
   Sizes given = op.getSizes("shape");
-  if (given.size() != sizes.size())
-    op.refuse("'shape' has {0} entries, but the result has {1} axes", given.size(), sizes.size());
-  for (auto [size, other] : llvm::zip(sizes, given))
-    if (isOpen(size))
-      size = other;
+  auto isOne = [](Size size) { return size.getStatic() == 1; };
+  SmallVector<Size *> places(llvm::make_pointer_range(sizes));
+  if (given.size() != sizes.size()) {
+    // The result may be declared with other axes of size 1.
+    llvm::erase_if(given, isOne);
+    llvm::erase_if(places, [&](const Size *size) { return isOne(*size); });
+  }
+  if (given.size() != places.size())
+    op.refuse("'shape' has {0} entries, but the result has {1} axes", op.getSizes("shape").size(),
+              sizes.size());
+  for (auto [size, other] : llvm::zip(places, given)) {
+    if (isOpen(*size))
+      *size = other;
+    else if (!other.isStatic())
+      *size = op.emit.sameSize(*size, selectSize(Comparison::Eq, other, -1, *size, other));
+    else if (!isOpen(other) && size->isStatic() && !size->isKnownToEqual(other))
+      op.refuse("'shape' holds {0} where the result is declared with {1}", other.getStatic(),
+                size->getStatic());
+  }
   return sizes;
 }
 
@@ -290,7 +320,11 @@ static Results importTile(JsonOp &op) {
 
 static Results importConcat(JsonOp &op) {
   // Newer files end the list with the axis.
-  if (op.has("axis") || op.operands.size() == 1 || !op.getConstant(op.operands.back()))
+  bool endsWithAxis =
+      !op.has("axis") && op.operands.size() > 1 && op.getConstant(op.operands.back());
+  for (const char *name : {"N", "inputNums"})
+    checkRestated(op, name, std::ssize(op.operands) - (endsWithAxis ? 1 : 0));
+  if (!endsWithAxis)
     return concat(op.operands, op.getInt("axis", 0));
   SmallVector<Tensor> parts = std::exchange(op.operands, {op.operands.back()});
   op.matchSignature("axis");
@@ -301,7 +335,44 @@ static Results importSplit(JsonOp &op) {
   size_t count = op.desc.results.size();
   if (int64_t wanted = op.getInt("output_num", 1); std::cmp_not_equal(wanted, count))
     return op.refuse("'output_num' is {0}, but {1} results are declared", wanted, count);
-  return op.create<SplitOp>(op.getElements(count), op[0], op.getInt("axis", 0));
+  int64_t axis = op.getInt("axis", 0);
+  Results pieces = op.create<SplitOp>(op.getElements(count), op[0], axis);
+  checkRestated(op, "num_split", static_cast<int64_t>(count));
+  if (std::optional<int64_t> place = op.emit.check(normalizeAxis(axis, pieces[0].getRank())))
+    checkRestated(op, "size_splits", Shape(count, pieces[0].getShape()[*place]));
+  return pieces;
+}
+
+static Results importStack(JsonOp &op) {
+  checkRestated(op, "num", std::ssize(op.operands));
+  return op.create<StackOp>(op.getElements(), op.getValues(op.operands), op.getInt("axis", 0));
+}
+
+/// The importer has unpacked a FRACTAL_NZ operand, and packs such a result.
+static Results importTransData(JsonOp &op) {
+  auto getFormat = [&](const char *name, const TensorDesc &tensor) {
+    auto normalize = [](llvm::StringRef format) {
+      return llvm::is_contained<llvm::StringRef>({"", "DefaultFormat", "ND"}, format) ? "NCHW"
+                                                                                      : format;
+    };
+    llvm::StringRef format = normalize(op.getString(name, tensor.format));
+    if (format != normalize(tensor.format) &&
+        (format == "FRACTAL_NZ" || normalize(tensor.format) != "NCHW"))
+      op.refuse("'{0}' is {1}, which is not the format of {2}", name, quote(format),
+                quote(tensor.name));
+    return format;
+  };
+  llvm::StringRef from = getFormat("src_format", op.desc.operands[0]);
+  llvm::StringRef to = getFormat("dst_format", op.desc.results[0]);
+  std::array formats{from, to};
+  if (from == to)
+    return op[0];
+  for (llvm::StringRef format : formats)
+    if (format != "NCHW" && format != "NHWC" && format != "FRACTAL_NZ")
+      return op.refuse("the format {0} is not supported", quote(format));
+  if (llvm::is_contained(formats, "FRACTAL_NZ"))
+    return op[0];
+  return transpose(op[0], to == "NHWC" ? Shape{0, 2, 3, 1} : Shape{0, 3, 1, 2});
 }
 
 static Results importSlice(JsonOp &op) {
@@ -324,6 +395,8 @@ static Results importStridedSlice(JsonOp &op) {
   if (skipped < 0)
     return op.refuse("slices {0} axes of a tensor of rank {1}", rank - skipped, rank);
 
+  uint64_t shrunk = getMask("shrink_axis_mask"), openStarts = getMask("begin_mask"),
+           openEnds = getMask("end_mask");
   // The new axes have size 1, so the declared shape puts them in.
   Shape starts(rank, 0), stops(rank, INT64_MAX), steps(rank, 1), dropped;
   for (int64_t entry = 0, axis = 0; entry < entries; ++entry) {
@@ -332,7 +405,7 @@ static Results importStridedSlice(JsonOp &op) {
       axis += isSet(ellipsis) ? skipped : 0;
       continue;
     }
-    if (isSet(getMask("shrink_axis_mask"))) {
+    if (isSet(shrunk)) {
       int64_t index = begin[entry], size = op[0].getShape()[axis];
       if (index == INT64_MAX || (ShapedType::isStatic(size) && (index < -size || index >= size)))
         return op.refuse("index {0} is outside axis {1} of {2}", index, axis,
@@ -342,8 +415,8 @@ static Results importStridedSlice(JsonOp &op) {
       dropped.push_back(axis);
     } else {
       int64_t far = strides[entry] < 0 ? -INT64_MAX : INT64_MAX;
-      starts[axis] = isSet(getMask("begin_mask")) ? -far : begin[entry];
-      stops[axis] = isSet(getMask("end_mask")) ? far : end[entry];
+      starts[axis] = isSet(openStarts) ? -far : begin[entry];
+      stops[axis] = isSet(openEnds) ? far : end[entry];
       steps[axis] = strides[entry];
     }
     ++axis;
@@ -394,11 +467,19 @@ static Results importOneHot(JsonOp &op) {
 /// The channel axis of the operand at `position`.
 static int64_t getChannelAxis(JsonOp &op, size_t position = 0) {
   const TensorDesc &desc = op.desc.operands[position];
-  bool isLast = desc.format == "NHWC" || desc.isFractal() || op[position].getRank() == 1;
-  // As an operand, the format is a member of an enumeration.
-  constexpr int64_t nhwc = 1;
-  for (const char *name : {"data_format", "format"})
-    isLast |= op.getOperand(name) ? op.getInt(name) == nhwc : op.getString(name, "") == "NHWC";
+  // As an operand, the format is a member of an enumeration that starts with the same two.
+  constexpr std::array<llvm::StringRef, 5> known{"NCHW", "NHWC", "NCDHW", "NDHWC", "DefaultFormat"};
+  auto endsInChannels = [](llvm::StringRef format) {
+    return format == "NHWC" || format == "NDHWC";
+  };
+  bool isLast = endsInChannels(desc.format) || desc.isFractal() || op[position].getRank() == 1;
+  for (const char *name : {"data_format", "format"}) {
+    int64_t number = op.getOperand(name) ? op.getInt(name) : 0;
+    llvm::StringRef format = op.getOperand(name) ? known[number == 1] : op.getString(name, "NCHW");
+    if (number < 0 || number > 1 || !llvm::is_contained(known, format))
+      op.refuse("'{0}' must be NCHW or NHWC", name);
+    isLast |= endsInChannels(format);
+  }
   return isLast ? -1 : 1;
 }
 
@@ -412,28 +493,27 @@ static Results importBiasAddGrad(JsonOp &op) {
 }
 
 static Results importMatMul(JsonOp &op) {
-  return op.create<DenseOp>(op.getElements(), op[0], op[1], op[2], op.getFlag("transpose_a"),
-                            op.getFlag("transpose_b"));
+  if (op.getFlag("pack_b"))
+    return op.refuse("'pack_b' says that B holds MindSpore's packed panels, which are not "
+                     "supported; give B as a plain matrix, and remove the attribute");
+  for (auto [name, desc] : llvm::zip(std::array{"left_format", "right_format"}, op.desc.operands))
+    if ((op.getString(name, desc.format) == "FRACTAL_NZ") != (desc.format == "FRACTAL_NZ"))
+      op.refuse("'{0}' is not the format of {1}", name, quote(desc.name));
+  auto isTransposed = [&](const char *name, const char *alias) {
+    bool value = op.getFlag(name, op.getFlag(alias));
+    if (value != op.getFlag(alias, value))
+      op.refuse("'{0}' and '{1}' differ", name, alias);
+    return value;
+  };
+  bool transposesA = isTransposed("transpose_a", "transpose_x1");
+  return op.create<DenseOp>(op.getElements(), op[0], op[1], op[2], transposesA,
+                            isTransposed("transpose_b", "transpose_x2"));
 }
 
-static Results importConv(JsonOp &op) {
-  if (op.getString("data_format", "") == "NC1HWC0" || op.desc.operands[0].format == "NC1HWC0")
-    return op.refuse("the blocked format NC1HWC0 is not supported");
-  if (op[0].getRank() != 4 || op[1].getRank() != 4)
-    return op.refuse("needs an NHWC image and an OHWI filter, but has shapes {0} and {1}",
-                     formatShape(op[0].getShape()), formatShape(op[1].getShape()));
-  auto getPair = [&](const char *name) {
-    Shape list = op.getInts(name, {1});
-    return list.size() == 1 ? Shape(2, list[0]) : Shape(ShapeRef(list).take_back(2));
-  };
-  Shape pads = op.getInts("pad_list", {0, 0, 0, 0});
-  if (pads.size() != 4)
-    return op.refuse("'pad_list' needs 4 entries, but has {0}", pads.size());
-  Tensor image = transpose(op[0], {0, 3, 1, 2}), filter = transpose(op[1], {0, 3, 1, 2});
-  Results y = op.create<ConvOp>(
-      op.getElements(), image, filter, op[2], getPair("stride"), getPair("dilation"),
-      Shape{pads[0], pads[2]}, Shape{pads[1], pads[3]}, op.getInt("groups", op.getInt("group", 1)));
-  return transpose(y.front(), {0, 2, 3, 1});
+static Results importDense(JsonOp &op) {
+  checkRestated(op, "has_bias", op[2] ? 1 : 0);
+  Tensor x = raiseRank(op[0], 2);
+  return op.create<DenseOp>(op.getElements(), x, raiseRank(op[1], 2), op[2], false, true);
 }
 
 static Shape getSoftmaxAxes(JsonOp &op) {
@@ -448,6 +528,17 @@ static Results softmaxLike(JsonOp &op) {
 
 static Results importLayerNorm(JsonOp &op) {
   std::optional<int64_t> axis = op.getAxis("begin_norm_axis", op[0].getRank(), 1);
+  // The parameters broadcast, so their rank says where they begin.
+  if (op.has("begin_params_axis")) {
+    ShapeRef covered =
+        op[0].getShape().drop_front(op.getAxis("begin_params_axis", op[0].getRank()).value_or(0));
+    auto dropLeadingOnes = [](ShapeRef shape) {
+      return shape.drop_while([](int64_t size) { return size == 1; });
+    };
+    if (dropLeadingOnes(op[1].getShape()).size() != dropLeadingOnes(covered).size())
+      op.refuse("'begin_params_axis' asks for parameters of shape {0}, but gamma has {1}",
+                formatShape(covered), formatShape(op[1].getShape()));
+  }
   return op.create<LayerNormOp>(op.getElements(3), op[0], op[1], op[2], axis.value_or(0),
                                 op.getReal("epsilon", 1e-7));
 }
@@ -486,6 +577,7 @@ static Results importBatchNorm(JsonOp &op) {
     op.writes = {{3, y[1]}, {4, y[2]}};
     return y;
   }
+  op.ignore({"momentum"});
   Results y = op.create<BatchNormOp>(op.getElements(), op[0], op[1], op[2], op[3], op[4],
                                      getChannelAxis(op), epsilon);
   Tensor filler = op[4] + epsilon;
@@ -495,6 +587,7 @@ static Results importBatchNorm(JsonOp &op) {
 }
 
 static Results importBatchNormGrad(JsonOp &op) {
+  op.ignore({"reserve"});
   return op.create<BatchNormGradOp>(op.getElements(3), op[0], op[1], op[2], op[3], op[4],
                                     getChannelAxis(op), op.getReal("epsilon", 1e-5),
                                     op.getFlag("is_training"));
@@ -502,6 +595,8 @@ static Results importBatchNormGrad(JsonOp &op) {
 
 template <Combiner combiner>
 static Results extremumGrad(JsonOp &op) {
+  // These only let a back end skip a result.
+  op.ignore({"grad_x", "grad_y"});
   SmallVector<Tensor> x = unify(op, ArrayRef(op.operands).take_front(3));
   return op.create<ExtremumGradOp>(op.getElements(2), combiner, x[2], x[0], x[1]);
 }
@@ -527,6 +622,13 @@ static SmallVector<Type> getOperandElements(JsonOp &op, ArrayRef<size_t> positio
 }
 
 static Tensor getUpdate(JsonOp &op) { return cast(op[1], op[0].getElementType()); }
+
+static Results importInplaceAssign(JsonOp &op) {
+  // The write takes the place of the old value.
+  op.ignore({"p"});
+  assign(op, {0}, op[1]);
+  return op[2];
+}
 
 static Results importAdam(JsonOp &op) {
   return assign(op, {0, 1, 2},
@@ -597,12 +699,12 @@ static const Rule rules[] = {
   {"FloorMod", "x z", formula<FloorModOp>, Aligned},
   {"Square", "x", formula<SquareOp>, Stored},
   {"Reciprocal", "x", formula<ReciprocalOp>, Stored},
-  {"AddN", "x...", formula<AddNOp>, Aligned},
+  {"AddN", "x...", importAddN, Aligned},
   {"SquaredDifference", "x z", formula<SquaredDifferenceOp>, Aligned},
   {"FusedMulAdd", "a b c", formula<MulAddOp>, Aligned},
   {"Clip", "x", importClip, Stored},
   {"ClampTensor", "x min? max?", importClamp, Aligned},
-  {"ClipByNormNoDivSum", "s t u floor", reordered<ClipByNormOp, 0, 1, 3>, Aligned},
+  {"ClipByNormNoDivSum", "s t u floor", RULE((op.ignore({"u"}), reordered<ClipByNormOp, 0, 1, 3>(op))), Aligned},
   {"Complex", "real imag", reordered<ComplexOp, 0, 1>, Aligned},
   {"CReal Real", "x", reordered<RealOp, 0>, Stored},
   {"CImag Imag", "x", reordered<ImagOp, 0>, Stored},
@@ -652,7 +754,7 @@ static const Rule rules[] = {
    RULE(op.create<SegmentSumOp>(op.getElements(), op[0], op[1], op.getInt("num_segments"))), Stored},
 
   {"Identity", "x", RULE(op[0]), Stored},
-  {"TransData", "x", RULE(op[0]), Unpacked},
+  {"TransData", "x", importTransData, Unpacked},
   {"Reshape", "x shape?", importReshape, Stored},
   {"BroadcastTo", "x shape?", importBroadcastTo, Stored},
   {"ExpandDims", "x axis?", importExpandDims, Stored},
@@ -663,8 +765,7 @@ static const Rule rules[] = {
   {"Transpose", "x perm?", importTranspose, Stored},
   {"Tile", "x multiples?", importTile, Stored},
   {"Concat", "x...", importConcat, Stored},
-  {"Stack", "x...",
-   RULE(op.create<StackOp>(op.getElements(), op.getValues(op.operands), op.getInt("axis", 0))), Stored},
+  {"Stack", "x...", importStack, Stored},
   {"Split", "x axis? output_num?", importSplit, Stored},
   {"Slice", "x begin? size?", importSlice, Stored},
   {"StridedSlice",
@@ -708,8 +809,7 @@ static const Rule rules[] = {
   {"BiasAdd", "x bias data_format?",
    RULE(op.create<BiasAddOp>(op.getElements(), op[0], op[1], getChannelAxis(op))), Unpacked},
   {"MatMul BatchMatMul", "a b bias?", importMatMul, Unpacked},
-  {"Dense", "x weight bias?",
-   RULE(op.create<DenseOp>(op.getElements(), raiseRank(op[0], 2), raiseRank(op[1], 2), op[2], false, true)), Unpacked},
+  {"Dense", "x weight bias?", importDense, Unpacked},
   {"Conv2D", "x filter bias?", importConv, Stored},
   {"Attention", attentionSignature, RULE(importAttention(op, op.desc.results.size())), Stored},
   {"RotaryEmbedding", rotarySignature, RULE(importRotaryEmbedding(op)), Stored},
@@ -724,7 +824,7 @@ static const Rule rules[] = {
 
   {"ReluGrad", "dy y", reordered<ReluGradOp, 0, 1>, Aligned},
   {"GeLUGrad GeluGrad", "dy x y?",
-   RULE(op.create<GeluGradOp>(op.getElements(), op[0], op[1], isApproximate(op))), Aligned},
+   RULE((op.ignore({"y"}), op.create<GeluGradOp>(op.getElements(), op[0], op[1], isApproximate(op)))), Aligned},
   {"SigmoidGrad", "y dy", reordered<SigmoidGradOp, 1, 0>, Aligned},
   {"SiLUGrad", "dy x", reordered<SiluGradOp, 0, 1>, Aligned},
   {"SoftplusGrad", "dy x", reordered<SoftplusGradOp, 0, 1>, Aligned},
@@ -746,7 +846,7 @@ static const Rule rules[] = {
    reordered<SigmoidCrossEntropyGradOp, 2, 0, 1>, Aligned},
 
   {"Assign", "p x", RULE(assign(op, {0}, getUpdate(op))), Stored},
-  {"InplaceAssign", "p x result", RULE((assign(op, {0}, op[1]), op[2])), Stored},
+  {"InplaceAssign", "p x result", importInplaceAssign, Stored},
   {"AssignAdd", "p x", RULE(assign(op, {0}, op[0] + getUpdate(op))), Aligned},
   {"AssignSub", "p x", RULE(assign(op, {0}, op[0] - getUpdate(op))), Aligned},
   {"Adam", "w m v beta1_power beta2_power lr beta1 beta2 epsilon g", importAdam, Aligned},

@@ -132,6 +132,7 @@ def reductions():
 
 def shapes():
     add("Reshape", [x, Constant([2, 6])], x.reshape(2, 6))
+    add("Reshape", [x, np.array([-1, 6])], x.reshape(2, 6))
     add("BroadcastTo", [row], np.broadcast_to(row, (3, 4)))
     add("ExpandDims", [x], x.reshape(1, 3, 4, 1), axis=[2, 0])
     add("Squeeze", [x[:1]], x[0], axis=[0, 1])
@@ -231,6 +232,7 @@ def layers():
         stride=[1, 1, 1, 2],
         dilation=[1, 1, 1, 2],
     )
+    add("MatMul", [x, z], x @ z.T, transpose_x2=True, pack_b=False)
     heads = normal(1, 2, 3, 4)
     scores = heads @ heads.swapaxes(2, 3) / 2 + np.triu(np.full((3, 3), -np.inf), 1)
     add("Attention", [heads, heads, heads], softmax(scores) @ heads, is_causal=True)
@@ -239,6 +241,31 @@ def layers():
     add("RotaryEmbedding", [heads, cos, sin], rotated)
     add("SoftmaxCrossEntropyWithLogits", [x, p], -(p * np.log(softmax(x))).sum(1), softmax(x) - p)
     add("SigmoidCrossEntropyWithLogits", [x, p], np.logaddexp(x, 0) - x * p)
+
+
+def convolutions():
+    image, weights = normal(1, 4, 4, 4), normal(4, 3, 3, 4)
+
+    def convolve(low, high, stride=1):
+        padded = np.pad(image, [(0, 0), (low, high), (low, high), (0, 0)])
+        windows = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (1, 2))
+        return np.einsum("nhwcij,oijc->nhwo", windows[:, ::stride, ::stride], weights, dtype=float)
+
+    def first(x):
+        return x.transpose(0, 3, 1, 2).copy()
+
+    zeros = [0, 0, 0, 0]
+    add("Conv2D", [image, weights], convolve(1, 1), pad_mode="same")
+    add("Conv2D", [image, weights], convolve(0, 1, 2), pad_mode="SAME", stride=2, pad_list=zeros)
+    add("Conv2D", [image, weights], convolve(0, 0), pad_mode="valid", format="NHWC")
+    add("Conv2D", [image, weights], convolve(2, 2), pad_mode="pad", pad=[2, 2, 2, 2])
+    add("Conv2D", [first(image), first(weights)], first(convolve(0, 0)), format="NCHW")
+    add("Conv2D", [Formatted(first(image), "NCHW"), first(weights)], first(convolve(0, 0)))
+    # As MindSpore writes it, after a padding and a change of layout of its own.
+    stale = {"format": "NCHW", "pad_mode": "same", "pad_list": zeros, "kernel_size": [3, 3]}
+    add("Conv2D", [Formatted(image, "NHWC"), weights], convolve(0, 0), **stale)
+    add("TransData", [Formatted(image, "NHWC")], first(image))
+    add("TransData", [first(image)], image, src_format="NCHW", dst_format="NHWC")
 
 
 def norms():
@@ -368,6 +395,7 @@ for family in (
     shapes,
     activations,
     layers,
+    convolutions,
     norms,
     gradients,
     updates,
