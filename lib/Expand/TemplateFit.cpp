@@ -22,16 +22,20 @@ static std::string compareTypes(StringRef role, TypeRange written, TypeRange act
     return llvm::formatv("the template has {0} {1}s, but the op has {2}", written.size(), role,
                          actual.size());
   for (auto [place, own, other] : llvm::enumerate(written, actual)) {
-    auto tensor = dyn_cast<RankedTensorType>(other);
-    if (!tensor)
+    if (!isa<RankedTensorType>(other))
       return llvm::formatv("{0} {1} is {2}, not a ranked tensor", role, place, other);
     if (describeKind(own) != describeKind(other))
       return llvm::formatv("the template is for {0}, but {1} {2} is {3}", describeKind(own), role,
                            place, other);
-    if (ShapeRef shape = llvm::cast<RankedTensorType>(own).getShape();
-        !shape.empty() && failed(verifyCompatibleShape(shape, tensor.getShape())))
-      return llvm::formatv("the template is for {0}, but {1} {2} is {3}", own, role, place, other);
   }
+  return "";
+}
+
+static std::string compareShapes(TypeRange written, TypeRange operands) {
+  for (auto [place, own, other] : llvm::enumerate(written, operands))
+    if (llvm::cast<RankedTensorType>(own).getRank() > 0 &&
+        failed(verifyCompatibleShape(own, other)))
+      return llvm::formatv("the template is for {0}, but operand {1} is {2}", own, place, other);
   return "";
 }
 
@@ -76,6 +80,8 @@ std::string Template::findMisfit(Operation *op) const {
     if (!attribute)
       operands.push_back(type);
   std::string misfit = compareTypes("operand", operands, op->getOperandTypes());
+  if (misfit.empty())
+    misfit = compareShapes(operands, op->getOperandTypes());
   if (misfit.empty())
     misfit = compareTypes("result", body->back().getOperandTypes(), op->getResultTypes());
   return misfit.empty() ? compareAttributes(*this, op) : misfit;
