@@ -8,6 +8,7 @@
 
 #include "mlir/Dialect/Bufferization/IR/Bufferization.h"
 #include "mlir/Dialect/Linalg/IR/Linalg.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
 
 using namespace mlir;
@@ -36,6 +37,15 @@ void gk::materializeOverwrites(func::FuncOp function) {
       target = function.getArgument(index.getInt());
       function.removeResultAttr(result, GkDialect::overwritesAttr);
     }
+  // Scans and scatters are loops on their operand, which bufferization would otherwise write into.
+  for (auto loop : function.getOps<scf::ForOp>())
+    for (Value start : loop.getInitArgs())
+      if (auto argument = dyn_cast<BlockArgument>(findViewed(start));
+          argument && argument.getOwner()->isEntryBlock() && isa<TensorType>(argument.getType()) &&
+          !llvm::is_contained(targets, argument))
+        function.setArgAttr(argument.getArgNumber(),
+                            bufferization::BufferizationDialect::kWritableAttrName,
+                            BoolAttr::get(function.getContext(), false));
   for (auto exit : function.getOps<func::ReturnOp>()) {
     ImplicitLocOpBuilder ir(exit.getLoc(), exit);
     // Every result sees the old values, and a failed check leaves them.

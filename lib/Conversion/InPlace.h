@@ -7,7 +7,8 @@
 
 namespace gk {
 
-/// Replaces each `gk.overwrites` of the function by a write into that argument.
+/// Replaces each `gk.overwrites` of the function by a write into that argument, and keeps
+/// bufferization from writing into the others.
 void materializeOverwrites(mlir::func::FuncOp function);
 
 /// The opposite, for each write into an argument that the function only returns.

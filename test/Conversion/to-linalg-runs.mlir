@@ -48,6 +48,30 @@ func.func @main() {
 // BACK-NEXT: %[[NEXT:.+]] = gk.neg %arg1
 // BACK-NEXT: return %[[NEXT]], %arg0, %arg1
 
+//--- unwritten.mlir
+// REDEFINE: %{name} = unwritten
+// RUN: %{lower} && %{run} | FileCheck %s --check-prefix=UNWRITTEN
+// UNWRITTEN:      {{^}}1
+// UNWRITTEN-NEXT: {{^}}2
+!v = tensor<2xi32>
+func.func @running(%x: !v) -> !v {
+  %y = gk.scan sum %x axis 0 : !v
+  return %y : !v
+}
+func.func @main() {
+  %c1 = arith.constant 1 : index
+  %one = arith.constant 1 : i32
+  %buffer = memref.alloca() : memref<2xi32>
+  linalg.fill ins(%one : i32) outs(%buffer : memref<2xi32>)
+  %x = bufferization.to_tensor %buffer restrict writable : memref<2xi32> to !v
+  %y = call @running(%x) : (!v) -> !v
+  %old = memref.load %buffer[%c1] : memref<2xi32>
+  %new = tensor.extract %y[%c1] : !v
+  vector.print %old : i32
+  vector.print %new : i32
+  return
+}
+
 //--- sums.mlir
 // REDEFINE: %{name} = sums
 // RUN: %{lower} && %{run} | FileCheck %s --check-prefix=SUMS
