@@ -24,3 +24,20 @@ gk_add_reader_fuzzer(kernel-json KernelJsonFuzzer.cpp JsonMutator.cpp
          Translate/KernelJson/Rules.cpp
   LINK gk::Translate gk::Expand nlohmann_json::nlohmann_json
 )
+
+if(GK_ENABLE_ONNX)
+  find_package(Protobuf REQUIRED)
+  find_package(ONNX REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
+  file(GLOB onnx_reader RELATIVE ${PROJECT_SOURCE_DIR}/lib CONFIGURE_DEPENDS
+       ${PROJECT_SOURCE_DIR}/lib/Translate/Onnx/*.cpp)
+  list(REMOVE_ITEM onnx_reader Translate/Onnx/Disabled.cpp)
+  gk_add_reader_fuzzer(onnx OnnxFuzzer.cpp OnnxMutator.cpp
+    READER Translate/SourceOp.cpp Translate/TransformerRules.cpp ${onnx_reader}
+    LINK gk::Translate gk::Expand
+         $<TARGET_NAME_IF_EXISTS:onnx_proto> $<TARGET_NAME_IF_EXISTS:ONNX::onnx_proto>
+  )
+  gk_optimise(TARGET gk-fuzz-onnx)
+  # Its many sources share their headers.
+  set_target_properties(gk-fuzz-onnx PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH
+                                                UNITY_BUILD_BATCH_SIZE 0)
+endif()
