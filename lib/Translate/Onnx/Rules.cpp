@@ -127,7 +127,12 @@ static Results importPow(Node &op) {
   else if (base != exponent)
     common = base.isF64() || exponent.isF64() ? ir.getF64Type() : ir.getF32Type();
   Tensor x = cast(op[0], common);
-  return cast(pow(x, cast(op[1], common)), base);
+  Tensor y = pow(x, cast(op[1], common));
+  if (!base.isInteger() || common.isInteger())
+    return cast(y, base);
+  // The cast truncates, so a power that is whole must not fall an ulp short.
+  Tensor whole = round(y), error = abs(y - whole);
+  return cast(select(error <= abs(whole) * 0x1p-50, whole, y), base);
 }
 
 static Results importMod(Node &op) {

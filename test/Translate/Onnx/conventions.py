@@ -3,9 +3,9 @@
 """Where ONNX differs from gk's ops, from other frameworks, or from its own older opsets."""
 
 import numpy as np
-from driver import normal, positive
+from driver import compare, normal, positive, run
+from models import build_node, ints, save
 from models import check_node as check
-from models import ints
 
 x, cube, column = normal(2, 3), normal(2, 3, 4), normal(2, 1)
 empty = np.zeros((0, 3), np.float32)
@@ -110,6 +110,8 @@ check("Div", [ints(-7, 7), ints(2, -2)], ints(-3, -3))
 check("Mod", [ints(-7, 7), ints(2, -2)], ints(1, -1))
 check("Mod", [ints(-7, 7), ints(2, -2)], ints(-1, 1), fmod=1)
 check("Pow", [ints(4, 9), np.float32(0.5)], ints(2, 3))
+model, inputs = build_node("Pow", np.arange(-20, 20), np.float32([[0], [1], [2], [3], [7]]))
+compare(run(save(model), inputs, ["out0"]), {"out0": inputs["in0"] ** inputs["in1"].astype(int)})
 check("ReduceSum", [x, ints()], x.sum(), keepdims=0)
 check("ReduceSum", [x, ints()], x, noop_with_empty_axes=1)
 check("ReduceMax", [empty, ints(0)], np.full(3, -np.inf), keepdims=0)
