@@ -24,6 +24,7 @@ if(GK_ENABLE_ONNX)
     Onnx/Evaluate.cpp
     Onnx/Files.cpp
     Onnx/Import.cpp
+    Onnx/Inputs.cpp
     Onnx/KnownValues.cpp
     Onnx/Model.cpp
     Onnx/Order.cpp

@@ -6,6 +6,7 @@
 #include "Expand/Expand.h"
 #include "Expand/ResultTypes.h"
 #include "Files.h"
+#include "Inputs.h"
 #include "Model.h"
 #include "Rules.h"
 #include "Tensors.h"
@@ -16,7 +17,6 @@
 
 #include <fstream>
 #include <google/protobuf/io/zero_copy_stream_impl.h>
-#include <set>
 
 using namespace mlir;
 using namespace gk;
@@ -24,20 +24,7 @@ using namespace gk::onnx_import;
 using llvm::Expected;
 using onnx::AttributeProto;
 
-/// The declared sizes, where a missing or negative one is dynamic.
-static Shape getDeclaredShape(const onnx::TypeProto::Tensor &type) {
-  return llvm::map_to_vector(type.shape().dim(), [](const auto &dim) {
-    return dim.has_dim_value() && dim.dim_value() >= 0 ? dim.dim_value() : ShapedType::kDynamic;
-  });
-}
-
 static std::string getName(const onnx::ValueInfoProto &info) { return info.name(); }
-
-/// Whether a size's name only says that it is dynamic, and so does not tie it to others.
-static bool isPlaceholder(StringRef symbol) {
-  return llvm::is_contained<StringRef>(
-      {"", "?", "*", "-1", "none", "null", "unk", "unknown", "dyn", "dynamic"}, symbol.lower());
-}
 
 namespace {
 
@@ -69,14 +56,6 @@ struct Scope {
           declarations[info.name()] = &info.type();
     return llvm::Error::success();
   }
-};
-
-/// An input of the model, on its way to a type.
-struct Input {
-  const onnx::ValueInfoProto *info;
-  Shape shape;
-  std::vector<std::string> symbols;
-  std::optional<OnnxOptions::Input> given;
 };
 
 class Importer {
@@ -112,67 +91,6 @@ private:
   // Inputs and outputs
   //===--------------------------------------------------------------------===//
 
-  FailureOr<Input> readInput(const onnx::ValueInfoProto &info,
-                             const std::map<std::string, OnnxOptions::Input> &given) {
-    if (!info.type().has_tensor_type())
-      return emitError() << "input " << quote(info.name())
-                         << " is no tensor: sequences, maps and optionals are not supported";
-    const onnx::TypeProto::Tensor &type = info.type().tensor_type();
-    Input input{&info, getDeclaredShape(type)};
-    if (auto found = given.find(info.name()); found != given.end())
-      input.given = found->second;
-    if (!type.has_shape() && !input.given)
-      return emitError() << "input " << quote(info.name()) << " has no declared rank";
-    if (!type.has_shape())
-      input.shape = input.given->shape;
-    // A wrong input is for the caller to refuse, against the declared type.
-    if (input.given && failed(verifyCompatibleShape(input.shape, input.given->shape)))
-      input.given.reset();
-    for (const onnx::TensorShapeProto::Dimension &dim : type.shape().dim())
-      input.symbols.push_back(dim.dim_param());
-    input.symbols.resize(input.shape.size());
-    return input;
-  }
-
-  /// Applies the options' sizes, then the given shapes, then what those say of the symbols.
-  LogicalResult fixSizes(MutableArrayRef<Input> inputs, const OnnxOptions &options) {
-    std::map<std::string, int64_t> dims;
-    for (StringRef dim : options.dims) {
-      auto [name, text] = dim.rsplit('=');
-      if (int64_t &size = dims[name.str()]; text.getAsInteger(10, size) || size < 0)
-        return emitError() << "dim " << quote(dim) << " must be NAME=SIZE, with a size from 0 up";
-    }
-    llvm::SetVector<std::string, std::vector<std::string>, std::set<std::string>> names;
-    for (Input &input : inputs)
-      for (auto [axis, size, symbol] : llvm::enumerate(input.shape, input.symbols)) {
-        if (ShapedType::isStatic(size))
-          continue;
-        for (const std::string &name : {symbol, input.info->name() + "." + std::to_string(axis)}) {
-          names.insert(name);
-          if (auto fixed = dims.find(name); fixed != dims.end())
-            size = fixed->second;
-        }
-        if (input.given && ShapedType::isDynamic(size))
-          size = input.given->shape[axis];
-        if (isPlaceholder(symbol))
-          symbol.clear();
-        else if (ShapedType::isStatic(size))
-          fixedSizes.try_emplace(symbol, size);
-      }
-    names.remove("");
-    for (const auto &[name, size] : dims)
-      if (!names.contains(name))
-        return emitError() << "no input has a dynamic size " << quote(name) << "; there are "
-                           << (names.empty() ? "none"
-                                             : llvm::join(llvm::map_range(names, quote), ", "));
-    for (Input &input : inputs)
-      for (auto [size, symbol] : llvm::zip_equal(input.shape, input.symbols))
-        if (auto fixed = fixedSizes.find(symbol);
-            ShapedType::isDynamic(size) && fixed != fixedSizes.end())
-          size = fixed->second;
-    return success();
-  }
-
   LogicalResult addArgument(const Input &input) {
     const std::string &name = input.info->name();
     Expected<RankedTensorType> type =
@@ -188,36 +106,14 @@ private:
     return success();
   }
 
-  LogicalResult addInputs(onnx::GraphProto &graph, const OnnxOptions &options, Scope &scope) {
-    // An initializer is the default of the input that has its name. Old models list every weight
-    // so.
+  LogicalResult addInputs(const onnx::GraphProto &graph, const OnnxOptions &options, Scope &scope) {
     auto hasDefault = [&](StringRef name) { return scope.initializers.contains(name); };
-    SmallVector<std::reference_wrapper<const onnx::ValueInfoProto>> infos;
-    for (bool isLast : {false, true})
-      llvm::copy_if(graph.input(), std::back_inserter(infos),
-                    [&](const auto &info) { return hasDefault(info.name()) == isLast; });
-    SmallVector<std::string> names = llvm::map_to_vector(infos, getName);
-    for (const std::string &name : options.overrides)
-      if (!hasDefault(name) || !llvm::is_contained(names, name))
-        return emitError() << "cannot override " << quote(name)
-                           << ": the model has no such input with an initializer";
-    std::map<std::string, OnnxOptions::Input> given;
-    if (options.describeInputs)
-      given = options.describeInputs(names);
-    SmallVector<Input, 0> inputs;
-    for (const onnx::ValueInfoProto &info : infos) {
-      if (hasDefault(info.name()) && !given.contains(info.name()) &&
-          !llvm::is_contained(options.overrides, info.name()))
-        continue;
-      if (!scope.values.try_emplace(info.name()).second)
-        return emitError() << "input " << quote(info.name()) << " is listed twice";
-      FailureOr<Input> input = readInput(info, given);
-      if (failed(input))
-        return failure();
-      inputs.push_back(std::move(*input));
-    }
-    if (failed(fixSizes(inputs, options)) ||
-        llvm::any_of(inputs, [&](const Input &input) { return failed(addArgument(input)); }))
+    FailureOr<ModelInputs> read = readInputs(graph, options, hasDefault, function.getLoc());
+    if (failed(read))
+      return failure();
+    fixedSizes = std::move(read->fixedSizes);
+    ArrayRef<Input> inputs = read->inputs;
+    if (llvm::any_of(inputs, [&](const Input &input) { return failed(addArgument(input)); }))
       return failure();
     SmallVector<Value> values(body.getArguments());
     gk::Builder emit(OpBuilder::atBlockEnd(&body), function.getLoc());

@@ -1,0 +1,39 @@
+// Which inputs of a model become arguments, and with what sizes.
+
+#ifndef GK_LIB_TRANSLATE_ONNX_INPUTS_H
+#define GK_LIB_TRANSLATE_ONNX_INPUTS_H
+
+#include "gk/Dialect/Shapes.h"
+#include "gk/Translate/OnnxOptions.h"
+
+#include "mlir/IR/Location.h"
+
+#include <onnx/onnx_pb.h>
+
+namespace gk::onnx_import {
+
+struct Input {
+  const onnx::ValueInfoProto *info;
+  Shape shape;
+  /// For each axis, the name that ties its size to others, or an empty one.
+  std::vector<std::string> symbols;
+  std::optional<OnnxOptions::Input> given;
+};
+
+struct ModelInputs {
+  llvm::SmallVector<Input, 0> inputs;
+  /// The symbols whose sizes are static.
+  std::map<std::string, int64_t> fixedSizes;
+};
+
+/// `hasDefault` tells whether an initializer has that name. Errors are reported at `location`.
+mlir::FailureOr<ModelInputs> readInputs(const onnx::GraphProto &graph, const OnnxOptions &options,
+                                        llvm::function_ref<bool(llvm::StringRef)> hasDefault,
+                                        mlir::Location location);
+
+/// The declared sizes, where a missing or negative one is dynamic.
+Shape getDeclaredShape(const onnx::TypeProto::Tensor &type);
+
+} // namespace gk::onnx_import
+
+#endif // GK_LIB_TRANSLATE_ONNX_INPUTS_H
