@@ -156,8 +156,8 @@ llvm::Expected<Shapes> AttentionOp::inferShapes() {
   rule.hasRank("query", getQuery(), 4);
   rule.hasRank("key", getKey(), 4);
   rule.hasRank("value", getValue(), 4);
-  if (getStage() < 0 || getStage() > 3)
-    rule.fail("'stage' must lie in [0, 3], not " + Twine(getStage()));
+  if (getStage() < 0 || getStage() > 4)
+    rule.fail("'stage' must lie in [0, 4], not " + Twine(getStage()));
   if (getPast() && !getCausal())
     rule.fail("'past' has a meaning only with 'causal'");
   if (!rule)

@@ -26,6 +26,7 @@ gk_add_library(Expand
   TemplateLibrary.cpp
   Expanders/Activation.cpp
   Expanders/Arithmetic.cpp
+  Expanders/Attention.cpp
   Expanders/ComplexPrimitives.cpp
   Expanders/Einsum.cpp
   Expanders/Expanders.cpp

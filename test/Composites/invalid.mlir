@@ -407,8 +407,8 @@ func.func @attention_heads(
 
 func.func @attention_stage(
     %a: tensor<1x2x5x8xf32>, %b: tensor<1x2x5x8xf32>, %c: tensor<1x2x5x8xf32>) {
-  // expected-error @below {{'stage' must lie in [0, 3], not 4}}
-  gk.attention %a, %b, %c stage 4
+  // expected-error @below {{'stage' must lie in [0, 4], not 5}}
+  gk.attention %a, %b, %c stage 5
       : tensor<1x2x5x8xf32>, tensor<1x2x5x8xf32>, tensor<1x2x5x8xf32> -> tensor<1x2x5x8xf32>
   return
 }

@@ -35,7 +35,7 @@ func.func @softmax_of_a_long_row(%x: tensor<1x4000000xf32>) -> tensor<1x4000000x
   return %y : tensor<1x4000000xf32>
 }
 
-// CALL: 0, -200 -> 0, -200
+// CALL: 0, -800 -> 0, -800
 // CALL: 1e8, 1e8 ~> -0.6931472
 func.func @log_softmax(%x: tensor<2xf32>) -> tensor<2xf32> {
   %y = gk.log_softmax %x axes [0] : tensor<2xf32>

@@ -78,17 +78,19 @@ def Gk_AttentionOp : Gk_StructuredOp<"attention", "", [AttrSizedOperandSegments]
   let description = [{
     The query is (B, H, L, D), the key (B, G, S, D), the value (B, G, S, E) and the result
     (B, H, L, E). G divides H, and query head h uses head h / (H / G) of the key and the value.
-    The scores, of shape (B, H, L, S), go through four stages:
+    The scores, of shape (B, H, L, S), are `query . key * scale`, where `scale` is 1 / sqrt(D) by
+    default. Then:
 
-    0. `query . key * scale`, where `scale` is 1 / sqrt(D) by default.
-    1. The masks are added. `mask` broadcasts to the scores; an `i1` one adds 0 where it is true
-       and -inf elsewhere. `causal` adds -inf where `s > l + past`; `past`, by default 0, is the
-       number of cached keys.
-    2. With a positive `softcap`, they become `softcap * tanh(scores / softcap)`.
-    3. `gk.softmax` along S.
+    - With a positive `softcap`, they are capped: `softcap * tanh(scores / softcap)`.
+    - They are masked. `mask` broadcasts to them, and one of floats is added. A key is hidden from a
+      query where `mask` is false or -inf, and with `causal` where `s > l + past`; `past`, by
+      default 0, is the number of cached keys. The score of a hidden key is -inf.
+    - `gk.softmax` along S gives the weights, and a hidden key has weight 0.
 
-    The result is their product with the value. The optional second result is the scores after
-    `stage`. The results' types take B, H and L from the query, S from the key and E from the value.
+    The result is the weighted sum of the values that are not hidden, so 0 if all are. The optional
+    second result depends on `stage`: 0 gives the plain scores, 1 masks them, 2 caps and masks them,
+    3 gives the weights, and 4 only caps the scores. The results' types take B, H and L from the
+    query, S from the key and E from the value.
 
     ```mlir
     %y = gk.attention %q, %k, %v causal

@@ -13,8 +13,11 @@ static Expansion expandSigmoid(SigmoidOp op, Emitter &emit) {
   return emit.narrow(sigmoid(emit.widen(op.getInput())));
 }
 
+/// `x` with -inf made finite, so that a gate of 0 gives the function's limit, and not NaN.
+static Tensor boundBelow(Tensor x) { return max(x, -getLargest(x)); }
+
 static Expansion expandSilu(SiluOp op, Emitter &emit) {
-  Tensor x = emit.widen(op.getInput());
+  Tensor x = boundBelow(emit.widen(op.getInput()));
   return emit.narrow(x / (1 + exp(-x)));
 }
 
@@ -25,14 +28,15 @@ static Expansion expandSoftplus(SoftplusOp op, Emitter &emit) {
   return emit.narrow(max(x, 0) + excess);
 }
 
+// From |x| = 2^60 on, it rounds to 1.
 static Expansion expandSoftsign(SoftsignOp op, Emitter &emit) {
-  Tensor x = emit.widen(op.getInput());
+  Tensor x = clamp(emit.widen(op.getInput()), -0x1p60, 0x1p60);
   return emit.narrow(x / (1 + abs(x)));
 }
 
 // tanh(log(1 + e^x)) = n / (n + 2), with n = e^x (e^x + 2). From x = 20 on, that rounds to 1.
 static Expansion expandMish(MishOp op, Emitter &emit) {
-  Tensor x = emit.widen(op.getInput());
+  Tensor x = boundBelow(emit.widen(op.getInput()));
   Tensor power = exp(min(x, 20));
   Tensor n = power * (power + 2);
   return emit.narrow(x * (n / (n + 2)));
@@ -40,18 +44,20 @@ static Expansion expandMish(MishOp op, Emitter &emit) {
 
 // Unlike x / 6 + 1 / 2, x + 3 is exact near its zero.
 static Expansion expandHardSwish(HardSwishOp op, Emitter &emit) {
-  Tensor x = emit.widen(op.getInput());
-  return emit.narrow(x * clamp((x + 3) * (1.0 / 6), 0, 1));
+  Tensor x = max(emit.widen(op.getInput()), -3);
+  return emit.narrow(x * min((x + 3) * (1.0 / 6), 1));
 }
 
 static Expansion expandHardSigmoid(HardSigmoidOp op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput());
+  // A slope of 0 is flat at the infinities too.
+  x = op.getSlope() == 0 ? clamp(x, -1, 1) : x;
   return emit.narrow(clamp(x * op.getSlope() + op.getOffset(), 0, 1));
 }
 
 // The approximation uses (1 + tanh u) / 2 = 1 / (1 + e^(-2 u)), which does not cancel for u < 0.
 static Expansion expandGelu(GeluOp op, Emitter &emit) {
-  Tensor x = emit.widen(op.getInput());
+  Tensor x = boundBelow(emit.widen(op.getInput()));
   if (!op.getApproximate())
     return emit.narrow(x * normalCdf(x));
   return emit.narrow(x / (1 + exp(x * (x * x * -geluCubic - geluLinear))));
@@ -59,7 +65,8 @@ static Expansion expandGelu(GeluOp op, Emitter &emit) {
 
 static Expansion expandLeakyRelu(LeakyReluOp op, Emitter &emit) {
   auto [x, alpha] = promoteOperands<2>(op, emit);
-  Tensor leak = alpha * x;
+  // A slope of 0 is flat at -inf too.
+  Tensor leak = alpha * select(equal(alpha, 0), -1, x);
   return emit.narrow(select(x < 0, leak, x));
 }
 
@@ -83,7 +90,11 @@ static Expansion expandSelu(SeluOp op, Emitter &emit) {
 
 static Expansion expandSwish(SwishOp op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput());
-  return emit.narrow(x / (1 + exp(x * -op.getAlpha())));
+  double alpha = op.getAlpha();
+  if (alpha == 0)
+    return emit.narrow(x * 0.5);
+  Tensor bounded = alpha > 0 ? boundBelow(x) : min(x, getLargest(x));
+  return emit.narrow(bounded / (1 + exp(x * -alpha)));
 }
 
 static Expansion expandThresholdedRelu(ThresholdedReluOp op, Emitter &emit) {
@@ -108,11 +119,12 @@ static Expansion expandSoftmax(SoftmaxOp op, Emitter &emit) {
 }
 
 // Adding the logarithm to a large maximum first would round it away.
+template <Form form>
 static Expansion expandLogSoftmax(LogSoftmaxOp op, Emitter &emit) {
   Axes axes = Axes::of(op.getAxes());
   Tensor x = emit.widen(op.getInput());
   Tensor shifted = x - reduceMax(x, axes);
-  return emit.narrow(shifted - log(reduceSum(exp(shifted), axes)));
+  return emit.narrow(shifted - addWeights(exp(shifted), axes, form).logarithm);
 }
 
 static Expansion expandHardmax(HardmaxOp op, Emitter &emit) {
@@ -142,7 +154,8 @@ void gk::addActivationExpanders(ExpanderRegistry &registry) {
   registry.add("select", expandLeakyRelu);
   registry.add("select", expandElu);
   registry.add("shifted", expandSoftmax);
-  registry.add("shifted", expandLogSoftmax);
+  registry.add("log1p", expandLogSoftmax<Form::Careful>);
+  registry.add("shifted", expandLogSoftmax<Form::Plain>);
   registry.add("mask", expandDropout);
   registry.add("select", expandCelu);
   registry.add("select", expandSelu);

@@ -6,6 +6,7 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   ExpanderRegistry registry;
   addActivationExpanders(registry);
   addArithmeticExpanders(registry);
+  addAttentionExpanders(registry);
   addEinsumExpanders(registry);
   addGradientExpanders(registry);
   addLayerExpanders(registry);

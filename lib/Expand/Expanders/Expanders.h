@@ -10,6 +10,7 @@ namespace gk {
 // For composite ops.
 void addActivationExpanders(ExpanderRegistry &registry);
 void addArithmeticExpanders(ExpanderRegistry &registry);
+void addAttentionExpanders(ExpanderRegistry &registry);
 void addEinsumExpanders(ExpanderRegistry &registry);
 void addGradientExpanders(ExpanderRegistry &registry);
 void addLayerExpanders(ExpanderRegistry &registry);

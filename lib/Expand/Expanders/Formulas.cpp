@@ -18,6 +18,21 @@ Tensor gk::promote(mlir::Operation *op, mlir::Value operand, Emitter &emit) {
   return x && x.getElementType().isFloat() ? cast(x, getComputeType(op)) : x;
 }
 
+Tensor gk::getFactor(mlir::Operation *op, mlir::Value operand, Emitter &emit) {
+  return getComputeType(op).isF64() ? promote(op, operand, emit) : emit.tensor(operand);
+}
+
+Tensor gk::multiply(mlir::Operation *op, Tensor lhs, Tensor rhs) {
+  if (!lhs.getElementType().isFloat())
+    return matmul(lhs, rhs);
+  mlir::Type wide = getComputeType(op);
+  if (lhs.getElementType() != rhs.getElementType()) {
+    lhs = cast(lhs, wide);
+    rhs = cast(rhs, wide);
+  }
+  return matmul(lhs, rhs, wide);
+}
+
 mlir::Type gk::getCounterType(Builder &builder, Size size) {
   bool isSmall = size.isStatic() && llvm::isInt<32>(size.getStatic());
   return builder.getOpBuilder().getIntegerType(isSmall ? 32 : 64);
@@ -111,6 +126,11 @@ Tensor gk::slide(Tensor x, ShapeRef window, ShapeRef strides, ShapeRef dilations
 
 Tensor gk::clamp(Tensor x, Operand low, Operand high) { return min(max(x, low), high); }
 
+double gk::getLargest(Tensor x) {
+  auto element = llvm::cast<mlir::FloatType>(x.getElementType());
+  return llvm::APFloat::getLargest(element.getFloatSemantics()).convertToDouble();
+}
+
 Tensor gk::holds(Tensor x, Tensor extremum) {
   Tensor matches = equal(x, extremum);
   return x.getElementType().isFloat() ? matches | notEqual(x, x) : matches;
@@ -131,12 +151,31 @@ Extremum gk::findExtremum(Tensor x, Combiner combiner, int64_t axis, bool last) 
   return {min(reduceMin(select(isExtreme, places, end), axes), end), value};
 }
 
-Tensor gk::lpNorm(Tensor x, const Axes &axes, double p) {
+// No power of an f32 overflows or vanishes if it is a square in f64, or if its base is at most 1
+// and the largest base is 1.
+Tensor gk::lpNorm(Tensor x, const Axes &axes, double p, Form form) {
   if (p == 1)
     return reduceSum(abs(x), axes);
-  if (p == 2)
-    return sqrt(reduceSum(x * x, axes));
-  return pow(reduceSum(pow(abs(x), p), axes), 1 / p);
+  if (form == Form::Plain)
+    return p == 2 ? sqrt(reduceSum(x * x, axes)) : pow(reduceSum(pow(abs(x), p), axes), 1 / p);
+  mlir::Type element = x.getElementType(), f64 = x.getBuilder().getOpBuilder().getF64Type();
+  if (p == 2 && element != f64)
+    return cast(lpNorm(cast(x, f64), axes, p, Form::Plain), element);
+  Tensor scale = clamp(reduceMax(abs(x), axes), 4 / getLargest(x), getLargest(x));
+  return scale * lpNorm(x / scale, axes, p, Form::Plain);
+}
+
+// The ones are counted apart, or the sum would round the small weights away before the logarithm.
+Total gk::addWeights(Tensor weights, const Axes &axes, Form form) {
+  if (form == Form::Plain) {
+    Tensor sum = reduceSum(weights, axes);
+    return {sum, log(sum)};
+  }
+  Tensor isOne = equal(weights, 1);
+  Tensor ones = reduceSum(cast(isOne, weights.getElementType()), axes);
+  Tensor rest = reduceSum(select(isOne, 0, weights), axes);
+  Tensor sum = ones + rest;
+  return {sum, log1p(ones - 1 + rest)};
 }
 
 Tensor gk::floorMod(Tensor x, Tensor divisor) {

@@ -12,6 +12,10 @@ namespace gk {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
+/// Some formulas need more ops or types to stay accurate at the ends of their range. Their plain
+/// form is a second expander, for targets that lack those.
+enum class Form : uint8_t { Careful, Plain };
+
 /// The type that `op` computes in: the widest of its float operands' types, and f32 at least.
 mlir::Type getComputeType(mlir::Operation *op);
 
@@ -26,6 +30,13 @@ std::array<Tensor, N> promoteOperands(mlir::Operation *op, Emitter &emit) {
     tensor = promote(op, operand, emit);
   return operands;
 }
+
+/// An operand as a factor of `multiply`. One of f16 or bf16 stays narrow, as gk.matmul widens it
+/// for free.
+Tensor getFactor(mlir::Operation *op, mlir::Value operand, Emitter &emit);
+
+/// The matrix product in the type that `op` computes in.
+Tensor multiply(mlir::Operation *op, Tensor lhs, Tensor rhs);
 
 /// i32 if that counts up to `size`, as it fills vectors twice as well, and else i64.
 mlir::Type getCounterType(Builder &builder, Size size);
@@ -69,6 +80,9 @@ Tensor slide(Tensor x, ShapeRef window, ShapeRef strides, ShapeRef dilations);
 /// min(max(x, low), high).
 Tensor clamp(Tensor x, Operand low, Operand high);
 
+/// The largest finite number of the type of `x`.
+double getLargest(Tensor x);
+
 /// Where `x` holds `extremum`, its maximum or minimum. That is NaN if `x` has one.
 Tensor holds(Tensor x, Tensor extremum);
 
@@ -79,7 +93,13 @@ struct Extremum {
 Extremum findExtremum(Tensor x, Combiner combiner, int64_t axis, bool last);
 
 /// sum(|x|^p)^(1 / p).
-Tensor lpNorm(Tensor x, const Axes &axes, double p);
+Tensor lpNorm(Tensor x, const Axes &axes, double p, Form form);
+
+/// The sum of `weights` in [0, 1], the largest of which is 1, and its logarithm.
+struct Total {
+  Tensor sum, logarithm;
+};
+Total addWeights(Tensor weights, const Axes &axes, Form form);
 
 /// The remainder with the sign of the divisor.
 Tensor floorMod(Tensor x, Tensor divisor);

@@ -42,8 +42,10 @@ static Tensor differentiateGate(Tensor z, Tensor growth) {
   return s + growth * (smaller * larger);
 }
 
+// Past |x| = 800 the derivative has reached its limits, in f64 too.
 static Expansion expandSiluGrad(SiluGradOp op, Emitter &emit) {
-  auto [dy, x] = promoteOperands<2>(op, emit);
+  auto [dy, unbounded] = promoteOperands<2>(op, emit);
+  Tensor x = clamp(unbounded, -800, 800);
   return emit.narrow(dy * differentiateGate(x, x));
 }
 

@@ -3,27 +3,9 @@
 #include "Expanders.h"
 #include "Formulas.h"
 
-#include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/LayerOps.h"
 
 using namespace gk;
-
-/// A factor of a matrix product. One of f16 or bf16 stays narrow, as gk.matmul widens it for free.
-static Tensor getFactor(mlir::Operation *op, mlir::Value operand, Emitter &emit) {
-  return getComputeType(op).isF64() ? promote(op, operand, emit) : emit.tensor(operand);
-}
-
-/// The product in the type that `op` computes in.
-static Tensor multiply(mlir::Operation *op, Tensor lhs, Tensor rhs) {
-  if (!lhs.getElementType().isFloat())
-    return matmul(lhs, rhs);
-  mlir::Type wide = getComputeType(op);
-  if (lhs.getElementType() != rhs.getElementType()) {
-    lhs = cast(lhs, wide);
-    rhs = cast(rhs, wide);
-  }
-  return matmul(lhs, rhs, wide);
-}
 
 static Expansion expandDense(DenseOp op, Emitter &emit) {
   Tensor a = getFactor(op, op.getLhs(), emit), b = getFactor(op, op.getRhs(), emit);
@@ -49,59 +31,6 @@ static Expansion expandConv(ConvOp op, Emitter &emit) {
   Tensor weights = splitAxis(joinAxes(filter, 1, rank), 0, {groups, outputs / groups});
   Tensor y = reshape(multiply(op, weights, patches), sizes);
   return emit.narrow(op.getBias() ? y + along(y, 1, promote(op, op.getBias(), emit)) : y);
-}
-
-/// A key or value (B, G, S, D) as (B, H, S, D): each of its heads repeats H / G times.
-static Tensor repeatHeads(Tensor x, Tensor query) {
-  Sizes sizes = x.getSizes();
-  sizes[0] = query.getSize(0);
-  x = exactly(sizes, x);
-  Size heads = query.getSize(1);
-  if (heads.isKnownToEqual(sizes[1]))
-    return x;
-  Sizes repeated{sizes[0], sizes[1], heads / sizes[1], sizes[2], sizes[3]};
-  sizes[1] = heads;
-  return reshape(broadcastTo(insertAxis(x, 2), repeated), sizes);
-}
-
-/// Adds the op's masks to the scores. Each becomes 0 or -inf before it is broadcast.
-static Tensor addMasks(AttentionOp op, Emitter &emit, Tensor scores) {
-  auto allowOnly = [&](Tensor isAllowed) {
-    return select(isAllowed, emit.scalar(0, scores.getElementType()), -infinity);
-  };
-  if (Tensor mask = promote(op, op.getMask(), emit))
-    scores = scores + like(scores, mask.getElementType().isFloat() ? mask : allowOnly(mask));
-  if (!op.getCausal())
-    return scores;
-  Size past = op.getPast() ? Size(emit, op.getPast()) : 0, keys = scores.getSize(-1);
-  // Clamping changes no comparison, and keeps the sum within the counter.
-  Size queries = scores.getSize(-2);
-  mlir::Type counter = getCounterType(emit, queries + keys);
-  Tensor newest = emit.fromSize(min(max(past, 0 - queries), keys), counter);
-  newest = newest + indexAlong(scores, -2, counter);
-  return scores + allowOnly(indexAlong(scores, -1, counter) <= newest);
-}
-
-static Tensor getScale(AttentionOp op, Emitter &emit) {
-  if (std::optional<double> scale = op.getScale())
-    return emit.scalar(*scale, getComputeType(op));
-  return rsqrt(emit.fromSize(emit.tensor(op.getQuery()).getSize(-1), getComputeType(op)));
-}
-
-static Expansion expandAttention(AttentionOp op, Emitter &emit) {
-  Tensor q = getFactor(op, op.getQuery(), emit), k = getFactor(op, op.getKey(), emit);
-  Tensor v = promote(op, op.getValue(), emit);
-  v = exactly({v.getSize(0), k.getSize(1), k.getSize(2), v.getSize(3)}, v);
-  Tensor scale = getScale(op, emit);
-  Tensor scaled = multiply(op, q, swapAxes(repeatHeads(k, q), -2, -1)) * scale;
-  Tensor masked = addMasks(op, emit, scaled);
-  double cap = op.getSoftcap();
-  Tensor capped = cap > 0 ? cap * tanh(masked * (1 / cap)) : masked;
-  Tensor weights = emit.create<SoftmaxOp>(capped.getType(), capped.getValue(), ShapeRef{-1});
-  Tensor y = matmul(weights, repeatHeads(v, q));
-  if (!op.getScores())
-    return emit.narrow(y);
-  return emit.narrow({y, std::array{scaled, masked, capped, weights}[op.getStage()]});
 }
 
 /// `cos` or `sin`, in a shape that broadcasts to that of `x` with R features.
@@ -158,7 +87,6 @@ static Expansion expandRotaryByConcat(RotaryEmbeddingOp op, Emitter &emit) {
 void gk::addLayerExpanders(ExpanderRegistry &registry) {
   registry.add("matmul", expandDense);
   registry.add("windows", expandConv);
-  registry.add("matmul", expandAttention);
   registry.add("swap", expandRotaryBySwap);
   registry.add("concat", expandRotaryByConcat);
 }

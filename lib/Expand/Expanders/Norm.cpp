@@ -86,9 +86,10 @@ static Expansion expandStandardize(StandardizeOp op, Emitter &emit) {
 }
 
 // This divides, as the reciprocal of a tiny norm overflows.
+template <Form form>
 static Expansion expandLpNormalize(LpNormalizeOp op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput());
-  Tensor norm = lpNorm(x, Axes::of(op.getAxes()), op.getP());
+  Tensor norm = lpNorm(x, Axes::of(op.getAxes()), op.getP(), form);
   return emit.narrow(x / select(equal(norm, 0), infinity, norm));
 }
 
@@ -108,6 +109,7 @@ void gk::addNormExpanders(ExpanderRegistry &registry) {
   registry.add("formula", expandBatchNorm);
   registry.add("centred", expandBatchNormTraining);
   registry.add("centred", expandStandardize);
-  registry.add("formula", expandLpNormalize);
+  registry.add("wide-range", expandLpNormalize<Form::Careful>);
+  registry.add("formula", expandLpNormalize<Form::Plain>);
   registry.add("windows", expandLocalResponseNorm);
 }

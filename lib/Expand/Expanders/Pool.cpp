@@ -104,14 +104,17 @@ static Expansion expandAveragePool(AveragePoolOp op, Emitter &emit) {
   return emit.narrow(sum / windows.count(x, op.getCountPadding()));
 }
 
+template <Form form>
 static Expansion expandLpPool(LpPoolOp op, Emitter &emit) {
   Windows windows(op);
-  Tensor norm = lpNorm(windows.of(emit.widen(op.getInput()), 0), windows.getAxes(), op.getP());
+  Tensor norm =
+      lpNorm(windows.of(emit.widen(op.getInput()), 0), windows.getAxes(), op.getP(), form);
   return emit.narrow(dropAxes(norm, windows.getAxes()));
 }
 
 void gk::addPoolExpanders(ExpanderRegistry &registry) {
   registry.add("windows", expandMaxPool);
   registry.add("windows", expandAveragePool);
-  registry.add("windows", expandLpPool);
+  registry.add("wide-range", expandLpPool<Form::Careful>);
+  registry.add("windows", expandLpPool<Form::Plain>);
 }

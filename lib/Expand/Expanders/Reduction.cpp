@@ -21,12 +21,13 @@ static Expansion expandMean(MeanOp op, Emitter &emit) {
 }
 
 // m + log(sum(e^(x - m))), where m = max(x), or 0 if that is infinite and x - m would be NaN.
+template <Form form>
 static Expansion expandLogSumExp(LogSumExpOp op, Emitter &emit) {
   Axes axes = Axes::of(op.getAxes());
   Tensor x = emit.widen(op.getInput());
   Tensor peak = reduceMax(x, axes);
   Tensor shift = select(abs(peak) < infinity, peak, 0);
-  return finish(op, emit, shift + log(reduceSum(exp(x - shift), axes)));
+  return finish(op, emit, shift + addWeights(exp(x - shift), axes, form).logarithm);
 }
 
 static Expansion expandSquareSum(SquareSumOp op, Emitter &emit) {
@@ -34,8 +35,10 @@ static Expansion expandSquareSum(SquareSumOp op, Emitter &emit) {
   return finish(op, emit, reduceSum(x * x, Axes::of(op.getAxes())));
 }
 
+template <Form form>
 static Expansion expandLpNorm(LpNormOp op, Emitter &emit) {
-  return finish(op, emit, lpNorm(emit.widen(op.getInput()), Axes::of(op.getAxes()), op.getP()));
+  Tensor x = emit.widen(op.getInput());
+  return finish(op, emit, lpNorm(x, Axes::of(op.getAxes()), op.getP(), form));
 }
 
 // An exclusive sum shifts its input, as subtracting each element afterwards would cancel.
@@ -86,12 +89,14 @@ static Expansion expandSegmentSum(SegmentSumOp op, Emitter &emit) {
 
 void gk::addReductionExpanders(ExpanderRegistry &registry) {
   registry.add("sum", expandMean);
-  registry.add("shifted", expandLogSumExp);
+  registry.add("log1p", expandLogSumExp<Form::Careful>);
+  registry.add("shifted", expandLogSumExp<Form::Plain>);
   registry.add("sum", expandSquareSum);
   registry.add("compare", expandArgReduce);
   registry.add("sum", expandEqualCount);
   registry.add("compare", expandFloatStatus);
   registry.add("scatter", expandSegmentSum);
-  registry.add("sum", expandLpNorm);
+  registry.add("wide-range", expandLpNorm<Form::Careful>);
+  registry.add("sum", expandLpNorm<Form::Plain>);
   registry.add("scan", expandCumSum);
 }

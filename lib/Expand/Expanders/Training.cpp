@@ -11,7 +11,8 @@ using namespace gk;
 // log(1 + e^x) - x t = x ([x > 0] - t) + log(1 + e^-|x|), in which no large terms cancel.
 static Expansion expandSigmoidCrossEntropy(SigmoidCrossEntropyOp op, Emitter &emit) {
   auto [x, t] = promoteOperands<2>(op, emit);
-  Tensor linear = x * (cast(x > 0, x.getElementType()) - t);
+  Tensor miss = cast(x > 0, x.getElementType()) - t;
+  Tensor linear = miss * select(equal(miss, 0), 0, x); // 0 for an infinite x too.
   return emit.narrow(linear + softplusExcess(x));
 }
 
@@ -21,16 +22,17 @@ static Expansion expandSigmoidCrossEntropyGrad(SigmoidCrossEntropyGradOp op, Emi
 }
 
 // -log p = log(sum(e^s)) - s, with s = x - max(x), stays finite where p underflows.
+template <Form form>
 static Expansion expandSoftmaxCrossEntropy(SoftmaxCrossEntropyOp op, Emitter &emit) {
   Axes axes = Axes::only(-1);
   auto [x, labels] = promoteOperands<2>(op, emit);
   Tensor t = like(x, labels);
   Tensor shifted = x - reduceMax(x, axes);
   Tensor weight = exp(shifted);
-  Tensor total = reduceSum(weight, axes);
-  Tensor terms = t * (log(total) - shifted);
+  Total total = addWeights(weight, axes, form);
+  Tensor terms = t * (total.logarithm - shifted);
   Tensor loss = reduceSum(select(equal(t, 0), 0, terms), axes);
-  return emit.narrow({dropAxes(loss, axes), weight * (1 / total) - t});
+  return emit.narrow({dropAxes(loss, axes), weight * (1 / total.sum) - t});
 }
 
 static Expansion expandNllLoss(NllLossOp op, Emitter &emit) {
@@ -112,7 +114,8 @@ static Expansion expandLambApply(LambApplyOp op, Emitter &emit) {
 void gk::addTrainingExpanders(ExpanderRegistry &registry) {
   registry.add("log1p", expandSigmoidCrossEntropy);
   registry.add("formula", expandSigmoidCrossEntropyGrad);
-  registry.add("shifted", expandSoftmaxCrossEntropy);
+  registry.add("log1p", expandSoftmaxCrossEntropy<Form::Careful>);
+  registry.add("shifted", expandSoftmaxCrossEntropy<Form::Plain>);
   registry.add("formula", expandAdam);
   registry.add("formula", expandAdamWeightDecay);
   registry.add("formula", expandLambUpdate);

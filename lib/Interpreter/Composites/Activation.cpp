@@ -41,20 +41,21 @@ static Dense evaluateHardmax(HardmaxOp op, const Frame &in) {
 void defineActivations(Definitions &ops) {
   ops.add([](ReluOp op, const Frame &in) { return max(in[op.getInput()], 0); });
   ops.addFormula<SigmoidOp>(sigmoid);
-  ops.addFormula<SiluOp>(+[](double x) { return x * sigmoid(x); });
+  ops.addFormula<SiluOp>(+[](double x) { return gate(x, sigmoid(x)); });
   ops.addFormula<SoftplusOp>(softplus);
-  ops.addFormula<SoftsignOp>(+[](double x) { return x / (1 + std::abs(x)); });
-  ops.addFormula<MishOp>(+[](double x) { return x * std::tanh(softplus(x)); });
-  ops.addFormula<HardSwishOp>(+[](double x) { return x * std::clamp((x + 3) / 6, 0.0, 1.0); });
-  ops.addFormula<LeakyReluOp>(+[](double x, double alpha) { return x < 0 ? alpha * x : x; });
+  ops.addFormula<SoftsignOp>(
+      +[](double x) { return std::isinf(x) ? std::copysign(1, x) : x / (1 + std::abs(x)); });
+  ops.addFormula<MishOp>(+[](double x) { return gate(x, std::tanh(softplus(x))); });
+  ops.addFormula<HardSwishOp>(+[](double x) { return gate(x, std::clamp((x + 3) / 6, 0.0, 1.0)); });
+  ops.addFormula<LeakyReluOp>(+[](double x, double alpha) { return x < 0 ? gate(x, alpha) : x; });
   ops.addFormula<EluOp>(+[](double x, double alpha) { return x > 0 ? x : alpha * std::expm1(x); });
   ops.add([](HardSigmoidOp op, const Frame &in) {
-    return min(max(in[op.getInput()] * op.getSlope() + op.getOffset(), 0), 1);
+    return min(max(map(gate, in[op.getInput()], op.getSlope()) + op.getOffset(), 0), 1);
   });
   ops.add([](GeluOp op, const Frame &in) {
     bool approximate = op.getApproximate();
     auto gelu = [&](double x) {
-      return x * (approximate ? sigmoid(geluExponent(x)) : normalCdf(x));
+      return gate(x, approximate ? sigmoid(geluExponent(x)) : normalCdf(x));
     };
     return map(gelu, in[op.getInput()]);
   });
@@ -73,7 +74,8 @@ void defineActivations(Definitions &ops) {
         in[op.getInput()]);
   });
   ops.add([](SwishOp op, const Frame &in) {
-    return map([&](double x) { return x * sigmoid(op.getAlpha() * x); }, in[op.getInput()]);
+    return map([&](double x) { return gate(x, sigmoid(gate(x, op.getAlpha()))); },
+               in[op.getInput()]);
   });
   ops.add([](ThresholdedReluOp op, const Frame &in) {
     double threshold = toComputeType(op, op.getThreshold());

@@ -14,6 +14,11 @@ inline double sigmoid(double x) {
   return x >= 0 ? 1 / (1 + std::exp(-x)) : std::exp(x) / (1 + std::exp(x));
 }
 
+/// x times a factor that decays faster than x grows, so that 0 wins over an infinity.
+inline double gate(double x, double factor) {
+  return std::isinf(x) && factor == 0 ? std::copysign(1, x) * factor : x * factor;
+}
+
 inline double softplus(double x) { return std::max(x, 0.0) + std::log1p(std::exp(-std::abs(x))); }
 
 // The approximate GeLU is x (1 + tanh u) / 2, which is x sigmoid(2 u), with u = c (x + k x^3).
@@ -26,9 +31,16 @@ inline Dense softmax(const Dense &x, IntsRef axes) {
   return weights / sum(weights, axes);
 }
 
+/// log(sum(e^s)). Small terms count even beside an s of 0.
+inline Dense logOfSum(const Dense &shifted, IntsRef axes) {
+  Dense isZero = compare(Comparison::Eq, shifted, 0);
+  Dense excess = sum(select(isZero, 0.0, exp(shifted)), axes) + (sum(isZero, axes) - 1);
+  return map([](double a) { return std::log1p(a); }, excess);
+}
+
 inline Dense logSoftmax(const Dense &x, IntsRef axes) {
   Dense shifted = x - reduce(Combiner::Max, x, axes);
-  return shifted - log(sum(exp(shifted), axes));
+  return shifted - logOfSum(shifted, axes);
 }
 
 /// `axis`, in [-rank, rank], and the axes after it.
@@ -42,8 +54,12 @@ inline Dense alongAxis(const Dense &vector, const Dense &x, int64_t axis) {
 }
 
 inline Dense lpNorm(const Dense &x, IntsRef axes, double p) {
-  Dense powers = map([&](double a) { return std::pow(std::abs(a), p); }, x);
-  return map([&](double total) { return std::pow(total, 1 / p); }, sum(powers, axes));
+  Dense size = map([](double a) { return std::abs(a); }, x);
+  // A power of two near the largest, by which dividing is exact.
+  Dense unit = map([](double a) { return std::isnormal(a) ? std::exp2(std::logb(a)) : 1.0; },
+                   reduce(Combiner::Max, size, axes));
+  Dense powers = map([&](double a) { return std::pow(a, p); }, size / unit);
+  return unit * map([&](double total) { return std::pow(total, 1 / p); }, sum(powers, axes));
 }
 
 /// The row-major offset of `index` in `shape`, or -1 if it lies outside.

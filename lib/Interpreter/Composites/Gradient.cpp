@@ -66,7 +66,7 @@ void defineGradients(Definitions &ops) {
   ops.addFormula<SqrtGradOp>(+[](double dy, double y) { return dy / (2 * y); });
   ops.addFormula<SoftplusGradOp>(+[](double dy, double x) { return dy * sigmoid(x); });
   ops.addFormula<SiluGradOp>(
-      +[](double dy, double x) { return dy * sigmoid(x) * (1 + x * sigmoid(-x)); });
+      +[](double dy, double x) { return dy * (sigmoid(x) + gate(x, sigmoid(x) * sigmoid(-x))); });
   ops.add([](ReluGradOp op, const Frame &in) {
     return select(compare(Comparison::Gt, in[op.getY()], 0), in[op.getDy()], 0);
   });

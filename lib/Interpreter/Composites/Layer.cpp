@@ -49,16 +49,29 @@ static Dense evaluateConv(ConvOp op, const Frame &in) {
   return op.getBias() ? y + alongAxis(in[op.getBias()], y, 1) : y;
 }
 
-static Dense addMasks(AttentionOp op, const Frame &in, Dense scores) {
-  auto forbidUnless = [](const Dense &allowed) { return select(allowed, 0.0, -HUGE_VAL); };
+/// Whether each query sees each key.
+static Dense findVisible(AttentionOp op, const Frame &in, IntsRef shape) {
+  Dense visible = broadcastTo(1, shape);
   if (Dense mask = in[op.getMask()])
-    scores = scores +
-             broadcastTo(mask.kind() == Kind::Integer ? forbidUnless(mask) : mask, scores.shape());
+    visible = broadcastTo(
+        mask.kind() == Kind::Integer ? mask : compare(Comparison::Ne, mask, -HUGE_VAL), shape);
   if (!op.getCausal())
-    return scores;
-  IntsRef grid = scores.shape().take_back(2);
-  Dense lastVisible = iota(grid, 0) + (op.getPast() ? in[op.getPast()] : 0);
-  return scores + forbidUnless(compare(Comparison::Le, iota(grid, 1), lastVisible));
+    return visible;
+  Dense lastVisible = iota(shape, 2) + (op.getPast() ? in[op.getPast()] : 0);
+  return visible * compare(Comparison::Le, iota(shape, 3), lastVisible);
+}
+
+/// The weighted sums of the visible values. A visible key has some weight, however small.
+static Dense sumVisible(const Dense &weights, const Dense &visible, const Dense &value) {
+  auto where = [&](bool (*holds)(double)) { return map(holds, value); };
+  auto isSeen = [&](bool (*holds)(double)) {
+    return compare(Comparison::Gt, matmul(visible, where(holds)), 0);
+  };
+  Dense finite = select(where([](double v) { return std::isfinite(v); }), value, 0.0);
+  return matmul(weights, finite) +
+         select(isSeen([](double v) { return std::isnan(v); }), std::nan(""), 0.0) +
+         select(isSeen([](double v) { return v == HUGE_VAL; }), HUGE_VAL, 0.0) +
+         select(isSeen([](double v) { return v == -HUGE_VAL; }), -HUGE_VAL, 0.0);
 }
 
 static Results evaluateAttention(AttentionOp op, const Frame &in) {
@@ -71,16 +84,21 @@ static Results evaluateAttention(AttentionOp op, const Frame &in) {
     throw Refusal("the key's heads must divide the query's: {0} and {1}", groups, heads);
   Dense groupOfHead = iota(heads, 0) / (Dense(heads) / groups);
 
-  std::array<Dense, 4> stages;
   double scale = op.getScale().value_or(1 / std::sqrt(static_cast<double>(query.size(3))));
   double cap = op.getSoftcap();
-  stages[0] = matmul(query, swapAxes(gather(key, groupOfHead, 1), 2, 3)) * scale;
-  stages[1] = addMasks(op, in, stages[0]);
-  stages[2] = map([&](double s) { return cap > 0 ? cap * std::tanh(s / cap) : s; }, stages[1]);
-  stages[3] = softmax(stages[2], 3);
-  Results results{matmul(stages[3], gather(value, groupOfHead, 1))};
+  Dense scores = matmul(query, swapAxes(gather(key, groupOfHead, 1), 2, 3)) * scale;
+  Dense capped = map([&](double s) { return cap > 0 ? cap * std::tanh(s / cap) : s; }, scores);
+  Dense visible = findVisible(op, in, scores.shape()), bias = in[op.getMask()];
+  auto mask = [&](const Dense &x) {
+    return select(visible, bias && bias.kind() == Kind::Real ? x + bias : x, -HUGE_VAL);
+  };
+  Dense weights = select(visible, softmax(mask(capped), 3), 0.0);
+  value = gather(value, groupOfHead, 1);
+  Results results{bias || op.getCausal() ? sumVisible(weights, visible, value)
+                                         : matmul(weights, value)};
   if (op.getScores())
-    results.push_back(stages[op.getStage()]);
+    results.push_back(
+        std::array{scores, mask(scores), mask(capped), weights, capped}[op.getStage()]);
   return results;
 }
 

@@ -29,7 +29,7 @@ static Dense meanOver(MeanOp op, const Dense &x, IntsRef axes) {
 static Dense logSumExpOver(LogSumExpOp, const Dense &x, IntsRef axes) {
   auto ifFinite = [](double largest) { return std::isfinite(largest) ? largest : 0.0; };
   Dense shift = map(ifFinite, reduce(Combiner::Max, x, axes));
-  return shift + log(sum(exp(x - shift), axes));
+  return shift + logOfSum(x - shift, axes);
 }
 
 static Results evaluateArgReduce(ArgReduceOp op, const Frame &in) {

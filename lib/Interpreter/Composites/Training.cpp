@@ -74,7 +74,7 @@ static Dense evaluateNllLoss(NllLossOp op, const Frame &in) {
 void defineTraining(Definitions &ops) {
   ops.addFormula<SigmoidCrossEntropyOp>(+[](double x, double label) {
     // softplus(x) is x + softplus(-x), which leaves nothing to cancel at a label of 1.
-    return x > 0 ? softplus(-x) + x * (1 - label) : softplus(x) - x * label;
+    return x > 0 ? softplus(-x) + gate(x, 1 - label) : softplus(x) - gate(x, label);
   });
   ops.addFormula<SigmoidCrossEntropyGradOp>(+[](double dy, double x, double label) {
     return dy * (x > 0 ? 1 - label - sigmoid(-x) : sigmoid(x) - label);
