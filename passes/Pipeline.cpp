@@ -14,7 +14,11 @@ void gk::addPipeline(OpPassManager &passes, const PipelineOptions &options,
                      const ExpanderRegistry &registry, PipelineStage first, PipelineStage last) {
   auto includes = [&](PipelineStage stage) { return first <= stage && stage <= last; };
   if (includes(PipelineStage::Expand)) {
-    passes.addPass(createExpandPass(options.expand, registry));
+    ExpandPassOptions expand = options.expand;
+    // Our own code can check indices, whether or not the target could.
+    if (includes(PipelineStage::Lower))
+      expand.skip.push_back(CheckIndexOp::getOperationName().str());
+    passes.addPass(createExpandPass(expand, registry));
     // Simplifying again would undo the target's choices.
     if (options.expand.target != "cpu")
       passes.addPass(createExpandPass({.libraries = options.expand.libraries,

@@ -7,6 +7,7 @@ gk_add_library(Codegen
   Entry/BufferPlan.cpp
   Entry/EntryCode.cpp
   Entry/EntryPoints.cpp
+  Entry/IndexSearch.cpp
   Entry/Task.cpp
   Lower.cpp
   Machine.cpp

@@ -60,7 +60,8 @@ static LogicalResult checkLowerable(func::FuncOp graph) {
              << type
              << ", but compiled code has only ranked tensors of the gk dialect's element types";
   for (Operation &op : graph.front()) {
-    if (isa<KernelOp, ConstantOp, func::ReturnOp>(op) || isAlias(&op) || computesSize(op))
+    if (isa<KernelOp, ConstantOp, CheckIndexOp, func::ReturnOp>(op) || isAlias(&op) ||
+        computesSize(op))
       continue;
     if (op.isRegistered() && isa<GkDialect>(op.getDialect()))
       return op.emitOpError("is in no kernel: run --gk-expand and --gk-fuse first");

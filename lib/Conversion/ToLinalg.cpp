@@ -51,8 +51,8 @@ public:
                  [&](ValueRange x) { return scalars.apply(op, x); });
     return TypeSwitch<Operation *, Value>(op)
         .Case<ConstantOp, IotaOp, ReshapeOp, BroadcastToOp, TransposeOp, SliceOp, TileOp, WindowsOp,
-              AsRealOp, AsComplexOp, ConcatOp, PadOp, GatherOp, ScatterOp, ReduceOp, ScanOp,
-              MatMulOp, DimOp, SameSizeOp, BroadcastSizeOp, ReadSizeOp, FromSizeOp>(
+              AsRealOp, AsComplexOp, ConcatOp, PadOp, GatherOp, ScatterOp, CheckIndexOp, ReduceOp,
+              ScanOp, MatMulOp, DimOp, SameSizeOp, BroadcastSizeOp, ReadSizeOp, FromSizeOp>(
             [&](auto primitive) { return lower(primitive); })
         .DefaultUnreachable("a primitive has no linalg form");
   }
@@ -482,6 +482,35 @@ private:
     require(arith::OrIOp::create(ir, repeats, isEqual(rhs, size)), check.getOrigin(),
             "sizes do not broadcast");
     return size;
+  }
+
+  Value lower(CheckIndexOp check) {
+    Value indices = check.getIndices();
+    Type element = getElementTypeOrSelf(indices);
+    int64_t rank = tensorType(indices).getRank();
+    auto isAllowed = [&](Value given) -> Value {
+      Value number = toIndex(given, element), size = check.getSizes().front();
+      for (auto [column, other] : llvm::drop_begin(llvm::enumerate(check.getSizes()))) {
+        Value last = loopIndex(rank - 1);
+        size = arith::SelectOp::create(ir, isEqual(last, index(static_cast<int64_t>(column))),
+                                       other, size);
+      }
+      Value shift = check.getFromEnd() && !isUnsigned(element) ? size : index(0);
+      Value shifted = compute<arith::AddIOp>(number, shift);
+      Value isInside = arith::CmpIOp::create(ir, arith::CmpIPredicate::ult, shifted,
+                                             compute<arith::AddIOp>(size, shift));
+      std::optional<int64_t> ignore = check.getIgnore();
+      if (!ignore || (isUnsigned(element) && *ignore < 0))
+        return isInside;
+      return arith::OrIOp::create(ir, isInside, isEqual(number, index(*ignore)));
+    };
+    Value holds = fill(scalars.constant(ir.getI1Type(), 1), ir.getI1Type(), {});
+    holds = generic(rank, Access{indices, loops(rank)}, {holds, {}}, [&](ValueRange x) -> Value {
+      Value allowed = isAllowed(x[0]);
+      return rank == 0 ? allowed : arith::AndIOp::create(ir, allowed, x[1]);
+    });
+    require(load(holds, {}), check.getOrigin(), "an index is outside the size");
+    return indices;
   }
 
   Value lower(ReadSizeOp read) {

@@ -146,6 +146,16 @@ Tensor scatter(std::optional<Combiner> combiner, Tensor x, Tensor indices, Tenso
                                           updates.getValue(), attribute);
 }
 
+Tensor checkIndex(Tensor indices, ArrayRef<Size> sizes, bool fromEnd, std::optional<int64_t> ignore,
+                  StringRef origin) {
+  Builder &build = indices.getBuilder();
+  OpBuilder &ir = build.getOpBuilder();
+  auto values = llvm::map_to_vector(sizes, [&](Size size) { return build.materialize(size); });
+  return build.tensor(ir.createOrFold<CheckIndexOp>(
+      build.getLoc(), indices.getType(), indices.getValue(), values, fromEnd,
+      ignore ? ir.getI64IntegerAttr(*ignore) : nullptr, ir.getStringAttr(origin)));
+}
+
 Tensor asReal(Tensor x) {
   auto complex = dyn_cast<ComplexType>(x.getElementType());
   if (!complex) {

@@ -1,7 +1,8 @@
-// Concat, pad, gather and scatter.
+// Concat, pad, gather, scatter, and the check of their indices.
 
 #include "Families.h"
 #include "OpSupport.h"
+#include "Resources.h"
 
 using namespace mlir;
 using namespace gk;
@@ -78,4 +79,42 @@ LogicalResult ScatterOp::verify() {
                          << " and " << formatShape(updates)
                          << " are not (rows, rest...), (n) and (n, rest...)";
   return success();
+}
+
+LogicalResult CheckIndexOp::verify() {
+  ShapeRef shape = shapeOf(getIndices());
+  int64_t count = std::ssize(getSizes());
+  if (count == 0)
+    return emitOpError("needs a size");
+  if (count > 1 && (shape.empty() || shape.back() != count))
+    return emitOpError() << "has " << count << " sizes, but indices of shape " << formatShape(shape)
+                         << " do not end in " << count;
+  return success();
+}
+
+std::optional<std::pair<int64_t, int64_t>> gk::findBadIndex(DenseIntElementsAttr indices,
+                                                            ShapeRef sizes, bool fromEnd,
+                                                            std::optional<int64_t> ignore) {
+  bool hasSign = !isUnsigned(indices.getElementType());
+  for (auto [at, number] : llvm::enumerate(indices)) {
+    if (indices.isSplat() && at == sizes.size())
+      break;
+    int64_t index =
+        hasSign ? number.getSExtValue() : static_cast<int64_t>(number.getLimitedValue(INT64_MAX));
+    int64_t size = sizes[at % sizes.size()];
+    if ((index >= size || index < (fromEnd && size > 0 ? -size : 0)) && index != ignore)
+      return {{index, size}};
+  }
+  return std::nullopt;
+}
+
+OpFoldResult CheckIndexOp::fold(FoldAdaptor adaptor) {
+  if (llvm::is_contained(shapeOf(getIndices()), 0))
+    return getIndices();
+  if (llvm::is_contained(adaptor.getSizes(), nullptr))
+    return {};
+  auto indices = dyn_cast_if_present<DenseIntElementsAttr>(toDense(adaptor.getIndices()));
+  auto sizes = llvm::map_to_vector(adaptor.getSizes(), toInt64);
+  bool holds = indices && !findBadIndex(indices, sizes, getFromEnd(), getIgnore());
+  return holds ? getIndices() : OpFoldResult();
 }

@@ -56,6 +56,11 @@ mlir::Attribute convertElement(mlir::Attribute number, mlir::Type type);
 /// An integer element as a signed number. Unsigned ones too large for that saturate.
 int64_t toInt64(mlir::Attribute integer);
 
+/// The first of these indices that `gk.check_index` refuses, and its size.
+std::optional<std::pair<int64_t, int64_t>> findBadIndex(mlir::DenseIntElementsAttr indices,
+                                                        ShapeRef sizes, bool fromEnd,
+                                                        std::optional<int64_t> ignore);
+
 } // namespace gk
 
 #endif // GK_LIB_DIALECT_OPSUPPORT_H

@@ -23,7 +23,7 @@ void gk::setOrigin(Operation *op, StringRef name) {
 
 StringRef gk::getOrigin(Operation *op) {
   StringAttr origin = findOrigin(op->getLoc());
-  if (!origin && isa<SameSizeOp, BroadcastSizeOp>(op))
+  if (!origin && isa<SameSizeOp, BroadcastSizeOp, CheckIndexOp>(op))
     origin = op->getAttrOfType<StringAttr>("origin");
   return origin ? origin.getValue() : op->getName().getStringRef();
 }

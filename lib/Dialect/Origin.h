@@ -1,4 +1,4 @@
-// Which of the user's ops a failed size check names, once that op has been expanded.
+// Which of the user's ops a failed check names, once that op has been expanded.
 
 #ifndef GK_LIB_DIALECT_ORIGIN_H
 #define GK_LIB_DIALECT_ORIGIN_H

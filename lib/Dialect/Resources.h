@@ -4,6 +4,7 @@
 #define GK_LIB_DIALECT_RESOURCES_H
 
 #include "mlir/IR/AsmState.h"
+#include "mlir/IR/DialectResourceBlobManager.h"
 
 #include <new>
 
@@ -23,6 +24,16 @@ inline mlir::AsmResourceBlob copyToBlob(llvm::ArrayRef<char> bytes) {
   mlir::AsmResourceBlob blob = allocateBlob(bytes.size());
   llvm::copy(bytes, blob.getMutableData().begin());
   return blob;
+}
+
+/// A constant's elements, which are copied if it is a resource. Null for anything else.
+inline mlir::DenseElementsAttr toDense(mlir::Attribute constant) {
+  auto resource = llvm::dyn_cast_if_present<mlir::DenseResourceElementsAttr>(constant);
+  bool isSplat = false;
+  if (resource &&
+      mlir::DenseElementsAttr::isValidRawBuffer(resource.getType(), resource.getData(), isSplat))
+    return mlir::DenseElementsAttr::getFromRawBuffer(resource.getType(), resource.getData());
+  return llvm::dyn_cast_if_present<mlir::DenseElementsAttr>(constant);
 }
 
 } // namespace gk

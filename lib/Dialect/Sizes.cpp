@@ -19,7 +19,8 @@ static std::optional<SizeSource> stepBack(Operation *op, int64_t axis) {
   return TypeSwitch<Operation *, Step>(op)
       .Case<ReshapeOp, BroadcastToOp, SliceOp, IotaOp>(
           [&](auto op) { return SizeSource{op.getSizes()[op.getType().getDynamicDimIndex(axis)]}; })
-      .Case<ReduceOp, ScanOp, ScatterOp, AsRealOp, AsComplexOp>([&](auto) { return kept(true); })
+      .Case<ReduceOp, ScanOp, ScatterOp, CheckIndexOp, AsRealOp, AsComplexOp>(
+          [&](auto) { return kept(true); })
       .Case([&](TransposeOp op) { return SizeSource{op.getInput(), op.getPermutation()[axis]}; })
       .Case([&](TileOp op) { return kept(op.getRepeats()[axis] == 1); })
       .Case([&](ConcatOp op) { return kept(axis != op.getAxis()); })

@@ -9,6 +9,7 @@
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
 #include "llvm/Support/SmallVectorMemoryBuffer.h"
 
+#include <cinttypes>
 #include <future>
 
 using namespace mlir;
@@ -131,8 +132,10 @@ ArrayRef<KernelReport> Executable::getKernels() const { return loaded->function.
 static llvm::Error toError(int32_t status, const GkSizeError &error) {
   if (status == GK_OK)
     return llvm::Error::success();
-  return llvm::createStringError(Twine(error.message) + ": " + Twine(error.sizes[0]) + " and " +
-                                 Twine(error.sizes[1]));
+  std::errc kind =
+      status == GK_INDEX_ERROR ? std::errc::result_out_of_range : std::errc::invalid_argument;
+  return llvm::createStringError(kind, "%s: %" PRId64 " and %" PRId64, error.message,
+                                 error.sizes[0], error.sizes[1]);
 }
 
 llvm::Error Executable::inferShapes(const GkBuffer *inputs, GkBuffer *outputs,

@@ -37,7 +37,7 @@ static TypeSet findTypes(const Profile &profile, StringRef name, OperationName k
   if (found == profile.ops.end() && kind.hasTrait<Elementwise>())
     found = profile.ops.find(elementwiseGroup);
   if (found == profile.ops.end() && isa_and_present<GkDialect>(kind.getDialect()) &&
-      !kind.hasTrait<Composite>())
+      !kind.hasTrait<Composite>() && kind.getTypeID() != TypeID::get<CheckIndexOp>())
     found = profile.ops.find(primitivesGroup);
   return found == profile.ops.end() ? TypeSet() : found->second;
 }

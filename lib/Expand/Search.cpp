@@ -47,7 +47,8 @@ std::optional<Obstacle> Search::findObstacle(Operation *op, Stage stage,
     return std::nullopt;
 
   std::optional<Obstacle> obstacle = profile.findObstacle(op, openUser);
-  if (!obstacle || stage == Stage::Legalize || options.target.isCpu())
+  // A check that goes must go at once, since it hides constant indices from the folders.
+  if (!obstacle || stage == Stage::Legalize || options.target.isCpu() || isa<CheckIndexOp>(op))
     return obstacle;
   // What the target prefers waits until after simplification, which could undo it.
   if (profile.preferred.contains(name) || !getProfile(Target()).findObstacle(op))

@@ -21,7 +21,8 @@ constexpr StringRef markedBoundary = "it is marked gk.boundary";
 
 static bool isFusible(Operation *op) {
   if (!isa_and_present<GkDialect>(op->getDialect()) || op->hasTrait<Composite>() ||
-      isa<KernelOp, YieldOp>(op) || !isa<RankedTensorType>(op->getResult(0).getType()))
+      isa<KernelOp, YieldOp, CheckIndexOp>(op) ||
+      !isa<RankedTensorType>(op->getResult(0).getType()))
     return false;
   auto isComplex = [](Type type) { return isa<ComplexType>(getElementTypeOrSelf(type)); };
   if (!isAlias(op) && (llvm::any_of(op->getOperandTypes(), isComplex) ||

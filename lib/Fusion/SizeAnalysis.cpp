@@ -387,6 +387,6 @@ std::optional<Extents> SizeAnalysis::inferShape(Operation *op) {
         shape.back() = rhs.back();
         return countable(shape);
       })
-      .Case<ScanOp, AsRealOp, AsComplexOp>([&](auto) { return operandShape(0); })
+      .Case<ScanOp, CheckIndexOp, AsRealOp, AsComplexOp>([&](auto) { return operandShape(0); })
       .Default(std::nullopt);
 }

@@ -355,3 +355,15 @@ func.func @sizes_read_from_an_assembled_shape(%n: index) -> (index, index) {
   %last = gk.read_size %shape at 2 : tensor<3xi64>
   return %first, %last : index, index
 }
+
+// CHECK-LABEL: func.func @only_a_check_that_can_fail_stays(
+// CHECK:         %[[IDS:.+]] = gk.constant dense<[-3, 2, 9]>
+// CHECK-NEXT:    %[[Y:.+]] = gk.check_index %[[IDS]] within %{{.+}} ignore 9 of "Gather"
+// CHECK-NEXT:    return %[[IDS]], %[[Y]]
+func.func @only_a_check_that_can_fail_stays() -> (tensor<3xi64>, tensor<3xi64>) {
+  %size = arith.constant 3 : index
+  %ids = gk.constant dense<[-3, 2, 9]> : tensor<3xi64>
+  %a = gk.check_index %ids within %size from_end ignore 9 : tensor<3xi64>
+  %b = gk.check_index %ids within %size ignore 9 of "Gather" : tensor<3xi64>
+  return %a, %b : tensor<3xi64>, tensor<3xi64>
+}

@@ -455,3 +455,11 @@ func.func @mark_with_a_value(%x: tensor<4xf32>) {
   %y = gk.neg %x {gk.boundary = true} : tensor<4xf32>
   return
 }
+
+// -----
+
+func.func @check_index_needs_a_column_for_each_size(%ids: tensor<4x3xi64>, %n: index) {
+  // expected-error @below {{has 2 sizes, but indices of shape (4, 3) do not end in 2}}
+  %y = gk.check_index %ids within %n, %n : tensor<4x3xi64>
+  return
+}

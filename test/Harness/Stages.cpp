@@ -46,14 +46,16 @@ static FailureOr<SmallVector<Array>> callOnce(const Executable &executable, Arra
   auto call = gk::Call::prepare(executable, guarded, context, Array::Placement::Guarded);
   if (call)
     call->poison(poison);
-  if (llvm::Error error = call ? call->run() : call.takeError())
-    return emitError(location, llvm::toString(std::move(error)));
+  std::string error = llvm::toString(call ? call->run() : call.takeError());
 
   ArrayRef<Parameter> outputs = executable.getSignature().outputs;
+  auto overwritten = llvm::map_range(outputs, std::mem_fn(&Parameter::overwrites));
   for (auto [index, before, after] : llvm::enumerate(inputs, guarded))
-    if (!llvm::is_contained(llvm::map_range(outputs, std::mem_fn(&Parameter::overwrites)), index) &&
+    if ((!error.empty() || !llvm::is_contained(overwritten, index)) &&
         std::memcmp(before.data(), after.data(), before.bytes()) != 0)
       return emitError(location) << "the call changed input " << index;
+  if (!error.empty())
+    return emitError(location, error);
   SmallVector<Array> results;
   for (size_t index = 0; index < outputs.size(); ++index) {
     const Array &result = results.emplace_back(call->getOutput(index).clone());

@@ -64,6 +64,7 @@ public:
   Instance fill(StringRef line) {
     static const llvm::Regex tensor(R"(([a-z][a-z0-9]*)\[([^]]*)\](\{([^}]*)\})?)");
     static const llvm::Regex reference(R"(\$([0-9]+|\*|[a-r]))");
+    static const llvm::Regex size("#([0-9]+)");
     auto [head, tail] = line.rsplit(" : ");
     std::string text = replaceAll(head, tensor, [&](ArrayRef<StringRef> groups) {
       return addArgument(groups[1], groups[2], groups[4]);
@@ -77,7 +78,13 @@ public:
       size_t index = 0;
       return groups[1].getAsInteger(10, index) ? llvm::join(types, ", ") : types.at(index);
     });
-    parse(text);
+    std::string constants;
+    text = replaceAll(text, size, [&](ArrayRef<StringRef> groups) {
+      std::string name = "%size" + std::to_string(constants.size());
+      constants += name + " = arith.constant " + groups[1].str() + " : index\n";
+      return name;
+    });
+    parse(constants + text);
     return std::move(instance);
   }
 
@@ -205,9 +212,10 @@ private:
       return;
     instance.function = (*module->getOps<func::FuncOp>().begin()).clone();
     Block &body = instance.function->front();
-    body.back().setOperands(body.front().getResults());
+    Operation *op = body.back().getPrevNode();
+    body.back().setOperands(op->getResults());
     instance.function->setType(
-        FunctionType::get(&context, body.getArgumentTypes(), body.front().getResultTypes()));
+        FunctionType::get(&context, body.getArgumentTypes(), op->getResultTypes()));
     if (failed(verify(*instance.function)))
       instance.function = nullptr;
   }

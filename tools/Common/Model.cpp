@@ -71,8 +71,11 @@ Module Model::runStages(PipelineStage last) const {
 
 void Model::runStage(ModuleOp module, PipelineStage stage) const {
   constexpr std::array names{"expanding", "fusing", "lowering"};
+  // The module will run here, where indices can be checked whether or not the target could.
+  PipelineOptions checking = options;
+  checking.expand.skip.emplace_back("gk.check_index");
   require(progress.during(names[llvm::to_underlying(stage)],
-                          [&] { return runPipeline(module, options, stage, stage); }));
+                          [&] { return runPipeline(module, checking, stage, stage); }));
 }
 
 std::vector<std::string> listSourceFiles() {

@@ -11,7 +11,8 @@ def Gk_Dialect : Dialect {
   let summary = "Tensor graphs: composite ops, the primitives they expand to, and fused kernels";
   let description = [{
     Ops work on ranked tensors of `f16`, `bf16`, `f32`, `f64`, `i1`, signed `iN`, unsigned `uiN`
-    (8 to 64 bits) and `complex<f32>` or `complex<f64>`. Every op is pure.
+    (8 to 64 bits) and `complex<f32>` or `complex<f64>`. Every op is pure, but for the checks
+    that can fail a call.
 
     Primitives are strict: elementwise operands have one shape, and every broadcast is an explicit
     `gk.broadcast_to`. An op that makes a shape takes one `index` operand for each `?` of its

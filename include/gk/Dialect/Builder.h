@@ -242,6 +242,9 @@ Tensor concat(llvm::ArrayRef<Tensor> parts, int64_t axis);
 Tensor pad(Tensor x, Operand padding, ShapeRef low, ShapeRef high);
 Tensor gather(Tensor x, Tensor indices, int64_t axis);
 Tensor scatter(std::optional<Combiner> combiner, Tensor x, Tensor indices, Tensor updates);
+/// `indices`, after a `gk.check_index` unless none of them can fail it.
+Tensor checkIndex(Tensor indices, llvm::ArrayRef<Size> sizes, bool fromEnd,
+                  std::optional<int64_t> ignore, llvm::StringRef origin);
 Tensor asReal(Tensor x);
 Tensor asComplex(Tensor x);
 /// Element `position` of a small integer tensor.

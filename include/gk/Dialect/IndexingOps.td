@@ -58,8 +58,8 @@ def Gk_ScatterOp : Gk_Op<"scatter", [AllTypesMatch<["input", "result"]>,
   let summary = "The input, with updates combined into the rows that indices name";
   let description = [{
     For each i in order, row `indices[i]` (along axis 0) combines with row i of `updates`, or
-    without a combiner is replaced by it. Each step rounds to the element type. An index outside
-    [0, size) is skipped.
+    without a combiner is replaced by it. Sums and products of floats accumulate in at least f32,
+    and round once to the element type. An index outside [0, size) is skipped.
 
     ```mlir
     %y = gk.scatter sum %zeros, %ids, %rows : tensor<100x8xf32>, tensor<6xi32>, tensor<6x8xf32>
@@ -73,6 +73,32 @@ def Gk_ScatterOp : Gk_Op<"scatter", [AllTypesMatch<["input", "result"]>,
     `:` type($input) `,` type($indices) `,` type($updates)
   }];
   let hasVerifier = 1;
+}
+
+def Gk_CheckIndexOp : Gk_Op<"check_index", [AllTypesMatch<["indices", "result"]>]> {
+  let summary = "The indices, which must be in range";
+  let description = [{
+    Each index must lie in [0, size), or with `from_end` in [-size, size), or else equal `ignore`.
+    With several sizes, the last axis of `indices` is static, and holds an index for each. The first
+    index that breaks the rule fails the call, before any argument is overwritten, with an error
+    that names `origin`, the index and the size.
+
+    Readers put it before a gather or a scatter whose source calls such an index an error. It is in
+    no group of a target profile: a target that does not name it gets the indices unchecked.
+
+    ```mlir
+    %checked = gk.check_index %ids within %rows from_end of "Gather" : tensor<2x3xi64>
+    ```
+  }];
+  let arguments = (ins Gk_IntegerTensor:$indices, Variadic<Index>:$sizes, UnitAttr:$from_end,
+                       OptionalAttr<Gk_IntAttr>:$ignore, OptionalAttr<StrAttr>:$origin);
+  let results = (outs Gk_IntegerTensor:$result);
+  let assemblyFormat = [{
+    $indices `within` $sizes (`from_end` $from_end^)? (`ignore` $ignore^)? (`of` $origin^)?
+    attr-dict `:` type($indices)
+  }];
+  let hasVerifier = 1;
+  let hasFolder = 1;
 }
 
 #endif // GK_DIALECT_INDEXINGOPS_TD

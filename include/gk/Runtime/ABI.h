@@ -18,8 +18,8 @@ typedef struct GkBuffer {
   int64_t *shape;
 } GkBuffer;
 
-/* The size check that failed: static text that names the place, the op and the rule, and the two
- * sizes that break the rule. Print it as "MESSAGE: SIZES[0] and SIZES[1]". */
+/* The check that failed: static text that names the place, the op and the rule, and the two sizes,
+ * or the index and the size, that break the rule. Print it as "MESSAGE: SIZES[0] and SIZES[1]". */
 typedef struct GkSizeError {
   const char *message;
   int64_t sizes[2];
@@ -40,7 +40,13 @@ typedef struct GkContext {
 } GkContext;
 
 /* GK_ARGUMENT_ERROR comes only from the output of gk-compile. Its message stands without sizes. */
-enum { GK_OK = 0, GK_SIZE_ERROR = 1, GK_ARGUMENT_ERROR = 2, GK_WORKSPACE_ALIGNMENT = 64 };
+enum {
+  GK_OK = 0,
+  GK_SIZE_ERROR = 1,
+  GK_ARGUMENT_ERROR = 2,
+  GK_INDEX_ERROR = 3,
+  GK_WORKSPACE_ALIGNMENT = 64
+};
 
 /* Writes the shape of each output and the bytes of workspace that a call needs. It reads only the
  * inputs' shapes, and the data of inputs that hold sizes. */
@@ -48,7 +54,8 @@ typedef int32_t (*GkShapesFunction)(const GkBuffer *inputs, GkBuffer *outputs,
                                     int64_t *workspaceBytes, GkSizeError *error);
 
 /* Computes the outputs, which overlap neither each other nor an input. A result that overwrites an
- * argument goes to that input's data, and its entry in `outputs` is not used. */
+ * argument goes to that input's data, and its entry in `outputs` is not used. A call that fails
+ * changes no input, but after GK_INDEX_ERROR the outputs may be partly written. */
 typedef int32_t (*GkRunFunction)(const GkContext *context, const GkBuffer *inputs,
                                  const GkBuffer *outputs, void *workspace, GkSizeError *error);
 

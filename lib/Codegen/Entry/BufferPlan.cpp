@@ -1,4 +1,5 @@
-// Kernels write straight into results, and into arguments where no later read would see it.
+// Kernels write straight into results, and into arguments where no later read would see it and no
+// later check could fail.
 
 #include "BufferPlan.h"
 
@@ -69,14 +70,26 @@ LogicalResult BufferPlanner::addKernel(KernelOp kernel) {
 LogicalResult BufferPlanner::addKernels() {
   for (BlockArgument argument : function.getArguments())
     result.values[argument] = addFor(argument, Storage::Kind::Argument, argument.getArgNumber());
+  DenseMap<StorageId, size_t> launchesUntilWritten;
   for (Operation &op : function.front()) {
-    if (auto kernel = dyn_cast<KernelOp>(op); kernel && failed(addKernel(kernel)))
-      return failure();
+    if (auto kernel = dyn_cast<KernelOp>(op)) {
+      if (failed(addKernel(kernel)))
+        return failure();
+      for (Value value : kernel.getResults())
+        launchesUntilWritten[result.values.at(value)] = result.launches.size();
+    }
+    if (auto check = dyn_cast<CheckIndexOp>(op))
+      result.checks.push_back(
+          {check, launchesUntilWritten.lookup(result.values.at(check.getIndices()))});
     if (auto constant = dyn_cast<ConstantOp>(op))
       result.values[constant] = add({.kind = Storage::Kind::Constant, .data = constant.getValue()});
-    if (isAlias(&op))
+    if (isAlias(&op) || isa<CheckIndexOp>(op))
       result.values.try_emplace(op.getResult(0), result.values.lookup(op.getOperand(0)));
   }
+  llvm::sort(result.checks, [](IndexCheck a, IndexCheck b) {
+    return a.launchesBefore != b.launchesBefore ? a.launchesBefore < b.launchesBefore
+                                                : a.op->isBeforeInBlock(b.op);
+  });
   return success();
 }
 
@@ -116,6 +129,9 @@ bool BufferPlanner::tryInPlace(StorageId written, StorageId argument) {
   if (result.storage[written].kind != Storage::Kind::Workspace ||
       result.storage[written].bytes == 0 ||
       std::any_of(std::next(writer), result.launches.end(), uses(argument)))
+    return false;
+  if (!result.checks.empty() &&
+      std::cmp_less(writer - result.launches.begin(), result.checks.back().launchesBefore))
     return false;
   BufferId output = llvm::find(writer->storage, written) - writer->storage.begin();
   if (uses(argument)(*writer)) {

@@ -31,6 +31,12 @@ struct Launch {
   Schedules schedules;
 };
 
+/// A check of indices, which runs as soon as they are written.
+struct IndexCheck {
+  CheckIndexOp op;
+  size_t launchesBefore;
+};
+
 struct BufferPlan {
   /// Plans and schedules a function of kernels, aliases, constants and sizes. If it
   /// `ownsResources`, it frees each of which kernels read only packed copies.
@@ -39,6 +45,8 @@ struct BufferPlan {
 
   /// Schedules refer to their plans, which therefore must not move.
   std::deque<Launch> launches;
+  /// In the order in which they run.
+  llvm::SmallVector<IndexCheck> checks;
   std::vector<Storage> storage;
   llvm::DenseMap<mlir::Value, StorageId> values;
   /// The bytes of each slot of the workspace. Tensors that are not alive together share one.

@@ -3,20 +3,19 @@
 #include "EntryCode.h"
 
 #include "Dialect/Origin.h"
+#include "Dialect/Resources.h"
 #include "Fusion/Describe.h"
 #include "gk/Runtime/ABI.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
 using namespace gk;
 
-LLVM::GlobalOp Messages::get(const SizeCheck &check) {
+LLVM::GlobalOp Messages::get(Operation *op, StringRef rule) {
   std::string text =
-      (describeLocation(check.op->getLoc()) + ": '" + getOrigin(check.op) + "' op " + check.rule)
-          .str();
+      (describeLocation(op->getLoc()) + ": '" + getOrigin(op) + "' op " + rule).str();
   LLVM::GlobalOp &global = globals[text];
   if (!global) {
     auto builder = OpBuilder::atBlockEnd(module.getBody());
@@ -31,13 +30,7 @@ LLVM::GlobalOp Messages::get(const SizeCheck &check) {
 }
 
 std::optional<int64_t> gk::readConstantSize(ReadSizeOp op, const BufferPlan &buffers) {
-  ElementsAttr data = buffers.storage[buffers.values.at(op.getInput())].data;
-  if (auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(data)) {
-    bool isSplat = false;
-    if (DenseElementsAttr::isValidRawBuffer(resource.getType(), resource.getData(), isSplat))
-      data = DenseElementsAttr::getFromRawBuffer(resource.getType(), resource.getData());
-  }
-  auto dense = dyn_cast_if_present<DenseIntElementsAttr>(data);
+  DenseElementsAttr dense = toDense(buffers.storage[buffers.values.at(op.getInput())].data);
   if (!dense)
     return std::nullopt;
   APInt size = dense.getValues<APInt>()[op.getPosition()];
@@ -176,26 +169,28 @@ void EntryCode::checkSizes(func::FuncOp graph, Messages &messages) {
   // A kernel may overwrite the argument that holds a size.
   for (ReadSizeOp read : graph.getOps<ReadSizeOp>())
     computeScalar(read);
-  if (sizes.getChecks().empty())
-    return;
-  Block *failed = nullptr;
-  {
+  for (const SizeCheck &check : sizes.getChecks()) {
+    auto [holds, first, second] = test(check);
+    require(holds, GK_SIZE_ERROR, messages.get(check.op, check.rule), first, second);
+  }
+}
+
+void EntryCode::require(Value holds, int32_t status, LLVM::GlobalOp message, const Int &first,
+                        const Int &second) {
+  Block *&failed = exits[status];
+  if (!failed) {
     OpBuilder::InsertionGuard guard(builder);
     failed = builder.createBlock(&function.getBody(), function.end(), {pointerType, i64, i64},
                                  {loc, loc, loc});
     for (BlockArgument field : failed->getArguments())
       store(field, advance(error, i64, field.getArgNumber()));
-    returnStatus(GK_SIZE_ERROR);
+    returnStatus(status);
   }
-  for (const SizeCheck &check : sizes.getChecks()) {
-    auto [holds, first, second] = test(check);
-    SmallVector<Value> report{emit<LLVM::AddressOfOp>(messages.get(check)), get(first),
-                              get(second)};
-    auto *next = new Block;
-    next->insertBefore(failed);
-    emit<LLVM::CondBrOp>(holds, next, ValueRange(), failed, report);
-    builder.setInsertionPointToStart(next);
-  }
+  SmallVector<Value> report{emit<LLVM::AddressOfOp>(message), get(first), get(second)};
+  auto *next = new Block;
+  next->insertAfter(builder.getBlock());
+  emit<LLVM::CondBrOp>(holds, next, ValueRange(), failed, report);
+  builder.setInsertionPointToStart(next);
 }
 
 SmallVector<Int> EntryCode::layOutWorkspace() {

@@ -11,7 +11,7 @@ namespace gk {
 class Messages {
 public:
   explicit Messages(mlir::ModuleOp module) : module(module) {}
-  mlir::LLVM::GlobalOp get(const SizeCheck &check);
+  mlir::LLVM::GlobalOp get(mlir::Operation *op, llvm::StringRef rule);
 
 private:
   mlir::ModuleOp module;
@@ -42,6 +42,9 @@ public:
   mlir::Value getBuffer(BufferId) override { llvm_unreachable("only tasks touch tensors"); }
 
 protected:
+  /// Unless `holds`, reports the message and the two numbers, and returns `status`.
+  void require(mlir::Value holds, int32_t status, mlir::LLVM::GlobalOp message, const Int &first,
+               const Int &second);
   /// Emits the body of a branch, and then forgets the sizes that it computed.
   void inBranch(llvm::function_ref<void()> body);
 
@@ -56,6 +59,8 @@ private:
   std::tuple<mlir::Value, Int, Int> test(const SizeCheck &check);
 
   mlir::Value error;
+  /// For each status, the block that reports a failure.
+  llvm::SmallDenseMap<int32_t, mlir::Block *> exits;
   llvm::DenseMap<SymbolId, Int> symbols;
   llvm::DenseMap<mlir::Value, mlir::Value> scalars;
 };

@@ -2,6 +2,8 @@
 
 #include "EntryPoints.h"
 
+#include "IndexSearch.h"
+
 #include "Fusion/CostModel.h"
 #include "Fusion/Describe.h"
 #include "gk/Runtime/ABI.h"
@@ -63,6 +65,7 @@ private:
   /// The threads that its arithmetic is worth, and those that its memory traffic is.
   std::pair<Int, Int> countThreads(const Schedule &schedule);
   Int hasResults(const KernelPlan &plan);
+  void checkIndices(CheckIndexOp op);
   void fillClosure(const Launch &launch, const Task &task);
   void call(const Launch &launch, const Schedule &schedule);
   /// For schedules whose paths agree up to `depth`.
@@ -115,6 +118,13 @@ Int RunCode::hasResults(const KernelPlan &plan) {
     if (buffer.kind == Buffer::Kind::Output)
       most = larger(most, evaluate(buffer.size));
   return smaller(most, 1);
+}
+
+void RunCode::checkIndices(CheckIndexOp op) {
+  auto [isFound, index, size] =
+      searchIndices(*this, op, getAddress(buffers.storage[buffers.values.at(op.getIndices())]));
+  require(compare(Predicate::eq, isFound, 0), GK_INDEX_ERROR,
+          shared.messages.get(op, "an index is outside the size"), index, size);
 }
 
 void RunCode::fillClosure(const Launch &launch, const Task &task) {
@@ -214,13 +224,20 @@ SmallVector<Attribute> RunCode::emitLaunches() {
     if (shared.kernelHook)
       emit<LLVM::CallOp>(shared.kernelHook, get(std::ssize(descriptions)));
   };
-  for (const Launch &launch : buffers.launches) {
+  ArrayRef<IndexCheck> checks = buffers.checks;
+  auto runChecks = [&](size_t launched) {
+    while (!checks.empty() && checks.front().launchesBefore == launched)
+      checkIndices(checks.consume_front().op);
+  };
+  for (auto [launched, launch] : llvm::enumerate(buffers.launches)) {
+    runChecks(launched);
     if (launch.schedules.empty())
       continue;
     callHook();
     unlessZero(hasResults(launch.plan), [&] { callVersions(launch, launch.schedules, 0); });
     descriptions.push_back(describe(launch));
   }
+  runChecks(buffers.launches.size());
   callHook();
   return descriptions;
 }

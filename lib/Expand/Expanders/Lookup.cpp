@@ -92,7 +92,13 @@ static Expansion expandScatterNd(ScatterNdOp op, Emitter &emit) {
                 emit.tensor(op.getUpdates()));
 }
 
+// For a target that cannot fail a call.
+static Expansion expandCheckIndex(CheckIndexOp op, Emitter &emit) {
+  return emit.tensor(op.getIndices());
+}
+
 void gk::addLookupExpanders(ExpanderRegistry &registry) {
+  registry.add("unchecked", expandCheckIndex);
   registry.add("gather", expandTake);
   registry.add("gather", expandGatherElements);
   registry.add("gather", expandGatherNd);

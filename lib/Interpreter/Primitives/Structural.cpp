@@ -70,6 +70,17 @@ static Dense evaluateScatter(ScatterOp op, const Frame &in) {
   return scatter(op.getCombiner(), x, indices, updates);
 }
 
+static Dense evaluateCheckIndex(CheckIndexOp op, const Frame &in) {
+  Dense indices = in[op.getIndices()];
+  for (auto [at, index] : llvm::enumerate(toInts(indices))) {
+    int64_t size = in.size(op.getSizes()[at % op.getSizes().size()]);
+    bool isInside = index >= 0 ? index < size : op.getFromEnd() && size > 0 && index >= -size;
+    if (!isInside && index != op.getIgnore())
+      throw Refusal("an index is outside the size: {0} and {1}", index, size);
+  }
+  return indices;
+}
+
 static void defineIndexing(Definitions &ops) {
   ops.add(
       [](ConcatOp op, const Frame &in) { return concat(in.all(op.getInputs()), op.getAxis()); });
@@ -80,6 +91,7 @@ static void defineIndexing(Definitions &ops) {
     return gather(in[op.getInput()], in[op.getIndices()], op.getAxis());
   });
   ops.add(evaluateScatter);
+  ops.add(evaluateCheckIndex);
 }
 
 static Dense evaluateMatMul(MatMulOp op, const Frame &in) {

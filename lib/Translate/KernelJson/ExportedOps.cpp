@@ -223,6 +223,7 @@ void kernel_json::rewriteForExport(Operation *op) {
           .Case([&](FromSizeOp size) { return countOnes(emit, size.getSize()); })
           .Case([&](AsComplexOp view) { return rewriteAsComplex(emit.tensor(view.getInput())); })
           .Case([&](AsRealOp view) { return rewriteAsReal(emit, view); })
+          .Case([&](CheckIndexOp check) { return emit.tensor(check.getIndices()); })
           .Case([&](ConstantOp constant) { return rewriteConstant(emit, constant); })
           .Default(Tensor());
   if (!rewritten || !emit.getError().empty())
