@@ -26,6 +26,7 @@ if(GK_ENABLE_ONNX)
     Onnx/Import.cpp
     Onnx/Inputs.cpp
     Onnx/KnownValues.cpp
+    Onnx/LookupRules.cpp
     Onnx/Model.cpp
     Onnx/Order.cpp
     Onnx/Rules.cpp

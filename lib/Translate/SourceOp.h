@@ -86,6 +86,7 @@ public:
   /// operand also counts as consumed if it is a result, or if an emitted op takes it.
   void checkConsumed(llvm::ArrayRef<Tensor> results);
 
+  llvm::StringRef getKind() const { return kind; }
   bool hasFailed() const { return !emit.getError().empty(); }
   template <typename... Args>
   Results refuse(const char *format, const Args &...args) {

@@ -189,6 +189,8 @@ KnownValues::Known KnownValues::compute(Tensor tensor) {
   if (type.getNumElements() == 0)
     return {DenseElementsAttr::get(type, ArrayRef<Attribute>())};
   Operation *op = tensor.getValue().getDefiningOp();
+  if (auto check = dyn_cast_or_null<CheckIndexOp>(op))
+    return known.lookup(check.getIndices());
   if (Known folded = op ? fold(llvm::cast<OpResult>(tensor.getValue())) : Known();
       folded.constant || !type.getElementType().isInteger())
     return folded;

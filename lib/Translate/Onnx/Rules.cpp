@@ -3,13 +3,13 @@
 #include "Rules.h"
 
 #include "../TransformerRules.h"
+#include "LookupRules.h"
 #include "Tensors.h"
 #include "Translate/Onnx.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/LayerOps.h"
 #include "gk/Dialect/LayoutOps.h"
-#include "gk/Dialect/LookupOps.h"
 #include "gk/Dialect/NormOps.h"
 #include "gk/Dialect/PoolOps.h"
 #include "gk/Dialect/ReductionOps.h"
@@ -272,19 +272,9 @@ static Results importHardmax(Node &op) {
   return reshape(hot, op[0].getSizes());
 }
 
-static Tensor createLoss(Node &op, Tensor logProbabilities) {
-  mlir::IntegerAttr ignored =
-      op.has("ignore_index") ? op.emit.getOpBuilder().getI64IntegerAttr(op.getInt("ignore_index"))
-                             : nullptr;
-  return op
-      .create<NllLossOp>(op.getElementType(), logProbabilities, op[1], op[2],
-                         op.getString("reduction", "mean"), ignored)
-      .front();
-}
-
 static Results importSoftmaxLoss(Node &op) {
   Tensor logProbabilities = function<LogSoftmaxOp>(op, Shape{1}).front();
-  return {createLoss(op, logProbabilities), logProbabilities};
+  return {importLoss(op, logProbabilities), logProbabilities};
 }
 
 //===----------------------------------------------------------------------===//
@@ -514,10 +504,6 @@ static CombinerAttr getCombiner(Node &op) {
              : CombinerAttr::get(op.attributes.getContext(), static_cast<Combiner>(choice - 1));
 }
 
-static Results importScatterElements(Node &op) {
-  return function<ScatterElementsOp>(op, op[1], op[2], op.getInt("axis", 0), getCombiner(op));
-}
-
 /// Lets the rule of a scatter take the mean of each element and its updates, from their sums.
 template <Results (*rule)(Node &)>
 static Results withMean(Node &op) {
@@ -582,8 +568,9 @@ static const Rule rules[] = {
   {"Asinh", "input", formula<AsinhOp>},
   {"Atan", "input", primitive<AtanOp>},
   {"Atanh", "input", formula<AtanhOp>},
-  {"Attention", attentionSignature, RULE(importAttention(op, op.resultCount)),
-   "A mask of one column broadcasts. Softmax is in f32 at least"},
+  {"Attention", attentionSignature,
+   RULE(importAttention(op, op.resultCount, op.opset < 24 ? OneColumn::Broadcasts : OneColumn::IsPadded)),
+   "A mask of one column broadcasts in opset 23, and is padded in later ones. Softmax is in f32 at least"},
   {"AveragePool", "X", RULE(pool<AveragePoolOp>(op, op.getElementType(), op.getFlag("count_include_pad")))},
   {"BatchNormalization", "X scale B input_mean input_var", importBatchNorm, "Training from opset 14"},
   {"BitShift", "X Y", importBitShift},
@@ -617,10 +604,9 @@ static const Rule rules[] = {
   {"EyeLike", "input", importEyeLike},
   {"Flatten", "input", RULE(function<FlattenOp>(op, op.getInt("axis", 1)))},
   {"Floor", "X", primitive<FloorOp>},
-  {"Gather", "data indices", RULE(function<TakeOp>(op, op[1], op.getInt("axis", 0))),
-   "An index out of range gives 0, as in the other gathers"},
-  {"GatherElements", "data indices", RULE(function<GatherElementsOp>(op, op[1], op.getInt("axis", 0)))},
-  {"GatherND", "data indices", RULE(function<GatherNdOp>(op, op[1], op.getInt("batch_dims", 0)))},
+  {"Gather", "data indices", importGather},
+  {"GatherElements", "data indices", importGatherElements},
+  {"GatherND", "data indices", importGatherNd},
   {"Gelu", "X", RULE(function<GeluOp>(op, getChoice(op, "approximate", {"none", "tanh"}) == 1))},
   {"Gemm", "A B C?", importGemm},
   {"GlobalAveragePool", "X", RULE(function<MeanOp>(op, getSpatialAxes(op), /*keep_dims=*/true))},
@@ -656,7 +642,7 @@ static const Rule rules[] = {
   {"Mod", "A B", importMod},
   {"Mul", "A B", primitive<MulOp>},
   {"Neg", "X", primitive<NegOp>},
-  {"NegativeLogLikelihoodLoss", "input target weight?", RULE(createLoss(op, op[0]))},
+  {"NegativeLogLikelihoodLoss", "input target weight?", RULE(importLoss(op, op[0]))},
   {"Not", "X", primitive<NotOp>},
   {"OneHot", "indices depth values", importOneHot, "`depth` is static"},
   {"Or", "A B", primitive<OrOp>},
@@ -678,12 +664,11 @@ static const Rule rules[] = {
   {"ReduceSumSquare", "data axes?", compositeReduction<SquareSumOp>, staticAxes},
   {"Relu", "X", formula<ReluOp>},
   {"Reshape", "data shape?", importReshape},
-  {"RotaryEmbedding", rotarySignature, RULE(importRotaryEmbedding(op))},
+  {"RotaryEmbedding", rotarySignature, importCheckedRotaryEmbedding},
   {"Round", "X", primitive<RoundOp>},
-  {"Scatter", "data indices updates", importScatterElements},
-  {"ScatterElements", "data indices updates", withMean<importScatterElements>,
-   "An index out of range is skipped, as in the other scatters"},
-  {"ScatterND", "data indices updates", withMean<RULE(function<ScatterNdOp>(op, op[1], op[2], getCombiner(op)))>},
+  {"Scatter", "data indices updates", RULE(importScatterElements(op, getCombiner(op)))},
+  {"ScatterElements", "data indices updates", withMean<RULE(importScatterElements(op, getCombiner(op)))>},
+  {"ScatterND", "data indices updates", withMean<RULE(importScatterNd(op, getCombiner(op)))>},
   {"Selu", "X", importSelu},
   {"Shape", "data", importShape},
   {"Shrink", "input", throughFloats<importShrink>},
