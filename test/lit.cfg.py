@@ -2,6 +2,7 @@
 
 import importlib.util
 import os
+import platform
 import shlex
 import shutil
 import sys
@@ -32,5 +33,7 @@ if "-fsanitize" in config.cmake_variables["CMAKE_CXX_FLAGS"]:
     config.available_features.add("sanitizers")
 if shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64"):
     config.available_features.add("aarch64-qemu")
+if platform.machine() == "x86_64" and shutil.which("qemu-x86_64"):
+    config.available_features.add("x86-qemu")
 config.substitutions.append(("%cc", f"{config.c_compiler} -std=c11 -Wall -Wextra -Werror"))
 config.substitutions.append(("%root", os.path.dirname(config.test_source_root)))

@@ -18,7 +18,9 @@ set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${P
 gk_add_executable(gk-run
   gk-run/Bench.cpp
   gk-run/Check.cpp
+  gk-run/Comparer.cpp
   gk-run/Flags.cpp
+  gk-run/Footprint.cpp
   gk-run/Inputs.cpp
   gk-run/Report.cpp
   gk-run/Results.cpp
@@ -37,6 +39,7 @@ gk_add_executable(gk-compile
   gk-compile/EntryPoints.cpp
   gk-compile/Header.cpp
   gk-compile/Linker.cpp
+  gk-compile/ProcessorCheck.cpp
   gk-compile/gk-compile.cpp
   LINK gk::ToolCommon
 )

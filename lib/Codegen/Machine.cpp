@@ -2,6 +2,8 @@
 
 #include "Codegen/Machine.h"
 
+#include "Codegen/Extensions.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
@@ -12,7 +14,9 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 
-#include <array>
+#if defined(__aarch64__) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
 
 using namespace llvm;
 
@@ -22,7 +26,15 @@ static Triple hostTriple() { return Triple(sys::getProcessTriple()); }
 
 // Asking the processor is slow in a virtual machine.
 static const StringMap<bool> &getHostFeatures() {
-  static const StringMap<bool> features = sys::getHostCPUFeatures();
+  static const StringMap<bool> features = [] {
+    StringMap<bool> found = sys::getHostCPUFeatures();
+#if defined(__aarch64__) && defined(__linux__)
+    // LLVM asks about only a few of these.
+    for (const aarch64::Extension &extension : aarch64::extensions)
+      found[extension.name] = (getauxval(extension.word) >> extension.bit & 1) != 0;
+#endif
+    return found;
+  }();
   return features;
 }
 
@@ -75,14 +87,6 @@ static std::string listHostFeatures(const Triple &triple, StringRef cpu) {
   return join(flags, ",");
 }
 
-// Virtual machines often hide system features, such as SGX, that generated code never uses.
-static bool affectsGeneratedCode(StringRef feature) {
-  static constexpr std::array prefixes = {
-      "sse", "ssse3", "avx",  "fma",  "f16c", "bmi", "lzcnt",    "popcnt", "movbe",   "gfni", "xop",
-      "tbm", "ndd",   "egpr", "neon", "sve",  "lse", "fullfp16", "bf16",   "dotprod", "i8mm"};
-  return any_of(prefixes, [&](StringRef prefix) { return feature.starts_with(prefix); });
-}
-
 Machine Machine::host() {
   Expected<Machine> machine = get("");
   if (!machine)
@@ -132,6 +136,18 @@ Expected<Machine> Machine::get(StringRef cpu, StringRef tripleName) {
   return machine;
 }
 
+std::vector<StringRef> Machine::listExtensions() const {
+  std::unique_ptr<MCSubtargetInfo> info = describe(Triple(triple), cpu, features);
+  auto select = [&](const auto &extensions) {
+    std::vector<StringRef> names;
+    for (const auto &extension : extensions)
+      if (info->checkFeatures("+" + std::string(extension.name)))
+        names.emplace_back(extension.name);
+    return names;
+  };
+  return isX86 ? select(x86::extensions) : select(aarch64::extensions);
+}
+
 Error Machine::checkRunsOnHost() const {
   Triple own(triple), host = hostTriple();
   if (own.getArch() != host.getArch() || own.getObjectFormat() != host.getObjectFormat())
@@ -139,11 +155,9 @@ Error Machine::checkRunsOnHost() const {
 
   const StringMap<bool> &present = getHostFeatures();
   SmallVector<StringRef> missing;
-  std::unique_ptr<MCSubtargetInfo> info = describe(own, cpu, features);
-  for (const SubtargetFeatureKV &feature : info->getEnabledProcessorFeatures())
-    if (affectsGeneratedCode(feature.Key) && present.contains(feature.Key) &&
-        !present.lookup(feature.Key))
-      missing.push_back(feature.Key);
+  for (StringRef name : listExtensions())
+    if (present.contains(name) && !present.lookup(name))
+      missing.push_back(name);
   if (missing.empty())
     return Error::success();
   return createStringError("cannot run code for CPU '" + cpu + "': this processor lacks " +

@@ -8,6 +8,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 namespace llvm {
 class TargetMachine;
@@ -23,6 +24,9 @@ struct Machine {
   /// The processor that LLVM calls `cpu`. An empty `triple` is the host's. An empty `cpu` is the
   /// host's too, or the baseline of another architecture.
   static llvm::Expected<Machine> get(llvm::StringRef cpu, llvm::StringRef triple = "");
+
+  /// Those of Extensions.h that it has.
+  std::vector<llvm::StringRef> listExtensions() const;
 
   /// Fails, naming the cause, if the host cannot execute code for this machine.
   llvm::Error checkRunsOnHost() const;

@@ -33,9 +33,12 @@ static std::optional<std::string> compareValues(const Dense &actual, const Dense
                                                 Tolerance tolerance) {
   int64_t first = 0, count = 0;
   actual.visit([&]<typename T>(T *elements) {
-    for (int64_t i = 0; i < actual.count(); ++i)
+    for (int64_t i = 0; i < actual.count(); ++i) {
+      if (!tolerance.absolutes.empty())
+        tolerance.absolute = tolerance.absolutes[i];
       if (!matches(elements[i], expected.data<T>()[i], tolerance) && count++ == 0)
         first = i;
+    }
   });
   if (count == 0)
     return std::nullopt;

@@ -14,6 +14,8 @@ namespace gk {
 struct Tolerance {
   double relative = 0;
   double absolute = 0;
+  /// If not empty, each element's own `absolute`.
+  std::span<const double> absolutes;
 };
 
 /// Describes how the arrays differ, with the first element that does, or gives nothing if they

@@ -8,6 +8,9 @@
 #include "gk/Dialect/Ops.h"
 #include "gk/Dialect/ShapeOps.h"
 
+#include <random>
+#include <set>
+
 using namespace mlir;
 using namespace gk;
 using namespace gk::interpreter;
@@ -76,10 +79,13 @@ static InFlightDiagnostic report(Operation *op, const RuntimeError &refusal) {
   return emitError(op->getLoc()) << "'" << getOrigin(op) << "' op " << refusal.what();
 }
 
-static FailureOr<Results> run(Block &block, Results arguments, Observer observe) {
+/// What becomes of each value before ops read it.
+using Filter = function_ref<Dense(Dense)>;
+
+static FailureOr<Results> run(Block &block, Results arguments, Observer observe, Filter filter) {
   Frame frame;
   for (auto [argument, value] : llvm::zip_equal(block.getArguments(), arguments))
-    frame.set(argument, std::move(value));
+    frame.set(argument, filter(std::move(value)));
   DenseMap<Value, Operation *> lastUser;
   for (Operation &op : block)
     for (Value operand : op.getOperands())
@@ -90,12 +96,12 @@ static FailureOr<Results> run(Block &block, Results arguments, Observer observe)
     try {
       auto kernel = dyn_cast<KernelOp>(op);
       FailureOr<Results> results =
-          kernel ? run(*kernel.getBody(), frame.all(op.getOperands()), observe)
+          kernel ? run(*kernel.getBody(), frame.all(op.getOperands()), observe, filter)
                  : evaluate(&op, frame);
       if (failed(results))
         return failure();
       for (auto [result, value] : llvm::zip_equal(op.getResults(), *results))
-        frame.set(result, std::move(value));
+        frame.set(result, filter(std::move(value)));
       if (observe && failed(observe(&op, valueOf)))
         return failure();
     } catch (const RuntimeError &refusal) {
@@ -153,15 +159,15 @@ static void checkOverwrites(func::FuncOp function, ArrayRef<Array> inputs, const
         sameSize(size, old);
 }
 
-FailureOr<SmallVector<Array>> gk::interpret(func::FuncOp function, ArrayRef<Array> inputs,
-                                            Observer observe) {
+static FailureOr<SmallVector<Array>> interpretCall(func::FuncOp function, ArrayRef<Array> inputs,
+                                                   Observer observe, Filter filter) {
   if (failed(checkCall(function, inputs)))
     return failure();
   try {
     Results arguments;
     for (const Array &input : inputs)
       arguments.push_back(load(input));
-    FailureOr<Results> results = run(function.front(), std::move(arguments), observe);
+    FailureOr<Results> results = run(function.front(), std::move(arguments), observe, filter);
     if (failed(results))
       return failure();
     checkOverwrites(function, inputs, *results);
@@ -172,4 +178,32 @@ FailureOr<SmallVector<Array>> gk::interpret(func::FuncOp function, ArrayRef<Arra
   } catch (const RuntimeError &refusal) {
     return report(function, refusal);
   }
+}
+
+FailureOr<SmallVector<Array>> gk::interpret(func::FuncOp function, ArrayRef<Array> inputs,
+                                            Observer observe) {
+  return interpretCall(function, inputs, observe, [](Dense x) { return x; });
+}
+
+FailureOr<SmallVector<Array>> gk::interpretWithNoise(func::FuncOp function, ArrayRef<Array> inputs,
+                                                     double noise, uint64_t seed) {
+  // Small whole numbers and the graph's own scalars are exact. In `keep * 1e9 - 1e9` they cancel
+  // with no error.
+  std::set<double> scalars;
+  function.walk([&](ConstantOp op) {
+    if (auto dense = dyn_cast<DenseFPElementsAttr>(op.getValue()); dense && dense.isSplat())
+      if (double scalar = dense.getSplatValue<APFloat>().convertToDouble(); std::isfinite(scalar))
+        scalars.insert(std::abs(scalar));
+  });
+  std::mt19937_64 bits(seed);
+  auto move = [&](double x) {
+    if ((std::abs(x) <= 256 && x == std::trunc(x)) || scalars.contains(std::abs(x)))
+      return x;
+    return x * (1 + noise * (static_cast<double>(bits() >> 11) * 0x1p-52 - 1));
+  };
+  return interpretCall(function, inputs, nullptr, [&](Dense x) {
+    if (x.kind() == Kind::Complex)
+      return map<Complex>([&](Complex z) { return Complex{move(z.real()), move(z.imag())}; }, x);
+    return x.kind() == Kind::Real ? map(move, x) : std::move(x);
+  });
 }

@@ -22,6 +22,12 @@ using Observer = llvm::function_ref<mlir::LogicalResult(
 mlir::FailureOr<llvm::SmallVector<Array>>
 interpret(mlir::func::FuncOp function, llvm::ArrayRef<Array> inputs, Observer observe = nullptr);
 
+/// The same, but each float that an op reads is first moved at random, by up to `noise` times
+/// itself. How far a result then moves shows how much of it rounding decides.
+mlir::FailureOr<llvm::SmallVector<Array>> interpretWithNoise(mlir::func::FuncOp function,
+                                                             llvm::ArrayRef<Array> inputs,
+                                                             double noise, uint64_t seed);
+
 } // namespace gk
 
 #endif // GK_LIB_INTERPRETER_INTERPRETER_H

@@ -67,21 +67,6 @@ int64_t countBytes(DType type, std::span<const int64_t> shape) {
 
 static int64_t getPageSize() { return sysconf(_SC_PAGESIZE); }
 
-static int64_t getMemorySize() {
-  static const int64_t bytes = sysconf(_SC_PHYS_PAGES) * getPageSize();
-  return bytes;
-}
-
-static RuntimeError outOfMemory(int64_t bytes, std::string_view purpose, const std::string &cause) {
-  return RuntimeError{"cannot allocate " + std::to_string(bytes) + " bytes for " +
-                      std::string(purpose) + ": " + cause};
-}
-
-void checkFitsInMemory(int64_t bytes, std::string_view purpose) {
-  if (bytes > getMemorySize())
-    throw outOfMemory(bytes, purpose, "this machine has " + std::to_string(getMemorySize()));
-}
-
 static int64_t roundUp(int64_t value, int64_t step) { return (value + step - 1) / step * step; }
 
 static void *allocateAligned(int64_t bytes) {
@@ -119,7 +104,8 @@ Array::Array(DType type, std::span<const int64_t> shape, Placement placement)
   else if (std::span<std::byte> mapping = mapWithGuard(byteCount); !mapping.empty())
     storage = {mapping.last(byteCount + getPageSize()).data(), Release{mapping}};
   if (!storage)
-    throw outOfMemory(byteCount, spell(type, shape), "out of memory");
+    throw RuntimeError("cannot allocate " + std::to_string(byteCount) + " bytes for " +
+                       spell(type, shape) + ": out of memory");
 }
 
 Array Array::clone(Placement placement) const {

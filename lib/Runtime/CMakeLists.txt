@@ -3,6 +3,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 # Not gk_add_library: the runtime needs neither MLIR nor LLVM.
 add_library(gkRuntime STATIC
   Array.cpp
+  Memory.cpp
   Npy.cpp
   OutputFile.cpp
   Threads.cpp

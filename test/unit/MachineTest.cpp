@@ -2,6 +2,8 @@
 
 #include "Codegen/Machine.h"
 
+#include "Codegen/Extensions.h"
+
 #include <gtest/gtest.h>
 
 using gk::Machine;
@@ -27,6 +29,17 @@ TEST(Machine, RefusalsNameTheCause) {
   EXPECT_TRUE(refusal("hasbeen", "x86_64-linux-gnu").starts_with("unknown CPU 'hasbeen'"));
   EXPECT_TRUE(refusal("core2", "x86_64-linux-gnu").ends_with("needs SSE4.1, as in x86-64-v2"));
   EXPECT_TRUE(refusal("", "riscv64-linux-gnu").starts_with("unsupported target triple"));
+}
+
+TEST(Machine, LLVMKnowsEveryExtension) {
+  auto countKnown = [](const char *triple, const auto &extensions) {
+    Machine machine = cantFail(Machine::get("", triple));
+    for (const auto &extension : extensions)
+      machine.features += ",+" + std::string(extension.name);
+    return machine.listExtensions().size();
+  };
+  EXPECT_EQ(countKnown("x86_64-linux", gk::x86::extensions), gk::x86::extensions.size());
+  EXPECT_EQ(countKnown("aarch64-linux", gk::aarch64::extensions), gk::aarch64::extensions.size());
 }
 
 TEST(Machine, OnlyCodeForThisProcessorRuns) {

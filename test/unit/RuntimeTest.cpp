@@ -1,6 +1,7 @@
 // Arrays, .npy streams, output files and the parallel-for. test/Tools/npy.test has NumPy's own
 // files.
 
+#include "Runtime/Memory.h"
 #include "Runtime/Npy.h"
 #include "gk/Runtime/Threads.h"
 
@@ -144,6 +145,23 @@ TEST_F(OutputFileTest, AFailedCommitOfSeveralUndoesAll) {
 TEST_F(OutputFileTest, RefusesAFolderAtOnce) {
   EXPECT_ERROR(OutputFile{folder}, "Is a directory");
   EXPECT_ERROR(OutputFile{folder / "absent" / "file"}, "absent/file: cannot write");
+}
+
+using GroupLimitTest = OutputFileTest;
+
+TEST_F(GroupLimitTest, IsTheLowestOfAnyEnclosingGroup) {
+  auto limitOf = [&](const char *list) {
+    std::istringstream groups(list);
+    return readGroupMemoryLimit(groups, folder);
+  };
+  fs::create_directories(folder / "outer/inner");
+  fs::create_directories(folder / "memory");
+  std::ofstream(folder / "outer/memory.max") << "5000\n";
+  std::ofstream(folder / "outer/inner/memory.max") << "max\n";
+  std::ofstream(folder / "memory/memory.limit_in_bytes") << "7000\n";
+  EXPECT_EQ(limitOf("0::/outer/inner\n"), 5000);
+  EXPECT_EQ(limitOf("5:cpu:/outer\n4:memory:/unmounted\n0::/\n"), 7000);
+  EXPECT_EQ(limitOf("0::/\n"), INT64_MAX);
 }
 
 using Ranges = std::vector<std::pair<int64_t, int64_t>>;

@@ -36,12 +36,12 @@ static FailureOr<std::string> printCode(ModuleOp lowered, const LowerToLLVMPassO
   return std::string(emitCode(*module, *machine, format));
 }
 
-FailureOr<std::string> printStage(ModuleOp source, const PipelineOptions &options, Text text) {
+FailureOr<std::string> printStage(ModuleOp expanded, const PipelineOptions &options, Text text) {
   PipelineStage last = text == Text::Expanded ? PipelineStage::Expand
                        : text <= Text::Dot    ? PipelineStage::Fuse
                                               : PipelineStage::Lower;
-  OwningOpRef<ModuleOp> module = source.clone();
-  if (failed(runPipeline(*module, options, PipelineStage::Expand, last)))
+  OwningOpRef<ModuleOp> module = expanded.clone();
+  if (failed(runPipeline(*module, options, PipelineStage::Fuse, last)))
     return failure();
   if (last == PipelineStage::Lower)
     return printCode(*module, options.lower,

@@ -9,8 +9,9 @@ namespace gk::tool {
 
 enum class Text : uint8_t { Expanded, Fused, Dot, LLVM, Assembly };
 
-/// Runs the stages that lead to `text` on a copy of a module of one function, and prints it.
-mlir::FailureOr<std::string> printStage(mlir::ModuleOp source, const PipelineOptions &options,
+/// Runs the stages that lead to `text` on a copy of an expanded module of one function, and prints
+/// it.
+mlir::FailureOr<std::string> printStage(mlir::ModuleOp expanded, const PipelineOptions &options,
                                         Text text);
 
 /// A paragraph for each kernel. `microseconds` is empty, or a time for each.

@@ -71,11 +71,9 @@ Module Model::runStages(PipelineStage last) const {
 
 void Model::runStage(ModuleOp module, PipelineStage stage) const {
   constexpr std::array names{"expanding", "fusing", "lowering"};
-  // The module will run here, where indices can be checked whether or not the target could.
-  PipelineOptions checking = options;
-  checking.expand.skip.emplace_back("gk.check_index");
-  require(progress.during(names[llvm::to_underlying(stage)],
-                          [&] { return runPipeline(module, checking, stage, stage); }));
+  require(progress.during(names[llvm::to_underlying(stage)], [&] {
+    return runPipeline(module, keepIndexChecks(options), stage, stage);
+  }));
 }
 
 std::vector<std::string> listSourceFiles() {
@@ -88,7 +86,11 @@ std::vector<std::string> listSourceFiles() {
 bool isTextRequested() { return emit.getNumOccurrences() > 0; }
 
 std::string printRequestedText(const Model &model) {
-  return require(printStage(model.getSource(), model.options, emit));
+  // A graph is shown as the target gets it, and code as it runs here.
+  Module module = model.copySource();
+  require(runPipeline(*module, emit <= Text::Dot ? model.options : keepIndexChecks(model.options),
+                      PipelineStage::Expand, PipelineStage::Expand));
+  return require(printStage(*module, model.options, emit));
 }
 
 } // namespace gk::tool

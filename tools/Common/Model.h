@@ -23,6 +23,7 @@ public:
   explicit Model(const OnnxOptions &onnx);
 
   mlir::ModuleOp getSource() const { return source.get(); }
+  mlir::func::FuncOp getEntry() const { return getFunction(source); }
   /// The graph as it was read, to run stages on.
   Module copySource() const { return source.get().clone(); }
   /// Runs the stages from the first to `last` on a copy.

@@ -73,14 +73,14 @@ auto visit(SomeArray &array, Function function) {
 
 } // namespace
 
-void fillRandomly(Array &array, uint64_t seed) {
+void fillRandomly(Array &array, uint64_t seed, uint64_t integerCount) {
   // The standard fixes this generator's output, but not that of its distributions.
   std::mt19937_64 bits(seed);
   auto real = [&] { return static_cast<double>(bits() >> 11) * 0x1p-51 - 2; };
   visit(array, [&]<typename T>(std::span<T> elements) {
     if constexpr (std::is_integral_v<T>) {
       for (T &element : elements)
-        element = static_cast<T>(array.dtype() == DType::Bool ? bits() % 2 : bits() % 5);
+        element = static_cast<T>(bits() % (array.dtype() == DType::Bool ? 2 : integerCount));
     } else if constexpr (isComplex<T>) {
       for (T &element : elements)
         element = T(std::complex<double>{real(), real()});
@@ -96,6 +96,13 @@ void fillRandomly(Array &array, uint64_t seed) {
         element = pool[index < pool.size() ? index : bits() % pool.size()];
     }
   });
+}
+
+void makePositive(Array &array) {
+  // The sign is the top bit of the last byte.
+  int64_t width = getByteWidth(array.dtype());
+  for (int64_t end = width; isRealFloat(array.dtype()) && end <= array.bytes(); end += width)
+    array.elements<uint8_t>()[end - 1] &= 0x7F;
 }
 
 static std::string describe(double value) {
@@ -118,22 +125,19 @@ std::string describeFirstValues(const Array &array) {
   return "[" + llvm::join(texts, ", ") + (array.count() > shown ? ", ...]" : "]");
 }
 
-double getTypicalMagnitude(const Array &array) {
-  double mean = 0;
-  int64_t count = 0;
-  auto add = [&](double magnitude) {
-    if (std::isfinite(magnitude))
-      mean += (magnitude - mean) / static_cast<double>(++count);
-  };
+std::vector<double> getMagnitudes(const Array &array, const Array *origin) {
+  std::vector<double> magnitudes;
   visit(array, [&]<typename T>(std::span<const T> elements) {
-    for ([[maybe_unused]] T value : elements) {
-      if constexpr (isComplex<T>)
-        add(std::abs(value));
-      else if constexpr (!std::is_integral_v<T>)
-        add(std::abs(static_cast<double>(value)));
+    if constexpr (!std::is_integral_v<T>) {
+      using Wide = std::conditional_t<isComplex<T>, std::complex<double>, double>;
+      magnitudes.reserve(elements.size());
+      for (size_t i = 0; i < elements.size(); ++i) {
+        Wide from = origin ? static_cast<Wide>(origin->elements<T>()[i]) : Wide();
+        magnitudes.push_back(std::abs(static_cast<Wide>(elements[i]) - from));
+      }
     }
   });
-  return mean;
+  return magnitudes;
 }
 
 } // namespace gk::tool

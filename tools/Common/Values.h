@@ -10,14 +10,25 @@ namespace gk::tool {
 /// Unwritten elements hold this byte. As a float it is huge, and unlike NaN matches no result.
 constexpr uint8_t poisonByte = 0xFB;
 
-/// Floats lie in [-2, 2), and integers from 0 to 4. A seed gives the same values on any system.
-void fillRandomly(Array &array, uint64_t seed);
+/// How many values a random integer takes, unless an index needs fewer.
+constexpr uint64_t defaultIntegerCount = 5;
+
+/// Floats lie in [-2, 2), and integers in [0, integerCount). A seed gives the same values on any
+/// system.
+void fillRandomly(Array &array, uint64_t seed, uint64_t integerCount = defaultIntegerCount);
+
+/// Clears the sign of each real float.
+void makePositive(Array &array);
 
 /// Such as "[1.5, 2, ...]".
 std::string describeFirstValues(const Array &array);
 
-/// The mean magnitude of the finite floats, or 0.
-double getTypicalMagnitude(const Array &array);
+/// The magnitude of each float, or of its difference from that of an `origin` like it. Integers
+/// give none.
+std::vector<double> getMagnitudes(const Array &array, const Array *origin = nullptr);
+
+inline bool isInteger(DType type) { return DType::I8 <= type && type <= DType::U64; }
+inline bool isRealFloat(DType type) { return DType::F16 <= type && type <= DType::F64; }
 
 } // namespace gk::tool
 

@@ -27,7 +27,7 @@ static FailureOr<std::string> describe(const GkModel &model, StringRef what) {
   if (!text)
     fail("unknown stage '" + what +
          "': expected source, expanded, fused, dot, llvm, asm or explain");
-  return tool::printStage(*model.source, model.options, *text);
+  return tool::printStage(*model.expanded, model.options, *text);
 }
 
 GkError *gkDescribeModel(const GkModel *model, const char *what, char **text) {

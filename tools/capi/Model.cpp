@@ -124,7 +124,7 @@ std::unique_ptr<GkModel> capi::compileModel(std::shared_ptr<Context> context,
     if (!model->source || failed(selectEntry(*model->source, settings.entry)))
       return failure();
     OwningOpRef<ModuleOp> copy = model->source->clone();
-    model->executable = compile(*copy, model->options);
+    model->executable = compileAndKeep(*copy, model->options, model->expanded);
     return success(model->executable.has_value());
   });
   model->threads = makeContext(settings.threads);

@@ -73,8 +73,8 @@ std::unique_ptr<GkModel> compileModel(std::shared_ptr<Context> context, const ch
 struct GkModel {
   /// It holds the constants.
   std::shared_ptr<gk::capi::Context> context;
-  /// What was compiled, and how.
-  mlir::OwningOpRef<mlir::ModuleOp> source;
+  /// What was compiled, and how. Expanding again would read files that may have changed.
+  mlir::OwningOpRef<mlir::ModuleOp> source, expanded;
   gk::PipelineOptions options;
 
   std::optional<gk::Executable> executable;

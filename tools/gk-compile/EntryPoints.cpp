@@ -4,6 +4,7 @@
 
 #include "Constants.h"
 #include "Engine/Emit.h"
+#include "ProcessorCheck.h"
 #include "gk/Runtime/ABI.h"
 
 #include "llvm/IR/IRBuilder.h"
@@ -17,8 +18,9 @@ namespace {
 /// Builds one entry point. Every field of the interface's structures is a word of 8 bytes.
 class EntryBuilder : public IRBuilder<> {
 public:
-  /// The function has the type of `model`, whose last parameter is the error.
-  EntryBuilder(Function &model, const Twine &name)
+  /// The function has the type of `model`, whose last parameter is the error. It runs on any
+  /// processor, and begins by calling `checkProcessor`.
+  EntryBuilder(Function &model, const Twine &name, Function &checkProcessor, const Machine &machine)
       : IRBuilder<>(model.getContext()),
         function(Function::Create(model.getFunctionType(), Function::ExternalLinkage, name,
                                   model.getParent())) {
@@ -27,6 +29,9 @@ public:
     Value *given = getArgument(function->arg_size() - 1);
     Value *unread = allocate(sizeof(GkSizeError));
     error = CreateSelect(CreateIsNull(given), unread, given);
+    useBaseline(*function, machine);
+    Value *lack = CreateCall(&checkProcessor);
+    returnUnless(CreateIsNull(lack), getInt32(GK_CPU_ERROR), [&] { describeError(lack); });
   }
 
   Value *getArgument(unsigned index) const { return function->getArg(index); }
@@ -55,11 +60,30 @@ public:
 
   /// With two sizes a failure is GK_SIZE_ERROR, and without them GK_ARGUMENT_ERROR.
   void check(Value *condition, const Twine &message, ArrayRef<Value *> sizes = {}) {
-    returnUnless(condition, getInt32(sizes.empty() ? GK_ARGUMENT_ERROR : GK_SIZE_ERROR), [&] {
-      store(CreateGlobalString(message.str()), error, offsetof(GkSizeError, message));
-      for (size_t i : {0, 1})
-        store(sizes.empty() ? getInt64(0) : sizes[i], error, offsetof(GkSizeError, sizes) + 8 * i);
-    });
+    returnUnless(condition, getInt32(sizes.empty() ? GK_ARGUMENT_ERROR : GK_SIZE_ERROR),
+                 [&] { describeError(CreateGlobalString(message.str()), sizes); });
+  }
+
+  void describeError(Value *message, ArrayRef<Value *> sizes = {}) {
+    store(message, error, offsetof(GkSizeError, message));
+    for (size_t i : {0, 1})
+      store(sizes.empty() ? getInt64(0) : sizes[i], error, offsetof(GkSizeError, sizes) + 8 * i);
+  }
+
+  /// Runs `body` for each number in [begin, end).
+  void loop(Value *begin, Value *end, function_ref<void(Value *)> body) {
+    BasicBlock *before = GetInsertBlock(), *test = addBlock(), *step = addBlock(),
+               *rest = addBlock();
+    CreateBr(test);
+    SetInsertPoint(test);
+    PHINode *number = CreatePHI(getInt64Ty(), 2);
+    number->addIncoming(begin, before);
+    CreateCondBr(CreateICmpULT(number, end), step, rest);
+    SetInsertPoint(step);
+    body(number);
+    number->addIncoming(CreateAdd(number, getInt64(1)), GetInsertBlock());
+    CreateBr(test);
+    SetInsertPoint(rest);
   }
 
   void checkNotNull(Value *pointer, const Twine &what) {
@@ -71,6 +95,13 @@ private:
 
   Function *function;
   Value *error;
+};
+
+/// The memory of a tensor, or of the workspace.
+struct Span {
+  std::string name;
+  Value *data, *bytes;
+  bool isWritten;
 };
 
 /// An element of an array of GkBuffer.
@@ -109,6 +140,13 @@ public:
     b.check(isValid, "the data of " + name + " is null");
   }
 
+  Span getSpan(bool isWritten) {
+    Value *bytes = b.getInt64(getByteWidth(parameter.dtype));
+    for (size_t axis = 0; axis < parameter.shape.size(); ++axis)
+      bytes = b.CreateMul(bytes, getSize(axis));
+    return {name, data, bytes, isWritten};
+  }
+
 private:
   Value *getSize(size_t axis) { return b.load(b.getInt64Ty(), shape, 8 * axis); }
 
@@ -120,21 +158,52 @@ private:
 
 } // namespace
 
-static void checkInputs(EntryBuilder &b, Value *inputs, const Signature &signature,
-                        function_ref<bool(DType)> needsData) {
+static std::vector<Buffer> checkInputs(EntryBuilder &b, Value *inputs, const Signature &signature,
+                                       function_ref<bool(DType)> needsData) {
   if (!signature.inputs.empty())
     b.checkNotNull(inputs, "the array of inputs");
+  std::vector<Buffer> buffers;
   for (auto [index, parameter] : enumerate(signature.inputs)) {
-    Buffer input(b, inputs, index, parameter, "input");
+    Buffer &input = buffers.emplace_back(b, inputs, index, parameter, "input");
     input.checkAgainstSignature();
     if (needsData(parameter.dtype))
       input.checkData();
   }
+  return buffers;
 }
 
-static void addShapes(Function &shapes, const Signature &signature, StringRef name,
-                      bool readsSizes) {
-  EntryBuilder b(shapes, name + "_shapes");
+/// Loops over a table, since a model may have hundreds of tensors.
+static void checkOverlaps(EntryBuilder &b, MutableArrayRef<Span> spans) {
+  enum : uint8_t { Begin = 0, End = 8, Message = 16, RowBytes = 24 };
+  int64_t written = 0;
+  for (Span &span : spans)
+    if (span.isWritten)
+      std::swap(span, spans[written++]);
+  Value *table = b.allocate(spans.size() * RowBytes);
+  for (auto [index, span] : enumerate(spans)) {
+    b.store(span.data, table, index * RowBytes + Begin);
+    b.store(b.CreatePtrAdd(span.data, span.bytes), table, index * RowBytes + End);
+    if (span.isWritten)
+      b.store(b.CreateGlobalString(span.name + " is written, but overlaps another buffer"), table,
+              index * RowBytes + Message);
+  }
+  auto read = [&](Value *row, size_t field) {
+    return b.load(field == Message ? static_cast<Type *>(b.getPtrTy()) : b.getInt64Ty(),
+                  b.CreatePtrAdd(table, b.CreateMul(row, b.getInt64(RowBytes))), field);
+  };
+  b.loop(b.getInt64(0), b.getInt64(written), [&](Value *row) {
+    Value *begin = read(row, Begin), *end = read(row, End);
+    b.loop(b.CreateAdd(row, b.getInt64(1)), b.getInt64(spans.size()), [&](Value *other) {
+      Value *from = b.CreateBinaryIntrinsic(Intrinsic::umax, begin, read(other, Begin));
+      Value *to = b.CreateBinaryIntrinsic(Intrinsic::umin, end, read(other, End));
+      b.returnUnless(b.CreateICmpUGE(from, to), b.getInt32(GK_ARGUMENT_ERROR),
+                     [&] { b.describeError(read(row, Message)); });
+    });
+  });
+}
+
+static void buildShapes(EntryBuilder b, Function &shapes, const Signature &signature,
+                        bool readsSizes) {
   Value *inputs = b.getArgument(0), *outputs = b.getArgument(1), *bytes = b.getArgument(2);
   checkInputs(b, inputs, signature,
               [&](DType type) { return readsSizes && DType::I8 <= type && type <= DType::U64; });
@@ -146,10 +215,10 @@ static void addShapes(Function &shapes, const Signature &signature, StringRef na
   b.CreateRet(b.CreateCall(&shapes, {inputs, outputs, bytes, b.getError()}));
 }
 
-/// Checks the outputs against what `shapes` gives for these inputs, and returns the workspace's
-/// size.
+/// Checks the outputs against what `shapes` gives for these inputs, adds them to `spans`, and
+/// returns the workspace's size.
 static Value *checkOutputs(EntryBuilder &b, Function &shapes, Value *inputs, Value *outputs,
-                           const Signature &signature) {
+                           const Signature &signature, std::vector<Span> &spans) {
   Value *inferred = b.allocate(signature.outputs.size() * sizeof(GkBuffer));
   SmallVector<Value *> inferredShapes;
   for (auto [index, parameter] : enumerate(signature.outputs)) {
@@ -169,6 +238,7 @@ static Value *checkOutputs(EntryBuilder &b, Function &shapes, Value *inputs, Val
     for (size_t axis = 0; axis < parameter.shape.size(); ++axis)
       output.checkSize(axis, b.load(b.getInt64Ty(), inferredShapes[index], 8 * axis));
     output.checkData();
+    spans.push_back(output.getSpan(/*isWritten=*/true));
   }
   return b.load(b.getInt64Ty(), bytes, 0);
 }
@@ -195,28 +265,38 @@ static Value *completeContext(EntryBuilder &b, Module &module, Value *given, Con
   return context;
 }
 
-static void addRun(Function &run, Function &shapes, const LoweredFunction &function,
-                   StringRef name) {
-  EntryBuilder b(run, name + "_run");
+static void buildRun(EntryBuilder b, Function &run, Function &shapes,
+                     const LoweredFunction &function) {
   Value *inputs = b.getArgument(1), *outputs = b.getArgument(2), *workspace = b.getArgument(3);
-  checkInputs(b, inputs, function.signature, [](DType) { return true; });
-  Value *needsNone = b.CreateIsNull(checkOutputs(b, shapes, inputs, outputs, function.signature));
+  const Signature &signature = function.signature;
+  std::vector<Span> spans;
+  for (Buffer &input : checkInputs(b, inputs, signature, [](DType) { return true; }))
+    spans.push_back(input.getSpan(/*isWritten=*/false));
+  for (const Parameter &output : signature.outputs)
+    if (output.overwrites)
+      spans[*output.overwrites].isWritten = true;
+  Value *bytes = checkOutputs(b, shapes, inputs, outputs, signature, spans);
+  Value *needsNone = b.CreateIsNull(bytes);
   b.check(b.CreateOr(b.CreateIsNotNull(workspace), needsNone), "the workspace is null");
   Value *address = b.CreatePtrToInt(workspace, b.getInt64Ty());
   b.check(b.CreateOr(b.CreateIsNull(b.CreateAnd(address, GK_WORKSPACE_ALIGNMENT - 1)), needsNone),
           "the workspace is not aligned to GK_WORKSPACE_ALIGNMENT");
+  spans.push_back({"the workspace", workspace, bytes, /*isWritten=*/true});
+  checkOverlaps(b, spans);
   Value *context = completeContext(b, *run.getParent(), b.getArgument(0), function.constants);
   b.CreateRet(b.CreateCall(&run, {context, inputs, outputs, workspace, b.getError()}));
 }
 
 void addEntryPoints(Module &module, const LoweredFunction &function, StringRef name,
-                    bool readsSizes) {
+                    bool readsSizes, const Machine &machine) {
   auto [shapes, run] = renameFunctions(module, function);
   for (Function &defined : module)
     if (!defined.isDeclaration())
       defined.setLinkage(GlobalValue::InternalLinkage);
-  addShapes(*shapes, function.signature, name, readsSizes);
-  addRun(*run, *shapes, function, name);
+  Function &checkProcessor = *addProcessorCheck(module, machine);
+  buildShapes({*shapes, name + "_shapes", checkProcessor, machine}, *shapes, function.signature,
+              readsSizes);
+  buildRun({*run, name + "_run", checkProcessor, machine}, *run, *shapes, function);
 }
 
 } // namespace gk::tool

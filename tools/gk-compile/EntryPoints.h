@@ -3,6 +3,7 @@
 #ifndef GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
 #define GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
 
+#include "Codegen/Machine.h"
 #include "Engine/LoweredFunction.h"
 
 namespace llvm {
@@ -11,10 +12,11 @@ class Module;
 
 namespace gk::tool {
 
-/// Hides the module's functions behind NAME_shapes and NAME_run, which check their arguments and
-/// supply the constants. `readsSizes` is whether any size comes from an input's data.
+/// Hides the module's functions behind NAME_shapes and NAME_run, which check the processor and
+/// their arguments, and supply the constants. `readsSizes` is whether any size comes from an
+/// input's data.
 void addEntryPoints(llvm::Module &module, const LoweredFunction &function, llvm::StringRef name,
-                    bool readsSizes);
+                    bool readsSizes, const Machine &machine);
 
 } // namespace gk::tool
 

@@ -25,9 +25,10 @@ extern "C" {{
 
 enum {{ {0}_num_inputs = {1}, {0}_num_outputs = {2} };
 
-/* A GkShapesFunction and a GkRunFunction that check their arguments first. `error` may be null. So
- * may `context`, for one thread; its `constants` are not read. `workspace` holds the bytes that
- * {0}_shapes gives, at a multiple of GK_WORKSPACE_ALIGNMENT, and serves one call at a time. */
+/* A GkShapesFunction and a GkRunFunction that check the processor and their arguments first.
+ * `error` may be null. So may `context`, for one thread; its `constants` are not read. `workspace`
+ * holds the bytes that {0}_shapes gives, at a multiple of GK_WORKSPACE_ALIGNMENT, and serves one
+ * call at a time. */
 int32_t {0}_shapes(const GkBuffer *inputs, GkBuffer *outputs,
     int64_t *workspaceBytes, GkSizeError *error);
 int32_t {0}_run(const GkContext *context, const GkBuffer *inputs, const GkBuffer *outputs,

@@ -98,7 +98,7 @@ static void compileCode(const Model &model, StringRef prefix, const std::optiona
   model.generateCode([&](OnProgress onProgress) {
     std::unique_ptr<llvm::Module> code = translateToLLVM(*module, *machine, context);
     require(mlir::success(code != nullptr));
-    addEntryPoints(*code, function, prefix, readsSizes);
+    addEntryPoints(*code, function, prefix, readsSizes, model.machine);
     bare.write([&](llvm::raw_fd_ostream &stream) {
       emitCode(*code, *machine, CodeFormat::Object, stream, onProgress);
     });

@@ -24,20 +24,34 @@ Timing timeCalls(Call &call, const Signature &signature, llvm::ArrayRef<Array> o
         std::memcpy(call.getOutput(index).data(), originals[*output.overwrites].data(),
                     call.getOutput(index).bytes());
   };
+  // An index that counts up in place leaves its range. Then every call starts afresh.
+  bool isFragile = false;
+  auto callOnce = [&] {
+    if (!llvm::errorToBool(call.run()))
+      return true;
+    isFragile = true;
+    reset();
+    require(call.run());
+    return false;
+  };
   int64_t warmUpCalls = 0;
   for (auto start = Clock::now(); getMicrosecondsSince(start) < warmUpMicroseconds; ++warmUpCalls)
-    require(call.run());
+    callOnce();
   auto batch = 1 + static_cast<int64_t>(sampleMicroseconds * warmUpCalls / warmUpMicroseconds);
 
   std::vector<double> samples;
   auto first = Clock::now();
   while (samples.size() < leastSamples || getMicrosecondsSince(first) < benchMicroseconds) {
-    if (samples.size() % samplesBetweenResets == 0)
+    if (isFragile)
+      batch = 1;
+    if (isFragile || samples.size() % samplesBetweenResets == 0)
       reset();
     auto start = Clock::now();
-    for (int64_t i = 0; i < batch; ++i)
-      require(call.run());
-    samples.push_back(getMicrosecondsSince(start) / batch);
+    int64_t done = 0;
+    while (done < batch && callOnce())
+      ++done;
+    if (done == batch)
+      samples.push_back(getMicrosecondsSince(start) / batch);
   }
   return {getMedian(samples), std::ranges::min(samples), std::ssize(samples) * batch};
 }

@@ -3,10 +3,10 @@
 #include "Check.h"
 
 #include "Common/Values.h"
+#include "Comparer.h"
 #include "Flags.h"
 #include "Fusion/Describe.h"
 #include "Inputs.h"
-#include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
 #include "gk/Engine/Call.h"
 
@@ -16,41 +16,7 @@ using namespace mlir;
 
 namespace gk::tool {
 
-static double getDefaultTolerance(Type type) {
-  Type element = getElementTypeOrSelf(type);
-  if (auto complex = dyn_cast<ComplexType>(element))
-    element = complex.getElementType();
-  if (element.isBF16())
-    return 1.6e-2;
-  if (element.isF16())
-    return 2e-3;
-  return element.isF32() ? 1e-5 : 1e-12;
-}
-
-Comparer::Comparer(const Model &model) : relative(flags::rtol) {
-  if (flags::rtol.getNumOccurrences() > 0)
-    return;
-  model.getSource().walk([&](Operation *op) {
-    for (TypeRange types : {TypeRange(op->getOperandTypes()), TypeRange(op->getResultTypes())})
-      for (Type type : types)
-        relative = std::max(relative, getDefaultTolerance(type));
-  });
-}
-
-std::optional<std::string> Comparer::compare(const Array &actual, const Array &expected) const {
-  if (actual.dtype() != expected.dtype() || actual.shape() != expected.shape())
-    return "it is a " + spell(actual.dtype(), actual.shape()) + ", but should be a " +
-           spell(expected.dtype(), expected.shape());
-  if (actual.dtype() == DType::Bool &&
-      llvm::any_of(actual.elements<uint8_t>(), [](uint8_t byte) { return byte > 1; }))
-    return "an element is neither 0 nor 1";
-  // Where terms cancel, an error is small beside the terms, and not beside their sum.
-  double absolute =
-      flags::atol.getNumOccurrences() > 0 ? flags::atol : relative * getTypicalMagnitude(expected);
-  return findMismatch(actual, expected, {relative, absolute});
-}
-
-SmallVector<Array> interpretSource(const Model &model, ArrayRef<Array> inputs) {
+Module makeReference(const Model &model) {
   Module module = model.copySource();
   PipelineOptions options = {.expand = {.libraries = model.options.expand.libraries,
                                         .plugins = model.options.expand.plugins,
@@ -63,7 +29,7 @@ SmallVector<Array> interpretSource(const Model &model, ArrayRef<Array> inputs) {
   });
   if (!options.expand.only.empty())
     require(runPipeline(*module, options, PipelineStage::Expand, PipelineStage::Expand));
-  return require(interpret(getFunction(module), inputs));
+  return module;
 }
 
 /// Makes the function return every result of every kernel, and write nothing in place.
@@ -90,18 +56,19 @@ static std::optional<std::string> findFaultyKernel(const Model &model, const Mod
   Module probe = fused.get().clone();
   exposeKernels(getFunction(probe));
   SmallVector<Array> expected = require(interpret(getFunction(probe), inputs));
-  require(runPipeline(*probe, model.options, PipelineStage::Lower));
-  Executable executable = require(loadExecutable(*probe, model.machine));
+  Module lowered = probe->clone();
+  require(runPipeline(*lowered, model.options, PipelineStage::Lower));
+  Executable executable = require(loadExecutable(*lowered, model.machine));
   std::vector<Array> copies = cloneAll(inputs);
   Call call = require(Call::prepare(executable, copies, makeContext(flags::getThreadCount())));
   call.poison(poisonByte);
   require(call.run());
 
-  Comparer comparer(model);
+  Comparer comparer(getFunction(probe), getFunction(probe), inputs);
   size_t index = 0;
   for (auto kernel : getFunction(fused).getOps<KernelOp>())
     for (size_t end = index + kernel.getNumResults(); index < end; ++index)
-      if (auto mismatch = comparer.compare(call.getOutput(index), expected[index]))
+      if (auto mismatch = comparer.compare(index, call.getOutput(index), expected[index]))
         return describeKernel(kernel) + " is the first whose result is off: " + *mismatch;
   return std::nullopt;
 }
@@ -119,13 +86,38 @@ static std::string explainMismatch(const Model &model, ArrayRef<Array> inputs, s
          "Every kernel agrees with its own primitives, so suspect an expansion or the tolerance";
 }
 
-void checkResults(const Model &model, ArrayRef<Array> inputs, Results results) {
-  SmallVector<Array> expected = interpretSource(model, inputs);
-  Comparer comparer(model);
+static void checkCall(const Model &model, ArrayRef<Array> inputs, Results results) {
+  Module reference = makeReference(model);
+  SmallVector<Array> expected = require(interpret(getFunction(reference), inputs));
+  Comparer comparer(model.getEntry(), getFunction(reference), inputs);
   for (auto [index, parameter] : llvm::enumerate(model.signature.outputs))
-    if (std::optional<std::string> mismatch = comparer.compare(*results[index], expected[index]))
+    if (std::optional<std::string> mismatch =
+            comparer.compare(index, *results[index], expected[index]))
       fail("'" + parameter.name + "' differs from the interpreter's result: " + *mismatch +
            (flags::interpret ? "" : "; " + explainMismatch(model, inputs, index)));
+}
+
+static bool isAllNaN(const Array *array) {
+  std::vector<double> magnitudes = getMagnitudes(*array);
+  return !magnitudes.empty() && llvm::all_of(magnitudes, [](double x) { return std::isnan(x); });
+}
+
+void checkResults(const Model &model, const Inputs &origins, ArrayRef<Array> inputs,
+                  Results results, Runner run) {
+  checkCall(model, inputs, results);
+  if (!origins.hasRandom(isRealFloat) || llvm::none_of(results, isAllNaN))
+    return;
+  // One root of a negative number can spread to every element, and any code would match that.
+  std::vector<Array> positive = cloneAll(inputs);
+  for (auto [index, input] : llvm::enumerate(positive))
+    if (origins.isRandom(index))
+      makePositive(input);
+  SmallVector<Array> again = require(run(positive));
+  checkCall(model, positive, llvm::to_vector_of<const Array *>(llvm::make_pointer_range(again)));
+  for (auto [parameter, first, second] : llvm::zip_equal(model.signature.outputs, results, again))
+    if (isAllNaN(first) && isAllNaN(&second))
+      fail("--check cannot judge '" + parameter.name +
+           "', which is all NaN for random inputs: give inputs with --input");
 }
 
 } // namespace gk::tool

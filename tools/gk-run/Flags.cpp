@@ -82,6 +82,12 @@ void validate() {
   checkModes();
 }
 
+bool keepsOriginals(const Signature &signature) {
+  return (check || bench || !expectations.empty()) && !interpret &&
+         llvm::any_of(signature.outputs,
+                      [](const Parameter &output) { return output.overwrites.has_value(); });
+}
+
 int getThreadCount() { return threads > 0 ? threads.getValue() : getDefaultThreadCount(); }
 
 Array::Placement getPlacement() {

@@ -4,6 +4,7 @@
 #define GK_TOOLS_GKRUN_FLAGS_H
 
 #include "Common/Tool.h"
+#include "gk/Engine/Signature.h"
 #include "gk/Runtime/ABI.h"
 #include "gk/Runtime/Array.h"
 
@@ -18,6 +19,9 @@ extern llvm::cl::opt<bool> check, explain, bench, json, compileOnly, interpret;
 
 /// Refuses values out of range, and flags that exclude each other.
 void validate();
+
+/// Whether inputs that the call overwrites are needed after it.
+bool keepsOriginals(const Signature &signature);
 
 int getThreadCount();
 Array::Placement getPlacement();

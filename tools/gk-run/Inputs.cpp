@@ -5,8 +5,9 @@
 #include "Common/Values.h"
 #include "Compile/Steps.h"
 #include "Flags.h"
-#include "Runtime/Memory.h"
+#include "Footprint.h"
 #include "Runtime/Npy.h"
+#include "gk/Dialect/Ops.h"
 
 #include "llvm/Support/xxhash.h"
 
@@ -46,6 +47,8 @@ static std::vector<Parameter> applyDims(std::vector<Parameter> inputs) {
       }
   for (const std::string &text : flags::dims) {
     Binding dim = parseBinding(flags::dims, text, names, "dynamic size");
+    if (*sizes[dim.index] >= 0)
+      fail("--dim gives '" + names[dim.index] + "' twice");
     if (llvm::StringRef(dim.value).getAsInteger(10, *sizes[dim.index]) || *sizes[dim.index] < 0)
       fail("--dim " + text + ": expected a size from 0 to 2^63 - 1");
   }
@@ -69,31 +72,76 @@ static std::vector<std::optional<Array>> readGivenInputs(llvm::ArrayRef<Paramete
   return arrays;
 }
 
-std::vector<Array> getInputs(const Signature &signature) {
+Inputs::Inputs(const Model &model) : model(model) {
+  const Signature &signature = model.signature;
   std::vector<Parameter> parameters =
       isOnnxFile(getFile()) ? signature.inputs : applyDims(signature.inputs);
+  checkFootprint(model, parameters, signature.outputs);
   std::vector<std::optional<Array>> given = readGivenInputs(parameters);
-  std::vector<Array> inputs;
-  int64_t total = 0;
   for (auto [array, input] : llvm::zip_equal(given, parameters)) {
     if (!array && !flags::inputs.empty() && flags::seed.getNumOccurrences() == 0)
       fail("input '" + input.name +
            "' is missing: give it with --input, or pass --seed to make "
            "the missing inputs random");
+    randomness.push_back(!array);
     llvm::replace(input.shape, int64_t{-1}, flags::dynamicSize.getValue());
     try {
-      inputs.push_back(array ? std::move(*array)
+      arrays.push_back(array ? std::move(*array)
                              : Array(input.dtype, input.shape, flags::getPlacement()));
     } catch (const RuntimeError &error) {
       fail("input '" + input.name + "': " + error.what());
     }
-    checkFitsInMemory(total += inputs.back().bytes(), "the inputs");
+    input.shape = arrays.back().shape();
   }
+  checkFootprint(model, parameters, signature.outputs);
+}
+
+bool Inputs::hasRandom(bool (*isWanted)(DType)) const {
+  return llvm::any_of(llvm::seq(arrays.size()), [&](size_t index) {
+    return isRandom(index) && isWanted(arrays[index].dtype());
+  });
+}
+
+void Inputs::fillOne(size_t index, uint64_t integerCount) {
   // An input's values depend on its name, and not on which others are random.
-  for (auto [array, input, parameter] : llvm::zip_equal(given, inputs, parameters))
-    if (!array)
-      fillRandomly(input, flags::seed ^ llvm::xxh3_64bits(parameter.name));
-  return inputs;
+  uint64_t seed = flags::seed ^ llvm::xxh3_64bits(model.signature.inputs[index].name);
+  fillRandomly(arrays[index], seed, integerCount);
+}
+
+void Inputs::fillIntegers() {
+  for (auto [index, array] : llvm::enumerate(arrays))
+    if (isRandom(index) && isInteger(array.dtype()))
+      fillOne(index, defaultIntegerCount);
+}
+
+void Inputs::fill(Runner run) {
+  for (size_t index = 0; index < arrays.size(); ++index)
+    if (isRandom(index))
+      fillOne(index, defaultIntegerCount);
+  if (hasRandom(isInteger) && !model.getEntry().getOps<CheckIndexOp>().empty())
+    narrowIntegers(run);
+}
+
+// Any arithmetic may lie between an input and an index, so this tries calls.
+void Inputs::narrowIntegers(Runner run) {
+  mlir::ScopedDiagnosticHandler silence(model.getEntry().getContext(), [](mlir::Diagnostic &) {});
+  auto works = [&] { return mlir::succeeded(run(arrays)); };
+  if (works())
+    return;
+  auto integers = llvm::filter_to_vector(llvm::seq(arrays.size()), [&](size_t index) {
+    return isRandom(index) && isInteger(arrays[index].dtype());
+  });
+  for (size_t index : integers)
+    fillOne(index, 1);
+  // If even zeros fail, the fault is another input's, and the real call reports it.
+  if (!works())
+    return;
+  for (size_t index : integers) {
+    uint64_t count = defaultIntegerCount;
+    do
+      fillOne(index, count);
+    while (count-- > 1 && !works());
+  }
 }
 
 std::vector<Array> cloneAll(llvm::ArrayRef<Array> arrays) {

@@ -3,7 +3,7 @@
 #ifndef GK_TOOLS_GKRUN_INPUTS_H
 #define GK_TOOLS_GKRUN_INPUTS_H
 
-#include "gk/Engine/Signature.h"
+#include "Common/Model.h"
 #include "gk/Translate/OnnxOptions.h"
 
 namespace gk::tool {
@@ -11,8 +11,33 @@ namespace gk::tool {
 /// Specialises an ONNX model on --dim, and on the files that --input names.
 OnnxOptions getOnnxOptions();
 
-/// An array for each of the signature's inputs: read from its file, or random.
-std::vector<Array> getInputs(const Signature &signature);
+/// Makes one call, and leaves its inputs as they are. A failure is a diagnostic.
+using Runner = llvm::function_ref<mlir::FailureOr<llvm::SmallVector<Array>>(llvm::ArrayRef<Array>)>;
+
+/// An array for each of the model's inputs: read from its file, or random.
+class Inputs {
+public:
+  /// The random ones get their memory, but stay untouched until all else is known to fit.
+  explicit Inputs(const Model &model);
+
+  bool isRandom(size_t index) const { return randomness[index]; }
+  bool hasRandom(bool (*isWanted)(DType)) const;
+
+  /// Fills only the random integers, from which sizes may come.
+  void fillIntegers();
+  /// Fills all that are random. Integers that index a short axis get a range with which `run`
+  /// works.
+  void fill(Runner run);
+
+  std::vector<Array> arrays;
+
+private:
+  void fillOne(size_t index, uint64_t integerCount);
+  void narrowIntegers(Runner run);
+
+  const Model &model;
+  std::vector<bool> randomness;
+};
 
 std::vector<Array> cloneAll(llvm::ArrayRef<Array> arrays);
 

@@ -3,6 +3,7 @@
 #include "Results.h"
 
 #include "Common/Values.h"
+#include "Comparer.h"
 #include "Flags.h"
 #include "Runtime/Npy.h"
 
@@ -55,11 +56,17 @@ ResultHandler::ResultHandler(const Model &model)
     expected.push_back(readNpy(expectation.path));
 }
 
-void ResultHandler::handle(Results results) {
-  Comparer comparer(model);
+void ResultHandler::compare(llvm::ArrayRef<Array> inputs, Results results) const {
+  Module reference = makeReference(model);
+  Comparer comparer(model.getEntry(), getFunction(reference), inputs);
   for (auto [selection, array] : llvm::zip_equal(expectations, expected))
-    if (std::optional<std::string> mismatch = comparer.compare(*results[selection.result], array))
+    if (auto mismatch = comparer.compare(selection.result, *results[selection.result], array))
       fail("'" + selection.name + "' differs from " + selection.path + ": " + *mismatch);
+}
+
+void ResultHandler::handle(llvm::ArrayRef<Array> inputs, Results results) {
+  if (!expectations.empty())
+    compare(inputs, results);
   for (const Selection &output : outputs) {
     OutputFile &file = files.add(output.path);
     writeNpy(*results[output.result], file);

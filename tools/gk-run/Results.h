@@ -15,7 +15,7 @@ public:
 
   /// Compares the results with those expected. Then it writes them under temporary names, or with
   /// no --output prints their first values.
-  void handle(Results results);
+  void handle(llvm::ArrayRef<Array> inputs, Results results);
   /// Gives the files their names.
   void commit() { files.commit(); }
 
@@ -25,6 +25,7 @@ private:
     std::string name, path;
   };
   std::vector<Selection> select(const llvm::cl::list<std::string> &flag) const;
+  void compare(llvm::ArrayRef<Array> inputs, Results results) const;
 
   const Model &model;
   std::vector<Selection> outputs, expectations;

@@ -2,10 +2,12 @@
 
 #include "Common/Values.h"
 #include "Flags.h"
+#include "Footprint.h"
 #include "Inputs.h"
 #include "Interpreter/Interpreter.h"
 #include "Report.h"
 #include "Results.h"
+#include "gk/Dialect/Ops.h"
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"
@@ -14,15 +16,29 @@
 using namespace gk;
 using namespace gk::tool;
 
-static Executable load(const Model &model, Report &report) {
+namespace {
+struct Code {
+  Executable executable;
+  /// Whether any size comes from an input's data.
+  bool readsSizes;
+};
+} // namespace
+
+static Code load(const Model &model, Report &report) {
   auto start = Clock::now();
   Module lowered;
-  auto lower = [&] { return *(lowered = model.runStages(PipelineStage::Lower)); };
+  bool readsSizes = false;
+  auto lower = [&] {
+    lowered = model.runStages(PipelineStage::Fuse);
+    readsSizes = !getFunction(lowered).getOps<ReadSizeOp>().empty();
+    model.runStage(*lowered, PipelineStage::Lower);
+    return *lowered;
+  };
   Executable executable = require(model.generateCode(
       [&](OnProgress onProgress) { return loadExecutable(lower, model.machine, {}, onProgress); }));
   report.compileMilliseconds += getMicrosecondsSince(start) / 1e3;
   report.kernels = executable.getKernels();
-  return executable;
+  return {std::move(executable), readsSizes};
 }
 
 /// Generates code that the host could not load.
@@ -41,36 +57,76 @@ static void crossCompile(const Model &model, Report &report) {
 }
 
 static void runInterpreter(const Model &model, ResultHandler &handler) {
-  std::vector<Array> inputs = getInputs(model.signature);
-  llvm::SmallVector<Array> outputs =
-      model.hasTarget
-          ? require(interpret(getFunction(model.runStages(PipelineStage::Expand)), inputs))
-          : interpretSource(model, inputs);
+  Inputs inputs(model);
+  // Compared with itself, the source could never fail --check.
+  Module module = model.hasTarget || flags::check ? model.runStages(PipelineStage::Expand)
+                                                  : makeReference(model);
+  auto runOnce = [&](llvm::ArrayRef<Array> arrays) {
+    return interpret(getFunction(module), arrays);
+  };
+  inputs.fill(runOnce);
+  llvm::SmallVector<Array> outputs = require(runOnce(inputs.arrays));
   auto results = llvm::to_vector_of<const Array *>(llvm::make_pointer_range(outputs));
   if (flags::check)
-    checkResults(model, inputs, results);
-  handler.handle(results);
+    checkResults(model, inputs, inputs.arrays, results, runOnce);
+  handler.handle(inputs.arrays, results);
+}
+
+static llvm::Expected<Call> prepare(const Executable &executable,
+                                    llvm::MutableArrayRef<Array> inputs) {
+  return Call::prepare(executable, inputs, makeContext(flags::getThreadCount()),
+                       flags::getPlacement());
+}
+
+static mlir::FailureOr<llvm::SmallVector<Array>>
+runOnCopies(const Model &model, const Executable &executable, llvm::ArrayRef<Array> inputs) {
+  std::vector<Array> copies = cloneAll(inputs);
+  llvm::Expected<Call> call = prepare(executable, copies);
+  if (call)
+    call->poison(poisonByte);
+  if (llvm::Error error = call ? call->run() : call.takeError())
+    return mlir::emitError(model.getEntry().getLoc(), llvm::toString(std::move(error)));
+  llvm::SmallVector<Array> results;
+  for (size_t index = 0; index < model.signature.outputs.size(); ++index)
+    results.push_back(std::move(call->getOutput(index)));
+  return results;
+}
+
+/// Learns the sizes of the outputs and the workspace, and touches none of their memory.
+static void checkCallFits(const Model &model, const Code &code, Inputs &inputs) {
+  if (code.readsSizes)
+    inputs.fillIntegers();
+  Call call = require(prepare(code.executable, inputs.arrays));
+  Signature sized = model.signature;
+  for (auto [input, array] : llvm::zip_equal(sized.inputs, inputs.arrays))
+    input.shape = array.shape();
+  for (auto [index, output] : llvm::enumerate(sized.outputs))
+    output.shape = call.getOutput(index).shape();
+  checkFootprint(model, sized.inputs, sized.outputs);
 }
 
 static void runCompiled(const Model &model, ResultHandler &handler, Report &report) {
-  Executable executable = load(model, report);
-  std::vector<Array> inputs = getInputs(model.signature);
-  auto isInPlace = [](const Parameter &output) { return output.overwrites.has_value(); };
+  Inputs inputs(model);
+  Code code = load(model, report);
+  checkCallFits(model, code, inputs);
+  auto runOnce = [&](llvm::ArrayRef<Array> arrays) {
+    return runOnCopies(model, code.executable, arrays);
+  };
+  inputs.fill(runOnce);
   std::vector<Array> copies;
-  if ((flags::check || flags::bench) && llvm::any_of(model.signature.outputs, isInPlace))
-    copies = cloneAll(inputs);
-  llvm::ArrayRef<Array> originals = copies.empty() ? inputs : copies;
+  if (flags::keepsOriginals(model.signature))
+    copies = cloneAll(inputs.arrays);
+  llvm::ArrayRef<Array> originals = copies.empty() ? inputs.arrays : copies;
 
-  Call call = require(Call::prepare(executable, inputs, makeContext(flags::getThreadCount()),
-                                    flags::getPlacement()));
+  Call call = require(prepare(code.executable, inputs.arrays));
   call.poison(poisonByte);
   require(call.run());
   std::vector<const Array *> results(model.signature.outputs.size());
   for (auto [index, result] : llvm::enumerate(results))
     result = &call.getOutput(index);
   if (flags::check)
-    checkResults(model, originals, results);
-  handler.handle(results);
+    checkResults(model, inputs, originals, results, runOnce);
+  handler.handle(originals, results);
 
   if (flags::bench)
     report.timing = timeCalls(call, model.signature, originals);
@@ -88,7 +144,8 @@ static void run() {
     return;
   }
   // These read the graph a second time.
-  model.options.lower.releaseWeights = !flags::check && !(flags::bench && flags::explain);
+  model.options.lower.releaseWeights =
+      !flags::check && flags::expectations.empty() && !(flags::bench && flags::explain);
   ResultHandler handler(model);
   if (flags::interpret)
     runInterpreter(model, handler);

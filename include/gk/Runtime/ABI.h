@@ -1,7 +1,8 @@
 /* The C interface of compiled code, the same for the JIT and for object files.
  *
  * A function NAME lowers to NAME_shapes and NAME_run. The caller owns every buffer: generated
- * code never allocates, aborts or writes a global, so many threads may call it at once. */
+ * code never allocates or aborts, and keeps nothing of a call, so many threads may call it at once.
+ */
 
 #ifndef GK_RUNTIME_ABI_H
 #define GK_RUNTIME_ABI_H
@@ -39,12 +40,14 @@ typedef struct GkContext {
   const void *const *constants; /* The data of the function's large constants, in order. */
 } GkContext;
 
-/* GK_ARGUMENT_ERROR comes only from the output of gk-compile. Its message stands without sizes. */
+/* GK_ARGUMENT_ERROR and GK_CPU_ERROR, for a processor that lacks the code's instructions, come only
+ * from the output of gk-compile. Their messages stand without sizes. */
 enum {
   GK_OK = 0,
   GK_SIZE_ERROR = 1,
   GK_ARGUMENT_ERROR = 2,
   GK_INDEX_ERROR = 3,
+  GK_CPU_ERROR = 4,
   GK_WORKSPACE_ALIGNMENT = 64
 };
 

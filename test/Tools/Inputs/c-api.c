@@ -163,11 +163,49 @@ static void checkFixedSizes(const char *path) {
   report(gkCompileFile(path, (const char *[]){"dim=n=7", NULL}, &model));
 }
 
+/* With `keeping`, every byte becomes 0 and the file keeps its size. */
+static void destroy(const char *path, int keeping) {
+  FILE *file = fopen(path, keeping ? "r+b" : "wb");
+  CHECK(file && fseek(file, 0, SEEK_END) == 0);
+  long size = ftell(file);
+  rewind(file);
+  while (size-- > 0)
+    fputc(0, file);
+  CHECK(fclose(file) == 0);
+}
+
+/* weights.mlirbc holds the numbers from 0 up, and negates them by a template. */
+static void checkOutlivesFiles(void) {
+  enum { count = 20000 };
+  GkModel *model;
+  succeed(gkCompileFile("weights.mlirbc", (const char *[]){"library=negate.mlir", NULL}, &model));
+  for (int keeping = 1; keeping >= 0; --keeping) {
+    destroy("weights.mlirbc", keeping);
+    destroy("negate.mlir", keeping);
+    static int32_t y[count];
+    int64_t size = count;
+    DLTensor output = tensor(y, i32, 1, &size);
+    succeed(gkRun(model, NULL, 0, &output, 1));
+    for (int i = 0; i < count; ++i)
+      CHECK(y[i] == -i);
+    char *text;
+    succeed(gkDescribeModel(model, "fused", &text));
+    CHECK(strstr(text, "gk.neg"));
+    free(text);
+  }
+  gkFreeModel(model);
+}
+
 int main(int argc, char **argv) {
+  GkModel *model;
+  if (argc == 3) { /* An option that must be refused. */
+    report(gkCompileFile(argv[1], (const char *[]){"entry=step", argv[2], NULL}, &model));
+    return 0;
+  }
   CHECK(argc == 2);
   checkSoftmax(argv[1]);
   checkInPlace();
-  GkModel *model;
+  checkOutlivesFiles();
   report(gkCompileFile("absent.json", NULL, &model));
   report(gkCompileFile(argv[1], (const char *[]){"colour=red", NULL}, &model));
   report(gkCompileFile(argv[1], (const char *[]){"threads=0", NULL}, &model));

@@ -64,11 +64,18 @@ static void checkErrors(void) {
   report(softmax_run(NULL, &input, &output, NULL, &error), &error);
   report(softmax_run(NULL, &input, &output, workspace + 4, &error), &error);
   report(softmax_shapes(&input, &output, NULL, &error), &error);
+  report(softmax_run(NULL, &input, &input, workspace, &error), &error);
+  report(softmax_run(NULL, &(GkBuffer){workspace + 36, right}, &output, workspace, &error), &error);
+  float both[20] = {0};
+  GkBuffer front = {both, right};
+  report(softmax_run(NULL, &front, &(GkBuffer){both + 9, right}, workspace, &error), &error);
+  CHECK(softmax_run(NULL, &front, &(GkBuffer){both + 10, right}, workspace, &error) == GK_OK);
   CHECK(softmax_run(NULL, NULL, NULL, NULL, NULL) == GK_ARGUMENT_ERROR);
 
   int32_t w[] = {5, 7}, g[] = {1, 2, 3};
   int64_t two = 2, three = 3;
   report(step_run(NULL, (GkBuffer[]){{w, &two}, {g, &three}}, NULL, workspace, &error), &error);
+  report(step_run(NULL, (GkBuffer[]){{g + 1, &two}, {g, &two}}, NULL, workspace, &error), &error);
   CHECK(w[0] == 5 && w[1] == 7);
   CHECK(step_run(NULL, (GkBuffer[]){{w, &two}, {g, &two}}, NULL, workspace, &error) == GK_OK);
   CHECK(w[0] == 4 && w[1] == 5);

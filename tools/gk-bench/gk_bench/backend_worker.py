@@ -23,8 +23,8 @@ def time_workload(
         compiled = torch.compile(FORMULAS[name], backend=backend, dynamic=False, fullgraph=True)
         calls[backend] = functools.partial(compiled, framework, *inputs)
     for ours, theirs in zip(calls["graphkernel"](), calls["inductor"](), strict=True):
-        # As in gk-run, an element near 0 is judged by the size of the others.
-        floor = tolerance * theirs.square().mean().sqrt().item()
+        # An element near 0 is judged by the size of the others, which a huge one must not set.
+        floor = tolerance * theirs[theirs != 0].abs().median().nan_to_num().item()
         torch.testing.assert_close(ours, theirs, rtol=tolerance, atol=floor, check_stride=True)
     turns = [{backend: median_us(call) for backend, call in calls.items()} for _ in range(rounds)]
     return {backend: min(turn[backend] for turn in turns) for backend in calls}

@@ -5,6 +5,7 @@ import importlib.util
 import os
 import platform
 import re
+import shutil
 import sys
 import tempfile
 import time
@@ -164,6 +165,26 @@ def measure_all(flags: argparse.Namespace, names: list[str]) -> Results:
     return Results(name_processor(), flags.cpu or "the host", ours.threads, versions, rows)
 
 
+def write_files(texts: dict[Path, str]) -> None:
+    """No file is replaced until every text is written."""
+    with ExitStack() as cleanup:
+        drafts = {}
+        for file, text in texts.items():
+            try:
+                draft = file
+                if file.is_file() or not file.exists():
+                    beside = tempfile.TemporaryDirectory(prefix=".gk-", dir=file.resolve().parent)
+                    draft = drafts[file] = Path(cleanup.enter_context(beside), "draft")
+                    draft.touch()
+                    if file.exists():
+                        shutil.copymode(file, draft)
+                draft.write_text(text, encoding="utf-8")
+            except OSError as error:
+                raise Failure(f"cannot write {file}: {error.strerror}") from None
+        for file, draft in drafts.items():
+            draft.replace(file.resolve())
+
+
 def main() -> None:
     flags = parse_flags()
     mode: Any
@@ -180,14 +201,14 @@ def main() -> None:
             if file and (file.is_dir() or not file.parent.is_dir()):
                 cause = "it is a folder" if file.is_dir() else "its folder does not exist"
                 raise Failure(f"cannot write {file}: {cause}")
+        if flags.json and flags.chart and flags.json.resolve() == flags.chart.resolve():
+            raise Failure(f"--json and --chart both name {flags.json}")
         names = select_workloads(flags.filter, dynamic.KERNELS if flags.dynamic else FORMULAS)
         if flags.rounds < 1:
             raise Failure(f"--rounds {flags.rounds} is less than 1")
         figures = measure_mode(flags, names)
         print(mode.format_table(figures, flags.markdown), flush=True)
-        for file, render in outputs:
-            if file:
-                file.write_text(render(figures), encoding="utf-8")
+        write_files({file: render(figures) for file, render in outputs if file})
     except (Failure, OSError) as error:
         sys.exit(f"gk-bench: error: {error}")
     except KeyboardInterrupt:

@@ -1,0 +1,131 @@
+// Where terms cancel, an error is small beside the terms, and not beside their sum. The values
+// alone cannot tell such a sum from a small element among huge ones, so the interpreter decides.
+
+#include "Comparer.h"
+
+#include "Common/Values.h"
+#include "Flags.h"
+#include "Interpreter/Compare.h"
+#include "Interpreter/Interpreter.h"
+#include "gk/Dialect/Ops.h"
+
+using namespace mlir;
+
+namespace gk::tool {
+
+/// The noise, in units of --rtol. A trial may by chance leave an element where it was.
+constexpr double noisePerTolerance = 4;
+constexpr uint64_t trialCount = 6;
+
+static double getDefaultTolerance(TypeRange types) {
+  double tolerance = 1e-12;
+  for (Type type : types) {
+    Type element = getElementTypeOrSelf(type);
+    if (auto complex = dyn_cast<ComplexType>(element))
+      element = complex.getElementType();
+    tolerance = std::max(tolerance, element.isBF16()  ? 1.6e-2
+                                    : element.isF16() ? 2e-3
+                                    : element.isF32() ? 1e-5
+                                                      : 0);
+  }
+  return tolerance;
+}
+
+/// For each result, that of the coarsest floats on the way to it.
+static std::vector<double> getDefaultTolerances(func::FuncOp function) {
+  DenseMap<Value, double> inherited;
+  for (Operation &op : function.front()) {
+    double tolerance = 0;
+    for (Value operand : op.getOperands())
+      tolerance = std::max(tolerance, inherited.lookup(operand));
+    // A narrow input or weight that is only widened loses nothing.
+    op.walk([&](Operation *step) {
+      if (!isa<ConstantOp>(step))
+        tolerance = std::max(tolerance, getDefaultTolerance(step->getResultTypes()));
+      if (!isa<CastOp, KernelOp>(step))
+        tolerance = std::max(tolerance, getDefaultTolerance(step->getOperandTypes()));
+    });
+    for (Value result : op.getResults())
+      if (isa<TensorType>(result.getType()))
+        inherited[result] = tolerance;
+  }
+  std::vector<double> tolerances;
+  for (Value result : function.front().getTerminator()->getOperands())
+    tolerances.push_back(std::max(inherited.lookup(result), getDefaultTolerance(result.getType())));
+  return tolerances;
+}
+
+Comparer::Comparer(func::FuncOp source, func::FuncOp reference, ArrayRef<Array> inputs)
+    : reference(reference), inputs(inputs), relatives(getDefaultTolerances(source)) {
+  if (flags::rtol.getNumOccurrences() > 0)
+    llvm::fill(relatives, flags::rtol.getValue());
+}
+
+static double getMean(ArrayRef<double> values) {
+  double mean = 0;
+  for (auto [index, value] : llvm::enumerate(values))
+    mean += (value - mean) / static_cast<double>(index + 1);
+  return mean;
+}
+
+/// A scale that no element above 1 raises, nor a few below it. A reference from another library
+/// has errors of this size in the tails of functions such as GELU.
+static double getSmallScale(std::vector<double> magnitudes) {
+  llvm::erase_if(magnitudes, [](double magnitude) { return magnitude == 0 || magnitude > 1; });
+  if (magnitudes.empty())
+    return 0;
+  auto median = magnitudes.begin() + (std::ssize(magnitudes) - 1) / 2;
+  std::ranges::nth_element(magnitudes, median);
+  return std::min(getMean(magnitudes), 16 * *median);
+}
+
+const Array *Comparer::interpretTrial(size_t result, double noise, uint64_t trial) {
+  auto [found, isNew] = trials.try_emplace({noise, trial});
+  if (isNew) {
+    // Noise may carry an index out of range, which is no fault of the graph.
+    ScopedDiagnosticHandler silence(reference.getContext(), [](Diagnostic &) {});
+    if (auto results = interpretWithNoise(reference, inputs, noise, trial); succeeded(results))
+      found->second = std::move(*results);
+  }
+  return found->second.empty() ? nullptr : &found->second[result];
+}
+
+std::optional<std::string> Comparer::compare(size_t result, const Array &actual,
+                                             const Array &expected) {
+  if (actual.dtype() != expected.dtype() || actual.shape() != expected.shape())
+    return "it is a " + spell(actual.dtype(), actual.shape()) + ", but should be a " +
+           spell(expected.dtype(), expected.shape());
+  if (actual.dtype() == DType::Bool &&
+      llvm::any_of(actual.elements<uint8_t>(), [](uint8_t byte) { return byte > 1; }))
+    return "an element is neither 0 nor 1";
+  double relative = relatives[result];
+  if (flags::atol.getNumOccurrences() > 0)
+    return findMismatch(actual, expected, {relative, flags::atol});
+
+  std::vector<double> magnitudes = getMagnitudes(expected);
+  llvm::erase_if(magnitudes, [](double magnitude) { return !std::isfinite(magnitude); });
+  double most = relative * getMean(magnitudes);
+  double least = std::min(most, relative * getSmallScale(std::move(magnitudes)));
+  std::optional<std::string> mismatch = findMismatch(actual, expected, {relative, least});
+  if (!mismatch)
+    return std::nullopt;
+  if (std::optional<std::string> gross = findMismatch(actual, expected, {relative, most}))
+    return gross;
+
+  const Array *still = interpretTrial(result, 0, 0);
+  if (!still || still->shape() != actual.shape())
+    return mismatch;
+  std::vector<double> absolutes(actual.count(), least);
+  for (uint64_t trial = 0; mismatch && trial < trialCount; ++trial) {
+    const Array *moved = interpretTrial(result, noisePerTolerance * relative, trial);
+    if (!moved || moved->shape() != actual.shape())
+      continue;
+    for (auto [absolute, distance] : llvm::zip_equal(absolutes, getMagnitudes(*moved, still)))
+      if (std::isfinite(distance))
+        absolute = std::clamp(distance, absolute, most);
+    mismatch = findMismatch(actual, expected, {.relative = relative, .absolutes = absolutes});
+  }
+  return mismatch;
+}
+
+} // namespace gk::tool
