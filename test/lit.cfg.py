@@ -7,10 +7,11 @@ import shlex
 import shutil
 import sys
 
-import lit.formats
+sys.path.append(os.path.join(os.path.dirname(__file__), "Harness"))
+from processors import OnEachProcessor
 
 config.name = "GraphKernel"
-config.test_format = lit.formats.ShTest()
+config.test_format = OnEachProcessor()
 config.suffixes = [".mlir", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = os.path.dirname(__file__)
@@ -29,6 +30,8 @@ config.substitutions += [
 config.substitutions.append(("%python", sys.executable))
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
+if platform.machine() == "x86_64":
+    config.available_features.add("x86")
 if "-fsanitize" in config.cmake_variables["CMAKE_CXX_FLAGS"]:
     config.available_features.add("sanitizers")
 if shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64"):

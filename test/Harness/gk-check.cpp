@@ -1,6 +1,7 @@
 // Takes each function of a file through every stage, and makes the calls written above it.
 
 #include "Case.h"
+#include "Codegen/Machine.h"
 #include "gk/Dialect/Dialect.h"
 
 #include "mlir/Parser/Parser.h"
@@ -45,19 +46,15 @@ static bool passes(func::FuncOp function, ArrayRef<Call> calls, Stage stage, con
   return false;
 }
 
-static bool passesAllStages(func::FuncOp function, ArrayRef<Call> calls) {
-  if (!function->hasAttr(largeAttr) &&
+/// Tells lit that the test was skipped.
+constexpr int skippedStatus = 77;
+
+static bool passesAllStages(func::FuncOp function, ArrayRef<Call> calls, bool interprets) {
+  if (interprets && !function->hasAttr(largeAttr) &&
       !(passes(function, calls, Stage::Source, "in the interpreter") &&
         passes(function, calls, Stage::Fused, "in the interpreter, after fusion")))
     return false;
-  if (function->hasAttr(cpuAttr))
-    return !canRun(function->getAttrOfType<StringAttr>(cpuAttr)) ||
-           passes(function, calls, Stage::Compiled, "when compiled");
-  return llvm::all_of(ArrayRef<StringRef>{"", "haswell", "x86-64-v2"}, [&](StringRef cpu) {
-    function->setAttr(cpuAttr, StringAttr::get(function.getContext(), cpu));
-    return !canRun(cpu) || passes(function, calls, Stage::Compiled,
-                                  "when compiled for " + (cpu.empty() ? "the host" : cpu));
-  });
+  return passes(function, calls, Stage::Compiled, "when compiled");
 }
 
 int main(int argc, char **argv) {
@@ -65,6 +62,8 @@ int main(int argc, char **argv) {
   cl::OptionCategory category("gk-check options");
   cl::opt<std::string> path(cl::Positional, cl::Required, cl::desc("FILE"), cl::cat(category));
   cl::opt<std::string> only("function", cl::desc("Check only this one"), cl::cat(category));
+  cl::opt<std::string> cpu("cpu", cl::desc("Only compile, and for this processor"),
+                           cl::cat(category));
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "Runs execution tests\n");
 
@@ -78,14 +77,33 @@ int main(int argc, char **argv) {
     return 1;
   auto lines = llvm::to_vector(llvm::split(sources.getMemoryBuffer(1)->getBuffer(), '\n'));
 
-  int count = 0, failures = 0;
+  int count = 0, failures = 0, skipped = 0, elsewhere = 0;
   for (func::FuncOp function : module->getOps<func::FuncOp>()) {
     if (!only.empty() && function.getName() != only)
       continue;
-    FailureOr<SmallVector<Call, 1>> calls = readCalls(function, lines);
-    failures += succeeded(calls) && passesAllStages(function, *calls) ? 0 : 1;
     ++count;
+    auto wanted = function->getAttrOfType<StringAttr>(cpuAttr);
+    // A function that names its processor belongs to the run that names none.
+    if (wanted && !cpu.empty()) {
+      ++elsewhere;
+      continue;
+    }
+    if (!wanted)
+      function->setAttr(cpuAttr, wanted = StringAttr::get(&context, cpu));
+    // A misspelt name fails in the compiler.
+    llvm::Expected<gk::Machine> machine = gk::Machine::get(wanted);
+    if (!llvm::errorToBool(machine.takeError()) && !canRun(wanted)) {
+      ++skipped;
+      continue;
+    }
+    FailureOr<SmallVector<Call, 1>> calls = readCalls(function, lines);
+    failures += succeeded(calls) && passesAllStages(function, *calls, cpu.empty()) ? 0 : 1;
   }
   llvm::outs() << count << " functions, " << failures << " failed\n";
-  return count > 0 && failures == 0 ? 0 : 1;
+  if (count == 0 || failures > 0)
+    return 1;
+  if (skipped == 0 && elsewhere < count)
+    return 0;
+  llvm::outs() << skipped + elsewhere << " skipped, which need another processor\n";
+  return skippedStatus;
 }

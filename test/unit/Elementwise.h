@@ -46,8 +46,8 @@ private:
   Machine machine;
 };
 
-/// The host, then AVX2 with FMA, then SSE4 without.
-inline auto cpus() { return testing::Values("", "haswell", "x86-64-v2"); }
+/// The host, then AVX-512, AVX2 with FMA, and SSE4 without.
+inline auto cpus() { return testing::Values("", "skylake-avx512", "haswell", "x86-64-v2"); }
 
 } // namespace gk::test
 

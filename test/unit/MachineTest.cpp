@@ -47,8 +47,11 @@ TEST(Machine, OnlyCodeForThisProcessorRuns) {
   EXPECT_EQ(toString(host.checkRunsOnHost()), "");
   Machine foreign = cantFail(Machine::get("", host.isX86 ? "aarch64-linux" : "x86_64-linux"));
   EXPECT_TRUE(toString(foreign.checkRunsOnHost()).starts_with("cannot run code for"));
-  if (!host.isX86)
-    return;
+}
+
+TEST(Machine, MissingInstructionsAreNamed) {
+  if (!Machine::host().isX86)
+    GTEST_SKIP() << "the host is not x86";
   // No processor has both XOP and AVX-512.
   std::string reasons = toString(cantFail(Machine::get("bdver2")).checkRunsOnHost());
   reasons += toString(cantFail(Machine::get("znver4")).checkRunsOnHost());
