@@ -8,6 +8,7 @@ gk_add_library(Codegen
   Entry/EntryCode.cpp
   Entry/EntryPoints.cpp
   Entry/IndexSearch.cpp
+  Entry/Scratch.cpp
   Entry/Task.cpp
   Lower.cpp
   Machine.cpp

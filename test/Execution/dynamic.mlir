@@ -180,7 +180,7 @@ func.func @overwrite_needs_the_same_sizes(%x: tensor<?xf32>, %new: tensor<?xf32>
   return %y : tensor<?xf32>
 }
 
-// The exponentials of short rows wait on the stack, and those of long rows are computed again.
+// The exponentials of short rows wait in scratch, and those of long rows are computed again.
 // CALL: random in (37, 131)
 // CALL: random in (2, 32768)
 // CALL: random in (2, 32769)

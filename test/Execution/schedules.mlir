@@ -25,8 +25,8 @@ func.func @staged_transpose(%x: tensor<83x150xf32>, %z: tensor<150x83xf32>)
   return %y : tensor<150x83xf32>
 }
 
-// CHECK: @values_wait_on_the_stack_run{{.*}}schedule = "row"
-func.func @values_wait_on_the_stack(%x: tensor<37x10xf32>) -> tensor<37x10xf32> {
+// CHECK: @values_wait_in_scratch_run{{.*}}schedule = "row"
+func.func @values_wait_in_scratch(%x: tensor<37x10xf32>) -> tensor<37x10xf32> {
   %e = gk.exp %x : tensor<37x10xf32>
   %m = gk.reduce max %e axes [1] : tensor<37x10xf32> -> tensor<37x1xf32>
   %b = gk.broadcast_to %m : tensor<37x1xf32> -> tensor<37x10xf32>

@@ -117,8 +117,8 @@ public:
   void store(mlir::Value value, mlir::Value pointer);
   /// Asks for a cache line, for the first or second level. Any address will do.
   void prefetch(mlir::Value pointer, bool forWriting, int level = 1);
-  /// Stack memory that lives as long as the function.
-  mlir::Value allocate(mlir::Type element, int64_t count);
+  /// Memory of the thread's own, which lives as long as the function.
+  virtual mlir::Value allocate(mlir::Type element, int64_t count);
 
   static int64_t countLanes(mlir::Value vector);
   /// A vector of integers, or of i1 for a width of 1.

@@ -104,10 +104,15 @@ void BufferPlanner::addCopy(Value tensor, StorageId from, StorageId to) {
   launch.storage = {from, to};
 }
 
-/// Whether each point of the kernel reads only the element that it then overwrites.
+/// Whether each point of the kernel reads only the element that it then overwrites. The updates
+/// of a scatter may follow, if they come from elsewhere.
 static bool readsWhatItWrites(const Launch &launch, BufferId output, StorageId argument) {
-  if (launch.plan.nests.size() != 1)
-    return false;
+  auto readsArgument = [&](const Node &node) {
+    return node.readsMemory() && launch.storage[node.buffer] == argument;
+  };
+  for (const Nest &later : llvm::drop_begin(launch.plan.nests))
+    if (!later.scatter || llvm::any_of(later.nodes, readsArgument))
+      return false;
   const Nest &nest = launch.plan.nests.front();
   const Store &store =
       *llvm::find_if(nest.stores, [&](const Store &s) { return s.buffer == output; });
@@ -116,8 +121,7 @@ static bool readsWhatItWrites(const Launch &launch, BufferId output, StorageId a
   if (nest.find(Node::Kind::Reduce) && (nest.isKept(store) || planSweeps(nest).size() > 1))
     return false;
   return llvm::all_of(nest.nodes, [&](const Node &node) {
-    return !node.readsMemory() || launch.storage[node.buffer] != argument ||
-           (node.kind == Node::Kind::Load && node.index == store.index);
+    return !readsArgument(node) || (node.kind == Node::Kind::Load && node.index == store.index);
   });
 }
 
@@ -138,6 +142,12 @@ bool BufferPlanner::tryInPlace(StorageId written, StorageId argument) {
     if (!readsWhatItWrites(*writer, output, argument))
       return false;
     writer->plan.buffers[output].isInPlace = true;
+    // A scatter starts with a copy of its target, which would be onto itself.
+    if (std::vector<Nest> &nests = writer->plan.nests;
+        nests.size() > 1 && nests.front().nodes.size() == 1 &&
+        nests.front().nodes.front().readsMemory() &&
+        writer->storage[nests.front().nodes.front().buffer] == argument)
+      nests.erase(nests.begin());
   }
   result.storage[written] = result.storage[argument];
   return true;

@@ -8,6 +8,7 @@
 #include "Fusion/Describe.h"
 #include "gk/Runtime/ABI.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace mlir;
@@ -23,8 +24,40 @@ static LLVM::LLVMFuncOp declare(func::FuncOp graph, StringRef suffix, unsigned a
   return function;
 }
 
-static void emitShapes(func::FuncOp graph, const BufferPlan &buffers, const Setting &setting,
-                       Messages &messages) {
+using Tasks = llvm::MapVector<const Schedule *, Task>;
+
+/// The threads that its arithmetic is worth, and those that its memory traffic is.
+static std::pair<Int, Int> countThreads(Code &code, const Schedule &schedule) {
+  // Several times what it takes to start a thread's share and wait for it.
+  constexpr int64_t cyclesPerThread = 8000, bytesPerCycle = 24;
+  auto pointsPerThread = static_cast<int64_t>(cyclesPerThread / schedule.pointCycles) + 1;
+  Extent points = 1;
+  for (const Axis &axis : llvm::drop_begin(schedule.nest.axes, schedule.hasChunkAxis ? 1 : 0))
+    points *= axis.extent;
+  return {code.evaluate(points) / pointsPerThread,
+          code.evaluate(schedule.touchedBytes) / (cyclesPerThread * bytesPerCycle)};
+}
+
+/// Enough for every task, on as many threads as it is worth.
+static Scratch planScratch(Code &code, const Tasks &tasks) {
+  Scratch scratch{.pieceCount = 1};
+  for (const auto &[schedule, task] : tasks) {
+    if (task.scratchBytes == 0)
+      continue;
+    scratch.pieceBytes = std::max(scratch.pieceBytes, task.scratchBytes);
+    auto [forPoints, forBytes] = countThreads(code, *schedule);
+    Int threads = larger(forPoints, forBytes);
+    // Counting the units of a dynamic nest would take divisions in every call.
+    if (llvm::all_of(schedule->nest.axes, [](const Axis &axis) { return axis.extent.isStatic(); }))
+      threads = smaller(threads, schedule->divide(code).countBlocks());
+    scratch.pieceCount = larger(scratch.pieceCount, threads);
+  }
+  scratch.pieceCount = smaller(scratch.pieceCount, Scratch::maxPieces);
+  return scratch;
+}
+
+static void emitShapes(func::FuncOp graph, const BufferPlan &buffers, const Tasks &tasks,
+                       const Setting &setting, Messages &messages) {
   enum : uint8_t { Inputs, Outputs, WorkspaceBytes, Error, Count };
   EntryCode code(declare(graph, "_shapes", Count), setting, buffers, Inputs, Error);
   code.checkSizes(graph, messages);
@@ -37,7 +70,9 @@ static void emitShapes(func::FuncOp graph, const BufferPlan &buffers, const Sett
       code.store(size, code.advance(shape, code.i64, axis));
     }
   }
-  code.store(code.get(code.layOutWorkspace().back()), code.function.getArgument(WorkspaceBytes));
+  Scratch scratch = planScratch(code, tasks);
+  Int bytes = code.layOutWorkspace().back() + scratch.pieceCount * scratch.pieceBytes;
+  code.store(code.get(bytes), code.function.getArgument(WorkspaceBytes));
   code.returnStatus(GK_OK);
 }
 
@@ -45,9 +80,10 @@ namespace {
 
 class RunCode : public EntryCode {
 public:
-  RunCode(func::FuncOp graph, const BufferPlan &buffers, const Setting &setting, SharedCode &shared)
-      : EntryCode(declare(graph, "_run", Count), setting, buffers, Inputs, Error), setting(setting),
-        shared(shared) {}
+  RunCode(func::FuncOp graph, const BufferPlan &buffers, const Tasks &tasks, const Setting &setting,
+          SharedCode &shared)
+      : EntryCode(declare(graph, "_run", Count), setting, buffers, Inputs, Error), tasks(tasks),
+        setting(setting), shared(shared) {}
 
   /// Returns what `lowered::kernelsAttr` says of each launch.
   SmallVector<Attribute> emitLaunches();
@@ -62,8 +98,6 @@ private:
     return load(pointerType, advance(function.getArgument(Context), i64, field));
   }
   Value getAddress(const Storage &storage);
-  /// The threads that its arithmetic is worth, and those that its memory traffic is.
-  std::pair<Int, Int> countThreads(const Schedule &schedule);
   Int hasResults(const KernelPlan &plan);
   void checkIndices(CheckIndexOp op);
   void fillClosure(const Launch &launch, const Task &task);
@@ -73,12 +107,15 @@ private:
                     size_t depth);
   Attribute describe(const Launch &launch);
 
+  const Tasks &tasks;
   const Setting &setting;
   SharedCode &shared;
   SmallVector<Int> slotOffsets;
   /// One piece of the stack serves all the calls.
   Value closure;
   size_t closureCapacity = 0;
+  Scratch scratch;
+  Value lenderClosure;
 };
 
 } // namespace
@@ -98,17 +135,6 @@ Value RunCode::getAddress(const Storage &storage) {
   constants.insert(storage.data);
   int64_t number = llvm::find(constants, storage.data) - constants.begin();
   return load(pointerType, advance(loadFromContext(Constants), i64, number));
-}
-
-std::pair<Int, Int> RunCode::countThreads(const Schedule &schedule) {
-  // Several times what it takes to start a thread's share and wait for it.
-  constexpr int64_t cyclesPerThread = 8000, bytesPerCycle = 24;
-  auto pointsPerThread = static_cast<int64_t>(cyclesPerThread / schedule.pointCycles) + 1;
-  Extent points = 1;
-  for (const Axis &axis : llvm::drop_begin(schedule.nest.axes, schedule.hasChunkAxis ? 1 : 0))
-    points *= axis.extent;
-  return {evaluate(points) / pointsPerThread,
-          evaluate(schedule.touchedBytes) / (cyclesPerThread * bytesPerCycle)};
 }
 
 /// 0 or 1. Empty results may have many rows, which no loop should visit.
@@ -140,14 +166,19 @@ void RunCode::fillClosure(const Launch &launch, const Task &task) {
 }
 
 void RunCode::call(const Launch &launch, const Schedule &schedule) {
-  Task task = shared.tasks.emit(schedule, setting);
+  const Task &task = tasks.find(&schedule)->second;
   fillClosure(launch, task);
   auto callHere = [&](const Int &units) {
-    emit<LLVM::CallOp>(task.function, ValueRange{closure, get(0), get(units)});
+    SmallVector<Value> arguments{closure, get(0), get(units)};
+    if (task.scratchBytes != 0)
+      arguments.push_back(scratch.start);
+    emit<LLVM::CallOp>(task.function, arguments);
   };
   auto share = [&](const Int &mostThreads) {
     Int units = schedule.divide(*this).countBlocks();
     Int threads = units.is(1) ? 1 : smaller(mostThreads, units);
+    if (task.scratchBytes != 0)
+      threads = smaller(threads, Scratch::maxPieces);
     if (threads.isStatic() && threads.getConstant() < 2)
       return callHere(units);
     Value parallelFor = loadFromContext(ParallelFor);
@@ -155,14 +186,18 @@ void RunCode::call(const Launch &launch, const Schedule &schedule) {
     auto handOut = [&] {
       auto type = LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(builder.getContext()),
                                               {pointerType, pointerType, pointerType, i64, i64});
-      emit<LLVM::CallOp>(type, ValueRange{parallelFor, loadFromContext(Pool),
-                                          emit<LLVM::AddressOfOp>(task.function), closure,
-                                          get(units), get(threads)});
+      bool lends = task.scratchBytes != 0;
+      if (lends)
+        Lender::fillClosure(*this, lenderClosure, task.function, closure, scratch);
+      Value entry = emit<LLVM::AddressOfOp>(lends ? shared.lender.get(setting) : task.function);
+      emit<LLVM::CallOp>(type,
+                         ValueRange{parallelFor, loadFromContext(Pool), entry,
+                                    lends ? lenderClosure : closure, get(units), get(threads)});
     };
     when(emit<LLVM::AndOp>(hasPool, compare(Predicate::sge, threads, 2)), handOut,
          [&] { callHere(units); });
   };
-  auto [forPoints, forBytes] = countThreads(schedule);
+  auto [forPoints, forBytes] = countThreads(*this, schedule);
   auto shareAll = [&] { share(larger(forPoints, forBytes)); };
   if (forPoints.isStatic() && forBytes.isStatic())
     return shareAll();
@@ -219,6 +254,12 @@ Attribute RunCode::describe(const Launch &launch) {
 
 SmallVector<Attribute> RunCode::emitLaunches() {
   slotOffsets = layOutWorkspace();
+  scratch = planScratch(*this, tasks);
+  if (scratch.pieceBytes != 0) {
+    scratch.start =
+        advance(function.getArgument(Workspace), builder.getI8Type(), slotOffsets.back());
+    lenderClosure = allocate(i64, Lender::closureSize);
+  }
   SmallVector<Attribute> descriptions;
   auto callHook = [&] {
     if (shared.kernelHook)
@@ -244,9 +285,13 @@ SmallVector<Attribute> RunCode::emitLaunches() {
 
 void gk::emitEntryPoints(func::FuncOp graph, const BufferPlan &buffers, const Setting &setting,
                          SharedCode &shared) {
-  emitShapes(graph, buffers, setting, shared.messages);
+  Tasks tasks;
+  for (const Launch &launch : buffers.launches)
+    for (const std::unique_ptr<Schedule> &schedule : launch.schedules)
+      tasks.insert({schedule.get(), shared.tasks.emit(*schedule, setting)});
+  emitShapes(graph, buffers, tasks, setting, shared.messages);
 
-  RunCode code(graph, buffers, setting, shared);
+  RunCode code(graph, buffers, tasks, setting, shared);
   code.checkSizes(graph, shared.messages);
   SmallVector<Attribute> kernels = code.emitLaunches();
   code.returnStatus(GK_OK);

@@ -4,14 +4,16 @@
 #define GK_LIB_CODEGEN_ENTRY_ENTRYPOINTS_H
 
 #include "EntryCode.h"
+#include "Scratch.h"
 #include "Task.h"
 
 namespace gk {
 
 /// What the functions of a module share.
 struct SharedCode {
-  explicit SharedCode(mlir::ModuleOp module) : tasks(module), messages(module) {}
+  explicit SharedCode(mlir::ModuleOp module) : tasks(module), lender(module), messages(module) {}
   TaskEmitter tasks;
+  Lender lender;
   Messages messages;
   mlir::LLVM::LLVMFuncOp kernelHook;
 };

@@ -17,9 +17,34 @@ public:
   Int getSymbol(SymbolId symbol) override { return {*this, capture({false, symbol}, i64)}; }
   Value getBuffer(BufferId buffer) override { return capture({true, buffer}, pointerType); }
 
+  /// Only small arrays go on the stack, so that a thread with little of it can run a model.
+  Value allocate(Type element, int64_t count) override {
+    constexpr int64_t maxStackBytes = 8 << 10;
+    int64_t bytes = roundUp(count * getElementBytes(element), cacheLine);
+    if (stackBytes + bytes <= maxStackBytes) {
+      stackBytes += bytes;
+      return Code::allocate(element, count);
+    }
+    if (scratchBytes == 0)
+      addScratchArgument();
+    OpBuilder::InsertionGuard guard(builder);
+    builder.setInsertionPointToStart(&function.front());
+    return advance(function.getArguments().back(), builder.getI8Type(),
+                   std::exchange(scratchBytes, scratchBytes + bytes));
+  }
+
   SmallVector<Task::Capture> closure;
+  int64_t scratchBytes = 0;
 
 private:
+  void addScratchArgument() {
+    unsigned number = function.front().addArgument(pointerType, loc).getArgNumber();
+    function.setFunctionType(getTaskType(builder.getContext(), /*takesScratch=*/true));
+    function.setArgAttr(number, LLVM::LLVMDialect::getNoAliasAttrName(), builder.getUnitAttr());
+    function.setArgAttr(number, LLVM::LLVMDialect::getAlignAttrName(),
+                        builder.getI64IntegerAttr(cacheLine));
+  }
+
   Value capture(Task::Capture what, Type type) {
     Value &value = captured[{what.isBuffer, what.id}];
     if (!value) {
@@ -32,6 +57,7 @@ private:
   }
 
   DenseMap<std::pair<unsigned, unsigned>, Value> captured;
+  int64_t stackBytes = 0;
 };
 
 } // namespace
@@ -43,12 +69,17 @@ static llvm::hash_code hashBody(LLVM::LLVMFuncOp function) {
   return hash;
 }
 
+LLVM::LLVMFunctionType gk::getTaskType(MLIRContext *context, bool takesScratch) {
+  Type pointer = LLVM::LLVMPointerType::get(context), i64 = IntegerType::get(context, 64);
+  SmallVector<Type> arguments{pointer, i64, i64};
+  if (takesScratch)
+    arguments.push_back(pointer);
+  return LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(context), arguments);
+}
+
 Task TaskEmitter::emit(const Schedule &schedule, const Setting &setting) {
   auto builder = OpBuilder::atBlockEnd(module.getBody());
-  MLIRContext *context = module.getContext();
-  auto type = LLVM::LLVMFunctionType::get(
-      LLVM::LLVMVoidType::get(context),
-      {LLVM::LLVMPointerType::get(context), builder.getI64Type(), builder.getI64Type()});
+  LLVM::LLVMFunctionType type = getTaskType(module.getContext(), /*takesScratch=*/false);
   std::string name = ("gk." + schedule.name + "." + Twine(count++)).str();
   auto function = LLVM::LLVMFuncOp::create(builder, builder.getUnknownLoc(), name, type,
                                            LLVM::Linkage::Internal);
@@ -71,8 +102,8 @@ Task TaskEmitter::emit(const Schedule &schedule, const Setting &setting) {
     if (OperationEquivalence::isRegionEquivalentTo(&earlier.getBody(), &function.getBody(),
                                                    OperationEquivalence::IgnoreLocations)) {
       function.erase();
-      return {earlier, code.closure};
+      return {earlier, code.closure, code.scratchBytes};
     }
   candidates.push_back(function);
-  return {function, code.closure};
+  return {function, code.closure, code.scratchBytes};
 }

@@ -15,7 +15,11 @@ struct Task {
   };
   mlir::LLVM::LLVMFuncOp function;
   llvm::SmallVector<Capture> closure;
+  /// Unless this is 0, the function takes a pointer to so much memory as a fourth argument.
+  int64_t scratchBytes;
 };
+
+mlir::LLVM::LLVMFunctionType getTaskType(mlir::MLIRContext *context, bool takesScratch);
 
 /// Emits tasks into a module. Tasks with the same code, as in repeated layers, are one function.
 class TaskEmitter {

@@ -56,8 +56,8 @@ std::optional<Memory> ReductionSchedule::Batch::allocateRows(Type element) {
 }
 
 std::optional<Memory> ReductionSchedule::Batch::findRoom(Type element) {
-  if (stackPoints != 0)
-    return Memory::forBox(code, code.allocate(element, stackPoints), element,
+  if (scratchPoints != 0)
+    return Memory::forBox(code, code.allocate(element, scratchPoints), element,
                           schedule.getPaddedIndex(code.sizes), box);
   // A load stalls on a masked store that it overlaps, so short ragged rows need padding.
   const Interval &row = box[schedule.loop.axis];
@@ -183,7 +183,7 @@ void ReductionSchedule::Batch::accumulateBlock(Point &start, const Sweep &sweep,
   }
   for (auto [reduction, accumulator] : llvm::zip_equal(reductions, accumulators)) {
     Value total = foldLanes(reduction, accumulator);
-    Value place = start.getAddress(onStack(reduction.totals, reduction.type, countPartials()));
+    Value place = start.getAddress(inScratch(reduction.totals, reduction.type, countPartials()));
     if (!isOnlyBlock) {
       Value before = code.load(total.getType(), place);
       total = combine(reduction, before, total);

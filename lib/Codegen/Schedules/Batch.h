@@ -9,10 +9,10 @@ namespace gk {
 
 class ReductionSchedule::Batch {
 public:
-  /// `stackPoints` is a bound on the padded batch where the box has none, or 0.
-  Batch(const ReductionSchedule &schedule, Code &code, const Box &box, int64_t stackPoints = 0,
+  /// `scratchPoints` is a bound on the padded batch where the box has none, or 0.
+  Batch(const ReductionSchedule &schedule, Code &code, const Box &box, int64_t scratchPoints = 0,
         std::optional<AxisId> usualAxis = {})
-      : schedule(schedule), nest(schedule.nest), code(code), box(box), stackPoints(stackPoints),
+      : schedule(schedule), nest(schedule.nest), code(code), box(box), scratchPoints(scratchPoints),
         usualAxis(usualAxis), batchLanes(std::min(roundUpToPowerOfTwo(box[schedule.batchAxis].most),
                                                   schedule.widths.wide)),
         batchSize(roundUp(box[schedule.batchAxis].most,
@@ -52,7 +52,7 @@ private:
            cutIntoBlocks().countBlocks().is(1);
   }
   bool isUnusual() const { return schedule.hasOpenRows() && !usualAxis; }
-  Memory onStack(mlir::Value start, mlir::Type element, int64_t stride = 1) const {
+  Memory inScratch(mlir::Value start, mlir::Type element, int64_t stride = 1) const {
     Index index = Index::zero(box.size());
     index.strides[schedule.batchAxis] = stride;
     Memory memory = Memory::forBox(code, start, element, index, box);
@@ -76,7 +76,7 @@ private:
   const Nest &nest;
   Code &code;
   const Box &box;
-  int64_t stackPoints;
+  int64_t scratchPoints;
   std::optional<AxisId> usualAxis;
   int64_t batchLanes, batchSize;
   HeldNodes held;

@@ -311,7 +311,7 @@ void MatMulSchedule::emitUnit(Code &code, const Box &unit) const {
     std::swap(along, across);
   VectorLoop loop =
       walk(along, along == product.columnAxis ? std::min(widths.wide, width) : widths.wide);
-  // The epilogue may transpose on the stack, so it takes a wide unit in slices.
+  // The epilogue may transpose in scratch, so it takes a wide unit in slices.
   Tiling(unit).cut(product.columnAxis, maxPanelWidth).forEachBlock(code, [&](const Box &slice) {
     emitTile(code, nest, plan, slice, held, loop, across);
   });

@@ -78,7 +78,7 @@ private:
   Product product;
   mlir::Type type;
   int64_t bytes;
-  /// Whether each unit packs or widens its panels into the stack.
+  /// Whether each unit packs or widens its panels into scratch.
   bool copiesPanels;
   /// The length of a row of sums, which bounds the columns of a unit.
   int64_t blockColumns;

@@ -108,7 +108,7 @@ bool ReductionSchedule::hasOpenColumns() const {
          !nest.countPoints(reduced).isStatic();
 }
 
-int64_t ReductionSchedule::countStackPoints() const {
+int64_t ReductionSchedule::countScratchPoints() const {
   int64_t bytes = 0;
   bool outputsSuffice = true;
   for (const Sweep &sweep : sweeps)
@@ -153,7 +153,7 @@ void ReductionSchedule::emitOpenColumns(Code &code, const Box &batch) const {
 
 void ReductionSchedule::emitOpenRows(Code &code, const Box &batch) const {
   // The usual rows get code that tests less in each of them: they are one block, and what they
-  // keep fits on the stack.
+  // keep fits in scratch.
   Box bounded = batch;
   Interval &row = bounded[loop.axis];
   if (!row.count.isStatic())
@@ -162,7 +162,7 @@ void ReductionSchedule::emitOpenRows(Code &code, const Box &batch) const {
   auto require = [&](Value condition) { isUsual = code.emit<LLVM::AndOp>(isUsual, condition); };
   require(
       code.compare(Code::Predicate::ne, isUsualRow(code, nest, allowRepeats(code, loop), row), 0));
-  int64_t room = countStackPoints();
+  int64_t room = countScratchPoints();
   if (room != 0) {
     Int padded = code.evaluate(getPaddedIndex(code.sizes).strides[batchAxis]);
     require(code.compare(Code::Predicate::sle, batch[batchAxis].count * padded, room));

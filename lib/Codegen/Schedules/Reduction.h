@@ -1,5 +1,5 @@
 // The row and column schedules. A unit is a batch of kept points: rows that fit the first-level
-// cache together, or a block of columns. Each sweep leaves its totals on the stack, and what
+// cache together, or a block of columns. Each sweep leaves its totals in scratch, and what
 // follows from them is computed for the whole batch in vectors.
 
 #ifndef GK_LIB_CODEGEN_SCHEDULES_REDUCTION_H
@@ -41,7 +41,7 @@ private:
   void emitOpenRows(Code &code, const Box &batch) const;
   void emitOpenColumns(Code &code, const Box &batch) const;
   int64_t countBytesPerPoint() const;
-  /// The most rows or columns in a batch, whose totals must fit on the stack.
+  /// The most rows or columns in a batch, whose totals must fit in scratch.
   int64_t findLargestBatch() const;
 
   /// Whether lanes run along whole rows of unknown length.
@@ -50,9 +50,9 @@ private:
   bool hasOpenColumns() const;
   /// Whether values of this type can wait for the next sweep where `store` will write.
   bool canKeep(const Store &store, mlir::Type element) const;
-  /// For such rows whose values cannot wait in outputs, how many points the stack has
+  /// For such rows whose values cannot wait in outputs, how many points scratch has
   /// room for. Otherwise 0.
-  int64_t countStackPoints() const;
+  int64_t countScratchPoints() const;
   /// The layout of a batch of such rows.
   Index getPaddedIndex(SizeAnalysis &sizes) const;
 

@@ -51,14 +51,14 @@ void ReductionSchedule::Batch::finishRows(const Reduction &reduction, const Int 
 
 void ReductionSchedule::Batch::conclude(const Sweep &sweep) {
   for (const Reduction &reduction : reductions)
-    held[reduction.node] = onStack(reduction.totals, reduction.type);
+    held[reduction.node] = inScratch(reduction.totals, reduction.type);
   auto results = Point(code, nest, schedule.plan, box, held).getWrites(sweep.keptStores);
   HeldNodes concluded;
   for (NodeId node : sweep.conclusions)
     if (Type element = nest.nodes[node].element;
         !held.contains(node) || held[node].element != element)
       results.push_back(
-          {node, concluded[node] = onStack(code.allocate(element, batchSize), element)});
+          {node, concluded[node] = inScratch(code.allocate(element, batchSize), element)});
 
   const Interval &batch = box[schedule.batchAxis];
   auto concludeInGroups = [&](int64_t rows, int64_t lanes) {

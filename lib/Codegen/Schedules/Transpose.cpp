@@ -196,16 +196,16 @@ void gk::emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Bo
       return std::nullopt;
     return corner.getMemory(node.buffer, node.index);
   };
-  constexpr int64_t maxStackBytes = 64 << 10;
-  int64_t stackBytes = 0;
+  constexpr int64_t maxStagedBytes = 64 << 10;
+  int64_t stagedBytes = 0;
   auto findStage = [&](const Memory &memory) -> std::optional<Memory> {
-    if (!runsAcross(memory.index, loop.axis, cross, code.sizes) || stackBytes > maxStackBytes)
+    if (!runsAcross(memory.index, loop.axis, cross, code.sizes) || stagedBytes > maxStagedBytes)
       return std::nullopt;
     Index index = Index::zero(box.size());
     index.strides[loop.axis] = 1;
     index.strides[cross] = roundUp(along.most, 16);
     int64_t count = roundUp(along.most, 16) * across.most;
-    stackBytes += count * getElementBytes(memory.element);
+    stagedBytes += count * getElementBytes(memory.element);
     Memory stage =
         Memory::forBox(code, code.allocate(memory.element, count), memory.element, index, box);
     stages.insert(stage.base);

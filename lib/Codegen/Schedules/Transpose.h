@@ -25,7 +25,7 @@ void emitTranspose(Code &code, mlir::Type element, const Matrix &from, const Mat
 bool runsAcross(const Index &index, AxisId inner, AxisId cross, const SizeAnalysis &sizes);
 
 /// Does the stores of a box that extends along `loop` and `cross` only, and is bounded on both.
-/// What runs across the loop passes through the stack, transposed in registers.
+/// What runs across the loop passes through scratch, transposed in registers.
 /// `toNext` is the step on each axis to the tile that is worth prefetching, or empty.
 void emitTile(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box, HeldNodes held,
               const VectorLoop &loop, AxisId cross, llvm::ArrayRef<Int> toNext = {});
