@@ -81,6 +81,20 @@ func.func @running_product(%x: tensor<200000xf32>) -> tensor<1xf32> {
   return %last : tensor<1xf32>
 }
 
+// CALL: 1.0000152587890625 in (200000, 1) ~> 21.152001 in (1, 1)
+// CALL: 1.0000152587890625 in (200000, 3) ~> 21.152001 in (1, 3)
+// CALL: 1e30, 1e30, 1e-30, 1e-30 in (4, 1) ~> 1 in (1, 1)
+func.func @products_of_columns(%x: tensor<?x?xf32>) -> tensor<1x?xf32> {
+  %y = gk.reduce product %x axes [0] : tensor<?x?xf32> -> tensor<1x?xf32>
+  return %y : tensor<1x?xf32>
+}
+
+// CALL: 1.0000152587890625 ~> 21.152001
+func.func @products_of_rows(%x: tensor<2x200000xf32>) -> tensor<2x1xf32> {
+  %y = gk.reduce product %x axes [1] : tensor<2x200000xf32> -> tensor<2x1xf32>
+  return %y : tensor<2x1xf32>
+}
+
 // CALL: 1e-30, 1e-8, 1e30, 1e30 ~> 1e-30, 1e-38, 1e-8, 1e22
 // CALL: 0, 1, 1e30, 1e30 -> 0
 func.func @only_results_overflow(%x: tensor<4xf32>) -> tensor<4xf32> {
@@ -207,4 +221,11 @@ func.func @unpacked_product(%a: tensor<3x16384xf32>, %b: tensor<16384x131xf32>)
     -> tensor<3x131xf32> attributes {case.large} {
   %y = gk.matmul %a, %b : tensor<3x16384xf32>, tensor<16384x131xf32> -> tensor<3x131xf32>
   return %y : tensor<3x131xf32>
+}
+
+// The inner axis is so short that there are very many blocks.
+// CALL: 0.1 in (100000, 16, 3) ~> 30000 in (1, 16, 1)
+func.func @short_blocks(%x: tensor<?x?x?xf32>) -> tensor<1x?x1xf32> attributes {case.large} {
+  %y = gk.reduce sum %x axes [0, 2] : tensor<?x?x?xf32> -> tensor<1x?x1xf32>
+  return %y : tensor<1x?x1xf32>
 }

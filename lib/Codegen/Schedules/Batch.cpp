@@ -15,7 +15,7 @@ void ReductionSchedule::Batch::emit() {
     reductions.clear();
     for (NodeId id : sweep.reductions) {
       const Node &node = nest.nodes[id];
-      Type type = getAccumulatorType(node.element);
+      Type type = getAccumulatorType(nest, node);
       Combiner combiner = node.combiner;
       if (node.element.isInteger(1))
         combiner =
@@ -74,11 +74,13 @@ Tiling ReductionSchedule::Batch::cutIntoBlocks() const {
   Tiling blocks(box);
   if (reductions.empty() && !outer)
     return blocks;
-  // Only the longest sums are split, and they lose most to rounding.
   int64_t terms = termsPerLane;
   if (schedule.form != Form::Columns)
     terms *= loop.getWholeLanes().countPoints();
-  if (schedule.form != Form::Columns && schedule.hasChunkAxis)
+  // A sum that takes several blocks anyway loses less to rounding in short ones.
+  Extent length = nest.countPoints(reduced);
+  bool isShort = usualAxis || (length.isStatic() && length.getConstant() <= terms);
+  if (!isShort)
     terms /= 8;
   SmallVector<int64_t> sizes = chooseBlocks(nest, reduced, terms);
   // Across a wide batch, each position outside it is a stream of its own for the prefetcher.

@@ -59,7 +59,7 @@ int64_t ReductionSchedule::findLargestBatch() const {
   int64_t bytes = 0, partials = form == Form::Rows ? widths.native : 1;
   for (const Sweep &sweep : sweeps) {
     for (NodeId node : sweep.reductions)
-      bytes += partials * getElementBytes(getAccumulatorType(nest.nodes[node].element));
+      bytes += partials * getElementBytes(getAccumulatorType(nest, nest.nodes[node]));
     for (NodeId node : sweep.conclusions)
       bytes += getElementBytes(nest.nodes[node].element);
   }

@@ -152,6 +152,15 @@ Type gk::getAccumulatorType(Type element) {
                               : element;
 }
 
+Type gk::getAccumulatorType(const Nest &nest, const Node &reduction) {
+  constexpr int64_t fewFactors = 32;
+  Extent length = nest.countPoints(nest.getReducedAxes());
+  bool isLong = !length.isStatic() || length.getConstant() > fewFactors;
+  if (reduction.combiner == Combiner::Product && reduction.element.isFloat() && isLong)
+    return Float64Type::get(reduction.element.getContext());
+  return getAccumulatorType(reduction.element);
+}
+
 Value gk::multiplyAdd(Code &code, Value a, Value b, Value c) {
   if (isa<FloatType>(getElementTypeOrSelf(a)))
     return code.math.multiplyAdd(a, b, c);

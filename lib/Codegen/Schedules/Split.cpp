@@ -71,7 +71,7 @@ static void splitSweep(Nest &whole, const Sweep &sweep, ArrayRef<int64_t> chunks
   NodeId added = 0;
   for (NodeId id : sweep.reductions) {
     Type element = whole.nodes[id].element;
-    Type carried = element.isInteger(1) ? element : getAccumulatorType(element);
+    Type carried = element.isInteger(1) ? element : getAccumulatorType(whole, whole.nodes[id]);
     BufferId partials = plan.add({Buffer::Kind::Temporary, carried, chunkCount * resultCount});
     partial.nodes[id].element = carried;
     partial.stores.push_back({id, partials, partialIndex});
