@@ -28,6 +28,7 @@ inline constexpr llvm::StringLiteral elementwiseGroup = "elementwise";
 inline constexpr llvm::StringLiteral mergedAxesExpander = "merged-axes";
 inline constexpr llvm::StringLiteral lastAxisExpander = "last-axis";
 inline constexpr llvm::StringLiteral realPartsExpander = "real-parts";
+inline constexpr llvm::StringLiteral uncheckedExpander = "unchecked";
 
 /// Why a target cannot run an op.
 struct Obstacle {

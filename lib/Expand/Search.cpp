@@ -72,8 +72,9 @@ SmallVector<const Expander *> Search::listCandidates(Operation *op,
   if (auto preferred = profile.preferred.find(opName); preferred != profile.preferred.end())
     llvm::for_each(preferred->second, append);
   for (const Expander &expander : expanders)
-    if (!llvm::is_contained<StringRef>({mergedAxesExpander, lastAxisExpander, realPartsExpander},
-                                       expander.name))
+    if (!llvm::is_contained<StringRef>(
+            {mergedAxesExpander, lastAxisExpander, realPartsExpander, uncheckedExpander},
+            expander.name))
       append(expander.name);
   return candidates;
 }

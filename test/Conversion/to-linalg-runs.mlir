@@ -119,6 +119,28 @@ func.func @main() {
   return
 }
 
+//--- indices.in
+// Each line gives the indices, their type and the rule. A failed assertion aborts.
+// REDEFINE: %{name} = indices
+// DEFINE: %{with} = indices.in > indices.mlir && %{lower} &&
+// RUN: sed 's/IDS/[[2, 4], [-3, -5]]/; s/TYPE/2x2xi8/g; s/RULE/, %five from_end/' %{with} %{run}
+// RUN: sed 's/IDS/[[2, 4], [4, 2]]/; s/TYPE/2x2xi8/g; s/RULE/, %five/' %{with} not --crash %{run}
+// RUN: sed 's/IDS/-4/; s/TYPE/i64/g; s/RULE/from_end/' %{with} not --crash %{run}
+// RUN: sed 's/IDS/[0, -100]/; s/TYPE/2xi32/g; s/RULE/ignore -100/' %{with} %{run}
+// RUN: sed 's/IDS/[-1, -100]/; s/TYPE/2xi32/g; s/RULE/ignore -100/' %{with} not --crash %{run}
+// RUN: sed 's/IDS/255/; s/TYPE/1xui8/g; s/RULE/from_end/' %{with} not --crash %{run}
+func.func @check(%ids: tensor<TYPE>) -> tensor<TYPE> {
+  %three = arith.constant 3 : index
+  %five = arith.constant 5 : index
+  %checked = gk.check_index %ids within %three RULE : tensor<TYPE>
+  return %checked : tensor<TYPE>
+}
+func.func @main() {
+  %ids = arith.constant dense<IDS> : tensor<TYPE>
+  %y = call @check(%ids) : (tensor<TYPE>) -> tensor<TYPE>
+  return
+}
+
 //--- sizes.mlir
 // REDEFINE: %{name} = sizes
 // RUN: %{lower} && not --crash %{run}

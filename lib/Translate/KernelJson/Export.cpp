@@ -170,7 +170,8 @@ private:
   }
 
   static bool isWork(Operation *op) {
-    return llvm::any_of(op->getResultTypes(), isTensor) && !isa<ConstantOp, FromSizeOp>(op);
+    return llvm::any_of(op->getResultTypes(), isTensor) &&
+           !isa<ConstantOp, FromSizeOp, CheckIndexOp>(op);
   }
 
   /// One file is one kernel, for the target or for its fallback.
