@@ -134,26 +134,39 @@ private:
       fail(Twine("the array of ") + what + " is null");
   }
 
+  /// In the order of their addresses, since an optimiser has thousands of tensors.
   void checkOverlaps() const {
-    auto getRange = [](const GkBuffer &buffer, const Parameter &parameter) {
-      auto begin = reinterpret_cast<uintptr_t>(buffer.data);
-      return std::pair(begin,
-                       begin + countBytes(parameter.dtype, {buffer.shape, parameter.shape.size()}));
+    struct Range {
+      uintptr_t begin, end;
+      const std::string *name;
+      bool isWritten;
     };
-    for (auto [i, written] : llvm::enumerate(signature.outputs)) {
-      auto range = getRange(scratch.outputs[i], written);
-      const std::string &name =
-          written.overwrites ? signature.inputs[*written.overwrites].name : written.name;
-      auto check = [&](const GkBuffer &buffer, const Parameter &other) {
-        auto [begin, end] = getRange(buffer, other);
-        if (std::max(begin, range.first) < std::min(end, range.second))
-          fail("'" + name + "' overlaps '" + other.name + "'");
-      };
-      for (size_t j = 0; j < signature.inputs.size(); ++j)
-        if (written.overwrites != j)
-          check(scratch.inputs[j], signature.inputs[j]);
-      for (size_t j = 0; j < i; ++j)
-        check(scratch.outputs[j], signature.outputs[j]);
+    llvm::SmallVector<Range, 16> ranges;
+    auto add = [&](const GkBuffer &buffer, const Parameter &parameter, bool isWritten) {
+      auto begin = reinterpret_cast<uintptr_t>(buffer.data);
+      int64_t bytes = countBytes(parameter.dtype, {buffer.shape, parameter.shape.size()});
+      ranges.push_back({begin, begin + bytes, &parameter.name, isWritten});
+    };
+    for (auto [buffer, input] : llvm::zip_equal(scratch.inputs, signature.inputs))
+      add(buffer, input, /*isWritten=*/false);
+    for (auto [buffer, output] : llvm::zip_equal(scratch.outputs, signature.outputs)) {
+      if (output.overwrites)
+        ranges[*output.overwrites].isWritten = true;
+      else
+        add(buffer, output, /*isWritten=*/true);
+    }
+    std::ranges::sort(ranges, {}, &Range::begin);
+    // The ranges so far that reach furthest.
+    Range read = {}, written = {};
+    for (const Range &range : ranges) {
+      if (range.begin == range.end)
+        continue;
+      if (range.begin < written.end)
+        fail("'" + *written.name + "' overlaps '" + *range.name + "'");
+      if (range.begin < read.end && range.isWritten)
+        fail("'" + *range.name + "' overlaps '" + *read.name + "'");
+      if (Range &furthest = range.isWritten ? written : read; range.end > furthest.end)
+        furthest = range;
     }
   }
 

@@ -150,7 +150,9 @@ static LogicalResult run() {
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [](Diagnostic &diagnostic) { llvm::errs() << gk::formatDiagnostic(diagnostic, inputPath); });
-  Outputs outputs({inputPath.getValue()});
+  std::vector<std::string> sources = libraries;
+  sources.push_back(inputPath);
+  Outputs outputs(std::move(sources));
   LogicalResult result = success();
   auto write = [&](raw_ostream &out) {
     if (listOps)

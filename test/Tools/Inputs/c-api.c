@@ -116,6 +116,10 @@ static void checkInPlace(void) {
   inputs[1].byte_offset = sizeof *g;
   succeed(gkRun(model, inputs, 2, &unused, 1));
   CHECK(w[0] == 4 && w[1] == 5);
+  inputs[0].data = g;
+  report(gkRun(model, inputs, 2, &unused, 1));
+  inputs[0].shape = inputs[1].shape = &one;
+  succeed(gkRun(model, inputs, 2, &unused, 1));
   gkFreeModel(model);
 
   report(gkCompileMemory(text, strlen(text), "step.mlir", NULL, &model));

@@ -172,6 +172,11 @@ class Files(unittest.TestCase):
         Path("kernels/kernel_2.json").write_text('{"mine": true}')
         self.refuse(self.export(4), "kernel_2.json: cannot write: it is no kernel of an earlier")
 
+    def test_a_template_library_is_no_output(self):
+        Path("own.mlir").write_text("module attributes {gk.template_version = 1} {}")
+        for command in "gk-compile m.mlir --emit=fused", "gk-translate --import-onnx m.onnx":
+            self.refuse(command + " --library own.mlir -o own.mlir", "this command reads it")
+
     def test_a_signal_ends_the_linker(self):
         # Its child holds the FIFO open for as long as it lives.
         Path("slow").write_text('#!/bin/sh\n: > "$TMPDIR/own"\nsleep 600 > alive &\nwait\n')
