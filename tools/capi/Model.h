@@ -11,12 +11,11 @@
 
 namespace gk::capi {
 
-/// The memory of one call.
+/// The descriptions of one call's tensors.
 struct Scratch {
   std::vector<GkBuffer> inputs, outputs;
   /// For each output.
   std::vector<std::vector<int64_t>> shapes;
-  Array workspace{DType::U8, {0}};
 };
 
 DLDataType toDLPack(DType type);
@@ -71,6 +70,9 @@ std::unique_ptr<GkModel> compileModel(std::shared_ptr<Context> context, const ch
 } // namespace gk::capi
 
 struct GkModel {
+  /// Frees the workspaces that no call is using, which may be larger than other models need.
+  ~GkModel();
+
   /// It holds the constants.
   std::shared_ptr<gk::capi::Context> context;
   /// What was compiled, and how. Expanding again would read files that may have changed.

@@ -2,6 +2,8 @@
 
 #include "Model.h"
 
+#include "Runtime/Pages.h"
+
 using namespace gk;
 using namespace gk::capi;
 using llvm::ArrayRef;
@@ -61,6 +63,46 @@ static GkBuffer toBuffer(const DLTensor &tensor, const Parameter &parameter) {
 
 namespace {
 
+/// A workspace on loan. All models share them, so a model for each size needs only the largest.
+class Workspace {
+public:
+  explicit Workspace(int64_t bytes) {
+    if (std::lock_guard lock(getShelf().mutex); !getShelf().spare.empty())
+      borrowed.splice(borrowed.begin(), getShelf().spare, getShelf().spare.begin());
+    if (borrowed.empty() || borrowed.front().bytes() < bytes) {
+      for (Array &outgrown : borrowed)
+        dropPages(outgrown.data(), outgrown.bytes());
+      borrowed.clear();
+      borrowed.emplace_back(DType::U8, std::span(&bytes, 1));
+    }
+  }
+  Workspace(const Workspace &) = delete;
+  ~Workspace() {
+    std::lock_guard lock(getShelf().mutex);
+    getShelf().spare.splice(getShelf().spare.begin(), borrowed);
+  }
+
+  void *data() { return borrowed.front().data(); }
+
+  static void freeSpares() {
+    std::lock_guard lock(getShelf().mutex);
+    getShelf().spare.clear();
+  }
+
+private:
+  struct Shelf {
+    std::mutex mutex;
+    std::list<Array> spare;
+  };
+  /// It is never destroyed, as models may outlive every static object.
+  static Shelf &getShelf() {
+    static Shelf &shelf = *new Shelf;
+    return shelf;
+  }
+
+  std::list<Array> borrowed;
+};
+
 /// One call, on scratch memory that it borrows from the model.
 class Invocation {
 public:
@@ -111,10 +153,9 @@ public:
              " for these inputs, but is a " + spell(parameter.dtype, getShape(outputs[i])));
     }
     checkOverlaps();
-    if (scratch.workspace.bytes() < workspaceBytes)
-      scratch.workspace = Array(DType::U8, {workspaceBytes});
+    Workspace workspace(workspaceBytes);
     require(model.executable->run(model.threads, scratch.inputs.data(), scratch.outputs.data(),
-                                  scratch.workspace.data()));
+                                  workspace.data()));
   }
 
 private:
@@ -178,6 +219,8 @@ private:
 };
 
 } // namespace
+
+GkModel::~GkModel() { Workspace::freeSpares(); }
 
 GkError *gkInferOutputs(const GkModel *model, const DLTensor *inputs, size_t inputCount,
                         DLTensor *outputs, size_t outputCount) {

@@ -64,8 +64,9 @@ GkError *gkInferOutputs(const GkModel *model, const DLTensor *inputs, size_t inp
                         DLTensor *outputs, size_t outputCount);
 
 /* Computes the outputs. Tensors are on the CPU, dense and row-major, and what is written overlaps
- * no other tensor. The entry of an output that is written into an input is not used. The model
- * keeps workspaces, so only a call that needs more than earlier ones allocates. */
+ * no other tensor. The entry of an output that is written into an input is not used. All models
+ * share workspaces, which are kept until one of them is freed, so only a call that needs more than
+ * earlier ones allocates. */
 GkError *gkRun(const GkModel *model, const DLTensor *inputs, size_t inputCount,
                const DLTensor *outputs, size_t outputCount);
 
