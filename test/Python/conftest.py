@@ -2,7 +2,16 @@ import subprocess
 import sys
 import textwrap
 
+import graphkernel
 import pytest
+
+
+@pytest.fixture
+def traces(monkeypatch):
+    """Gets an item for each run of a function under jit, which cannot count its own."""
+    made, trace = [], graphkernel._jit._Trace
+    monkeypatch.setattr("graphkernel._jit._Trace", lambda *args: made.append(1) or trace(*args))
+    return made
 
 
 @pytest.fixture

@@ -70,6 +70,7 @@ def test_any_layout_is_written(update, layout):
     [
         (read_only(X), "'x' is written in place, but is read-only"),
         (np.lib.stride_tricks.as_strided(X.copy(), strides=(0, 4)), "is a broadcast"),
+        (np.lib.stride_tricks.as_strided(X.copy(), strides=(4, 4)), "overlaps itself"),
         (list(X), "is a list"),
         (ONES, "overlaps 'y'"),
     ],
@@ -78,6 +79,29 @@ def test_a_write_that_would_be_lost_is_refused(update, x, cause):
     with pytest.raises(gk.Error, match=cause):
         update(x, ONES)
     assert (ONES == 1).all()
+
+
+class CopiedForNumPy(OnlyDLPack):
+    def __array__(self, *args, **kwargs):
+        return self.array.copy()
+
+
+class AlwaysCopied(CopiedForNumPy):
+    def __dlpack__(self, **options):
+        return self.array.copy().__dlpack__(**options)
+
+
+@pytest.mark.skipif(np.lib.NumpyVersion(np.__version__) < "2.2.5", reason="DLPack is read-only")
+@pytest.mark.parametrize("kind", [OnlyDLPack, CopiedForNumPy])
+def test_a_strided_dlpack_object_is_written(update, kind):
+    x = LAYOUTS["strided"](X)
+    update(kind(x), ONES)
+    assert_array_equal(x, X - 1)
+
+
+def test_a_dlpack_object_that_gives_copies_is_not_written(update):
+    with pytest.raises(gk.Error, match="gives only copies"):
+        update(AlwaysCopied(LAYOUTS["strided"](X)), ONES)
 
 
 @pytest.mark.parametrize(

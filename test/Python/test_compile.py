@@ -72,11 +72,10 @@ def test_an_onnx_model_with_a_fixed_size(tmp_path):
 def save_sum_with_weights(path, weights, **storage):
     """y = x + w, where w is an input that has an initializer."""
     onnx = pytest.importorskip("onnx")
+    helper = pytest.importorskip("onnx.numpy_helper")
     w, x, y = (onnx.helper.make_tensor_value_info(name, 1, weights.shape) for name in "wxy")
     add = onnx.helper.make_node("Add", ["x", "w"], ["y"])
-    graph = onnx.helper.make_graph(
-        [add], "g", [w, x], [y], [onnx.numpy_helper.from_array(weights, "w")]
-    )
+    graph = onnx.helper.make_graph([add], "g", [w, x], [y], [helper.from_array(weights, "w")])
     model = onnx.helper.make_model(graph, opset_imports=[onnx.helper.make_opsetid("", 13)])
     onnx.save(model, str(path), **storage)
     return path

@@ -1,9 +1,11 @@
 """Traced functions agree with NumPy on the same formula."""
 
 import collections
+import copy
 import inspect
 import operator
 import re
+from functools import partial
 from pathlib import Path
 
 import graphkernel as gk
@@ -131,12 +133,9 @@ def test_composites():
     assert is_nan.dtype == bool and not is_nan.any()
 
 
-def test_it_traces_once_for_each_shape_type_and_constant():
-    traces = []
-
+def test_it_traces_once_for_each_shape_type_and_constant(traces):
     @gk.jit(threads=1)
     def scale(x, factor=1):
-        traces.append(x.shape)
         return x * factor
 
     calls = [(X,), (V,), (I,), (I, 2), (I, 2.0), (V, 0.0), (V, -0.0), (V, float("nan"))]
@@ -221,6 +220,135 @@ def test_a_type_equals_its_other_spellings():
     )
 
 
+def test_results_of_rank_0_are_scalars_or_arrays_as_in_numpy():
+    def update(make):
+        def function(m, x):
+            alias = value = make(m, x)
+            value += np.float32(1)
+            return m.stack([value, alias, x])
+
+        return function
+
+    makers = [lambda m, x, name=name: getattr(m, name)(x) for name in "sum prod max mean".split()]
+    makers += [lambda _, x: x.sum(), lambda _, x: x[()], lambda _, x: +x, lambda _, x: x[None][0]]
+    makers += [lambda _, x: x.copy(), lambda _, x: x.astype("f4"), lambda m, x: m.where(x, x, x)]
+    x = np.array(2, np.float32)
+    check(list(map(update, makers)), x)
+    assert x == 2
+
+
+VIEWS = {
+    "broadcast_to": lambda x: gk.broadcast_to(x, [2, 4]),
+    "split": lambda x: gk.split(x, 0, count=2)[0],
+    "real": lambda x: gk.real(x),
+    "einsum": lambda x: gk.einsum("i->i", x),
+    "rank 0": lambda x: x[0, ...],
+    "reshape": lambda x: x[:1].reshape(()),
+}
+
+
+@pytest.mark.parametrize("name", VIEWS)
+def test_a_view_is_neither_stale_nor_written(name):
+    def read(x):
+        view = VIEWS[name](x)
+        x += 1
+        return view * 2
+
+    def write(x):
+        view = VIEWS[name](x)
+        view += 1
+
+    x = V.astype(np.complex64 if name == "real" else np.float32)
+    for function, message in (read, "has since been updated"), (write, "a view cannot be updated"):
+        with pytest.raises(gk.Error, match=message):
+            gk.jit(function)(x)
+    assert_array_equal(x, V)
+
+
+def test_copies_do_not_follow_their_source():
+    def function(m, x):
+        x = x.copy()
+        copies = [x[0], copy.copy(x[:1])[0], m.einsum("i->", x), m.full((), x[1])]
+        x += 1
+        return m.stack(copies)
+
+    check([function], V)
+    with pytest.raises(AttributeError):
+        gk.jit(lambda x: setattr(x, "flat", 0))(V)
+
+
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
+def test_subclasses_with_other_operators_are_refused():
+    class Tagged(np.ndarray):
+        tag = "metres"
+
+    assert_array_equal(gk.jit(lambda x: x * x)(V.view(Tagged)), V * V)
+    square = X[0, :, :3]
+    for odd in np.matrix(square), np.ma.masked_less(square, 0):
+        for call in (
+            partial(gk.jit(lambda x: x * x), odd),
+            partial(gk.jit(partial(mul, odd)), square),
+        ):
+            with pytest.raises(gk.Error, match="whose operators are not those of an array"):
+                call()
+
+
+def mul(y, x):
+    return x * y
+
+
+@pytest.mark.parametrize("source", ["f2", "f4", "f8"])
+def test_floats_wrap_into_narrow_and_unsigned_integers(source):
+    x = np.array([-1, -2.5, -129, 0.9, 200, 300, 40000], source)
+    names = "i1 u1 i2 u2 u4 u8".split()
+    results = gk.jit(lambda x: list(map(x.astype, names)))(x)
+    for name, result in zip(names, results):
+        assert_array_equal(result, x.astype("i8").astype(name), strict=True)
+
+
+def test_powers():
+    check([lambda _, x: x**0.5], np.float32([-np.inf, 4]))
+    assert_array_equal(gk.jit(operator.pow)(I, abs(J)), I ** abs(J))
+    for exponent in J, -1:
+        with pytest.raises(ValueError, match="an integer has no negative powers"):
+            gk.jit(operator.pow)(I, exponent)
+
+
+LOOKUPS = {
+    "index": lambda _, x, ids: x[:, ids],
+    "take": lambda m, x, ids: m.take(x, ids, -2),
+    "flat": lambda m, x, ids: m.take(x[0, :, 0], ids),
+    "along": lambda m, x, ids: m.take_along_axis(x, ids[None, :, None], 1),
+}
+
+
+@pytest.mark.parametrize("name", LOOKUPS)
+def test_an_index_out_of_range_fails_and_changes_nothing(name):
+    @gk.jit
+    def function(x, ids, count):
+        count += 1
+        return LOOKUPS[name](gk, x, ids)
+
+    count, ids = np.zeros(1), np.int64([2, -3])
+    assert_array_equal(function(X, ids, count), LOOKUPS[name](np, X, ids))
+    for bad in 3, -4, 2**32:
+        with pytest.raises(IndexError, match=f"index {bad}, out of range for the size 3") as error:
+            function(X, np.int64([0, bad]), count)
+        assert isinstance(error.value, gk.Error) and __file__ in str(error.value)
+    assert count == 1
+
+
+def test_indices_are_checked_under_any_target():
+    with pytest.raises(IndexError):
+        gk.jit(operator.getitem, target="tile-only")(V, np.int64([4]))
+
+
+def test_a_constant_index_out_of_range_is_an_index_error():
+    for key in 2, [0, -3]:
+        with pytest.raises(IndexError):
+            gk.jit(operator.getitem)(X, key)
+
+
 def stale_view(x):
     view = x.T
     x += 1
@@ -266,8 +394,12 @@ def test_errors_point_at_the_users_line(function, message):
 
 
 def test_misuse():
-    leaked = []
-    gk.jit(leaked.append)(V)
+    def fail(x):
+        raise KeyError(x)
+
+    with pytest.raises(KeyError) as failure:
+        gk.jit(fail)(V)
+    leaked = failure.value.args
     for call, message in [
         (lambda: gk.exp(V), "only within a function under graphkernel.jit"),
         (lambda: gk.jit(lambda x: x + leaked[0])(V), "belongs to another trace"),

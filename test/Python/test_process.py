@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import os
+import platform
 import sys
 import threading
 import time
@@ -120,6 +121,25 @@ def test_imports_in_either_order(run_python, other, ones, is_first):
     assert run_python(program).split() == ["2097152.0"] * 2
 
 
+@pytest.mark.parametrize("package", ["numpy", "torch"])
+def test_memory_does_not_grow_with_the_sizes_seen(run_python, package):
+    """Each size has a model, with a workspace and an output of 9 to 20 MB."""
+    pytest.importorskip(package)
+    program = f"""
+        import graphkernel as gk, {package} as package
+        def count_bytes():
+            return int(open("/proc/self/statm").read().split()[1]) * os.sysconf("SC_PAGESIZE")
+        x = package.ones((5200, 8), dtype=package.float32)
+        function = gk.jit(lambda x, y: gk.cumsum(gk.cumsum(x @ y.T, 0)[::-1], 1))
+        function(x[:9], x[:9])
+        before = count_bytes()
+        for length in range(2300, 5200, 128):
+            function(x[:length], x[:1024])
+        print(count_bytes() - before)
+    """
+    assert int(run_python(PROLOGUE + program)) < 200 << 20
+
+
 @pytest.mark.skipif("site-packages" not in gk.__file__, reason="not installed from a wheel")
 def test_the_wheel_carries_its_libraries(run_python):
     program = """
@@ -132,3 +152,17 @@ def test_the_wheel_carries_its_libraries(run_python):
     """
     assert set(run_python(PROLOGUE + program).split()) <= {"libstdc++", "libgcc_s", "libz"}
     assert os.path.exists(os.path.join(os.path.dirname(gk.__file__), "licences/llvm-22-dev.txt"))
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="not x86")
+def test_code_for_another_processor_raises(run_python):
+    """No processor has both AMD's XOP and AVX-512."""
+    program = """
+        import graphkernel as gk
+        for cpu in "bdver4", "skylake-avx512":
+            try:
+                gk.jit(gk.exp, cpu=cpu)(np.ones(1000, np.float32))
+            except gk.Error as error:
+                print(error)
+    """
+    assert "this processor lacks" in run_python(PROLOGUE + program)

@@ -101,3 +101,65 @@ def test_strided_tensors_that_overlap():
         add(x[::2], x[::2])
     add(x[::2], x[1::2])
     assert x.tolist() == [2, 1, 2, 1]
+
+
+def test_no_tangent_is_lost_silently():
+    forward = torch.autograd.forward_ad
+    with forward.dual_level():
+        dual = forward.make_dual(X, torch.ones_like(X))
+        for call in lambda: increment(dual), lambda: gk.jit(lambda x: x + dual)(X):
+            with pytest.raises(gk.Error, match="tangent"):
+                call()
+        assert torch.equal(increment(X), X + 1)
+
+
+def test_a_captured_tensor_is_watched():
+    layer = torch.nn.Linear(4, 1)
+    shift = gk.jit(lambda x: x + layer.weight)
+    with torch.no_grad():
+        shift(X)
+        layer.weight.data.mul_(2)
+        assert torch.equal(shift(X), X + layer.weight)
+        layer.weight = torch.nn.Parameter(X[:1])
+        assert torch.equal(shift(X), X + X[0])
+    with pytest.raises(gk.Error, match="would lose its gradient"):
+        shift(X)
+
+
+def test_random_numbers_are_drawn_in_each_call():
+    noisy = gk.jit(lambda x: x + torch.rand(4))
+    assert not torch.equal(noisy(X), noisy(X))
+    with pytest.raises(gk.Error, match="is a random generator"):
+        gk.jit(lambda x, generator: x)(X, torch.Generator())
+
+
+def test_a_subclass_with_other_operators_is_refused():
+    class Doubling(torch.Tensor):
+        @classmethod
+        def __torch_function__(cls, function, types, args=(), kwargs=None):
+            result = super().__torch_function__(function, types, args, kwargs)
+            return result * 2 if function is torch.Tensor.add else result
+
+    with pytest.raises(gk.Error, match="'x' is a Doubling"):
+        increment(X.as_subclass(Doubling))
+
+
+@pytest.mark.parametrize("size", [4, 1 << 18])
+def test_a_result_can_be_resized(size):
+    for _ in range(2):
+        result = increment(torch.zeros(size)).resize_(3 * size)
+        result[size:] = 2
+        assert result.sum() == 5 * size
+        del result
+
+
+@pytest.mark.parametrize(
+    "keep", [lambda y: y, lambda y: y[1:], lambda y: y.numpy(), lambda y: y.untyped_storage()]
+)
+def test_a_large_result_is_reused_only_once_it_is_free(keep):
+    x = torch.zeros(1 << 18)
+    result = increment(x)
+    address, kept = result.data_ptr(), keep(result)
+    del result
+    second = increment(x).data_ptr()
+    assert second != address and increment(x).data_ptr() == second and len(kept)

@@ -27,10 +27,16 @@ Object makeShape(const int64_t *sizes, size_t rank) {
 }
 
 void raise(const std::exception &error) {
-  if (dynamic_cast<const std::bad_alloc *>(&error))
+  if (dynamic_cast<const std::bad_alloc *>(&error)) {
     PyErr_NoMemory();
-  else
-    PyErr_Format(errorType, "%s", error.what());
+    return;
+  }
+  // Whichever step fails sets its own exception.
+  Object errors(PyImport_ImportModule("graphkernel._errors"));
+  Object message(errors ? PyUnicode_FromFormat("%s", error.what()) : nullptr);
+  if (Object made{message ? PyObject_CallMethod(errors.get(), "make_error", "O", message.get())
+                          : nullptr})
+    PyErr_SetObject(errorType, made.get());
 }
 
 WithoutGil::WithoutGil() {

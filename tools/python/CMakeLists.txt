@@ -16,6 +16,7 @@ add_library(gkPythonCall OBJECT
   Call/Torch.cpp
 )
 set_target_properties(gkPythonCall PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
+target_include_directories(gkPythonCall PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 gk_optimise(TARGET gkPythonCall)
 
 add_library(gkPython MODULE Trace/Graph.cpp Trace/GraphFunctions.cpp Trace/Recipes.cpp)

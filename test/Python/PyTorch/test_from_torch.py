@@ -1,6 +1,9 @@
 """graphkernel.from_torch gives IR that any target expands, and that runs."""
 
 import copy
+import io
+import itertools
+import math
 import re
 import subprocess
 
@@ -11,15 +14,9 @@ torch = pytest.importorskip("torch")
 import graphkernel
 from torch.export import Dim
 from torch.testing import assert_close
-from torch_models import BertLayer, LlamaBlock, ResidualNet
+from torch_models import BertLayer, Function, LlamaBlock, ResidualNet
 
 X = torch.arange(16.0)
-
-
-class Function(torch.nn.Module):
-    def __init__(self, function):
-        super().__init__()
-        self.forward = function
 
 
 @pytest.fixture(autouse=True)
@@ -109,6 +106,80 @@ def test_ranges_and_derived_sizes_are_checked():
     for first, second, place in (10, 9, "y.0"), (9, 5, "x.0"), (4, 3, "x.0"), (14, 8, "x.0"):
         with pytest.raises(graphkernel.Error, match=place):
             compiled(X[:first], X[:second])
+
+
+GUARDS = {
+    "even": lambda n, m: n % 2 == 0,
+    "order": lambda n, m: n < m,
+    "unequal": lambda n, m: n != 7,
+    "either": lambda n, m: (n > 6) | (m > 8),
+    "product": lambda n, m: n * m <= 60,
+    "quotient": lambda n, m: m / n > 1.25,
+    "ceiling": lambda n, m: math.ceil(n / 4) == 2,
+    "largest": lambda n, m: torch.sym_max(n, m) >= 9,
+    "range": lambda n, m: n > 5,
+}
+
+
+def check_guard(condition, change=lambda program: program, **options):
+    """Only the result's branch depends on the sizes."""
+
+    class Branch(torch.nn.Module):
+        def forward(self, fixed, x, *rest, named):
+            return fixed + 1 if condition(rest[0].shape[0], named["y"].shape[0]) else fixed
+
+    sizes = {"fixed": None, "x": None, "rest": ({0: Dim.AUTO},), "named": {"y": {0: Dim.AUTO}}}
+    inputs = (torch.ones(2), torch.ones(2), torch.ones(6)), {"named": {"y": torch.ones(9)}}
+    program = torch.export.export(Branch(), *inputs, dynamic_shapes=sizes, **options)
+    compiled, passed = graphkernel.compile(graphkernel.from_torch(change(program))), set()
+    for n, m in itertools.product(range(4, 11), repeat=2):
+        passed.add(holds := bool(condition(n, m)))
+        if holds:
+            assert_close(compiled(X[:2], X[:2], X[:n], X[:m]), X[:2] + 1)
+        else:
+            with pytest.raises(graphkernel.Error, match="torch.export"):
+                compiled(X[:2], X[:2], X[:n], X[:m])
+    assert passed == {True, False}
+
+
+@pytest.mark.parametrize("name", GUARDS)
+def test_guards_are_checked(name):
+    check_guard(GUARDS[name])
+
+
+def test_guards_of_strict_saved_and_asserting_programs():
+    def reload(program):
+        torch.export.save(program, file := io.BytesIO())
+        return torch.export.load(io.BytesIO(file.getvalue()))
+
+    check_guard(GUARDS["even"], reload)
+    check_guard(GUARDS["order"], strict=True)
+    check_guard(GUARDS["even"], prefer_deferred_runtime_asserts_over_guards=True)
+
+
+def test_a_guard_that_sizes_cannot_check_is_refused():
+    with pytest.raises(graphkernel.Error, match="a guard cannot be checked"):
+        check_guard(lambda n, m: n * 0.7 < m)
+
+
+@pytest.mark.parametrize(
+    ("function", "size"), [(torch.squeeze, 1), (lambda x: x[-2], 1), (torch.amax, 0)]
+)
+def test_sizes_0_and_1_that_the_trace_does_not_cover(function, size):
+    graph = translate(Function(lambda x: function(x) + 1), X[:4], dynamic_shapes=[{0: Dim.AUTO}])
+    compiled = graphkernel.compile(graph)
+    assert_close(compiled(X[:3]), function(X[:3]) + 1)
+    with pytest.raises(graphkernel.Error):
+        compiled(X[:size])
+
+
+@pytest.mark.parametrize("mode", ["nearest", "bilinear"])
+def test_interpolation_of_dynamic_sizes(mode):
+    model = torch.nn.Upsample(scale_factor=2, mode=mode)
+    sizes = [{0: Dim.AUTO, 2: Dim.AUTO}]
+    compiled = graphkernel.compile(translate(model, torch.ones(2, 3, 4, 5), dynamic_shapes=sizes))
+    x = torch.randn(3, 3, 7, 5)
+    assert_close(compiled(x), model(x))
 
 
 def test_sizes_divide_as_in_python():

@@ -15,6 +15,7 @@ import graphkernel
 from graphkernel._graph import Graph
 from graphkernel._torch.decomposition import trace
 from graphkernel._torch.rules import RULES
+from graphkernel._torch.rules.resampling import LINEAR, RESAMPLING
 from graphkernel._torch.rules.table import Unsupported
 from graphkernel._torch.translator import Translator
 from torch.testing._internal.common_methods_invocations import op_db
@@ -39,14 +40,19 @@ NAMES = """
     reshape permute transpose t slice select split_with_sizes flip slice_scatter cat stack repeat
     constant_pad_nd tril triu
 
-    embedding index_select gather scatter scatter_add __getitem__ index_put
+    embedding index_select gather scatter scatter_add __getitem__ index_put index_add index_copy
+    index_fill take one_hot max_unpool2d max_unpool3d
 
     sum prod amax amin max.reduction_no_dim min.reduction_no_dim max.reduction_with_dim
     min.reduction_with_dim any all argmax argmin cumsum cumprod mean logsumexp linalg.vector_norm
-    var var_mean
+    var var_mean std std_mean
 
     mm bmm addmm linear conv1d conv2d conv3d max_pool2d max_pool3d avg_pool2d avg_pool3d softmax
     log_softmax native_layer_norm rms_norm group_norm scaled_dot_product_attention
+    binary_cross_entropy
+
+    interpolate.nearest interpolate.nearest-exact interpolate.linear interpolate.bilinear
+    interpolate.trilinear
 """.split()
 
 
@@ -67,6 +73,17 @@ def batch_norms(x, gamma, beta, mean, variance, _training, *options):
 
 def put_one_value(x, indices, values, accumulate):
     return x.index_put(indices, values.flatten()[0], accumulate)
+
+
+def resample(x, *_, **__):
+    """Each mode's two overloads, for images of each rank."""
+    results = []
+    for packet in RESAMPLING:
+        rank, corners = int(packet.__name__[-2]), [False] * (packet in LINEAR)
+        image = x.reshape(1, 1, -1, *[1] * (rank - 1))
+        results.append(packet.default(image, [3] * rank, *corners))
+        results.append(packet.vec(image, None, *corners, [1.5] * rank))
+    return results
 
 
 # Overloads that no OpInfo calls, each on the samples of its nearest relative.
@@ -94,6 +111,11 @@ VARIANTS = {
     "_unsafe_view": ("view", aten._unsafe_view),
     "any.dims": ("any", lambda x, **_: (aten.any.dims(x), aten.any.dims(x, []))),
     "all.dims": ("all", lambda x, **_: (aten.all.dims(x), aten.all.dims(x, []))),
+    "resampling": ("interpolate.linear", resample),
+    "index_fill.Tensor": (
+        "index_fill",
+        lambda x, dim, index, _: aten.index_fill.int_Tensor(x, dim, index, x.new_ones(())),
+    ),
     "batch_norms": ("native_batch_norm", batch_norms),
     "index_put.one_value": ("index_put", put_one_value),
 }
@@ -105,6 +127,7 @@ REFUSALS = {
     "embedding": {"it changes a tensor in place"},  # With max_norm.
     "scatter": {"it has no rule"},  # The overloads with reduce=.
     "scaled_dot_product_attention": {"it has dropout"},
+    "one_hot": {"its decomposition fails: aten._local_scalar_dense.default"},  # No class count.
     "avg_pool2d": {"it has a divisor of its own"},
     "avg_pool3d": {"it has a divisor of its own"},
 }

@@ -5,6 +5,12 @@ from torch import nn
 from torch.nn import functional
 
 
+class Function(nn.Module):
+    def __init__(self, function):
+        super().__init__()
+        self.forward = function
+
+
 class LlamaBlock(nn.Module):
     def __init__(self, width=64, heads=4, groups=2, hidden=96):
         super().__init__()

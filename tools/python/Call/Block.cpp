@@ -2,6 +2,8 @@
 
 #include "Block.h"
 
+#include "Runtime/Pages.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
@@ -33,8 +35,12 @@ public:
   void *take(size_t size) {
     std::lock_guard lock(mutex);
     auto found = std::ranges::find(blocks, size, &Freed::size);
-    if (found == blocks.end())
+    used += size;
+    peak = std::max(peak, used);
+    if (found == blocks.end()) {
+      trim();
       return nullptr;
+    }
     void *memory = found->memory;
     blocks.erase(found);
     total -= size;
@@ -44,13 +50,21 @@ public:
   void keep(void *memory, size_t size) {
     std::lock_guard lock(mutex);
     blocks.push_front({memory, size});
-    for (total += size; total > mostBytesInCache; blocks.pop_back()) {
+    total += size;
+    used -= size;
+    trim();
+  }
+
+private:
+  /// Holds no more than twice what was ever in use at once, however many sizes come.
+  void trim() {
+    for (; total > std::min(mostBytesInCache, 2 * peak - used); blocks.pop_back()) {
       total -= blocks.back().size;
+      dropPages(blocks.back().memory, blocks.back().size);
       std::free(blocks.back().memory);
     }
   }
 
-private:
   Cache() {
     auto unlock = [] { get().mutex.unlock(); };
     pthread_atfork([] { get().mutex.lock(); }, unlock, unlock);
@@ -62,7 +76,8 @@ private:
   };
   std::mutex mutex;
   std::deque<Freed> blocks;
-  size_t total = 0;
+  /// Bytes that are kept, that are in use, and the most that were.
+  size_t total = 0, used = 0, peak = 0;
 };
 } // namespace
 

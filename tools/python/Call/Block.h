@@ -1,4 +1,4 @@
-// The memory of an output.
+// The memory of an output that is a NumPy array.
 
 #ifndef GK_TOOLS_PYTHON_CALL_BLOCK_H
 #define GK_TOOLS_PYTHON_CALL_BLOCK_H

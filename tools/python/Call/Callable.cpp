@@ -86,7 +86,7 @@ public:
       if (!isUsable(inputs[i], layout.inputs[i]))
         return false;
     }
-    return torch || !givesTensors;
+    return !givesTensors || (torch && (checked || !torch->mayHaveTangents()));
   }
 
   /// Gives a tuple of the outputs.
@@ -114,11 +114,12 @@ private:
     }
     DLTensor &output = outputs[index];
     size_t bytes = countElements(output) * (output.dtype.bits / 8);
-    if (givesTensors)
-      return torch->allocate(output, bytes);
-    static PyObject *attribute = PyUnicode_InternFromString("_numpy_dtypes");
-    Object dtypes = own(PyObject_GetAttr(self, attribute));
-    return allocateArray(output, bytes, PyTuple_GetItem(dtypes.get(), index));
+    static PyObject *ofNumPy = PyUnicode_InternFromString("_numpy_dtypes");
+    static PyObject *ofTorch = PyUnicode_InternFromString("_torch_dtypes");
+    Object dtypes = own(PyObject_GetAttr(self, givesTensors ? ofTorch : ofNumPy));
+    PyObject *dtype = PyTuple_GetItem(dtypes.get(), index);
+    return givesTensors ? torch->allocate(output, bytes, dtype)
+                        : allocateArray(output, bytes, dtype);
   }
 
   PyObject *self, *arguments;

@@ -2,36 +2,20 @@
 
 #include "Torch.h"
 
-#include "Block.h"
 #include "Threads.h"
 
 #include <dlfcn.h>
 
 namespace gk::python {
 
-namespace {
-/// DLPack 1's `DLManagedTensorVersioned`, which older headers lack.
-struct ManagedTensor {
-  uint32_t major = 1, minor = 0;
-  void *owner = nullptr;
-  void (*deleter)(ManagedTensor *) = nullptr;
-  uint64_t flags = 0;
-  DLTensor tensor = {.device = {kDLCPU, 0}};
-};
-
-struct OwnedTensor {
-  Block block;
-  std::vector<int64_t> strides;
-  ManagedTensor managed;
-};
-} // namespace
+/// Below this, malloc reuses memory well enough.
+constexpr size_t leastKeptTensorBytes = 512 << 10;
 
 /// DLPack 1's `DLPackExchangeAPI`. A function that fails sets Python's exception.
 struct Torch::Exchange {
   uint32_t major, minor;
   const Exchange *older;
-  void *allocate, *share;
-  int (*wrap)(ManagedTensor *tensor, PyObject **object);
+  void *allocate, *share, *wrap;
   int (*view)(PyObject *object, DLTensor *tensor);
 };
 
@@ -40,6 +24,8 @@ constexpr const char *exchangeAttribute = "__dlpack_c_exchange_api__";
 static Object getAttribute(PyObject *object, const char *name) {
   return own(PyObject_GetAttrString(object, name));
 }
+
+static Object importModule(const char *name) { return own(PyImport_ImportModule(name)); }
 
 static bool isTrue(PyObject *result) { return own(result).get() == Py_True; }
 
@@ -62,6 +48,10 @@ Torch::Torch(PyObject *module, Object type) : tensorType(std::move(type)) {
   requiresGrad = own(PyUnicode_InternFromString("requires_grad"));
   isGradEnabled = getAttribute(core.get(), "is_grad_enabled");
   incrementVersion = getAttribute(core.get(), "_increment_version");
+  forwardMode = importModule("torch.autograd.forward_ad");
+  currentLevel = own(PyUnicode_InternFromString("_current_level"));
+  allocateFresh = getAttribute(importModule("torch._C._dynamo.guards").get(), "_empty_strided_cpu");
+  allocateKept = getAttribute(importModule("graphkernel._storage").get(), "allocate");
 
   Object file = own(PyUnicode_EncodeFSDefault(getAttribute(core.get(), "__file__").get()));
   if (void *library = dlopen(PyBytes_AsString(file.get()), RTLD_LAZY | RTLD_NOLOAD))
@@ -95,19 +85,25 @@ bool Torch::view(PyObject *object, DLTensor &tensor) const {
          !isTrue(PyObject_CallNoArgs(isGradEnabled.get()));
 }
 
-Object Torch::allocate(DLTensor &tensor, size_t bytes) const {
-  auto *owner = new OwnedTensor{Block(bytes), std::vector<int64_t>(tensor.ndim, 1)};
-  for (int axis = tensor.ndim - 1; axis > 0; --axis)
-    owner->strides[axis - 1] = owner->strides[axis] * std::max<int64_t>(tensor.shape[axis], 1);
-  tensor.data = owner->block.data();
-  owner->managed = {
-      .owner = owner,
-      .deleter = [](ManagedTensor *managed) { delete static_cast<OwnedTensor *>(managed->owner); },
-      .tensor = tensor};
-  owner->managed.tensor.strides = owner->strides.data();
-  PyObject *object = nullptr;
-  check(exchange->wrap(&owner->managed, &object) == 0);
-  return own(object);
+bool Torch::mayHaveTangents() const {
+  return PyLong_AsLong(own(PyObject_GetAttr(forwardMode.get(), currentLevel.get())).get()) >= 0;
+}
+
+Object Torch::allocate(DLTensor &tensor, size_t bytes, PyObject *dtype) const {
+  Object shape = makeShape(tensor.shape, tensor.ndim);
+  Object strides = makeTuple(tensor.ndim, [&](int axis) {
+    int64_t stride = 1;
+    while (++axis < tensor.ndim)
+      stride *= std::max<int64_t>(tensor.shape[axis], 1);
+    return own(PyLong_FromLongLong(stride));
+  });
+  const Object &function = bytes < leastKeptTensorBytes ? allocateFresh : allocateKept;
+  Object result =
+      own(PyObject_CallFunctionObjArgs(function.get(), shape.get(), strides.get(), dtype, nullptr));
+  DLTensor made;
+  check(exchange->view(result.get(), &made) == 0);
+  tensor.data = made.data;
+  return result;
 }
 
 void Torch::markWritten(PyObject *tensor) const {

@@ -15,8 +15,10 @@ public:
   bool isTensor(PyObject *object) const;
   /// Fails unless the tensor's memory holds its values, and no gradient would be lost.
   bool view(PyObject *object, DLTensor &tensor) const;
-  /// A new tensor of this type and shape. It sets the data.
-  Object allocate(DLTensor &tensor, size_t bytes) const;
+  /// Whether forward-mode differentiation is under way.
+  bool mayHaveTangents() const;
+  /// A new tensor of PyTorch's `dtype` and this shape, in PyTorch's own memory. It sets the data.
+  Object allocate(DLTensor &tensor, size_t bytes, PyObject *dtype) const;
   /// Lets autograd notice a write to a tensor that it has saved.
   void markWritten(PyObject *tensor) const;
 
@@ -26,6 +28,7 @@ private:
   struct Exchange;
   const Exchange *exchange;
   Object tensorType, isNegated, isConjugated, requiresGrad, isGradEnabled, incrementVersion;
+  Object forwardMode, currentLevel, allocateFresh, allocateKept;
 };
 
 } // namespace gk::python

@@ -93,6 +93,7 @@ constexpr std::pair<StringLiteral, Tensor (*)(In)> tensorRecipes[] = {
     {"as_real",      [](In in) { return asReal(in.tensor()); }},
     {"broadcast_to", [](In in) { return broadcastTo(in.tensor(), in.sizes(1)); }},
     {"cast",         [](In in) { return cast(in.tensor(), in.element()); }},
+    {"check_index",  [](In in) { return in.builder.tensor(in.createOp(in.tensor().getType())->getResult(0)); }},
     {"concat",       concatenate},
     {"expand",       [](In in) { return in.createShaped(
                                      inferExpandShape(in.tensor().getShape(), getExpandTarget(in))); }},
@@ -123,7 +124,7 @@ constexpr std::pair<StringLiteral, Size (*)(In)> sizeRecipes[] = {
     {"broadcast_size", [](In in) { return in.builder.broadcastSize(in.size(0), in.size(1)); }},
     {"dim",            [](In in) { return in.tensor().getSize(in.integer("axis")); }},
     {"read_size",      [](In in) { return readSize(in.tensor(), in.integer("position")); }},
-    {"same_size",      [](In in) { return in.builder.sameSize(in.size(0), in.size(1)); }},
+    {"same_size",      [](In in) { return Size(in.builder, in.createOp(in.builder.getOpBuilder().getIndexType())->getResult(0)); }},
     {"size",           [](In in) { return Size(in.integer("value")); }},
     {"size+",          [](In in) { return in.size(0) + in.size(1); }},
     {"size-",          [](In in) { return in.size(0) - in.size(1); }},

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+_DLPACK_CPU = 1
+
 
 def is_torch_tensor(value: object) -> bool:
     torch = sys.modules.get("torch")
@@ -47,6 +49,32 @@ def view_memory(tensor: Any) -> np.ndarray[Any, Any]:
     return (
         np.asarray(SimpleNamespace(__array_interface__=layout)) if tensor.numel() else np.empty(0)
     )
+
+
+def has_memory(value: Any) -> bool:
+    """Whether `get_memory` can show the elements of this array or tensor."""
+    if not is_torch_tensor(value):
+        return isinstance(value, np.ndarray) or (
+            hasattr(value, "__dlpack_device__") and value.__dlpack_device__()[0] == _DLPACK_CPU
+        )
+    torch = sys.modules["torch"]
+    is_dense = value.is_cpu and value.layout == torch.strided and not value.is_nested
+    is_wrapper = type(value).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+    return bool(is_dense and not is_wrapper and torch._C._has_storage(value))
+
+
+def get_memory(value: Any) -> np.ndarray[Any, Any]:
+    return view_memory(value) if is_torch_tensor(value) else to_array(value)
+
+
+def has_derivative(tensor: Any) -> bool:
+    """Whether autograd follows the tensor, backwards or forwards."""
+    torch = sys.modules["torch"]
+    return (tensor.requires_grad and torch.is_grad_enabled()) or has_tangent(tensor)
+
+
+def has_tangent(tensor: Any) -> bool:
+    return sys.modules["torch"].autograd.forward_ad.unpack_dual(tensor).tangent is not None
 
 
 def get_bytes(value: Any) -> np.ndarray[Any, Any]:

@@ -15,10 +15,31 @@ if TYPE_CHECKING:
     SizeLike: TypeAlias = int | _graph.Size
     Operand: TypeAlias = _tensor.Tensor | _graph.Size | ArrayLike
 
+_PLAIN_ARRAYS = {("numpy", "ndarray"), ("numpy", "memmap"), ("torch", "Tensor")}
+_PLAIN_ARRAYS |= {("torch.nn.parameter", "Parameter")}
+_PROTOCOLS = {"__array_function__", "__array_wrap__", "__torch_function__", "__torch_dispatch__"}
+_HARMLESS = {"__module__", "__doc__", "__init__", "__repr__", "__slots__", "__annotations__"}
+_HARMLESS |= {"__firstlineno__", "__static_attributes__", "__hash__", "__copy__", "__deepcopy__"}
+# In NumPy, each of these gives a view of its first operand.
+_VIEWS = {"broadcast_to", "expand", "expand_as", "imag", "real", "slice", "split"}
+_VIEWS |= {"as_complex", "as_real", "strided_slice", "windows"}
+
 
 def is_weak(value: object) -> bool:
     """Whether it takes the type of the tensors that it meets."""
     return _dtypes.is_number(value) or isinstance(value, _graph.Size)
+
+
+def require_plain(array: object, name: str) -> None:
+    """A subclass, such as a matrix or a masked array, may give the operators other meanings."""
+    bases = type(array).__mro__
+    roots = [base for base in bases if (base.__module__, base.__name__) in _PLAIN_ARRAYS]
+    meanings = {*vars(_tensor.Tensor), *_PROTOCOLS} - _HARMLESS
+    for base in bases[: bases.index(roots[0])] if roots else ():
+        if not meanings.isdisjoint(vars(base)):
+            raise _graph.current().error(
+                f"{name} is a {type(array).__name__}, whose operators are not those of an array"
+            )
 
 
 def to_tensor(value: Any, dtype: DType | None = None) -> _tensor.Tensor:
@@ -30,7 +51,10 @@ def to_tensor(value: Any, dtype: DType | None = None) -> _tensor.Tensor:
         return graph.scalar(value, dtype or "int64")
     if not (_dtypes.is_number(value) or _arrays.is_array(value) or isinstance(value, list | tuple)):
         raise graph.error(f"expected a tensor, an array or a number, but got {value!r}")
+    if _arrays.is_torch_tensor(value) and _arrays.has_derivative(value):
+        raise graph.error("a constant would lose its gradient or tangent: detach it")
     if dtype is None or not _dtypes.is_number(value):
+        require_plain(value, "a constant")
         return graph.constant(value)
     if not dtype.holds(value):
         raise graph.error(f"{dtype} cannot hold {value!r}")
@@ -112,7 +136,10 @@ class Op:
             for result, choice in zip(self.results, chosen)
             if result != "index"
         ]
-        return self.graph.add_op(self.name, operands, self.attributes, dtypes)
+        results = self.graph.add_op(self.name, operands, self.attributes, dtypes)
+        if self.name in _VIEWS:
+            return tuple(result._as_view_of(operands[0][0]) for result in results)
+        return results
 
     def _convert_numbers(self, group: list[Any], kind: str) -> list[Any]:
         """A number takes the type of the first tensor of its kind, or else NumPy's."""

@@ -16,11 +16,12 @@ from . import _arrays, _dtypes, _mlir, _native, _tensor
 from ._dtypes import DType, DTypeLike
 from ._native import Error
 
-_current: contextvars.ContextVar[Graph] = contextvars.ContextVar("graph")
+_current: contextvars.ContextVar[Graph | None] = contextvars.ContextVar("graph", default=None)
+find_current = _current.get
 
 
 def current() -> Graph:
-    if (graph := _current.get(None)) is None:
+    if (graph := find_current()) is None:
         raise Error("ops and traced tensors work only within a function under graphkernel.jit")
     return graph
 
@@ -42,7 +43,7 @@ class Graph:
         self._name: str | None = None
         self._handle = _native.create_graph(name, self._locate())
         self._inputs: list[_tensor.Tensor] = []
-        self._tokens: list[contextvars.Token[Graph]] = []
+        self._tokens: list[contextvars.Token[Graph | None]] = []
 
     def __enter__(self) -> Self:
         self._tokens.append(_current.set(self))
@@ -126,13 +127,13 @@ class Graph:
         except (Error, TypeError) as cause:
             raise self.error(str(cause)) from None
 
-    def error(self, message: str) -> Error:
+    def error(self, message: str, kind: type[Error] = Error) -> Error:
         """An error at the place that is being traced, worded as the compiler's are."""
         name, line, column = self._locate()
         place = (
             f"{os.fsdecode(name)}:{line}:{column}: error" if line else f"error: at '{self._name}'"
         )
-        return Error(f"{place}: {message}")
+        return kind(f"{place}: {message}")
 
     def _create(
         self,

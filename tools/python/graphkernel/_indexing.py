@@ -6,7 +6,7 @@ import numbers
 import operator
 from typing import TYPE_CHECKING, Any
 
-from . import _build, _graph, _ops
+from . import _build, _errors, _graph, _ops
 
 if TYPE_CHECKING:
     from ._tensor import Tensor
@@ -47,7 +47,8 @@ def _cut(x: Tensor, keys: list[Any]) -> Tensor:
         if _is_integer(key):
             place = operator.index(key)
             if isinstance(size, int) and not -size <= place < size:
-                raise _graph.current().error(f"index {place} is outside axis {axis} of {x.shape}")
+                message = f"index {place} is outside axis {axis} of {x.shape}"
+                raise _graph.current().error(message, _errors.OutOfRange)
             key = slice(place, place + 1 or None)
         bounds.append(_get_bounds(key if isinstance(key, slice) else slice(None)))
     if any(each != (0, _FAR, 1) for each in bounds):
@@ -56,7 +57,8 @@ def _cut(x: Tensor, keys: list[Any]) -> Tensor:
 
 
 def index(x: Tensor, key: Any) -> Tensor:
-    keys = _fill_ellipsis(x, key if isinstance(key, tuple) else (key,))
+    given = key if isinstance(key, tuple) else (key,)
+    keys = _fill_ellipsis(x, given)
     result = _cut(x, [key for key in keys if key is not None])
     # A key for each axis of the result.
     kept = [key for key in keys if not _is_integer(key)]
@@ -64,11 +66,15 @@ def index(x: Tensor, key: Any) -> Tensor:
         result = _ops.expand_dims(result, added)
     lookups = [axis for axis, key in enumerate(kept) if not isinstance(key, slice | None)]
     if not lookups:
-        return result._as_view_of(x)
+        # Integers alone pick a scalar, which is a copy.
+        has_ellipsis = any(each is Ellipsis for each in given)
+        return result._as_view_of(x) if result.ndim or has_ellipsis else result._clone()
     places = _build.to_tensor(kept[lookups[0]])
     if len(lookups) > 1 or len(kept) < len(keys) or places.dtype.kind not in "iu":
         raise _graph.current().error(
             "a tensor in an index must hold integers, and stand only among slices; "
             "see also graphkernel.where and graphkernel.gather_nd"
         )
-    return _ops.take(result, places, lookups[0])
+    axis = lookups[0]
+    places = _ops.check_index(places, [result.shape[axis]], from_end=True, origin="[]")
+    return _ops.take(result, places, axis)

@@ -1,83 +1,61 @@
-"""Traces a function once for each set of shapes and types that it is called with."""
+"""Traces a function, and runs the compiled trace for as long as the function would repeat it."""
 
 import functools
+import hashlib
 import inspect
 import itertools
+import logging
+import operator
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any, Unpack, overload
 
 import numpy as np
 
-from . import _arrays, _build
-from ._compile import Options, compile_graph, spell_options
-from ._graph import Graph
+from . import _arguments, _arrays, _build, _facts
+from ._arguments import map_leaves
+from ._compile import Options, Program, compile_graph, spell_options
+from ._graph import Graph, find_current
 from ._model import Model
+from ._native import Error
 from ._tensor import Tensor
+from ._watch import Watch, is_random_generator
+
+log = logging.getLogger("graphkernel")
 
 # A number that changes from call to call must not fill the memory with models.
 _MOST_TRACES = 256
+# Each model has its own copy of the constants, which fill two characters of its text for a byte.
+_MOST_CHARACTERS, _FEWEST_MODELS = 128 << 20, 4
 # Any other object could hide a traced tensor.
 _PLAIN_RESULTS = (type(None), int, float, complex, str, bytes, type, np.dtype)
 
 
-def _map(function: Callable[[Any, str], Any], tree: Any, name: str = "") -> Any:
-    """Applies a function to each leaf of nested tuples, lists and dicts, and to its name."""
-    if isinstance(tree, dict):
-        return {key: _map(function, item, f"{name}[{key!r}]") for key, item in tree.items()}
-    if not isinstance(tree, tuple | list):
-        return function(tree, name)
-    items = [_map(function, item, f"{name}[{index}]") for index, item in enumerate(tree)]
-    return getattr(tree, "_make", type(tree))(items)
-
-
-def _list_leaves(tree: Any) -> dict[str, Any]:
-    leaves: dict[str, Any] = {}
-    _map(lambda leaf, name: leaves.setdefault(name, leaf), tree)
-    return leaves
-
-
-def _describe(array: Any) -> tuple[Any, Any]:
-    """DLPack alone promises neither attribute."""
-    known = array if hasattr(array, "dtype") else _arrays.to_array(array)
-    return known.shape, known.dtype
-
-
-def _identify(tree: Any, arrays: list[Any]) -> Hashable:
-    """All that a trace depends on. It also collects the arrays, in the order of `_map`."""
-    if type(tree) is np.ndarray or _arrays.is_array(tree):
-        arrays.append(tree)
-        return *_describe(tree), isinstance(tree, np.generic)
-    if isinstance(tree, tuple | list):
-        return type(tree), *[_identify(item, arrays) for item in tree]
-    if isinstance(tree, dict):
-        return dict, *[(key, _identify(item, arrays)) for key, item in tree.items()]
-    if isinstance(tree, Tensor):
-        raise _Nested
-    if type(tree).__hash__ is None:
-        raise TypeError(f"an argument holds a {type(tree).__name__}: no array, and not hashable")
-    # 0.0 equals -0.0, and NaN does not equal itself.
-    return type(tree), repr(tree) if isinstance(tree, float | complex) else tree
-
-
-class _Nested(Exception):
-    """The caller is being traced too."""
-
-
 class _Trace:
-    """A model, and how its outputs make up what the function returns."""
+    """One run of a function: its model, and how the outputs make up what the function returns."""
 
     def __init__(
-        self, function: Callable[..., Any], args: Any, kwargs: Any, options: Options
+        self,
+        function: Callable[..., Any],
+        args: Any,
+        kwargs: Any,
+        compile: Callable[[Graph], Model],
     ) -> None:
-        inputs: list[tuple[Tensor, Tensor]] = []
+        self.name = getattr(function, "__name__", "main")
+        # Each input, a copy of it as it came, and its argument.
+        inputs: list[tuple[Tensor, Tensor, Any]] = []
         outputs: list[Tensor] = []
+        constants: list[Any] = []
 
         def add_input(leaf: Any, name: str) -> Any:
+            if is_random_generator(leaf):
+                raise graph.error(f"'{name}' is a random generator: pass the numbers that it draws")
             if not _arrays.is_array(leaf):
+                constants.append(leaf)
                 return leaf
-            tensor = graph.input(*_describe(leaf), name)
+            _build.require_plain(leaf, f"'{name}'")
+            tensor = graph.input(*_arguments.describe(leaf), name)
             tensor._is_array = not isinstance(leaf, np.generic)
-            inputs.append((tensor, tensor.copy()))
+            inputs.append((tensor, tensor.copy(), leaf))
             return tensor
 
         def add_output(tensor: Tensor, overwrites: Tensor | None = None) -> _Output:
@@ -94,28 +72,66 @@ class _Trace:
             known = [index for index, tensor in enumerate(outputs) if tensor is leaf]
             return _Output(known[0]) if known else add_output(_build.to_tensor(leaf))
 
-        with Graph(getattr(function, "__name__", "main")) as graph:
-            args = [_map(add_input, arg, name) for arg, name in zip(args, _name(function))]
-            kwargs = {name: _map(add_input, arg, name) for name, arg in kwargs.items()}
-            given = _list_leaves((args, kwargs))
-            returned = function(*args, **kwargs)
-            left = _list_leaves((args, kwargs))
-            if given.keys() != left.keys() or any(given[at] is not left[at] for at in given):
+        with Graph(self.name) as graph:
+            args = [map_leaves(add_input, arg, name) for arg, name in zip(args, _name(function))]
+            kwargs = {name: map_leaves(add_input, arg, name) for name, arg in kwargs.items()}
+            arguments = args, kwargs
+            given = _arguments.list_parts(arguments)
+            kinds = [type(part) for part in given if not isinstance(part, Tensor)]
+            keys = [key for part in given if isinstance(part, dict) for key in part]
+            with Watch([function, *constants, *kinds, *keys]) as watch:
+                returned = function(*args, **kwargs)
+            self.check_effects(watch, graph, [leaf for _, _, leaf in inputs])
+            left = _arguments.list_parts(arguments)
+            if len(given) != len(left) or not all(map(operator.is_, given, left)):
                 raise graph.error("a list or a dict that was passed cannot change: return it")
-            for tensor, original in inputs:
+            for tensor, original, _ in inputs:
                 if tensor._id != original._id:
                     add_output(tensor, overwrites=tensor)
-            self.template = _map(add_result, returned)
-        self.model = compile_graph(graph, options)
+            self.template = map_leaves(add_result, returned)
+        self.model = compile(graph)
+        self.holds = _facts.join(watch.facts)
+        self.written = [out.overwrites for out in self.model.outputs if out.overwrites is not None]
+        self.captured = [fact.memory for fact in watch.facts if isinstance(fact, _facts.Elements)]
         self.is_single = len(outputs) == 1
         # Most functions return just what the model does.
         plain = _Output(0) if self.is_single else tuple(map(_Output, range(len(outputs))))
         is_plain = type(self.template) is type(plain) and self.template == plain
-        self.call = self.model if is_plain else self.call_and_arrange
+        is_direct = is_plain and not (self.written and self.captured)
+        self.call = self.model if is_direct else self.call_and_arrange
+
+    def check_effects(self, watch: Watch, graph: Graph, arrays: list[Any]) -> None:
+        changes = watch.list_changes()
+        leaks = [
+            fact
+            for fact in changes
+            if any(type(x) is Tensor and x._graph is graph for x in watch.find_new_objects(fact))
+        ]
+        for fact in leaks:
+            fact.restore()
+        if leaks:
+            raise graph.error(f"a traced tensor cannot be kept in {leaks[0].subject}: return it")
+        changed = [fact.memory for fact in changes if isinstance(fact, _facts.Elements)]
+        self.require_apart(arrays, changed)
+        reason = watch.explain(changes)
+        if reason:
+            log.info("'%s' will be traced again in its next call: %s", self.name, reason)
+        self.is_repeatable = not reason
+
+    def require_apart(self, arrays: list[Any], captured: list[Any]) -> None:
+        """A constant is a copy, so a write through either name would not show in the other."""
+        for array, memory in itertools.product(arrays, captured):
+            if _arrays.has_memory(array) and np.shares_memory(_arrays.get_memory(array), memory):
+                raise Error(
+                    f"'{self.name}' writes to an array that it reaches both as an argument and "
+                    "from elsewhere: use only the argument"
+                )
 
     def call_and_arrange(self, *arrays: Any) -> Any:
+        if self.captured:
+            self.require_apart([arrays[index] for index in self.written], self.captured)
         results = [self.model(*arrays)] if self.is_single else self.model(*arrays)
-        return _map(lambda x, _: results[x] if isinstance(x, _Output) else x, self.template)
+        return map_leaves(lambda x, _: results[x] if isinstance(x, _Output) else x, self.template)
 
 
 class _Output(int):
@@ -148,23 +164,28 @@ class Function:
         self._function, self._options = function, options
         self._traces: dict[Hashable, _Trace] = {}
         # Those whose arguments are all arrays, under a key that is quicker to make.
-        self._shortcuts: dict[Hashable, Callable[..., Any]] = {}
+        self._shortcuts: dict[Hashable, _Trace] = {}
+        # By a digest of the graph, as tracing again often gives the same one.
+        self._models: dict[bytes, tuple[Model, int]] = {}
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         key: tuple[Any, ...] = ()
         for arg in args:
             key += type(arg), getattr(arg, "shape", None), getattr(arg, "dtype", None)
-        if not kwargs and (call := self._shortcuts.get(key)):
-            return call(*args)
+        trace = None if kwargs else self._shortcuts.get(key)
+        if trace and trace.holds() and not find_current():
+            return trace.call(*args)
         arrays: list[Any] = []
         try:
             trace = self._find_trace(args, kwargs, arrays)
-        except _Nested:
+        except _arguments.Nested:
             trace = None
         if trace is None:
             return self._function(*args, **kwargs)
-        if not kwargs and all(_arrays.is_array(arg) and hasattr(arg, "dtype") for arg in args):
-            _remember(self._shortcuts, key, trace.call)
+        are_arrays = len(arrays) == len(args) and all(map(operator.is_, arrays, args))
+        is_described = are_arrays and all(hasattr(arg, "dtype") for arg in args)
+        if is_described and not kwargs and trace.is_repeatable:
+            _remember(self._shortcuts, key, trace)
         return trace.call(*arrays)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
@@ -175,11 +196,34 @@ class Function:
         return self._find_trace(args, kwargs, []).model
 
     def _find_trace(self, args: Any, kwargs: Any, arrays: list[Any]) -> _Trace:
-        key = _identify((args, kwargs) if kwargs else args, arrays), not kwargs
-        if (trace := self._traces.get(key)) is None:
-            trace = _Trace(self._function, args, kwargs, self._options)
-            _remember(self._traces, key, trace)
+        key = _arguments.identify((args, kwargs) if kwargs else args, arrays), not kwargs
+        trace = self._traces.get(key)
+        # A caller that is being traced must see what this function reads.
+        if trace is None or not trace.holds() or find_current():
+            trace = _Trace(self._function, args, kwargs, self._compile)
+            if trace.is_repeatable:
+                _remember(self._traces, key, trace)
         return trace
+
+    def _compile(self, graph: Graph) -> Model:
+        text = Program(graph).ir()
+        digest = hashlib.sha256(text.encode()).digest()
+        if known := self._models.get(digest):
+            return known[0]
+        model = compile_graph(graph, self._options)
+        self._models[digest] = model, len(text)
+        self._forget_old_models()
+        return model
+
+    def _forget_old_models(self) -> None:
+        total = 0
+        for age, (digest, (model, size)) in enumerate(reversed(list(self._models.items()))):
+            total += size
+            if age >= _MOST_TRACES or (age >= _FEWEST_MODELS and total > _MOST_CHARACTERS):
+                self._models.pop(digest, None)
+                for traces in self._traces, self._shortcuts:
+                    for key in [key for key, each in list(traces.items()) if each.model is model]:
+                        traces.pop(key, None)
 
 
 class _Method(functools.partial[Any]):
@@ -195,8 +239,9 @@ def jit(**options: Unpack[Options]) -> Callable[[Callable[..., Any]], Function]:
 def jit(function: Callable[..., Any] | None = None, /, **options: Unpack[Options]) -> Any:
     """Compiles a function of arrays that uses Python's operators and this package's ops.
 
-    The function runs once for each set of shapes and types, on `Tensor`s. Arguments that are not
-    arrays, and all that it reads from elsewhere, become constants. The options are `compile`'s.
+    The function runs on `Tensor`s, for each set of shapes and types. Arguments that are not arrays,
+    and all that it reads from elsewhere, become constants, and it runs again when they change. The
+    options are `compile`'s.
     """
     spell_options(options)
     if function is None:

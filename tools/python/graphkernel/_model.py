@@ -60,11 +60,15 @@ class Model(_native.Callable):
 
         return f"<graphkernel.Model ({spell(self.inputs)}) -> ({spell(self.outputs)})>"
 
-    # The extension uses the next two.
+    # The extension uses the next three.
 
     @functools.cached_property
     def _numpy_dtypes(self) -> tuple[np.dtype[Any], ...]:
         return tuple(_dtypes.to_numpy(output.dtype) for output in self.outputs)
+
+    @functools.cached_property
+    def _torch_dtypes(self) -> tuple[Any, ...]:
+        return tuple(getattr(sys.modules["torch"], output.dtype) for output in self.outputs)
 
     def _convert_and_call(
         self, args: tuple[Any, ...], kwargs: dict[str, Any] | None, gives_tensors: bool
@@ -112,7 +116,21 @@ def _refuse_write(parameter: Parameter, cause: str) -> Error:
 
 
 def _repeats_elements(shape: tuple[int, ...], strides: tuple[int, ...]) -> bool:
-    return 0 not in shape and any(size > 1 and not stride for size, stride in zip(shape, strides))
+    """Whether some axis steps within the stretch of those with shorter steps."""
+    reach = 0
+    for stride, size in sorted(zip(map(abs, strides), shape)):
+        if size > 1 and stride <= reach and 0 not in shape:
+            return True
+        reach += stride * (size - 1)
+    return False
+
+
+def _borrow(value: Any, parameter: Parameter) -> np.ndarray[Any, Any]:
+    """The very memory of another package's array, which may hand out copies."""
+    first, second = np.from_dlpack(value), np.from_dlpack(value)
+    if first.size and first.ctypes.data != second.ctypes.data:
+        raise _refuse_write(parameter, "gives only copies of its elements")
+    return first
 
 
 class _ArrayArgument:
@@ -124,13 +142,15 @@ class _ArrayArgument:
             self.array = np.array(value, _dtypes.to_numpy(parameter.dtype))
         elif isinstance(value, np.ma.MaskedArray):
             raise Error(f"'{parameter.name}' is a masked array: fill it first")
+        elif is_written and hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+            self.array = _borrow(value, parameter)
         else:
             self.array = _arrays.to_array(value)
         _check_dtype(self.array.dtype, parameter)
         if is_written and (isinstance(value, np.generic) or not _arrays.is_array(value)):
             raise _refuse_write(parameter, f"is a {type(value).__name__}")
         if is_written and _repeats_elements(self.array.shape, self.array.strides):
-            raise _refuse_write(parameter, "is a broadcast")
+            raise _refuse_write(parameter, "is a broadcast, or overlaps itself")
         if is_written and not self.array.flags.writeable:
             raise _refuse_write(parameter, "is read-only")
         copy = _arrays.pack_array(self.array)
@@ -151,13 +171,15 @@ class _TorchArgument:
             raise Error(f"{name} must be on the CPU, but is on '{tensor.device}'")
         if tensor.layout != torch.strided or tensor.is_nested:
             raise Error(f"{name} must be a dense tensor")
-        if not torch._C._has_storage(tensor):
+        if not _arrays.has_memory(tensor):
             raise Error(f"{name} has no memory that a kernel could read")
         if tensor.requires_grad and torch.is_grad_enabled():
             raise Error(f"{name} requires a gradient: detach it, or call under torch.no_grad()")
+        if _arrays.has_tangent(tensor):
+            raise Error(f"{name} has a tangent, which would be lost: pass its primal")
         _check_dtype(tensor.dtype, parameter)
         if is_written and _repeats_elements(tensor.shape, tensor.stride()):
-            raise _refuse_write(parameter, "is a broadcast")
+            raise _refuse_write(parameter, "is a broadcast, or overlaps itself")
         self.tensor, self.packed = tensor, _arrays.pack_tensor(tensor)
 
     @property

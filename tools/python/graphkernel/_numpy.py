@@ -8,7 +8,7 @@ import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
-from . import _build, _dtypes, _graph, _ops
+from . import _build, _dtypes, _errors, _graph, _ops
 from ._dtypes import DTypeLike
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ __all__ = [
     "squeeze",
     "stack",
     "sum",
+    "take",
+    "take_along_axis",
     "transpose",
     "where",
 ]
@@ -53,8 +55,25 @@ def promote(*operands: Operand) -> list[Tensor]:
 
 
 def astype(x: Operand, dtype: DTypeLike) -> Tensor:
-    x = _build.to_tensor(x)
+    """A float reaches a narrow or unsigned integer by way of a signed one, and so wraps."""
+    x, dtype = _build.to_tensor(x), _graph.current().get_dtype(dtype)
+    if x.dtype.kind == "f" and dtype in ("int8", "uint8", "int16", "uint16"):
+        x = _wrap_to_int32(x)
+    elif x.dtype.kind == "f" and dtype == "uint32":
+        x = _ops.cast(x, dtype="int64")
+    elif x.dtype.kind == "f" and dtype == "uint64":
+        wrapped = astype(_ops.cast(x, dtype="int64"), dtype)
+        return _ops.select(x < 0, wrapped, _ops.cast(x, dtype=dtype))
     return x if x.dtype == dtype else _ops.cast(x, dtype=dtype)
+
+
+def _wrap_to_int32(x: Tensor) -> Tensor:
+    """Right in its low bits. Those of an f32 past the range are 0, and not the largest int32's."""
+    if x.dtype == "float64":
+        x = _ops.cast(x, dtype="int64")
+        return _ops.cast(_ops.select(x == 2**63 - 1, 0, x), dtype="int32")
+    x = _ops.cast(x, dtype="int32")
+    return _ops.select(x == 2**31 - 1, 0, x)
 
 
 def _to_inexact(x: Operand) -> Tensor:
@@ -73,14 +92,23 @@ def floor_divide(lhs: Operand, rhs: Operand) -> Tensor:
     was_rounded_up = astype(rest != _ops.floor_mod(x, y), x.dtype)
     if x.dtype.kind != "f":
         return _ops.div(x, y) - was_rounded_up
-    return where(y == 0, x / y, _ops.round((x - rest) / y) - was_rounded_up)
+    return _ops.select(y == 0, x / y, _ops.round((x - rest) / y) - was_rounded_up)
+
+
+def power(lhs: Operand, rhs: Operand) -> Tensor:
+    x, y = promote(lhs, rhs)
+    if x.dtype.kind == "f" and type(rhs) is float and rhs == 0.5:
+        return _ops.sqrt(x)  # NumPy takes a root, which differs from pow at -0 and -inf.
+    if x.dtype.kind == "i" and not (isinstance(rhs, int) and rhs >= 0):
+        y = _errors.refuse(y, y < 0, "**", "an integer has no negative powers")
+    return _ops.pow(x, y)
 
 
 def compare(predicate: Predicate, lhs: Operand, rhs: Operand) -> Tensor:
     """Integers compare by their values, also where no one type holds both."""
     x, holds = _build.to_tensor(lhs), getattr(operator, predicate)
     if type(rhs) is int and x.dtype.kind in "iu" and not x.dtype.holds(rhs):
-        return full(x.shape, holds(0, rhs))
+        return full(x.shape, holds(0, rhs))._clone()
     y = rhs if _build.is_weak(rhs) else _build.to_tensor(rhs)
     kinds = x.dtype.kind + getattr(getattr(y, "dtype", None), "kind", "")
     if kinds not in ("iu", "ui"):
@@ -88,7 +116,7 @@ def compare(predicate: Predicate, lhs: Operand, rhs: Operand) -> Tensor:
         return _ops.compare(x, y, predicate)
     as_unsigned = _ops.compare(astype(x, "uint64"), astype(y, "uint64"), predicate)
     signed, if_negative = (x, holds(-1, 0)) if kinds == "iu" else (y, holds(0, -1))
-    return where(_ops.compare(signed, 0, "lt"), if_negative, as_unsigned)
+    return _ops.select(_ops.compare(signed, 0, "lt"), if_negative, as_unsigned)
 
 
 def maximum(lhs: Operand, rhs: Operand) -> Tensor:
@@ -103,7 +131,7 @@ def minimum(lhs: Operand, rhs: Operand) -> Tensor:
 
 def where(condition: Operand, on_true: Operand, on_false: Operand) -> Tensor:
     """`on_true` where the condition is not 0, and elsewhere `on_false`."""
-    return _ops.select(astype(condition, bool), *promote(on_true, on_false))
+    return _ops.select(astype(condition, bool), *promote(on_true, on_false))._clone(is_array=True)
 
 
 def matmul(lhs: Operand, rhs: Operand) -> Tensor:
@@ -116,7 +144,13 @@ def matmul(lhs: Operand, rhs: Operand) -> Tensor:
 
 def einsum(equation: str, *operands: Operand) -> Tensor:
     """A sum of products, in NumPy's notation."""
-    return _ops.einsum(promote(*operands), equation.replace(" ", ""))
+    tensors = promote(*operands)
+    result = _ops.einsum(tensors, equation.replace(" ", ""))
+    # Of one operand NumPy gives a view, unless it sums.
+    labels, arrow, kept = equation.partition("->")
+    letters = list(filter(str.isalpha, labels))
+    sums = not set(letters) <= set(kept) if arrow else len(set(letters)) < len(letters)
+    return result._as_view_of(tensors[0]) if len(tensors) == 1 and not sums else result
 
 
 # Reductions.
@@ -241,6 +275,38 @@ def stack(tensors: Sequence[Operand], axis: int = 0) -> Tensor:
     return _ops.stack(promote(*tensors) if len(tensors) else [], axis)
 
 
+def _check_places(name: str, x: Tensor, indices: Operand, axis: int) -> Tensor:
+    if not -x.ndim <= axis < x.ndim:
+        raise _graph.current().error(f"axis {axis} is not one of {x.shape}")
+    return _ops.check_index(indices, [x.shape[axis]], from_end=True, origin=name)
+
+
+def take(input: Operand, indices: Operand, axis: int | None = None) -> Tensor:
+    """The slices at these places of an axis, or by default the elements in row-major order."""
+    x = _build.to_tensor(input)
+    x, axis = (reshape(x, -1), 0) if axis is None else (x, axis)
+    return _ops.take(x, _check_places("take", x, indices, axis), axis)
+
+
+def take_along_axis(x: Operand, indices: Operand, axis: int | None = -1) -> Tensor:
+    """The elements at these places of an axis. The other axes of the two broadcast."""
+    x = _build.to_tensor(x)
+    x, axis = (reshape(x, -1), 0) if axis is None else (x, axis)
+    places = _check_places("take_along_axis", x, indices, axis)
+    if places.ndim != x.ndim:
+        raise _graph.current().error(f"the indices {places.shape} and {x.shape} differ in rank")
+
+    def spread(part: Tensor, other: Tensor) -> Tensor:
+        sizes = [theirs if ours == 1 else ours for ours, theirs in zip(part.shape, other.shape)]
+        sizes[axis] = part.shape[axis]
+        return _ops.broadcast_to(part, sizes)
+
+    x, places = spread(x, places), spread(places, x)
+    if any(x.shape[at] != places.shape[at] for at in range(x.ndim) if at != axis % x.ndim):
+        raise _graph.current().error(f"the indices {places.shape} and {x.shape} do not broadcast")
+    return _ops.gather_elements(x, places, axis)
+
+
 def full(shape: SizeLike | Sequence[SizeLike], value: Operand, dtype: DTypeLike = None) -> Tensor:
     """A tensor that holds one value."""
     if dtype is not None:
@@ -248,7 +314,7 @@ def full(shape: SizeLike | Sequence[SizeLike], value: Operand, dtype: DTypeLike 
         dtype = _graph.current().get_dtype(dtype)
         must_fit = type(value) is int and dtype.kind in "iu"
         value = astype(_build.to_tensor(value, dtype if must_fit else None), dtype)
-    return _ops.broadcast_to(value, _build.listed(shape))
+    return _ops.broadcast_to(value, _build.listed(shape))._clone(is_array=True)
 
 
 def arange(

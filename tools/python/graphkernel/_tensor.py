@@ -21,7 +21,7 @@ def _arithmetic(function: Callable[[Any, Any], Tensor]) -> tuple[Binary, Binary,
     return (
         lambda x, y: function(x, y),
         lambda x, y: function(y, x),
-        lambda x, y: x._assign(function(x, y)) if x.ndim or x._is_array else function(x, y),
+        lambda x, y: x._assign(function(x, y)) if x._is_array else function(x, y),
     )
 
 
@@ -55,8 +55,8 @@ class Tensor:
     Its operators broadcast and promote as NumPy's do.
     """
 
-    # In NumPy, a value of rank 0 is a scalar, which `+=` replaces, unless it came as an array.
-    _is_array = False
+    # So that a write such as `x.flat = 0` fails.
+    __slots__ = ("_base", "_dtype", "_graph", "_id", "_is_array", "_sizes")
 
     def __init__(
         self, graph: _graph.Graph, id_: int, dtype: DType, sizes: tuple[int | None, ...]
@@ -64,6 +64,8 @@ class Tensor:
         self._graph, self._id, self._dtype, self._sizes = graph, id_, dtype, sizes
         # What in NumPy would own this one's memory, and the id that it had then.
         self._base: tuple[Tensor, int] | None = None
+        # In NumPy, most results of rank 0 are scalars, which `+=` replaces.
+        self._is_array = bool(sizes)
 
     @property
     def dtype(self) -> DType:
@@ -91,7 +93,7 @@ class Tensor:
     __sub__, __rsub__, __isub__ = _arithmetic(_promoting("sub"))
     __mul__, __rmul__, __imul__ = _arithmetic(_promoting("mul", on_bools="and_"))
     __mod__, __rmod__, __imod__ = _arithmetic(_promoting("floor_mod"))
-    __pow__, __rpow__, __ipow__ = _arithmetic(_promoting("pow"))
+    __pow__, __rpow__, __ipow__ = _arithmetic(lambda x, y: _numpy.power(x, y))
     __and__, __rand__, __iand__ = _arithmetic(_promoting("and_"))
     __or__, __ror__, __ior__ = _arithmetic(_promoting("or_"))
     __xor__, __rxor__, __ixor__ = _arithmetic(_promoting("xor"))
@@ -107,7 +109,7 @@ class Tensor:
     __hash__ = object.__hash__
 
     def __pos__(self) -> Tensor:
-        return self.copy()
+        return self._clone()
 
     def __neg__(self) -> Tensor:
         return _ops.neg(self)
@@ -119,10 +121,16 @@ class Tensor:
         return _ops.complex_abs(self) if self.dtype.kind == "c" else _ops.abs(self)
 
     def copy(self) -> Tensor:
-        return Tensor(self._graph, self._graph._get_id(self), self._dtype, self._sizes)
+        return self._clone(self._is_array)
+
+    def __copy__(self) -> Tensor:
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> Tensor:
+        return self.copy()
 
     def astype(self, dtype: DTypeLike) -> Tensor:
-        return _ops.cast(self, dtype=dtype)
+        return _numpy.astype(self, dtype)._clone(self._is_array)
 
     def sum(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
         return _numpy.sum(self, axis, keepdims=keepdims)
@@ -160,10 +168,17 @@ class Tensor:
     def __setitem__(self, key: Any, value: Operand) -> None:
         if key is not Ellipsis and not (isinstance(key, slice) and key == slice(None)):
             raise self._graph.error("only a whole tensor can be assigned: use graphkernel.where")
+        if not self._is_array or (key is not Ellipsis and not self.ndim):
+            raise self._graph.error("a scalar cannot be assigned, and rank 0 has no slices")
         self._assign(_numpy.full(self.shape, value, self.dtype))
 
+    def _clone(self, is_array: bool = False) -> Tensor:
+        clone = Tensor(self._graph, self._graph._get_id(self), self._dtype, self._sizes)
+        clone._is_array |= is_array
+        return clone
+
     def _as_view_of(self, other: Tensor) -> Tensor:
-        view = self.copy()
+        view = self._clone(other._is_array)
         view._base = other._base or (other, other._id)
         return view
 

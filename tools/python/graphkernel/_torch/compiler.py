@@ -2,28 +2,23 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from contextlib import nullcontext
 from typing import Any
 
 import torch
 from functorch.compile import make_boxed_func
 from torch import fx
 from torch._dynamo.backends.common import aot_autograd
-from torch._export.utils import _special_op_to_preserve_cia
-from torch.export.exported_program import _override_composite_implicit_decomp
+from torch.autograd import forward_ad
 from torch.utils._pytree import tree_leaves
 
 from .partition import partition
-from .rules.table import aten
 from .sizes import bind_constants
+from .whole import keep_whole
 
 log = logging.getLogger("graphkernel")
 
 # How many sets of sizes a graph is compiled for.
 MAX_VERSIONS = 64
-
-# PyTorch would take these apart before we see them. It must where it needs their gradients.
-KEPT_WHOLE = [aten.linear.default, aten.rms_norm.default, aten.scaled_dot_product_attention.default]
 
 
 def backend(
@@ -39,8 +34,7 @@ def backend(
     def compile_graph(graph: fx.GraphModule, _inputs: Sequence[Any]) -> Callable[..., Any]:
         return make_boxed_func(Versions(graph, options or {}).run)
 
-    kept = dict.fromkeys(KEPT_WHOLE, _special_op_to_preserve_cia)
-    with nullcontext() if needs_gradients(module) else _override_composite_implicit_decomp(kept):
+    with keep_whole(needs_gradients(module)):
         return aot_autograd(fw_compiler=compile_graph)(module, inputs)
 
 
@@ -72,6 +66,8 @@ class Versions:
         self.has_warned = False
 
     def run(self, *args: Any) -> Any:
+        if forward_ad._current_level >= 0:
+            return self.module.forward(*args)  # Only PyTorch's kernels carry tangents.
         sizes = tuple([args[i] if at is None else args[i].shape[at] for _, i, at in self.places])
         return (self.versions.get(sizes) or self.compile(sizes))(*args)
 

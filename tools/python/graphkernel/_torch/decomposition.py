@@ -15,6 +15,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from .._graph import Size
 from .._tensor import Tensor
+from .rules.resampling import RESAMPLING
 from .rules.table import Unsupported, aten, get_dtype, require
 
 # Takes an op, its arguments by position and by name, and an example of its results.
@@ -24,7 +25,6 @@ Translate = Callable[[OpOverload, Any, Any, Any], Any]
 @functools.cache
 def get_decomposition_table() -> dict[OpOverload, Callable[..., Any]]:
     more = [aten.addmm, aten.elu, aten._adaptive_avg_pool2d, aten.native_dropout]
-    more += [aten.upsample_nearest1d, aten.upsample_nearest2d, aten.upsample_bilinear2d]
     table = _core_aten_decompositions_post_autograd() | get_decompositions(more)
     # Its second result is not the one that the op's gradient needs.
     del table[aten._scaled_dot_product_flash_attention_for_cpu.default]
@@ -32,6 +32,8 @@ def get_decomposition_table() -> dict[OpOverload, Callable[..., Any]]:
 
 
 def find_decomposition(op: OpOverload) -> Callable[..., Any] | None:
+    if op.overloadpacket in RESAMPLING:
+        return None
     return get_decomposition_table().get(op, op.decompose if op._can_decompose() else None)
 
 
@@ -74,7 +76,7 @@ def trace(function: Callable[..., Any], args: Any, kwargs: Any, translate: Trans
         try:
             with tracer:
                 results = function(*args, **kwargs)
-        except (RuntimeError, AssertionError) as error:
+        except (RuntimeError, AssertionError, ArithmeticError, ValueError) as error:
             # A decomposition need not take all that its op does.
             raise Unsupported(f"its decomposition fails: {error}") from error
     require(results is not NotImplemented, "its decomposition declines")

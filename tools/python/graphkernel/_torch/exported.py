@@ -1,5 +1,6 @@
 """Translates the whole of an exported program."""
 
+import functools
 from collections import defaultdict
 from typing import Any
 
@@ -9,14 +10,19 @@ from torch._ops import HigherOrderOperator, OpOverload
 from torch.export import ExportedProgram
 from torch.export.graph_signature import InputKind, OutputKind, TensorArgument
 
+from .. import _ops as ops
 from .._compile import Program
-from .._graph import Graph, Size
+from .._graph import Graph, Size, smaller
 from .._native import Error
 from .._tensor import Tensor
+from .guards import Guards
 from .rules import RULES
 from .rules.table import Unsupported, aten, require
 from .sizes import DynamicSizes
 from .translator import Translator, get_shape
+
+# The types of the function's arguments imply the first, and the second is a guard.
+ASSERTIONS = (aten._assert_tensor_metadata.default, aten._assert_scalar.default)
 
 
 def from_torch(program: ExportedProgram) -> Program:
@@ -27,13 +33,13 @@ def from_torch(program: ExportedProgram) -> Program:
     """
     if not isinstance(program, ExportedProgram):
         raise TypeError(f"from_torch takes what torch.export.export gives, not {type(program)}")
-    program = simplify(program)
+    original, program = program, simplify(program)
     with Graph("main") as graph:
         importer = Importer(program, graph)
         problems = importer.add_inputs()
-        nodes = [n for n in program.graph.nodes if n.target != aten._assert_tensor_metadata.default]
+        nodes = [node for node in program.graph.nodes if node.target not in ASSERTIONS]
         problems |= importer.translator.try_nodes(nodes)
-        if problems := problems or importer.add_outputs():
+        if problems := problems or importer.add_guards(original) or importer.add_outputs():
             raise Error(describe(problems))
     return Program(graph)
 
@@ -72,7 +78,7 @@ class Importer:
     def __init__(self, program: ExportedProgram, graph: Graph) -> None:
         self.program, self.graph = program, graph
         self.sizes = DynamicSizes()
-        self.translator = Translator(graph, self.sizes.evaluate)
+        self.translator = Translator(graph, self.sizes.evaluate, checks=self.sizes.checks)
         self.arguments: dict[str, Tensor] = {}
 
     def add_inputs(self) -> dict[fx.Node, str]:
@@ -107,6 +113,20 @@ class Importer:
         with self.graph.named(name):
             return self.translator.conform(x, example)
 
+    def add_guards(self, original: ExportedProgram) -> dict[fx.Node, str]:
+        """Tracing a program again makes some guards stricter, so these are the original's."""
+        guards, graph = Guards(self.program, self.sizes), self.program.graph
+        node = next(iter(graph.nodes))
+        try:
+            with self.graph.named("inputs"):
+                for source in original._guards_code:
+                    guards.check(source)
+                for node in graph.find_nodes(op="call_function", target=ASSERTIONS[1]):
+                    guards.check_symbolic(fx.map_arg(node.args[0], lambda x: x.meta["val"]))
+        except Unsupported as reason:
+            return {node: f"a guard cannot be checked: {reason}"}
+        return {}
+
     def add_outputs(self) -> dict[fx.Node, str]:
         output = self.program.graph.output_node()
         try:
@@ -116,7 +136,18 @@ class Importer:
                 require(isinstance(spec.arg, TensorArgument), "it gives what is no tensor")
                 is_update = spec.kind != OutputKind.USER_OUTPUT
                 overwritten = self.arguments[spec.target] if is_update else None
-                self.graph.output(self.translator.get_value(node), overwrites=overwritten)
+                value = self.attach_checks(self.translator.get_value(node))
+                self.graph.output(value, overwrites=overwritten)
         except Unsupported as reason:
             return {output: str(reason)}
         return {}
+
+    def attach_checks(self, value: Tensor) -> Tensor:
+        """The compiler drops a check that no result depends on."""
+        if not self.sizes.checks or 0 in value.shape:
+            return value
+        with self.graph.named("checks"):
+            truths: list[Size | int] = [*self.sizes.checks]
+            passed = self.graph.scalar(functools.reduce(smaller, truths), "int64")
+            self.sizes.checks.clear()
+            return ops.select(passed == 1, value, self.graph.scalar(0, value.dtype))

@@ -11,7 +11,6 @@ from .. import _ops as ops
 from .._compile import Program, compile
 from .._graph import Graph
 from .._tensor import Tensor
-from .rules.table import Check
 from .sizes import Evaluate
 from .translator import Translator
 
@@ -47,7 +46,6 @@ class Segment:
         self.inputs: list[fx.Node] = []
         self.input_layouts: list[Layout] = []
         self.output_layouts = [Layout(node.meta["val"], evaluate) for node in outputs]
-        self.checks: list[Check] = []
 
         def fetch(node: fx.Node) -> Tensor:
             if node in views:
@@ -56,13 +54,11 @@ class Segment:
             return translator.values[node]
 
         with Graph("segment") as graph:
-            translator = Translator(graph, evaluate, fetch, self.checks)
+            translator = Translator(graph, evaluate, fetch)
             for node in nodes:
                 translator.translate_node(node)
             for node, layout in zip(outputs, self.output_layouts):
                 graph.output(transpose(translator.values[node], layout.order))
-            for fault, _, _ in self.checks:
-                graph.output(ops.reduce(fault, combiner="max", axis=list(range(fault.ndim))))
         program = Program(graph)
         log.debug("compiling\n%s", program)
         self.call = compile(program, **options)._call_torch
@@ -84,9 +80,6 @@ class Segment:
             if not layout.is_plain:
                 # In place, since autograd would not let users write to a view that was made here.
                 result.as_strided_(layout.shape, layout.strides)
-        for is_faulty, check in zip(results[len(self.output_layouts) :], self.checks):
-            if is_faulty:
-                raise check.error(check.message)
         return results
 
 

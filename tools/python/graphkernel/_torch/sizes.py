@@ -11,7 +11,7 @@ from torch.utils._sympy import functions
 
 from .. import _ops as ops
 from .._graph import Size, larger, smaller
-from .rules.table import Unsupported
+from .rules.table import Unsupported, require_truth
 
 SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
 
@@ -36,6 +36,8 @@ def bind_constants(pairs: Iterable[tuple[torch.SymInt, int]]) -> Evaluate:
 
 def divide_down(a: int | Size, b: int | Size) -> int | Size:
     """The division of sizes rounds toward zero, which is too high if the signs differ."""
+    if isinstance(a, int) and isinstance(b, int):
+        return a // b
     quotient = a // b
     return quotient + larger(smaller((a - quotient * b) * b, 0), -1)
 
@@ -58,6 +60,11 @@ class DynamicSizes:
 
     def __init__(self) -> None:
         self.known: dict[sympy.Expr, int | Size] = {}
+        # Each checks something, and is then 1.
+        self.checks: list[Size] = []
+
+    def require(self, truth: int | Size, origin: str) -> None:
+        require_truth(self.checks, truth, origin)
 
     def evaluate(self, number: Any) -> Any:
         return self.compute(number.node.expr) if isinstance(number, SYMBOLIC) else number
@@ -90,4 +97,6 @@ class DynamicSizes:
         if limits and limits.upper.is_Integer:
             allowed = smaller(allowed, int(limits.upper))
         if allowed is not size:
-            self.known[formula] = ops.same_size(size, allowed, origin="torch.export")
+            self.known[formula] = checked = ops.same_size(size, allowed, origin="torch.export")
+            if isinstance(passed := smaller(checked + 1, 1), Size):
+                self.checks.append(passed)

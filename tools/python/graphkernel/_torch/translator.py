@@ -1,5 +1,7 @@
 """Turns the nodes of an ATen graph into gk ops."""
 
+import functools
+import inspect
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -10,12 +12,13 @@ from torch._ops import OpOverload
 from torch.utils._pytree import tree_leaves
 
 from .. import _ops as ops
-from .._graph import Graph
+from .._graph import Graph, Size
 from .._native import Error
 from .._tensor import Tensor
 from .decomposition import find_decomposition, trace
+from .eager import require_acceptance
 from .rules import RULES
-from .rules.table import Call, Check, Shape, Unsupported, require
+from .rules.table import SHOWN_BY_RESULT, Call, Shape, Unsupported, require
 from .sizes import SYMBOLIC, Evaluate
 
 DTYPES = {
@@ -41,9 +44,25 @@ def is_size(node: fx.Node) -> bool:
 SIZE_QUERIES = {torch.ops.aten.sym_size.int, torch.ops.aten.sym_numel.default}
 
 
+@functools.cache
+def count_parameters(op: OpOverload) -> int | None:
+    """How many arguments its rule takes, unless that is any number."""
+    parameters = inspect.signature(RULES[op]).parameters.values()
+    return None if any(p.kind == p.VAR_POSITIONAL for p in parameters) else len(parameters) - 1
+
+
 def bind_arguments(op: OpOverload, args: Any, kwargs: Any) -> list[Any]:
-    rest = op._schema.arguments[len(args) :]
-    return [*args, *(kwargs.get(argument.name, argument.default_value) for argument in rest)]
+    """Those that the op's rule takes. It must not ignore any other."""
+    schema = op._schema.arguments
+    values = [*args, *(kwargs.get(each.name, each.default_value) for each in schema[len(args) :])]
+    pairs = [
+        (each, value) for each, value in zip(schema, values) if each.name not in SHOWN_BY_RESULT
+    ]
+    taken = pairs[: count_parameters(op)]
+    for each, value in pairs[len(taken) :]:
+        is_default = value is each.default_value or (value is False and not each.default_value)
+        require(is_default, f"its argument '{each.name}' is not supported")
+    return [value for _, value in taken]
 
 
 class Translator:
@@ -54,9 +73,10 @@ class Translator:
         graph: Graph,
         evaluate: Evaluate,
         fetch: Callable[[fx.Node], Any] | None = None,
-        checks: list[Check] | None = None,
+        checks: list[Size] | None = None,
     ) -> None:
-        self.graph, self.evaluate, self.checks = graph, evaluate, checks
+        self.graph, self.evaluate = graph, evaluate
+        self.checks = [] if checks is None else checks
         self.fetch = fetch or self.make_stand_in
         self.values: dict[fx.Node, Any] = {}
         self.decomposing: list[OpOverload] = []
@@ -75,7 +95,9 @@ class Translator:
 
     def make_stand_in(self, node: fx.Node) -> Tensor:
         """Lets the nodes after an unsupported one be tried."""
-        example = node.meta.get("val")
+        return self.make_zeros(node.meta.get("val"))
+
+    def make_zeros(self, example: Any) -> Tensor:
         shape = get_shape(example, self.evaluate)
         return ops.broadcast_to(self.graph.scalar(0, example.dtype), shape)
 
@@ -92,6 +114,8 @@ class Translator:
             args, kwargs = fx.map_arg((node.args, node.kwargs), self.get_value)
             with self.graph.named(node.name):
                 result = self.translate(node.target, args, kwargs, node.meta.get("val"))
+            if not node.target.is_view:
+                require_acceptance(node, self.evaluate)
         self.values[node] = result
         return result
 
@@ -111,13 +135,15 @@ class Translator:
         try:
             return self.conform(trace(decomposition, args, kwargs, self.translate), example)
         except Unsupported as refusal:
+            if isinstance(example, torch.Tensor) and 0 in get_shape(example, self.evaluate):
+                return self.make_zeros(example)
             raise Unsupported(reason if op in RULES else str(refusal)) from None
         finally:
             self.decomposing.pop()
 
     def apply_rule(self, op: OpOverload, arguments: list[Any], example: Any) -> Any:
         first = tree_leaves(example)[0]
-        call = Call(self.graph, op, get_shape(first, self.evaluate), first.dtype, self.checks)
+        call = Call(self.graph, op, get_shape(first, self.evaluate), first, self.checks)
         return self.conform(RULES[op](call, *arguments), example)
 
     def conform(self, result: Any, example: Any) -> Any:

@@ -59,7 +59,6 @@ for predicate in get_args(Predicate):
 ROWS: list[tuple[list[OpOverload], Rule, Callable[..., Tensor]]] = [
     ([aten.hardswish.default], promoted, ops.hard_swish),
     ([aten.hardsigmoid.default], promoted, ops.hard_sigmoid),
-    ([aten.leaky_relu.default], promoted, ops.leaky_relu),
     ([aten.hardtanh.default], promoted, ops.clip),
     ([aten.maximum.default], promoted, ops.max),
     ([aten.minimum.default], promoted, ops.min),
@@ -82,17 +81,18 @@ for overloads, promotion, function in ROWS:
     rule(*overloads)(partial(promotion, function))
 
 
-def promote(call: Call, *operands: Operand) -> list[Tensor]:
-    """Arithmetic does not round a lone number to f16 or bf16, where 1e5 would overflow."""
-    has_number = not all(isinstance(x, Tensor) and x.ndim for x in operands)
-    return [call.cast(x, widen(call.dtype) if has_number else call.dtype) for x in operands]
+def promote_factors(call: Call, x: Operand, y: Operand) -> list[Tensor]:
+    """Products and quotients do not round a lone second number to f16 or bf16. Sums do."""
+    is_lone = not isinstance(y, Tensor) or all(size == 1 for size in y.shape)
+    dtype = widen(call.dtype) if is_lone else call.dtype
+    return [call.cast(call.cast(x), dtype), call.cast(y, dtype)]
 
 
 def promote_terms(call: Call, x: Operand, y: Operand, alpha: float) -> list[Tensor]:
     if alpha == 1:
-        return promote(call, x, y)
-    first, second, factor = promote(call, x, y, alpha)
-    return [first, ops.mul(second, factor)]
+        return [call.cast(x), call.cast(y)]
+    first, second, factor = (call.cast(call.cast(z), widen(call.dtype)) for z in (x, y, alpha))
+    return [first, second * factor]
 
 
 @rule(aten.add.Tensor, aten.add.Scalar)
@@ -107,20 +107,20 @@ def sub(call: Call, x: Operand, y: Operand, alpha: float) -> Tensor:
 
 @rule(aten.mul.Tensor, aten.mul.Scalar)
 def mul(call: Call, x: Operand, y: Operand) -> Tensor:
-    return (ops.and_ if call.dtype == torch.bool else ops.mul)(*promote(call, x, y))
+    return (ops.and_ if call.dtype == torch.bool else ops.mul)(*promote_factors(call, x, y))
 
 
-def refuse_zero(call: Call, divisor: Operand) -> None:
-    is_safe = call.dtype.is_floating_point or (isinstance(divisor, int) and divisor != 0)
-    if not is_safe and 0 not in call.shape:
-        is_zero = partial(ops.compare, call.cast(divisor), 0, predicate="eq")
-        call.refuse(is_zero, RuntimeError, "ZeroDivisionError")
+def refuse_zero(call: Call, divisor: Operand) -> Operand:
+    is_safe = call.dtype.is_floating_point or (isinstance(divisor, int) and 0 < abs(divisor) < 256)
+    if is_safe or 0 in call.shape:
+        return divisor
+    divisor = call.cast(divisor)
+    return call.refuse(divisor, divisor == 0, "ZeroDivisionError")
 
 
 @rule(aten.div.Tensor, aten.div.Scalar, aten.div.Tensor_mode)
 def div(call: Call, x: Operand, y: Operand, rounding: str | None = None) -> Tensor:
-    refuse_zero(call, y)
-    dividend, divisor = promote(call, x, y)
+    dividend, divisor = promote_factors(call, x, refuse_zero(call, y))
     if rounding == "floor":
         return dividend // divisor
     quotient = ops.div(dividend, divisor)
@@ -134,14 +134,12 @@ def floor_divide(call: Call, x: Operand, y: Operand) -> Tensor:
 
 @rule(aten.remainder.Tensor, aten.remainder.Scalar)
 def remainder(call: Call, x: Operand, y: Operand) -> Tensor:
-    refuse_zero(call, y)
-    return promoted(ops.floor_mod, call, x, y)
+    return promoted(ops.floor_mod, call, x, refuse_zero(call, y))
 
 
 @rule(aten.fmod.Tensor, aten.fmod.Scalar)
 def fmod(call: Call, x: Operand, y: Operand) -> Tensor:
-    refuse_zero(call, y)
-    return promoted(ops.rem, call, x, y)
+    return promoted(ops.rem, call, x, refuse_zero(call, y))
 
 
 @rule(aten.pow.Tensor_Tensor, aten.pow.Tensor_Scalar, aten.pow.Scalar)
@@ -156,6 +154,11 @@ def power(call: Call, x: Operand, exponent: Operand) -> Tensor:
 def sign(call: Call, x: Tensor) -> Tensor:
     # In PyTorch, the sign of NaN is 0.
     return ops.select(ops.compare(x, x, predicate="eq"), ops.sign(x), call.cast(0))
+
+
+@rule(aten.leaky_relu.default)
+def leaky_relu(call: Call, x: Tensor, slope: float) -> Tensor:
+    return ops.leaky_relu(*promote_factors(call, x, slope))
 
 
 @rule(aten.gelu.default)

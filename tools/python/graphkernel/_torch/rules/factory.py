@@ -9,13 +9,13 @@ from .table import Call, Operand, aten, rule
 
 @rule(aten.clone.default, aten.alias.default, aten.detach.default, aten.lift_fresh_copy.default)
 @rule(aten._to_copy.default, torch.ops.prims.convert_element_type.default)
-def convert(call: Call, x: Tensor, *_: object) -> Tensor:
+def convert(call: Call, x: Tensor) -> Tensor:
     return call.cast(x)
 
 
 @rule(aten.full.default, aten.full_like.default, aten.fill.Scalar, aten.fill.Tensor)
 @rule(aten.copy.default)
-def fill(call: Call, _shape: object, value: Operand, *_: object) -> Tensor:
+def fill(call: Call, _shape: object, value: Operand) -> Tensor:
     # A source may have more axes than its destination, if they have size 1.
     if isinstance(value, Tensor) and value.ndim > len(call.shape):
         value = ops.squeeze(value, axis=list(range(value.ndim - len(call.shape))))
@@ -23,17 +23,17 @@ def fill(call: Call, _shape: object, value: Operand, *_: object) -> Tensor:
 
 
 @rule(aten.scalar_tensor.default)
-def scalar_tensor(call: Call, value: Operand, *_: object) -> Tensor:
+def scalar_tensor(call: Call, value: Operand) -> Tensor:
     return call.cast(value)
 
 
 @rule(aten.empty.memory_format, aten.empty_like.default, aten.new_empty.default)
-def empty(call: Call, *_: object) -> Tensor:
+def empty(call: Call, _model: object, _sizes: object = None) -> Tensor:
     return call.fill(0)
 
 
 @rule(aten.arange.start_step)
-def arange(call: Call, start: Operand, _end: object, step: Operand, *_: object) -> Tensor:
+def arange(call: Call, start: Operand, _end: object, step: Operand) -> Tensor:
     has_fractions = isinstance(start, float) or isinstance(step, float)
     wide = torch.float64 if has_fractions and call.dtype.is_floating_point else torch.int64
     return ops.iota(call.shape, axis=0, dtype=wide) * call.cast(step, wide) + call.cast(start, wide)

@@ -1,5 +1,6 @@
 """Ops that read or write at the places that a tensor names."""
 
+import math
 from typing import NamedTuple
 
 import torch
@@ -7,27 +8,33 @@ import torch
 from ... import _ops as ops
 from ..._graph import Size
 from ..._tensor import Tensor
-from .table import Call, Combiner, Operand, at_least_1d, aten, require, rule
-
-
-def checked(call: Call, index: Tensor, size: int | Size, from_end: bool = False) -> Tensor:
-    def is_outside() -> Tensor:
-        wide, limit = call.cast(index, torch.int64), call.cast(size, torch.int64)
-        return (wide < (-limit if from_end else 0)) | (wide >= limit)
-
-    call.refuse(is_outside, IndexError, f"an index is out of range for an axis of size {size}")
-    return index
+from .table import Call, Combiner, Operand, Shape, at_least_1d, aten, replace, require, rule
 
 
 @rule(aten.embedding.default)
-def embedding(call: Call, table: Tensor, ids: Tensor, *_: object) -> Tensor:
-    return ops.gather(table, checked(call, ids, table.shape[0]), axis=0)
+def embedding(
+    call: Call, table: Tensor, ids: Tensor, _padding: int, _by_frequency: bool, _sparse: bool
+) -> Tensor:
+    # The options are for the gradient, which is another op.
+    return ops.gather(table, call.check_index(ids, table.shape[0]), axis=0)
+
+
+@rule(aten.one_hot.default)
+def one_hot(call: Call, ids: Tensor, classes: int | Size) -> Tensor:
+    column = ops.expand_dims(call.check_index(ids, classes), axis=[-1])
+    return ops.compare(column, ops.iota([classes], axis=0, dtype=ids.dtype), predicate="eq")
+
+
+@rule(aten.take.default)
+def take(call: Call, x: Tensor, index: Tensor) -> Tensor:
+    index = call.check_index(index, x.size, from_end=True)
+    return ops.take(ops.reshape(x, [x.size]), index, axis=0)
 
 
 @rule(aten.index_select.default)
 def index_select(call: Call, x: Tensor, dim: int, index: Tensor) -> Tensor:
     x = at_least_1d(x)
-    picked = ops.gather(x, checked(call, index, x.shape[dim]), axis=dim % x.ndim)
+    picked = ops.gather(x, call.check_index(index, x.shape[dim]), axis=dim % x.ndim)
     return ops.reshape(picked, call.shape)
 
 
@@ -36,14 +43,16 @@ def gather(call: Call, x: Tensor, dim: int, index: Tensor, _sparse_grad: bool) -
     if 0 in index.shape:
         return call.fill(0)  # An empty index may have any rank.
     x = at_least_1d(x)
-    index = checked(call, at_least_1d(index), x.shape[dim])
+    index = call.check_index(at_least_1d(index), x.shape[dim])
     return ops.reshape(ops.gather_elements(x, index, axis=dim), call.shape)
 
 
 @rule(aten.scatter.src, aten.scatter.value, aten.scatter_add.default)
 def scatter(call: Call, x: Tensor, dim: int, index: Tensor, source: Operand) -> Tensor:
+    if 0 in index.shape:
+        return x
     x = at_least_1d(x)
-    index = checked(call, at_least_1d(index), x.shape[dim])
+    index = call.check_index(at_least_1d(index), x.shape[dim])
     if isinstance(source, Tensor) and source.ndim:
         # The source may be larger than the index.
         updates = ops.slice(source, starts=[0] * x.ndim, sizes=index.shape, steps=[1] * x.ndim)
@@ -52,6 +61,36 @@ def scatter(call: Call, x: Tensor, dim: int, index: Tensor, source: Operand) -> 
     combiner: Combiner | None = "sum" if call.op == aten.scatter_add.default else None
     updated = ops.scatter_elements(x, index, updates, axis=dim, combiner=combiner)
     return ops.reshape(updated, call.shape)
+
+
+@rule(aten.index_add.default, aten.index_copy.default)
+@rule(aten.index_fill.int_Scalar, aten.index_fill.int_Tensor)
+def update_slices(
+    call: Call, x: Tensor, dim: int, index: Tensor, source: Operand, alpha: float = 1
+) -> Tensor:
+    x, index = at_least_1d(x), at_least_1d(index)
+    # Of these ops, only index_fill counts a negative index from the end.
+    fills = call.op.overloadpacket == aten.index_fill
+    index = call.check_index(index, x.shape[dim], from_end=fills)
+    updates = call.fill(source, replace(x.shape, dim, index.shape[0]))
+    if alpha != 1:
+        updates = updates * call.cast(alpha)
+    order = [dim % x.ndim, *(axis for axis in range(x.ndim) if axis != dim % x.ndim)]
+    x, updates = (ops.transpose(each, permutation=order) for each in (x, updates))
+    combiner: Combiner | None = "sum" if call.op == aten.index_add.default else None
+    x = ops.scatter_nd(x, ops.expand_dims(index, axis=[1]), updates, combiner=combiner)
+    return ops.reshape(undo_transpose(x, order), call.shape)
+
+
+@rule(aten.max_unpool2d.default, aten.max_unpool3d.default)
+def max_unpool(
+    call: Call, x: Tensor, index: Tensor, sizes: Shape, _strides: Shape = (), _padding: Shape = ()
+) -> Tensor:
+    planes, area = math.prod(x.shape[: -len(sizes)]), math.prod(sizes)
+    rows = [planes, math.prod(x.shape[-len(sizes) :])]
+    index = call.check_index(ops.reshape(index, rows), area)
+    spread = ops.scatter_elements(call.fill(0, [planes, area]), index, ops.reshape(x, rows), axis=1)
+    return ops.reshape(spread, call.shape)
 
 
 class Places(NamedTuple):
@@ -67,7 +106,7 @@ def find_places(call: Call, x: Tensor, indices: list[Tensor | None]) -> Places:
     require(all(i.dtype in ("int32", "int64") for i in given.values()), "it is indexed by a mask")
     axes = list(given)
     columns = [
-        call.cast(checked(call, index, x.shape[axis], from_end=True), torch.int64)
+        call.cast(call.check_index(index, x.shape[axis], from_end=True), torch.int64)
         for axis, index in given.items()
     ]
     common = ops.add_n(columns).shape

@@ -91,9 +91,22 @@ def average_pool(call: Call, x: Tensor, *options: Any) -> Tensor:
 
 
 @rule(aten._softmax.default, aten._log_softmax.default)
-def softmax(call: Call, x: Tensor, dim: int, _half_to_float: bool) -> Tensor:
+def softmax(call: Call, x: Tensor, dim: int, half_to_float: bool) -> Tensor:
+    require(not half_to_float, "it widens its result, which PyTorch does not on the CPU")
     function = ops.softmax if call.op == aten._softmax.default else ops.log_softmax
     return function(call.cast(x), axis=[dim] if x.ndim else [])
+
+
+@rule(aten.binary_cross_entropy.default)
+def binary_cross_entropy(
+    call: Call, x: Tensor, target: Tensor, weight: Tensor | None, reduction: int
+) -> Tensor:
+    x, target = (call.cast(each, widen(call.dtype)) for each in (x, target))
+    is_valid = (x >= 0) & (x <= 1) & (target >= 0) & (target <= 1)
+    loss = (target - 1) * ops.max(ops.log1p(-x), -100) - target * ops.max(ops.log(x), -100)
+    loss = call.refuse(loss, ~is_valid, "inputs and targets must lie between 0 and 1")
+    loss = loss if weight is None else loss * weight
+    return [loss, loss.mean(), loss.sum()][reduction]
 
 
 def given_or(call: Call, parameter: Tensor | None, default: float, shape: Shape = ()) -> Tensor:
@@ -175,9 +188,4 @@ def attention(call: Call, query: Tensor, key: Tensor, value: Tensor, *options: A
     require(len(call.shape) <= 4, "it has several batch axes")
     q, k, v = (ops.reshape(x, [1] * (4 - x.ndim) + list(x.shape)) for x in (query, key, value))
     y = ops.attention(q, k, v, mask, causal=causal, scale=scale)
-    if mask is not None:
-        # A query that may see no key gives 0 in PyTorch, and NaN in gk.attention.
-        hidden = ~mask if mask.dtype == "bool" else ops.compare(mask, -math.inf, predicate="eq")
-        is_blind = ops.reduce(hidden, combiner="min", axis=[mask.ndim - 1])
-        y = ops.select(is_blind, call.cast(0), y)
     return ops.reshape(y, call.shape)

@@ -31,6 +31,8 @@ def squeeze(call: Call, x: Tensor, dims: int | list[int] | None = None) -> Tenso
     listed = range(x.ndim) if dims is None else [dims] if isinstance(dims, int) else dims
     # PyTorch takes a dynamic size not to be 1, and an empty list to name no axis.
     axes = [axis for axis in listed if x.ndim and isinstance(x.shape[axis], int)]
+    for size in [x.shape[axis] for axis in listed if x.ndim and axis not in axes]:
+        call.require_at_least(larger(size, 2 - size), 2, "which was traced for a size other than 1")
     return ops.squeeze(x, axis=axes) if axes else x
 
 
@@ -80,8 +82,7 @@ def slice_(call: Call, x: Tensor, dim: int, start: int | None, _end: int, step: 
 
 @rule(aten.select.int)
 def select(call: Call, x: Tensor, dim: int, index: int) -> Tensor:
-    if isinstance(index, int) and isinstance(size := x.shape[dim], int):
-        require(-size <= index < size, "its index is out of range")
+    call.require_at_least(x.shape[dim], larger(index + 1, 0 - index), "whose index is out of range")
     return ops.squeeze(cut(x, dim, locate(index, x.shape[dim]), 1), axis=[dim])
 
 

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, cast
 
 import torch
 from torch._ops import OpOverload
 
+from ... import _errors, _numpy
 from ... import _ops as ops
-from ..._graph import Graph, Size
+from ..._graph import Graph, Size, larger, smaller
 from ..._tensor import Tensor
 
 aten = torch.ops.aten
@@ -23,24 +24,20 @@ class Unsupported(Exception):
     """Says why an op has no translation."""
 
 
-class Check(NamedTuple):
-    """Where a gk op gives 0, PyTorch may raise. `fault` is true at the elements where it would."""
-
-    fault: Tensor
-    error: type[Exception]
-    message: str
-
-
 @dataclass
 class Call:
-    """One use of an op, with the shape and type that PyTorch gives its first result."""
+    """One use of an op, with the shape and an example of the first result that PyTorch gives."""
 
     graph: Graph
     op: OpOverload
     shape: Shape
-    dtype: torch.dtype
-    # None if nobody will look at them.
-    checks: list[Check] | None
+    example: torch.Tensor
+    # The graph must compute these sizes, each of which checks something and is then 1.
+    checks: list[Size]
+
+    @property
+    def dtype(self) -> torch.dtype:
+        return self.example.dtype
 
     def cast(self, x: Operand, dtype: torch.dtype | None = None) -> Tensor:
         dtype = dtype or self.dtype
@@ -48,20 +45,39 @@ class Call:
             x = ops.from_size(x)
         if not isinstance(x, Tensor):
             return self.graph.scalar(x, dtype)
-        return x if get_dtype(x) == dtype else ops.cast(x, dtype=dtype)
+        return _numpy.astype(x, dtype)
 
     def fill(self, value: Operand, shape: Shape | None = None) -> Tensor:
         return ops.broadcast_to(self.cast(value), self.shape if shape is None else shape)
 
-    def refuse(self, fault: Callable[[], Tensor], error: type[Exception], cause: str) -> None:
-        if self.checks is not None:
-            self.checks.append(Check(fault(), error, f"{self.op}: {cause}"))
+    def check_index(self, index: Tensor, *sizes: int | Size, from_end: bool = False) -> Tensor:
+        return ops.check_index(index, sizes, from_end=from_end, origin=str(self.op))
+
+    def require_at_least(self, size: int | Size, least: int | Size, otherwise: str) -> None:
+        """A trace takes a dynamic size to be 2 or more, but a call may give 0 or 1."""
+        require_truth(
+            self.checks, smaller(larger(size - least + 1, 0), 1), f"{self.op}, {otherwise}"
+        )
+
+    def refuse(self, value: Tensor, fault: Tensor, cause: str) -> Tensor:
+        """The value, unless the fault is true somewhere, which fails the call."""
+        return _errors.refuse(value, fault, str(self.op), cause)
 
 
-# A rule takes a Call and then every argument in the op's schema, by position. It gives a tensor for
-# each result, or None for one that it lacks. The caller casts them to the types that PyTorch gives.
+def require_truth(checks: list[Size], truth: int | Size, origin: str) -> None:
+    if isinstance(truth, Size):
+        checks.append(cast(Size, ops.same_size(truth, 1, origin=origin)))
+    else:
+        require(truth, f"it always fails: {origin}")
+
+
+# A rule takes a Call and then the arguments in the op's schema by position, but for those below. An
+# argument that it has no parameter for must have its default. It gives a tensor for each result, or
+# None for one that it lacks. The caller casts them to the types that PyTorch gives.
 Rule = Callable[..., Any]
 RULES: dict[OpOverload, Rule] = {}
+# All that these mean shows in the example of the result.
+SHOWN_BY_RESULT = {"dtype", "layout", "device", "memory_format", "non_blocking"}
 
 
 def rule(*overloads: OpOverload) -> Callable[[Rule], Rule]:

@@ -1,0 +1,435 @@
+"""Finds all that a function could read or write, other than its inputs, while it runs.
+
+Code reaches an attribute or a global only by a name that it spells, unless it uses reflection. So
+just before each piece of code first runs, the watch follows its names from all the objects that it
+knows, and notes what it finds there. A trace stands for the function while those facts hold.
+"""
+
+import array
+import collections
+import contextvars
+import dis
+import functools
+import gc
+import importlib.util
+import logging
+import operator
+import pickle
+import sys
+import threading
+import types
+import weakref
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, Self
+
+import numpy as np
+
+from . import _arrays
+from ._facts import MISSING, Absence, Binding, Contents, Fact, State, note_elements
+
+# Their functions and classes are taken to stay as they are. Their data is watched.
+_LIBRARIES = sys.stdlib_module_names | {"numpy", "torch", "ml_dtypes"}
+_REFLECTION = {"getattr", "hasattr", "setattr", "delattr", "vars", "dir", "attrgetter"}
+_REFLECTION |= {"__dict__", "__getattribute__", "__setattr__", "methodcaller"}
+_GLOBAL_REFLECTION = {"globals", "eval", "exec"}
+# Built-in functions that read or change the world, by their modules and their own names.
+_WORLD = {"time", "posix", "io", "_io", "_socket", "select", "print", "input"}
+_WORLD |= {"datetime.now", "datetime.utcnow", "datetime.today", "date.today"}
+_WORLD |= {"start_new_thread", "start_joinable_thread"}
+
+_NUMBERS = frozenset({type(None), bool, int, float, complex, str, bytes})
+_INERT: tuple[type, ...] = (np.generic, np.dtype, logging.Logger)
+_INERT += (type(threading.Lock()), type(threading.RLock()))
+_INERT += (types.CodeType, types.EllipsisType, types.NotImplementedType)
+_CONTAINERS = (list, set, dict, collections.deque)
+_BUFFERS = (bytearray, memoryview, array.array)
+# Where a built-in callable or descriptor keeps what it calls.
+_PARTS = ("__self__", "__func__", "__wrapped__", "fget", "fset", "func", "args", "keywords")
+_HEAP_TYPE = 1 << 9
+# Of a larger array, such as a mapped file, no copy is kept.
+_MOST_ARRAY_BYTES = 1 << 30
+
+
+def _get_package(module: object) -> str:
+    return str(module).partition(".")[0]
+
+
+def find_native_base(kind: type) -> type:
+    """The first of its classes that is not written in Python."""
+    return next(
+        base
+        for base in kind.__mro__
+        if not base.__flags__ & _HEAP_TYPE
+        or isinstance(vars(base).get("__new__"), types.BuiltinFunctionType)
+    )
+
+
+def list_slots(kind: type) -> list[str]:
+    return [
+        name
+        for base in kind.__mro__
+        if "__slots__" in vars(base)
+        for name, member in vars(base).items()
+        if isinstance(member, types.MemberDescriptorType)
+    ]
+
+
+def is_random_generator(value: object) -> bool:
+    base = find_native_base(type(value))
+    name = f"{base.__module__}.{base.__name__}"
+    return name in ("_random.Random", "torch._C.Generator") or (
+        name.startswith("numpy.random.") and not callable(value)
+    )
+
+
+def _read_generator(generator: Any) -> object:
+    if type(generator).__module__.startswith("torch"):
+        return generator.get_state().numpy().tobytes()
+    return generator.getstate() if hasattr(generator, "getstate") else pickle.dumps(generator)
+
+
+def _write_attribute(owner: object, name: str, value: Any) -> None:
+    base: Any = type if isinstance(owner, type) else object
+    if value is MISSING:
+        base.__delattr__(owner, name)
+    else:
+        base.__setattr__(owner, name, value)
+
+
+def _write_item(space: dict[str, Any], name: str, value: Any) -> None:
+    if value is MISSING:
+        del space[name]
+    else:
+        space[name] = value
+
+
+def _read_cell(cell: types.CellType) -> Any:
+    try:
+        return cell.cell_contents
+    except ValueError:
+        return MISSING
+
+
+class _Space:
+    """The attributes of an object, a class or a module, or some globals."""
+
+    def __init__(self, owner: object, items: Mapping[str, Any], is_library: bool = False) -> None:
+        self.owner, self.items, self.is_library = owner, items, is_library
+        self.write: Callable[[str, Any], None] = (
+            functools.partial(_write_item, items)
+            if isinstance(items, dict)
+            else functools.partial(_write_attribute, owner)
+        )
+        self.absence = Absence(items, self.write)
+        self.followed: set[str] = set()
+        self.is_open = False
+
+
+class Watch:
+    """Watches the code that runs within its `with`, from the objects that it is given."""
+
+    def __init__(self, roots: Iterable[Any]) -> None:
+        self.facts: list[Fact] = []
+        # Those that only tell whether the function itself has changed something.
+        self._effects: list[Fact] = []
+        self._unknown: str | None = None
+        self._seen: dict[int, Any] = {}
+        self._pending = list(roots)
+        self._spaces: dict[int, _Space] = {}
+        self._globals: dict[int, _Space] = {}
+        self._names: set[str] = set()
+        self._library_names: set[str] = set()
+        self._is_reflective = False
+        # By the identity of their code, which equals that of a twin in another file.
+        self._entered: dict[tuple[int, int], types.CodeType] = {}
+        self._waiting: dict[tuple[int, int], list[Any]] = collections.defaultdict(list)
+        if generator := getattr(sys.modules.get("torch"), "default_generator", None):
+            self._pending.append(generator)
+        self._drain()
+
+    def __enter__(self) -> Self:
+        self._caller, self._outer = sys._getframe(1), sys.getprofile()
+        sys.setprofile(self._notice)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        outer: Any = self._outer
+        if sys.getprofile() != self._notice:
+            self._unknown = "it runs a profiler"
+        sys.setprofile(outer if callable(outer) else None)
+        if hasattr(outer, "enable"):
+            outer.enable()  # Before Python 3.12, cProfile is here.
+        del self._caller, self._outer
+
+    def list_changes(self) -> list[Fact]:
+        return [fact for fact in self.facts + self._effects if not fact.holds()]
+
+    def explain(self, changes: list[Fact]) -> str | None:
+        """Why the function must run again in its next call, if it must."""
+        return f"it changes {changes[0].subject}" if changes else self._unknown
+
+    def find_new_objects(self, fact: Fact) -> Iterator[Any]:
+        """All that the function has made, and left in the place of this fact."""
+        pending, visited = list(fact.list_values()), set(self._seen)
+        while pending:
+            value = pending.pop()
+            if id(value) not in visited and not isinstance(value, type | types.ModuleType):
+                visited.add(id(value))
+                yield value
+                if isinstance(value, types.FunctionType):
+                    pending += value.__closure__ or ()
+                elif not isinstance(value, types.FrameType):
+                    pending += gc.get_referents(value)
+
+    # Code.
+
+    def _notice(self, frame: types.FrameType, event: Any, callee: Any) -> None:
+        if callable(self._outer):
+            self._outer(frame, event, callee)
+        package = frame.f_globals.get("__package__")
+        if package == __package__:
+            return
+        if event == "call":
+            self._enter(frame)
+        elif event == "c_call":
+            name = getattr(callee, "__qualname__", "")
+            if _WORLD & {name, callee.__module__} and self._is_watched(frame):
+                self._unknown = f"it calls {name}"
+
+    def _is_watched(self, frame: types.FrameType | None) -> bool:
+        """Not so the libraries that this package calls, nor the code of an import."""
+        has_user = False
+        while frame and frame is not self._caller:
+            package = _get_package(frame.f_globals.get("__name__"))
+            if package in ("importlib", "_frozen_importlib", "_frozen_importlib_external"):
+                self._unknown = "it imports a module"
+                return False
+            if package == __package__ and not has_user:
+                return False
+            has_user |= package not in _LIBRARIES
+            frame = frame.f_back
+        return True
+
+    def _enter(self, frame: types.FrameType) -> None:
+        code, variables = frame.f_code, frame.f_globals
+        key = id(code), id(variables)
+        is_library = _get_package(variables.get("__name__")) in _LIBRARIES
+        reflects = not _REFLECTION.isdisjoint(code.co_names)
+        if (key in self._entered and not (is_library and reflects)) or not self._is_watched(frame):
+            return
+        if is_library and reflects:
+            # Most libraries reflect somewhere, so that counts only for what they are given.
+            for value in frame.f_locals.values():
+                if space := self._spaces.get(id(value)):
+                    self._open(space)
+        elif reflects:
+            self._reflect()
+        if key not in self._entered:
+            self._entered[key] = code
+            self._add_names({*code.co_names, code.co_name}, is_library)
+            self._follow_globals(code, variables, is_library)
+            for function in self._waiting.pop(key, []):
+                self._add_function(function)
+        self._drain()
+
+    def _add_names(self, names: set[str], is_library: bool) -> None:
+        known = self._library_names if is_library else self._names
+        new = names - known
+        known |= new
+        for space in self._spaces.values():
+            if not is_library or not isinstance(space.owner, types.ModuleType):
+                self._follow(space, new)
+
+    def _follow_globals(
+        self, code: types.CodeType, variables: dict[str, Any], is_library: bool
+    ) -> None:
+        if (space := self._globals.get(id(variables))) is None:
+            space = self._globals[id(variables)] = _Space(None, variables, is_library)
+            self.facts.append(space.absence)
+        steps = list(dis.get_instructions(code))
+        names = {step.argval for step in steps if step.opname.endswith(("_GLOBAL", "_NAME"))}
+        if is_library:
+            names = {name for name in names if _is_data(variables.get(name, len))}
+        elif not _GLOBAL_REFLECTION.isdisjoint(names):
+            self._open(space)
+        self._follow(space, names)
+        for index, step in enumerate(steps):
+            if step.opname == "MATCH_CLASS" and not is_library:
+                self._reflect()
+            elif step.opname == "IMPORT_NAME" and not is_library:
+                level, _ = [s.argval for s in steps[:index] if s.opname != "EXTENDED_ARG"][-2:]
+                self._add_import("." * level + step.argval, variables.get("__package__"))
+
+    def _add_import(self, name: str, package: str | None) -> None:
+        if package or not name.startswith("."):
+            name = importlib.util.resolve_name(name, package)
+            self._add_names(set(name.split(".")), is_library=False)
+            self._pending += [sys.modules.get(name), sys.modules.get(_get_package(name))]
+
+    # Objects.
+
+    def _follow(self, space: _Space, names: Iterable[str]) -> None:
+        for name in set(names) - space.followed:
+            space.followed.add(name)
+            if name not in space.items:
+                if not space.is_library:
+                    space.absence.names.add(name)
+            elif space.is_library and not _is_data(space.items[name]):
+                self._pending.append(space.items[name])
+            else:
+                read = functools.partial(space.items.get, name, MISSING)
+                self._bind(name, read, functools.partial(space.write, name))
+
+    def _bind(self, name: str, read: Callable[[], Any], write: Callable[[Any], None]) -> None:
+        self.facts.append(binding := Binding(name, read, write))
+        self._pending.append(binding.value)
+
+    def _bind_attribute(self, owner: object, name: str) -> None:
+        read = functools.partial(getattr, owner, name, MISSING)
+        self._bind(name, read, functools.partial(_write_attribute, owner, name))
+
+    def _reflect(self) -> None:
+        self._is_reflective = True
+        for space in self._spaces.values():
+            self._open(space)
+
+    def _open(self, space: _Space) -> None:
+        """Follows every name, but not from module to module."""
+        if space.is_open or space.is_library:
+            return
+        space.is_open = True
+        items = dict(space.items)
+        self.facts.append(State(Absence.subject, functools.partial(list, space.items)))
+        if space.owner is None or isinstance(space.owner, type | types.ModuleType):
+            items = {name: value for name, value in items.items() if not name.startswith("__")}
+        self._follow(space, [n for n, x in items.items() if not isinstance(x, types.ModuleType)])
+
+    def _add_space(self, owner: object, is_library: bool = False) -> None:
+        space = self._spaces[id(owner)] = _Space(owner, vars(owner), is_library)
+        self.facts.append(space.absence)
+        self._follow(space, self._names)
+        if not isinstance(owner, types.ModuleType):
+            self._follow(space, self._library_names)
+        if self._is_reflective:
+            self._open(space)
+
+    def _add_function(self, function: types.FunctionType) -> None:
+        if _get_package(function.__globals__.get("__name__")) not in _LIBRARIES:
+            self._bind_attribute(function, "__code__")
+            for name in "__defaults__", "__kwdefaults__":
+                if getattr(function, name):
+                    self._bind_attribute(function, name)
+        for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+            write = functools.partial(_write_attribute, cell, "cell_contents")
+            self._bind(name, functools.partial(_read_cell, cell), write)
+
+    def _drain(self) -> None:
+        while self._pending:
+            value = self._pending.pop()
+            if type(value) not in _NUMBERS and id(value) not in self._seen:
+                self._seen[id(value)] = value
+                self._visit(value)
+
+    def _visit(self, value: Any) -> None:
+        kind = type(value)
+        if issubclass(kind, _INERT):
+            return
+        if kind in weakref.ProxyTypes:
+            self._unknown = "it can reach a proxy, whose object is hidden"
+        elif issubclass(kind, types.ModuleType):
+            if (package := _get_package(value.__name__)) != __package__:
+                self._add_space(value, package in _LIBRARIES)
+        elif issubclass(kind, type):
+            self._visit_class(value)
+        elif kind is types.FunctionType:
+            self._visit_function(value)
+        elif _get_package(kind.__module__) == __package__:
+            # A jit function, or one that is bound to an object.
+            self._pending += [getattr(value, name, None) for name in _PARTS]
+        else:
+            self._visit_instance(value)
+
+    def _visit_class(self, kind: type) -> None:
+        self._pending += kind.__mro__[1:]
+        if _get_package(kind.__module__) not in _LIBRARIES | {__package__}:
+            self._add_space(kind)
+            # Python calls these without their names.
+            self._pending += [x for n, x in vars(kind).items() if n[:2] == "__" and callable(x)]
+
+    def _visit_function(self, function: types.FunctionType) -> None:
+        key = id(function.__code__), id(function.__globals__)
+        if key in self._entered:
+            self._add_function(function)
+        else:
+            self._waiting[key].append(function)
+        if vars(function):
+            self._add_space(function)
+
+    def _visit_instance(self, value: Any) -> None:
+        kind = type(value)
+        base = find_native_base(kind)
+        self._pending.append(kind)
+        if isinstance(value, tuple | frozenset):
+            self._pending += value
+        elif isinstance(value, _CONTAINERS):
+            self.facts.append(contents := Contents(value))
+            self._pending += contents.items
+        elif isinstance(value, _BUFFERS):
+            self.facts.append(State("a buffer", functools.partial(bytes, value)))
+        elif hasattr(kind, "__dlpack__") and _arrays.has_memory(value):
+            self._visit_array(value)
+        elif kind is contextvars.ContextVar:
+            self._bind(value.name, functools.partial(value.get, MISSING), lambda _: None)
+        elif kind is weakref.ref:
+            self._pending.append(value())
+        elif kind is types.MappingProxyType or kind is slice:
+            self._pending += gc.get_referents(value)
+        elif base in (operator.attrgetter, operator.methodcaller):
+            self._reflect()
+        elif is_random_generator(value) and kind.__name__ != "SystemRandom":
+            self._effects.append(State("a random generator", lambda: _read_generator(value)))
+        elif base is not object and (callable(value) or hasattr(kind, "__get__")):
+            self._pending += [getattr(value, name, None) for name in _PARTS]
+            if hasattr(value, "cache_clear"):
+                self._visit_cache(value)
+            return
+        elif not _shows_its_state(base):
+            self._unknown = f"it can reach a {kind.__name__}, whose state is hidden"
+            return
+        for name in list_slots(kind):
+            self._bind_attribute(value, name)
+        if kind.__dictoffset__:
+            self._bind_dict(value)
+
+    def _visit_array(self, value: Any) -> None:
+        memory = _arrays.get_memory(value)
+        if memory.nbytes > _MOST_ARRAY_BYTES:
+            self._unknown = "it can reach an array that is too large to keep a copy of"
+            return
+        self.facts.append(note_elements(value))
+        if memory.dtype == object:
+            self._pending += list(memory.flat)
+
+    def _visit_cache(self, function: Any) -> None:
+        """A hit runs no code, so the results that it holds are all that can be seen of it."""
+        self._pending += [x for x in gc.get_referents(function) if x is not vars(function)]
+
+    def _bind_dict(self, value: Any) -> None:
+        read = functools.partial(getattr, value, "__dict__")
+        write = functools.partial(_write_attribute, value, "__dict__")
+        self.facts.append(Binding("__dict__", read, write))
+        self._add_space(value)
+
+
+def _is_data(value: object) -> bool:
+    return not callable(value) and not isinstance(value, types.ModuleType)
+
+
+def _shows_its_state(base: type) -> bool:
+    """By Python's convention, what has a hash of its own does not change."""
+    is_value = base.__hash__ not in (None, object.__hash__)
+    return is_value or base in (object, types.SimpleNamespace) or base.__name__ in _SINGLETONS
+
+
+# The types of PyTorch's and NumPy's constants.
+_SINGLETONS = {"dtype", "layout", "memory_format", "finfo", "iinfo"}
