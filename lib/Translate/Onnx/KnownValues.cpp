@@ -29,7 +29,7 @@ static bool keepsElements(Operation *op) { return isa<ReshapeOp, SqueezeOp, Flat
 
 static Size isTrue(Size x) { return selectSize(Comparison::Ne, x, 0, 1, 0); }
 
-static Size remainder(Size a, Size b) { return selectSize(Comparison::Eq, b, 0, 0, a - a / b * b); }
+static Size remainder(Size a, Size b) { return a - a / requireNonZero(b) * b; }
 
 static Size compareSizes(Comparison predicate, Size a, Size b) {
   // Exporters test each entry of a shape for -1.
@@ -50,7 +50,7 @@ static std::optional<Size> computeElement(Operation *op, ArrayRef<Size> x) {
       .Case([&](AddOp) { return x[0] + x[1]; })
       .Case([&](SubOp) { return x[0] - x[1]; })
       .Case([&](MulOp) { return x[0] * x[1]; })
-      .Case([&](DivOp) { return x[0] / x[1]; })
+      .Case([&](DivOp) { return x[0] / requireNonZero(x[1]); })
       .Case([&](RemOp) { return remainder(x[0], x[1]); })
       .Case([&](FloorModOp) { return remainder(remainder(x[0], x[1]) + x[1], x[1]); })
       .Case([&](MaxOp) { return max(x[0], x[1]); })
@@ -189,8 +189,15 @@ KnownValues::Known KnownValues::compute(Tensor tensor) {
   if (type.getNumElements() == 0)
     return {DenseElementsAttr::get(type, ArrayRef<Attribute>())};
   Operation *op = tensor.getValue().getDefiningOp();
-  if (auto check = dyn_cast_or_null<CheckIndexOp>(op))
-    return known.lookup(check.getIndices());
+  if (auto check = dyn_cast_or_null<CheckIndexOp>(op)) {
+    Known indices = known.lookup(check.getIndices());
+    bool admitsOnlyZero =
+        !check.getFromEnd() && !check.getIgnore() &&
+        llvm::all_of(check.getSizes(), [](Value size) { return matchPattern(size, m_One()); });
+    if (admitsOnlyZero && !indices.sizes.empty())
+      return {llvm::cast<DenseElementsAttr>(emit.getOpBuilder().getZeroAttr(type))};
+    return indices;
+  }
   if (Known folded = op ? fold(llvm::cast<OpResult>(tensor.getValue())) : Known();
       folded.constant || !type.getElementType().isInteger())
     return folded;
@@ -262,6 +269,14 @@ static bool isExtentValue(Value size, int depth) {
 bool onnx_import::isExtent(Size size) {
   constexpr int maxDepth = 6;
   return size.isStatic() ? size.getStatic() >= 0 : isExtentValue(size.getValue(), maxDepth);
+}
+
+Size onnx_import::requireNonZero(Size size) {
+  if (size.isStatic())
+    return size;
+  Size magnitude = isExtent(size) ? size : max(size, Size(0) - size);
+  Size checked = size.getBuilder()->sameSize(magnitude, max(magnitude, Size(1)));
+  return isExtent(size) ? checked : size + (checked - magnitude);
 }
 
 using SizeSources = llvm::SmallSetVector<std::pair<Value, int64_t>, 8>;

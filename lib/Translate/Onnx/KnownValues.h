@@ -39,6 +39,9 @@ private:
 /// Whether `size` derives only from the sizes of tensors, and so is not negative.
 bool isExtent(Size size);
 
+/// `size`. If it is dynamic, a call in which it is 0 fails.
+Size requireNonZero(Size size);
+
 /// False only if `size` and `others` follow from different sizes of the arguments.
 bool mayShareSource(Size size, llvm::ArrayRef<Size> others);
 

@@ -135,7 +135,30 @@ static Results importPow(Node &op) {
   return cast(select(error <= abs(whole) * 0x1p-50, whole, y), base);
 }
 
+/// gk's ops give 0 for an integer over 0. The call fails instead, as in ONNX Runtime.
+static void checkDivisor(Node &op) {
+  Tensor divisor = op[1];
+  Type element = divisor.getElementType();
+  if (!element.isInteger() || element.isInteger(1))
+    return;
+  if (mlir::DenseElementsAttr known = op.getConstant(divisor)) {
+    if (llvm::any_of(known.getValues<llvm::APInt>(), std::mem_fn(&llvm::APInt::isZero)))
+      op.refuse("divides an integer by zero");
+    return;
+  }
+  // Only 0 is an index into an axis of size 1. Adding it keeps the check alive.
+  std::string origin = (op.getKind().split(' ').first + " by zero").str();
+  op.operands[1] = divisor + checkIndex(cast(equal(divisor, 0), element), {Size(1)},
+                                        /*fromEnd=*/false, std::nullopt, origin);
+}
+
+static Results importDiv(Node &op) {
+  checkDivisor(op);
+  return primitive<DivOp>(op);
+}
+
 static Results importMod(Node &op) {
+  checkDivisor(op);
   if (op.getFlag("fmod"))
     return primitive<RemOp>(op);
   Tensor rest = formula<FloorModOp>(op).front();
@@ -592,7 +615,7 @@ static const Rule rules[] = {
   {"CumSum", "x axis",
    RULE(function<CumSumOp>(op, op.getInt("axis"), op.getFlag("exclusive"), op.getFlag("reverse"))), "`axis` is static"},
   {"DepthToSpace", "input", blocks<DepthToSpaceOp>},
-  {"Div", "A B", primitive<DivOp>, "An integer over 0 is 0"},
+  {"Div", "A B", importDiv, "An integer over 0 is an error, as in Mod"},
   {"Dropout", "data ratio? training_mode?", importDropout, "At inference, or with a ratio of 0"},
   {"Einsum", "Inputs...",
    RULE(op.create<EinsumOp>(op.getElementType(), op.getString("equation", ""), op.getValues(op.operands)))},

@@ -66,7 +66,7 @@ Results importRange(Node &op) {
     return op.refuse("'delta' is 0");
   if (op.getElementType().isInteger()) {
     Size start = getOnlySize(op, "start"), limit = getOnlySize(op, "limit");
-    count = countSteps(start, limit, getOnlySize(op, "delta"));
+    count = countSteps(start, limit, requireNonZero(getOnlySize(op, "delta")));
   } else {
     double steps = std::ceil((op.getReal("limit") - op.getReal("start")) / op.getReal("delta"));
     count = steps > 0 ? static_cast<int64_t>(std::min(steps, 0x1p62)) : 0;

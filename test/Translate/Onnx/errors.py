@@ -123,6 +123,7 @@ twice = node("Elu", ["x"], ["y"], alpha=1.0)
 twice.attribute.append(helper.make_attribute("alpha", 2.0))
 refuses(build([twice], {"x": x}, ["y"]), "has the attribute 'alpha' twice")
 
+refuses_node("Div", [ints(1, 2), ints(1, 0)], "divides an integer by zero")
 refuses_node("Add", [x], "lacks operand 1 (B)")
 refuses_node("Add", [x, normal(2)], "shapes (2, 3) and (2) do not broadcast")
 refuses_node("Neg", [x], "output 1 ('out1') is not supported", count=2)

@@ -129,3 +129,27 @@ save(build([pad], {"x": declare("x", ["n"])}, ["y"], {"pads": ints(0, 3)}))
 call(*IMPORT, "-o", "dynamic.mlir")
 compare(run("dynamic.mlir", {"x": x}, ["y"]), {"y": np.pad(x, (0, 3), "edge")})
 assert "Pad:y" in refusal_of(normal(0))
+
+# An integer over 0 is an error, in a kernel and in a size.
+for op_type, y in ("Div", ints(3, -2)), ("Mod", ints(1, -2)):
+    divide = node(op_type, ["seven", "x"], ["y"])
+    save(build([divide], {"x": ints(0, 0)}, ["y"], {"seven": ints(7)}))
+    call(*IMPORT, "-o", "dynamic.mlir")
+    compare(run("dynamic.mlir", {"x": ints(2, -3)}, ["y"]), {"y": y})
+    assert f"{op_type} by zero" in refusal_of(ints(2, 0))
+nodes = [
+    node("Shape", ["x"], ["length"]),
+    node("Div", ["seven", "length"], ["count"]),
+    node("ConstantOfShape", ["count"], ["y"]),
+]
+save(build(nodes, {"x": declare("x", ["n"])}, ["y"], {"seven": ints(7)}))
+call(*IMPORT, "-o", "dynamic.mlir")
+assert "gk.check_index" not in call("cat", "dynamic.mlir")
+compare(run("dynamic.mlir", {"x": normal(2)}, ["y"]), {"y": np.zeros(3, np.float32)})
+assert ": 0 and 1" in refusal_of(normal(0))
+
+bounds = {"start": np.array(5), "limit": np.array(0)}
+save(build([node("Range", [*bounds, "x"], ["y"])], {"x": np.array(0)}, ["y"], bounds))
+call(*IMPORT, "-o", "dynamic.mlir")
+compare(run("dynamic.mlir", {"x": np.array(-2)}, ["y"]), {"y": ints(5, 3, 1)})
+assert "Range:y" in refusal_of(np.array(0))
