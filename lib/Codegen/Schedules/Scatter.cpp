@@ -139,7 +139,7 @@ void gk::scheduleScatter(Nest nest, KernelPlan &plan, const Setting &setting,
   }
   // Counting costs the same for each update, and a wide copy for each element of the target. The
   // copy is the faster from this many updates for every four rows.
-  double cost = fewUpdates == 1 ? 1 : total.partCount == 1 ? 4 : 16;
+  double cost = fewUpdates == 1 ? 0.25 : total.partCount == 1 ? 4 : 16;
   auto enough =
       static_cast<int64_t>(std::clamp(cost * setting.sizes.estimate(scatter.rowStride), 1.0, 96.0));
   Extent surplus = updates * 4 - scatter.rowCount * enough;
