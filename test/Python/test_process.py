@@ -166,3 +166,17 @@ def test_code_for_another_processor_raises(run_python):
                 print(error)
     """
     assert "this processor lacks" in run_python(PROLOGUE + program)
+
+
+@pytest.mark.parametrize("module", ["fractions", "torch"])
+def test_a_traced_function_may_import(run_python, module):
+    pytest.importorskip(module)
+    program = f"""
+        import graphkernel as gk
+        @gk.jit
+        def function(x):
+            import {module}
+            return x + len({module}.__name__)
+        print(*(int(function(np.int64(0))) for _ in range(3)))
+    """
+    assert run_python(PROLOGUE + program).split() == [str(len(module))] * 3

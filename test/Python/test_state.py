@@ -31,7 +31,11 @@ class Slotted:
     __slots__ = ("scale",)
 
 
-class Base:
+class Kind(type):
+    shared = 2
+
+
+class Base(metaclass=Kind):
     inherited = 2
 
 
@@ -42,6 +46,7 @@ class Layer(Base):
         self.weight, self.strided = np.float32([2, 2]), np.float32([2, 0, 2])[::2]
         self.slotted, self.flags, self.queue = Slotted(), set(), collections.deque([2])
         self.slotted.scale, self.table = 2, collections.UserDict(scale=2)
+        self.record = np.ones(1, [("scale", "f4")])[0]
 
     @property
     def doubled(self):
@@ -62,6 +67,8 @@ def match_scale(layer):
 
 
 def import_scale():
+    from collections import abc  # noqa: F401, as a package's names take another path.
+
     from settings import scale
 
     return scale
@@ -90,6 +97,10 @@ READS = [
     ("getattr(self, 'sc' + 'ale')", "self.scale = 3"),
     ("getattr(self, 'later', 2)", "self.later = 3"),
     ("vars(self)['scale']", "self.scale = 3"),
+    ("int('{0.scale}'.format(self))", "self.scale = 3"),
+    ("Layer.shared", "patch.setattr(Kind, 'shared', 3)"),
+    ("self.inherited", "self.__class__ = type('Other', (Layer,), {'inherited': 3})"),
+    ("self.record['scale']", "self.record['scale'] = 3"),
     ("match_scale(self)", "self.scale = 3"),
     ("SCALE", "patch.setitem(globals(), 'SCALE', 3)"),
     ("get_scale()", "patch.setitem(globals(), 'SCALE', 3)"),
@@ -132,6 +143,13 @@ def test_closures_defaults_and_partial_functions():
         options["scale"] = cached()[0] = scale
         for function in functions * 2:
             assert_array_equal(function(X), X * scale)
+
+
+def test_the_attributes_of_a_jit_function():
+    function = gk.jit(lambda x: x * function.scale)
+    for scale in 2, 3:
+        function.scale = scale
+        assert_array_equal(function(X), X * scale)
 
 
 def test_what_is_not_read_may_change(traces):

@@ -126,9 +126,17 @@ def test_a_captured_tensor_is_watched():
         shift(X)
 
 
+def test_pytorchs_modes_are_watched():
+    function = gk.jit(lambda x: x + torch.is_grad_enabled())
+    for mode, step in (torch.enable_grad, 1), (torch.no_grad, 0):
+        with mode():
+            assert torch.equal(function(X), X + step)
+
+
 def test_random_numbers_are_drawn_in_each_call():
-    noisy = gk.jit(lambda x: x + torch.rand(4))
-    assert not torch.equal(noisy(X), noisy(X))
+    for draw in torch.rand, torch.ops.aten.rand, lambda shape: X[0].clone().normal_():
+        noisy = gk.jit(lambda x, draw=draw: x + draw([4]))
+        assert len({float(noisy(X).sum()) for _ in range(3)}) == 3
     with pytest.raises(gk.Error, match="is a random generator"):
         gk.jit(lambda x, generator: x)(X, torch.Generator())
 

@@ -15,6 +15,7 @@ import importlib.util
 import logging
 import operator
 import pickle
+import re
 import sys
 import threading
 import types
@@ -88,6 +89,23 @@ def _read_generator(generator: Any) -> object:
     return generator.getstate() if hasattr(generator, "getstate") else pickle.dumps(generator)
 
 
+def _is_torch_method(function: object) -> bool:
+    bases = type(getattr(function, "__self__", None)).__mro__
+    return any(base.__module__ == "torch._C" for base in bases)
+
+
+def _read_torch_modes() -> object:
+    torch = sys.modules["torch"]
+    autograd = torch.is_grad_enabled(), torch.is_inference_mode_enabled()
+    return *autograd, torch.is_autocast_enabled("cpu"), torch.get_default_dtype()
+
+
+def _list_names(code: types.CodeType) -> set[str]:
+    """A format such as "{0.scale}" names attributes too."""
+    texts = [each for each in code.co_consts if isinstance(each, str) and "{" in each]
+    return {*code.co_names, code.co_name, *re.findall(r"\.(\w+)", " ".join(texts))}
+
+
 def _write_attribute(owner: object, name: str, value: Any) -> None:
     base: Any = type if isinstance(owner, type) else object
     if value is MISSING:
@@ -133,18 +151,17 @@ class Watch:
         # Those that only tell whether the function itself has changed something.
         self._effects: list[Fact] = []
         self._unknown: str | None = None
+        self._import: types.FrameType | None = None
         self._seen: dict[int, Any] = {}
         self._pending = list(roots)
         self._spaces: dict[int, _Space] = {}
         self._globals: dict[int, _Space] = {}
         self._names: set[str] = set()
         self._library_names: set[str] = set()
-        self._is_reflective = False
+        self._is_reflective = self._uses_torch = False
         # By the identity of their code, which equals that of a twin in another file.
         self._entered: dict[tuple[int, int], types.CodeType] = {}
         self._waiting: dict[tuple[int, int], list[Any]] = collections.defaultdict(list)
-        if generator := getattr(sys.modules.get("torch"), "default_generator", None):
-            self._pending.append(generator)
         self._drain()
 
     def __enter__(self) -> Self:
@@ -186,24 +203,39 @@ class Watch:
     def _notice(self, frame: types.FrameType, event: Any, callee: Any) -> None:
         if callable(self._outer):
             self._outer(frame, event, callee)
+        if self._import:
+            self._import = None if event == "return" and frame is self._import else self._import
+            return
         package = frame.f_globals.get("__package__")
         if package == __package__:
             return
-        if event == "call":
+        if event == "call" and frame.f_code.co_name == "_find_and_load":
+            # The module may be half made, and its code does not run again.
+            self._import, self._unknown = frame, "it imports a module"
+        elif event == "call":
+            if _get_package(package) == "torch":
+                self._watch_torch(frame)
             self._enter(frame)
         elif event == "c_call":
             name = getattr(callee, "__qualname__", "")
             if _WORLD & {name, callee.__module__} and self._is_watched(frame):
                 self._unknown = f"it calls {name}"
+            elif _get_package(callee.__module__) == "torch" or _is_torch_method(callee):
+                self._watch_torch(frame)
+
+    def _watch_torch(self, frame: types.FrameType) -> None:
+        """Only once the function uses it: PyTorch aborts in a daemon thread while Python exits."""
+        if not self._uses_torch and self._is_watched(frame):
+            self._uses_torch = True
+            self.facts.append(State("a mode of PyTorch", _read_torch_modes))
+            self._pending.append(sys.modules["torch"].default_generator)
+            self._drain()
 
     def _is_watched(self, frame: types.FrameType | None) -> bool:
-        """Not so the libraries that this package calls, nor the code of an import."""
+        """Not so the libraries that this package calls."""
         has_user = False
         while frame and frame is not self._caller:
             package = _get_package(frame.f_globals.get("__name__"))
-            if package in ("importlib", "_frozen_importlib", "_frozen_importlib_external"):
-                self._unknown = "it imports a module"
-                return False
             if package == __package__ and not has_user:
                 return False
             has_user |= package not in _LIBRARIES
@@ -226,7 +258,7 @@ class Watch:
             self._reflect()
         if key not in self._entered:
             self._entered[key] = code
-            self._add_names({*code.co_names, code.co_name}, is_library)
+            self._add_names(_list_names(code), is_library)
             self._follow_globals(code, variables, is_library)
             for function in self._waiting.pop(key, []):
                 self._add_function(function)
@@ -332,6 +364,8 @@ class Watch:
 
     def _visit(self, value: Any) -> None:
         kind = type(value)
+        if issubclass(kind, np.void):  # A record, which may be a view.
+            self.facts.append(State("a record", value.tobytes))
         if issubclass(kind, _INERT):
             return
         if kind in weakref.ProxyTypes:
@@ -346,11 +380,13 @@ class Watch:
         elif _get_package(kind.__module__) == __package__:
             # A jit function, or one that is bound to an object.
             self._pending += [getattr(value, name, None) for name in _PARTS]
+            if hasattr(value, "__wrapped__"):
+                self._add_space(value, is_library=True)
         else:
             self._visit_instance(value)
 
     def _visit_class(self, kind: type) -> None:
-        self._pending += kind.__mro__[1:]
+        self._pending += [*kind.__mro__[1:], type(kind)]
         if _get_package(kind.__module__) not in _LIBRARIES | {__package__}:
             self._add_space(kind)
             # Python calls these without their names.
@@ -396,6 +432,8 @@ class Watch:
         elif not _shows_its_state(base):
             self._unknown = f"it can reach a {kind.__name__}, whose state is hidden"
             return
+        if _get_package(kind.__module__) not in _LIBRARIES:
+            self._bind_attribute(value, "__class__")
         for name in list_slots(kind):
             self._bind_attribute(value, name)
         if kind.__dictoffset__:
