@@ -2,6 +2,7 @@
 
 import collections
 import contextvars
+import ctypes
 import dataclasses
 import decimal
 import functools
@@ -199,7 +200,11 @@ def test_a_write_is_repeated_once_it_is_undone():
 def test_draws_clocks_files_and_iterators_are_read_in_each_call(tmp_path):
     generator, counter, path = np.random.default_rng(0), itertools.count(), tmp_path / "number"
     reads = [generator.random, np.random.rand, random.random, time.perf_counter_ns]
-    reads += [lambda: np.random.default_rng().random(), lambda: next(counter)]
+    reads += [
+        lambda: np.random.default_rng().random(),
+        lambda: next(counter),
+        ctypes.CDLL(None).rand,
+    ]
     for read in [*reads, lambda: int(path.read_text())]:
         function, results = gk.jit(lambda x, read=read: x + read()), set()
         for number in range(3):

@@ -425,9 +425,7 @@ class Watch:
         elif is_random_generator(value) and kind.__name__ != "SystemRandom":
             self._effects.append(State("a random generator", lambda: _read_generator(value)))
         elif base is not object and (callable(value) or hasattr(kind, "__get__")):
-            self._pending += [getattr(value, name, None) for name in _PARTS]
-            if hasattr(value, "cache_clear"):
-                self._visit_cache(value)
+            self._visit_built_in(value)
             return
         elif not _shows_its_state(base):
             self._unknown = f"it can reach a {kind.__name__}, whose state is hidden"
@@ -448,9 +446,16 @@ class Watch:
         if memory.dtype == object:
             self._pending += list(memory.flat)
 
-    def _visit_cache(self, function: Any) -> None:
-        """A hit runs no code, so the results that it holds are all that can be seen of it."""
-        self._pending += [x for x in gc.get_referents(function) if x is not vars(function)]
+    def _visit_built_in(self, value: Any) -> None:
+        parts = [part for name in _PARTS if (part := getattr(value, name, None)) is not None]
+        self._pending += parts
+        package = _get_package(getattr(value, "__module__", None) or type(value).__module__)
+        is_foreign = package == "ctypes" or package not in _LIBRARIES
+        if hasattr(value, "cache_clear"):
+            # A hit runs no code, so the results that it holds are all that can be seen of it.
+            self._pending += [x for x in gc.get_referents(value) if x is not vars(value)]
+        elif is_foreign and not any(map(callable, parts)) and not isinstance(value, np.ufunc):
+            self._unknown = f"it can reach a native function of {package}, whose state is hidden"
 
     def _bind_dict(self, value: Any) -> None:
         read = functools.partial(getattr, value, "__dict__")
