@@ -12,7 +12,6 @@ target_include_directories(gkDescribe PUBLIC .)
 
 gk_add_library(ToolCommon Common/Model.cpp Common/Progress.cpp Common/Tool.cpp Common/Values.cpp
                LINK gk::Describe gk::ToolFiles)
-gk_optimise(SOURCE Common/Values.cpp)
 set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
 
 gk_add_executable(gk-run

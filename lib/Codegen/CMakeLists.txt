@@ -38,4 +38,3 @@ gk_add_library(Codegen
   Schedules/Transpose.cpp
   Schedules/Versions.cpp
   LINK gk::Fusion)
-gk_optimise(TARGET gkCodegen)

@@ -29,4 +29,3 @@ gk_add_library(Dialect
   ViewOps.cpp
   DEPENDS gkPrimitivesIncGen gkShapeIncGen gkCompositesIncGen
 )
-gk_optimise(SOURCE Sizes.cpp)

@@ -7,5 +7,3 @@ gk_add_library(Engine
   SplitCodegen.cpp
   LINK gk::Codegen gk::Runtime
 )
-# Every call through the C API checks its tensors with it.
-gk_optimise(SOURCE Signature.cpp)

@@ -45,5 +45,3 @@ gk_add_library(Expand
   Expanders/ViewPrimitives.cpp
   LINK gk::Dialect
 )
-# The linker may take the JSON parser from here for the importer too.
-gk_optimise(SOURCE Target.cpp)

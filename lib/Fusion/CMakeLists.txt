@@ -13,4 +13,3 @@ gk_add_library(Fusion
   SizeAnalysis.cpp
   LINK gk::Dialect
 )
-gk_optimise(TARGET gkFusion)

@@ -20,4 +20,3 @@ gk_add_library(Interpreter
   Primitives/Structural.cpp
   LINK gk::Dialect gk::Runtime
 )
-gk_optimise(TARGET gkInterpreter)

@@ -13,4 +13,3 @@ gk_use_internal_headers(gkRuntime)
 target_link_libraries(gkRuntime PRIVATE OpenMP::OpenMP_CXX)
 # An object of its own, so that the Python package can link the rest without OpenMP.
 set_property(SOURCE Threads.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-gk_optimise(TARGET gkRuntime)

@@ -14,8 +14,6 @@ gk_add_library(Translate
 )
 target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-gk_optimise(SOURCE KernelJson/Description.cpp)
-
 if(GK_ENABLE_ONNX)
   find_package(Protobuf REQUIRED)
   # A Python environment on PATH may hold an ONNX that was built with another protobuf.

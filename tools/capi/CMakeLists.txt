@@ -2,7 +2,6 @@
 add_library(gkCObjects OBJECT Describe.cpp Model.cpp Run.cpp)
 target_link_libraries(gkCObjects PUBLIC gk::Describe)
 gk_use_mlir(gkCObjects)
-gk_optimise(SOURCE Run.cpp)
 
 add_library(gkC SHARED)
 add_library(gk::C ALIAS gkC)

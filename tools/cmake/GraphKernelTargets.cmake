@@ -24,17 +24,10 @@ function(gk_group_by_folder target)
   endforeach()
 endfunction()
 
-# gk_optimise(TARGET target | SOURCE file...) marks code whose own speed matters. Without a build
-# type, only that is optimised: the rest spends its time in MLIR and LLVM, and builds three times as
-# fast like this. The precompiled header does not depend on the level, though Clang would compare it.
-# GCC reads the header's source instead.
-set(CMAKE_PCH_WARN_INVALID OFF)
-function(gk_optimise)
-  if(NOT CMAKE_BUILD_TYPE)
-    set_property(${ARGN} APPEND PROPERTY COMPILE_OPTIONS -O1
-                 $<$<CXX_COMPILER_ID:Clang>:-Xclang=-fno-validate-pch>)
-  endif()
-endfunction()
+# Without a build type, the code is optimised and keeps its assertions.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS MATCHES "(^| )-O")
+  add_compile_options(-O2)
+endif()
 add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers
                     $<$<BOOL:${GK_WERROR}>:-Werror>)
 

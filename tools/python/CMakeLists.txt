@@ -17,7 +17,6 @@ add_library(gkPythonCall OBJECT
 )
 set_target_properties(gkPythonCall PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(gkPythonCall PRIVATE ${PROJECT_SOURCE_DIR}/lib)
-gk_optimise(TARGET gkPythonCall)
 
 add_library(gkPython MODULE Trace/Graph.cpp Trace/GraphFunctions.cpp Trace/Recipes.cpp)
 target_link_libraries(gkPython PRIVATE gkPythonCall gkCObjects)

@@ -7,7 +7,7 @@ function(gk_add_reader_fuzzer name)
   gk_use_internal_headers(gk-fuzz-${name})
   set_target_properties(gk-fuzz-${name} PROPERTIES UNITY_BUILD OFF)
   set(flags -fsanitize=fuzzer,address,undefined -fno-sanitize=function,vptr -fno-sanitize-recover=all)
-  target_compile_options(gk-fuzz-${name} PRIVATE ${flags} -g1)
+  target_compile_options(gk-fuzz-${name} PRIVATE ${flags} -g1 -O1)
   target_link_options(gk-fuzz-${name} PRIVATE ${flags} LINKER:--allow-multiple-definition)
   target_link_libraries(gk-fuzz-${name} PRIVATE ${ARG_LINK})
 endfunction()
@@ -36,7 +36,6 @@ if(GK_ENABLE_ONNX)
     LINK gk::Translate gk::Expand
          $<TARGET_NAME_IF_EXISTS:onnx_proto> $<TARGET_NAME_IF_EXISTS:ONNX::onnx_proto>
   )
-  gk_optimise(TARGET gk-fuzz-onnx)
   # Its many sources share their headers.
   set_target_properties(gk-fuzz-onnx PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE BATCH
                                                 UNITY_BUILD_BATCH_SIZE 0)
