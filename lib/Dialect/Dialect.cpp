@@ -27,7 +27,8 @@ Operation *GkDialect::materializeConstant(OpBuilder &builder, Attribute value, T
 
 LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
   StringRef name = attribute.getName();
-  if ((name == fallbackAttr || name == boundaryAttr) && !isa<UnitAttr>(attribute.getValue()))
+  if (llvm::is_contained({fallbackAttr, fallbackPartAttr, boundaryAttr}, name) &&
+      !isa<UnitAttr>(attribute.getValue()))
     return op->emitOpError() << "attribute '" << name << "' takes no value";
   // Each stage has attributes of its own, so only slips of the two that users write are caught.
   for (StringRef known : {fallbackAttr, boundaryAttr})

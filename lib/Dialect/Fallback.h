@@ -7,12 +7,8 @@
 
 namespace gk {
 
-/// On each of the several ops that a `gk.fallback` op was expanded into. They fuse only with their
-/// like.
-inline constexpr llvm::StringLiteral fallbackPartAttr = "gk.fallback_part";
-
 inline bool isForFallback(mlir::Operation *op) {
-  return op->hasAttr(GkDialect::fallbackAttr) || op->hasAttr(fallbackPartAttr);
+  return op->hasAttr(GkDialect::fallbackAttr) || op->hasAttr(GkDialect::fallbackPartAttr);
 }
 
 } // namespace gk

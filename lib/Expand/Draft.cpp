@@ -109,7 +109,7 @@ void Draft::inheritMarks(Operation *op) {
   // Several ops may fuse with each other, but with nothing before or after them.
   if (isForFallback(op))
     for (Operation *part : work)
-      part->setAttr(fallbackPartAttr, unit);
+      part->setAttr(GkDialect::fallbackPartAttr, unit);
   auto cutAfter = [&](ValueRange values) {
     for (Value value : values)
       if (Operation *producer = value.getDefiningOp(); producer && doesWork(producer))

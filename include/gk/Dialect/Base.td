@@ -23,6 +23,7 @@ def Gk_Dialect : Dialect {
     | `gk.name` | a function's argument or result | Its name in `gk-run` and in the C interface |
     | `gk.overwrites` | a function's result | The index of the argument that it is written into |
     | `gk.fallback` | an op | The target cannot run it, so it gets a kernel of its own |
+    | `gk.fallback_part` | an op | It is one of several that a `gk.fallback` op became, and fuses only with their like |
     | `gk.boundary` | an op | Its results go to memory: nothing fuses across them |
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
@@ -34,6 +35,7 @@ def Gk_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral nameAttr = "gk.name";
     static constexpr ::llvm::StringLiteral overwritesAttr = "gk.overwrites";
     static constexpr ::llvm::StringLiteral fallbackAttr = "gk.fallback";
+    static constexpr ::llvm::StringLiteral fallbackPartAttr = "gk.fallback_part";
     static constexpr ::llvm::StringLiteral boundaryAttr = "gk.boundary";
 
   private:

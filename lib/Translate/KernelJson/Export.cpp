@@ -148,7 +148,7 @@ private:
         inlineKernel(kernel, addDocument(isForFallback(kernel)));
         followsPart = false;
       } else if (isForFallback(&op)) {
-        bool isPart = op.hasAttr(fallbackPartAttr);
+        bool isPart = op.hasAttr(GkDialect::fallbackPartAttr);
         places[&op] = isPart && followsPart ? documents.size() - 1 : addDocument(true);
         followsPart = isPart;
       } else if (isWork(&op)) {
