@@ -220,6 +220,8 @@ def layer_norm(dice: Dice, x: Array) -> Arguments:
 
 @recipe("MeanVarianceNormalization")
 def standardize(dice: Dice, x: Array) -> Arguments:
+    # Before that, both peers round epsilon to 0 in f16.
+    need(x.dtype != np.float16 or dice.opset >= 29)
     return {"axes": dice.axes(x.ndim), "epsilon": dice.positive()}
 
 
@@ -271,12 +273,14 @@ def sliding(dice: Dice, x: Array) -> Arguments:
     window = [dice.randint(1, min(size, 3)) for size in x.shape[2:]]
     padding = dice.choice([None, None, "NOTSET", "VALID", "SAME_UPPER", "SAME_LOWER"])
     pads = [dice.randrange(size) for size in 2 * window] if padding in (None, "NOTSET") else None
+    # Against the standard, both peers pad a dilated MaxPool behind for SAME_LOWER.
+    widest = 1 if padding == "SAME_LOWER" else 2
     return {
         "kernel_shape": window,
         "auto_pad": padding,
         "pads": dice.maybe(pads),
         "strides": dice.maybe([dice.randint(1, 3) for _ in window]),
-        "dilations": dice.maybe([dice.choice([1, 1, 2]) for _ in window]),
+        "dilations": dice.maybe([dice.choice([1, 1, widest]) for _ in window]),
         "p": dice.maybe(dice.randint(1, 3)),
         **{n: dice.maybe(dice.flag()) for n in ("ceil_mode", "count_include_pad", "storage_order")},
     }
