@@ -117,6 +117,51 @@ def test_floats_wrap_into_narrow_integers(check):
     check(lambda x: (x.byte(), x.double().byte(), x.bfloat16().byte(), x[:6].char()), x)
 
 
+def margin_losses(x, labels):
+    first, weight = labels[:, 0], torch.arange(3.0) + 1
+    return (
+        functional.multi_margin_loss(x, first, reduction="none"),
+        functional.multi_margin_loss(x, first, 2, 0.5, weight),
+        functional.multi_margin_loss(x[1], first[1], reduction="none"),
+        functional.multi_margin_loss(x[1], first[:1], reduction="none"),
+        functional.multilabel_margin_loss(x, labels, reduction="none"),
+        functional.multilabel_margin_loss(x, labels, reduction="sum"),
+        functional.multilabel_margin_loss(x[1], labels[1], reduction="none"),
+    )
+
+
+LABELS = torch.tensor([[0, -1, 0], [1, -1, 2], [2, 1, -1], [1, 1, 0]])
+
+
+def test_margin_losses(check):
+    x = torch.randn(4, 3)
+    compiled = check(margin_losses, x, LABELS)
+    x[0, :2], x[1, :2], x[2, 0] = torch.inf, -torch.inf, torch.nan
+    assert_close(compiled(x, LABELS), margin_losses(x, LABELS))
+    with pytest.raises(IndexError, match="index 7"):
+        compiled(x, LABELS.index_fill(1, torch.tensor(2), 7))
+
+
+@torch.inference_mode()
+def test_margin_losses_in_inference_mode():
+    x, labels = torch.randn(4, 3), LABELS.clone()
+    assert_close(compile(margin_losses)(x, labels), margin_losses(x, labels))
+
+
+def test_gradients_of_margin_losses():
+    x = torch.randn(4, 3, requires_grad=True)
+    results = compile(margin_losses)(x, LABELS), margin_losses(x, LABELS)
+    assert_close(*(torch.autograd.grad(sum(map(torch.sum, each)), x) for each in results))
+
+
+def test_margin_losses_of_a_dynamic_batch():
+    x, rows = torch.randn(4, 3), {0: torch.export.Dim.DYNAMIC}
+    module = Function(lambda *given: margin_losses(*given))
+    program = torch.export.export(module, (x, LABELS), dynamic_shapes=((rows, rows),))
+    compiled = graphkernel.compile(graphkernel.from_torch(program))
+    assert_close(compiled(x[:3], LABELS[:3]), margin_losses(x[:3], LABELS[:3]))
+
+
 def test_pooling_to_size_0(check):
     x = torch.randn(2, 3, 4, 4)
     check(lambda x: tuple(functional.adaptive_avg_pool2d(x, size) for size in (0, (0, 2))), x)

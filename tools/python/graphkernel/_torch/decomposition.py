@@ -15,6 +15,7 @@ from torch.utils.weak import WeakIdKeyDictionary
 
 from .._graph import Size
 from .._tensor import Tensor
+from .margins import MARGINS
 from .rules.resampling import RESAMPLING
 from .rules.table import Unsupported, aten, get_dtype, require
 
@@ -25,7 +26,7 @@ Translate = Callable[[OpOverload, Any, Any, Any], Any]
 @functools.cache
 def get_decomposition_table() -> dict[OpOverload, Callable[..., Any]]:
     more = [aten.addmm, aten.elu, aten._adaptive_avg_pool2d, aten.native_dropout]
-    table = _core_aten_decompositions_post_autograd() | get_decompositions(more)
+    table = _core_aten_decompositions_post_autograd() | get_decompositions(more) | MARGINS
     # Its second result is not the one that the op's gradient needs.
     del table[aten._scaled_dot_product_flash_attention_for_cpu.default]
     return table

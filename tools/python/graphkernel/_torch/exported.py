@@ -16,10 +16,12 @@ from .._graph import Graph, Size, smaller
 from .._native import Error
 from .._tensor import Tensor
 from .guards import Guards
+from .margins import MARGINS
 from .rules import RULES
 from .rules.table import Unsupported, aten, require
 from .sizes import DynamicSizes
 from .translator import Translator, get_shape
+from .whole import replace_margins
 
 # The types of the function's arguments imply the first, and the second is a guard.
 ASSERTIONS = (aten._assert_tensor_metadata.default, aten._assert_scalar.default)
@@ -33,7 +35,8 @@ def from_torch(program: ExportedProgram) -> Program:
     """
     if not isinstance(program, ExportedProgram):
         raise TypeError(f"from_torch takes what torch.export.export gives, not {type(program)}")
-    original, program = program, simplify(program)
+    with replace_margins():
+        original, program = program, simplify(program)
     with Graph("main") as graph:
         importer = Importer(program, graph)
         problems = importer.add_inputs()
@@ -49,9 +52,11 @@ def simplify(program: ExportedProgram) -> ExportedProgram:
     if program.range_constraints:
         # The translator decomposes only ops of fixed sizes.
         table = torch.export.default_decompositions()
-        return program.run_decompositions({op: table[op] for op in table if op not in RULES})
-    if any(hides_effects(node.target) for node in program.graph.nodes):
-        return program.run_decompositions({})
+        chosen = {op: table[op] for op in table if op not in RULES}
+        return program.run_decompositions(chosen | MARGINS)
+    # The export gives the margin loss of a single row the wrong rank.
+    if any(hides_effects(node.target) or node.target in MARGINS for node in program.graph.nodes):
+        return program.run_decompositions(dict(MARGINS))
     return program
 
 

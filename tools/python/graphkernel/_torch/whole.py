@@ -13,6 +13,7 @@ from torch._ops import OpOverload
 from torch._prims_common import suggest_memory_format
 from torch.export.exported_program import _override_composite_implicit_decomp
 
+from .margins import MARGINS
 from .rules.resampling import RESAMPLING
 from .rules.table import aten
 
@@ -27,6 +28,7 @@ def keep_whole(needs_gradients: bool) -> Iterator[None]:
     with ExitStack() as stack:
         kept = dict.fromkeys(whole, _special_op_to_preserve_cia)
         stack.enter_context(_override_composite_implicit_decomp(kept))
+        stack.enter_context(replace_margins())
         for packet in RESAMPLING:
             by_list = functools.partial(resample_by_list, packet.default)
             backward = getattr(aten, f"{packet.__name__}_backward").default
@@ -36,6 +38,15 @@ def keep_whole(needs_gradients: bool) -> Iterator[None]:
                 (backward, {DispatchKey.Meta: functools.partial(make_gradient, backward)}),
             ):
                 stack.enter_context(replace_kernels(op, kernels))
+        yield
+
+
+@contextmanager
+def replace_margins() -> Iterator[None]:
+    with ExitStack() as stack:
+        for op, decomposition in MARGINS.items():
+            if DispatchKey.Autograd in op.py_kernels:
+                stack.enter_context(replace_kernels(op, {DispatchKey.Autograd: decomposition}))
         yield
 
 
