@@ -64,6 +64,7 @@ def test_numbers_and_arrays_as_operands():
         lambda m, x, i: m.where(i, 1, 0),
         lambda m, x, i: m.maximum(x, 0) + m.minimum(V, x) + m.clip(x, -1, 0.5),
         lambda m, x, i: m.full((2, 3), 1.5, np.float32) + m.arange(3),
+        lambda m, x, i: m.arange(0, 5, 1.5, dtype="i4") + m.arange(-1.5, 0.5, 0.5, dtype="i8"),
         lambda m, x, i: m.arange(7, -3, -4)
         + m.arange(0.5, 2, 0.5, dtype="f4")
         + m.arange(3, 1).sum(),

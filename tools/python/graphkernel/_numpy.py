@@ -323,6 +323,10 @@ def arange(
     """From `start` to below `stop`, or with one number from 0 to below that."""
     if stop is None:
         start, stop = 0, start
+    count = builtins.max(math.ceil((stop - start) / step), 0)
     wide = _dtypes.promote([], [start, stop, step])
-    places = _ops.iota([builtins.max(math.ceil((stop - start) / step), 0)], 0, dtype=wide)
+    if dtype is not None and _graph.current().get_dtype(dtype).kind in "iu":
+        # NumPy cuts the first two numbers, and goes on by their difference.
+        start, step, wide = int(start), int(start + step) - int(start), _dtypes.DType(int)
+    places = _ops.iota([count], 0, dtype=wide)
     return astype(places * step + start, wide if dtype is None else dtype)
