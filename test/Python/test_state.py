@@ -1,5 +1,6 @@
 """A traced function reads and writes the rest of the program as it would without jit."""
 
+import abc
 import collections
 import contextvars
 import ctypes
@@ -9,11 +10,13 @@ import functools
 import gc
 import itertools
 import logging
+import math  # noqa: F401, as a row of READS uses it.
 import os  # noqa: F401, as a row of READS uses it.
 import random
 import sys
 import time
 import types
+import typing
 import weakref
 
 import graphkernel as gk
@@ -48,6 +51,10 @@ class Layer(Base):
         self.slotted, self.flags, self.queue = Slotted(), set(), collections.deque([2])
         self.slotted.scale, self.table = 2, collections.UserDict(scale=2)
         self.record = np.ones(1, [("scale", "f4")])[0]
+        self.held = Base()
+        self.weak = weakref.WeakValueDictionary(held=self.held)
+        self.format, self.lookup = "{0.scale}", getattr
+        self.log, self.defaults = logging.Logger("test", 2), collections.defaultdict(lambda: 2)
 
     @property
     def doubled(self):
@@ -99,6 +106,17 @@ READS = [
     ("getattr(self, 'later', 2)", "self.later = 3"),
     ("vars(self)['scale']", "self.scale = 3"),
     ("int('{0.scale}'.format(self))", "self.scale = 3"),
+    ("int(self.format.format(self))", "self.scale = 3"),
+    ("self.lookup(self, 'scale')", "self.scale = 3"),
+    ("getattr(self, 'options'.replace('options', 'scale'))", "self.scale = 3"),
+    ("getattr(self.options.get('none', self), 'SCALE'.lower())", "self.scale = 3"),
+    ("self.weak['held'].inherited", "self.held.inherited = 3"),
+    ("self.defaults.default_factory()", "self.defaults.default_factory = lambda: 3"),
+    ("self.log.level", "self.log.setLevel(3)"),
+    ("len(repr(self.inner))", "self.inner.layers[0].scale = 30"),
+    ("(self.inner.layers[0] == types.SimpleNamespace(scale=2))", "self.inner.layers[0].scale = 3"),
+    ("math.cbrt(8)", "patch.setattr(math, 'cbrt', lambda _: 3)"),
+    ("sys.modules['settings'].scale", "settings.scale = 3"),
     ("Layer.shared", "patch.setattr(Kind, 'shared', 3)"),
     ("self.inherited", "self.__class__ = type('Other', (Layer,), {'inherited': 3})"),
     ("self.record['scale']", "self.record['scale'] = 3"),
@@ -170,6 +188,41 @@ def test_what_is_not_read_may_change(traces):
     assert len(traces) == count
 
 
+def test_a_name_that_getattr_spells_leaves_the_others_unread(traces):
+    layer = Layer()
+    function = gk.jit(lambda x: x * getattr(layer, "scale", 1) * hasattr(layer.inner, "layers"))
+    for layer.calls in range(3):
+        assert_array_equal(function(X), X * 2)
+    assert len(traces) == 1
+
+
+def test_reflection_on_an_abstract_generic_class(traces):
+    class Block(abc.ABC, typing.Generic[typing.TypeVar("T")]):  # noqa: B024
+        kind, scale = typing.ParamSpec("P"), 2
+
+    block = Block()
+    function = gk.jit(lambda x, name: x * getattr(block, name))
+    for _ in range(2):
+        assert_array_equal(function(X, "scale"), X * 2)
+    assert len(traces) == 1
+
+
+def test_installed_packages_are_not_searched(traces):
+    package = types.ModuleType("package")
+    package.__file__, package.scale = "/lib/site-packages/package.py", 2
+    package.native = ctypes.CDLL(None).rand
+    function = gk.jit(lambda x, name: x * getattr(package, name))
+    for package.scale in 2, 2, 3:
+        assert_array_equal(function(X, "scale"), X * package.scale)
+    assert len(traces) == 2
+
+
+def test_an_object_may_have_a_list_for_its_shape():
+    layer = Layer()
+    layer.shape = [2, 1]
+    assert gk.jit(lambda layer, x: x.reshape(layer.shape))(layer, X).shape == (2, 1)
+
+
 def test_a_write_happens_in_each_call():
     class Counter:
         count, seen, total = 0, [], np.zeros(1)
@@ -199,16 +252,22 @@ def test_a_write_is_repeated_once_it_is_undone():
 
 def test_draws_clocks_files_and_iterators_are_read_in_each_call(tmp_path):
     generator, counter, path = np.random.default_rng(0), itertools.count(), tmp_path / "number"
+    shared, name = ctypes.c_int(), str(path)
     reads = [generator.random, np.random.rand, random.random, time.perf_counter_ns]
     reads += [
         lambda: np.random.default_rng().random(),
         lambda: next(counter),
         ctypes.CDLL(None).rand,
+        lambda: random.Random().random(),
+        functools.partial(time.perf_counter_ns),
+        lambda: shared.value,
+        lambda: np.fromfile(name, np.uint8)[0],
     ]
     for read in [*reads, lambda: int(path.read_text())]:
         function, results = gk.jit(lambda x, read=read: x + read()), set()
         for number in range(3):
             path.write_text(str(number))
+            shared.value = number
             results.add(float(function(np.float64(0))))
         assert len(results) == 3
 

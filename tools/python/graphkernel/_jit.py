@@ -172,7 +172,10 @@ class Function:
         key: tuple[Any, ...] = ()
         for arg in args:
             key += type(arg), getattr(arg, "shape", None), getattr(arg, "dtype", None)
-        trace = None if kwargs else self._shortcuts.get(key)
+        try:
+            trace = None if kwargs else self._shortcuts.get(key)
+        except TypeError:  # An object that is no array may have a list for its shape.
+            trace = None
         if trace and trace.holds() and not find_current():
             return trace.call(*args)
         arrays: list[Any] = []

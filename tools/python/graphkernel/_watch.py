@@ -5,6 +5,7 @@ just before each piece of code first runs, the watch follows its names from all 
 knows, and notes what it finds there. A trace stands for the function while those facts hold.
 """
 
+import abc
 import array
 import collections
 import contextvars
@@ -15,7 +16,6 @@ import importlib.util
 import logging
 import operator
 import pickle
-import re
 import sys
 import threading
 import types
@@ -27,19 +27,19 @@ import numpy as np
 
 from . import _arrays
 from ._facts import MISSING, Absence, Binding, Contents, Fact, State, note_elements
+from ._names import REFLECTION, list_fields, read_names
 
 # Their functions and classes are taken to stay as they are. Their data is watched.
 _LIBRARIES = sys.stdlib_module_names | {"numpy", "torch", "ml_dtypes"}
-_REFLECTION = {"getattr", "hasattr", "setattr", "delattr", "vars", "dir", "attrgetter"}
-_REFLECTION |= {"__dict__", "__getattribute__", "__setattr__", "methodcaller"}
+_REFLECTORS = (getattr, hasattr, setattr, delattr, vars, dir)
 _GLOBAL_REFLECTION = {"globals", "eval", "exec"}
 # Built-in functions that read or change the world, by their modules and their own names.
 _WORLD = {"time", "posix", "io", "_io", "_socket", "select", "print", "input"}
 _WORLD |= {"datetime.now", "datetime.utcnow", "datetime.today", "date.today"}
-_WORLD |= {"start_new_thread", "start_joinable_thread"}
+_WORLD |= {"start_new_thread", "start_joinable_thread", "fromfile", "ndarray.tofile"}
 
 _NUMBERS = frozenset({type(None), bool, int, float, complex, str, bytes})
-_INERT: tuple[type, ...] = (np.generic, np.dtype, logging.Logger)
+_INERT: tuple[type, ...] = (np.generic, np.dtype, type(vars(abc.ABC)["_abc_impl"]))
 _INERT += (type(threading.Lock()), type(threading.RLock()))
 _INERT += (types.CodeType, types.EllipsisType, types.NotImplementedType)
 _CONTAINERS = (list, set, dict, collections.deque)
@@ -100,10 +100,31 @@ def _read_torch_modes() -> object:
     return *autograd, torch.is_autocast_enabled("cpu"), torch.get_default_dtype()
 
 
-def _list_names(code: types.CodeType) -> set[str]:
-    """A format such as "{0.scale}" names attributes too."""
-    texts = [each for each in code.co_consts if isinstance(each, str) and "{" in each]
-    return {*code.co_names, code.co_name, *re.findall(r"\.(\w+)", " ".join(texts))}
+def _meets_the_world(function: Any) -> bool:
+    return not _WORLD.isdisjoint({getattr(function, "__qualname__", ""), function.__module__})
+
+
+def _read_level(logger: logging.Logger) -> object:
+    return logger.getEffectiveLevel(), logger.disabled, logger.manager.disable
+
+
+def _read_module(module: object, name: str) -> object:
+    """This does not wake a module that loads lazily."""
+    is_module = issubclass(type(module), types.ModuleType)
+    return vars(types.ModuleType)["__dict__"].__get__(module).get(name) if is_module else None
+
+
+def _is_installed(owner: object) -> bool:
+    """Whether it is a module or a class of a package that pip or the system put there."""
+    module = sys.modules.get(owner.__module__) if isinstance(owner, type) else owner
+    path = str(_read_module(module, "__file__"))
+    return "/site-packages/" in path or "/dist-packages/" in path
+
+
+def _is_foreign(module: object) -> bool:
+    name = _read_module(module, "__name__")
+    package = _get_package(name)
+    return not name or package in _LIBRARIES or _is_installed(sys.modules.get(package))
 
 
 def _write_attribute(owner: object, name: str, value: Any) -> None:
@@ -158,7 +179,7 @@ class Watch:
         self._globals: dict[int, _Space] = {}
         self._names: set[str] = set()
         self._library_names: set[str] = set()
-        self._is_reflective = self._uses_torch = False
+        self._is_reflective = self._takes_wholes = self._uses_torch = False
         # By the identity of their code, which equals that of a twin in another file.
         self._entered: dict[tuple[int, int], types.CodeType] = {}
         self._waiting: dict[tuple[int, int], list[Any]] = collections.defaultdict(list)
@@ -218,7 +239,8 @@ class Watch:
             self._enter(frame)
         elif event == "c_call":
             name = getattr(callee, "__qualname__", "")
-            if _WORLD & {name, callee.__module__} and self._is_watched(frame):
+            is_unseeded = name == "Random.seed" and frame.f_locals.get("a") is None
+            if (is_unseeded or _meets_the_world(callee)) and self._is_watched(frame):
                 self._unknown = f"it calls {name}"
             elif _get_package(callee.__module__) == "torch" or _is_torch_method(callee):
                 self._watch_torch(frame)
@@ -246,20 +268,24 @@ class Watch:
         code, variables = frame.f_code, frame.f_globals
         key = id(code), id(variables)
         is_library = _get_package(variables.get("__name__")) in _LIBRARIES
-        reflects = not _REFLECTION.isdisjoint(code.co_names)
-        if (key in self._entered and not (is_library and reflects)) or not self._is_watched(frame):
+        reflects = is_library and not REFLECTION.isdisjoint(code.co_names)
+        if (key in self._entered and not reflects) or not self._is_watched(frame):
             return
-        if is_library and reflects:
+        if reflects:
             # Most libraries reflect somewhere, so that counts only for what they are given.
             for value in frame.f_locals.values():
                 if space := self._spaces.get(id(value)):
                     self._open(space)
-        elif reflects:
-            self._reflect()
         if key not in self._entered:
             self._entered[key] = code
-            self._add_names(_list_names(code), is_library)
-            self._follow_globals(code, variables, is_library)
+            steps = list(dis.get_instructions(code))
+            names = read_names(code, steps)
+            if names.reflects and not is_library:
+                self._reflect()
+            if names.takes_wholes and not is_library:
+                self._take_wholes()
+            self._add_names(names.attributes, is_library)
+            self._follow_globals(steps, variables, is_library)
             for function in self._waiting.pop(key, []):
                 self._add_function(function)
         self._drain()
@@ -268,17 +294,16 @@ class Watch:
         known = self._library_names if is_library else self._names
         new = names - known
         known |= new
-        for space in self._spaces.values():
+        for space in self._spaces.values() if new else ():
             if not is_library or not isinstance(space.owner, types.ModuleType):
                 self._follow(space, new)
 
     def _follow_globals(
-        self, code: types.CodeType, variables: dict[str, Any], is_library: bool
+        self, steps: list[dis.Instruction], variables: dict[str, Any], is_library: bool
     ) -> None:
         if (space := self._globals.get(id(variables))) is None:
             space = self._globals[id(variables)] = _Space(None, variables, is_library)
             self.facts.append(space.absence)
-        steps = list(dis.get_instructions(code))
         names = {step.argval for step in steps if step.opname.endswith(("_GLOBAL", "_NAME"))}
         if is_library:
             names = {name for name in names if _is_data(variables.get(name, len))}
@@ -306,8 +331,6 @@ class Watch:
             if name not in space.items:
                 if not space.is_library:
                     space.absence.names.add(name)
-            elif space.is_library and not _is_data(space.items[name]):
-                self._pending.append(space.items[name])
             else:
                 read = functools.partial(space.items.get, name, MISSING)
                 self._bind(name, read, functools.partial(space.write, name))
@@ -321,12 +344,20 @@ class Watch:
         self._bind(name, read, functools.partial(_write_attribute, owner, name))
 
     def _reflect(self) -> None:
-        self._is_reflective = True
+        if not self._is_reflective:
+            self._is_reflective = True
+            for space in self._spaces.values():
+                self._open(space)
+
+    def _take_wholes(self) -> None:
+        """Native code compares and prints a SimpleNamespace, and so spells none of its names."""
+        self._takes_wholes = True
         for space in self._spaces.values():
-            self._open(space)
+            if isinstance(space.owner, types.SimpleNamespace):
+                self._open(space)
 
     def _open(self, space: _Space) -> None:
-        """Follows every name, but not from module to module."""
+        """Follows every name, but not from module to module, nor through a whole package."""
         if space.is_open or space.is_library:
             return
         space.is_open = True
@@ -334,6 +365,8 @@ class Watch:
         self.facts.append(State(Absence.subject, functools.partial(list, space.items)))
         if space.owner is None or isinstance(space.owner, type | types.ModuleType):
             items = {name: value for name, value in items.items() if not name.startswith("__")}
+        if _is_installed(space.owner):
+            items = {name: value for name, value in items.items() if _is_data(value)}
         self._follow(space, [n for n, x in items.items() if not isinstance(x, types.ModuleType)])
 
     def _add_space(self, owner: object, is_library: bool = False) -> None:
@@ -342,7 +375,8 @@ class Watch:
         self._follow(space, self._names)
         if not isinstance(owner, types.ModuleType):
             self._follow(space, self._library_names)
-        if self._is_reflective:
+        is_whole = self._takes_wholes and isinstance(owner, types.SimpleNamespace)
+        if self._is_reflective or is_whole:
             self._open(space)
 
     def _add_function(self, function: types.FunctionType) -> None:
@@ -358,7 +392,9 @@ class Watch:
     def _drain(self) -> None:
         while self._pending:
             value = self._pending.pop()
-            if type(value) not in _NUMBERS and id(value) not in self._seen:
+            if type(value) is str and "{" in value:
+                self._add_names(list_fields(value), is_library=False)
+            elif type(value) not in _NUMBERS and id(value) not in self._seen:
                 self._seen[id(value)] = value
                 self._visit(value)
 
@@ -366,9 +402,11 @@ class Watch:
         kind = type(value)
         if issubclass(kind, np.void):  # A record, which may be a view.
             self.facts.append(State("a record", value.tobytes))
-        if issubclass(kind, _INERT):
+        if issubclass(kind, _INERT) or kind.__module__ == "typing":
             return
-        if kind in weakref.ProxyTypes:
+        if issubclass(kind, logging.Logger):
+            self.facts.append(State("a logger's level", functools.partial(_read_level, value)))
+        elif kind in weakref.ProxyTypes:
             self._unknown = "it can reach a proxy, whose object is hidden"
         elif issubclass(kind, types.ModuleType):
             if (package := _get_package(value.__name__)) != __package__:
@@ -387,6 +425,8 @@ class Watch:
 
     def _visit_class(self, kind: type) -> None:
         self._pending += [*kind.__mro__[1:], type(kind)]
+        if kind in (operator.attrgetter, operator.methodcaller):
+            self._reflect()
         if _get_package(kind.__module__) not in _LIBRARIES | {__package__}:
             self._add_space(kind)
             # Python calls these without their names.
@@ -409,18 +449,24 @@ class Watch:
             self._pending += value
         elif isinstance(value, _CONTAINERS):
             self.facts.append(contents := Contents(value))
-            self._pending += contents.items
+            # Many packages look into sys.modules, which leads to all of them.
+            is_index = value is sys.modules
+            self._pending += [x for x in contents.items if not (is_index and _is_foreign(x))]
+            if isinstance(value, collections.defaultdict):
+                self._bind_attribute(value, "default_factory")
         elif isinstance(value, _BUFFERS):
             self.facts.append(State("a buffer", functools.partial(bytes, value)))
         elif hasattr(kind, "__dlpack__") and _arrays.has_memory(value):
             self._visit_array(value)
         elif kind is contextvars.ContextVar:
             self._bind(value.name, functools.partial(value.get, MISSING), lambda _: None)
-        elif kind is weakref.ref:
-            self._pending.append(value())
+        elif isinstance(value, weakref.ref):
+            self._pending.append(weakref.ref.__call__(value))
         elif kind is types.MappingProxyType or kind is slice:
             self._pending += gc.get_referents(value)
-        elif base in (operator.attrgetter, operator.methodcaller):
+        elif base in (operator.attrgetter, operator.methodcaller) or any(
+            value is each for each in _REFLECTORS
+        ):
             self._reflect()
         elif is_random_generator(value) and kind.__name__ != "SystemRandom":
             self._effects.append(State("a random generator", lambda: _read_generator(value)))
@@ -451,7 +497,11 @@ class Watch:
         self._pending += parts
         package = _get_package(getattr(value, "__module__", None) or type(value).__module__)
         is_foreign = package == "ctypes" or package not in _LIBRARIES
-        if hasattr(value, "cache_clear"):
+        built_in = [part for part in parts if isinstance(part, types.BuiltinFunctionType)]
+        if hidden := next(filter(_meets_the_world, built_in), None):
+            # A call from native code, as from a partial function, is not noticed.
+            self._unknown = f"it can reach {hidden.__qualname__}"
+        elif hasattr(value, "cache_clear"):
             # A hit runs no code, so the results that it holds are all that can be seen of it.
             self._pending += [x for x in gc.get_referents(value) if x is not vars(value)]
         elif is_foreign and not any(map(callable, parts)) and not isinstance(value, np.ufunc):
@@ -470,7 +520,7 @@ def _is_data(value: object) -> bool:
 
 def _shows_its_state(base: type) -> bool:
     """By Python's convention, what has a hash of its own does not change."""
-    is_value = base.__hash__ not in (None, object.__hash__)
+    is_value = base.__hash__ not in (None, object.__hash__) and base.__module__ != "_ctypes"
     return is_value or base in (object, types.SimpleNamespace) or base.__name__ in _SINGLETONS
 
 
