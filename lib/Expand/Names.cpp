@@ -70,10 +70,10 @@ private:
     if (llvm::is_contained(groups, name) || !registry.lookup(name).empty() ||
         present.contains(name) || RegisteredOperationName::lookup(name, context))
       return;
-    // A dialect that the graph does not use is not loaded, so its ops are unknown.
+    // The ops of a dialect that is not loaded are unknown, and another graph may have them.
     auto [dialect, rest] = name.split('.');
     if (!rest.empty() && !context->getLoadedDialect(dialect) &&
-        llvm::is_contained(context->getAvailableDialects(), dialect))
+        dialect.edit_distance_insensitive("gk") > 1)
       return;
     SmallVector<StringRef> valid = registry.getOpNames();
     llvm::append_range(valid, groups);

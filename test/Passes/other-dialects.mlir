@@ -4,7 +4,8 @@
 // RUN: gk-opt %s --allow-unregistered-dialect -o %t.one.mlir
 // RUN: %python -c "print(open(r'%t.one.mlir').read() * 40)" > %t.many.mlir
 // DEFINE: %{many} = gk-opt %t.many.mlir --allow-unregistered-dialect --pass-pipeline=' \
-// DEFINE:   builtin.module(builtin.module(func.func(gk-expand{target=tile-only}, gk-fuse, \
+// DEFINE:   builtin.module(builtin.module(func.func(gk-expand{target=tile-only \
+// DEFINE:   skip=tensor.extract,other.op,other.print}, gk-fuse, \
 // DEFINE:   convert-gk-to-linalg, convert-linalg-to-gk)))'
 // RUN: %{many} --mlir-disable-threading -o %t.serial.mlir
 // RUN: %{many} | diff -u %t.serial.mlir -
