@@ -46,3 +46,9 @@ func.func @stages(%q: !one, %k: !q, %mask: tensor<3xf32>) -> (!row, !row, !row) 
       : !one, !q, !q -> !one, !row
   return %masked, %both, %capped : !row, !row, !row
 }
+
+// CALL: 0; nan, 1, 1; [nan, inf], [2, inf], [4, 8]; 0, 1, 1 ~> 3, inf
+func.func @one_query(%q: !one, %k: !q, %v: !v, %mask: tensor<3xi1>) -> tensor<1x1x1x2xf32> {
+  %y = gk.attention %q, %k, %v mask(%mask : tensor<3xi1>) : !one, !q, !v -> tensor<1x1x1x2xf32>
+  return %y : tensor<1x1x1x2xf32>
+}

@@ -72,7 +72,12 @@ static Tensor weighVisible(Tensor weights, Tensor isVisible, Tensor v) {
   auto isShared = [&](int64_t axis) {
     return isVisible.getRank() < -axis || isVisible.getSize(axis).getStatic() == 1;
   };
-  // Padding, and a step of decoding, hide the same keys from all queries.
+  // A step of decoding is bound by reading the values, so it reads them once.
+  if (weights.getShape()[2] == 1) {
+    Tensor terms = swapAxes(weights, 2, 3) * perHead(v);
+    return reduceSum(select(swapAxes(like(weights, isVisible), 2, 3), terms, 0), Axes::only(2));
+  }
+  // Padding hides the same keys from all queries.
   if (isShared(-2) && isShared(-3)) {
     Tensor row = broadcastTo(isVisible, {v.getSize(0), 1, 1, v.getSize(2)});
     return matmul(weights, perHead(select(swapAxes(row, 2, 3), v, 0)));
