@@ -68,15 +68,23 @@ static double getMean(ArrayRef<double> values) {
   return mean;
 }
 
-/// A scale that no element above 1 raises, nor a few below it. A reference from another library
-/// has errors of this size in the tails of functions such as GELU.
-static double getSmallScale(std::vector<double> magnitudes) {
-  llvm::erase_if(magnitudes, [](double magnitude) { return magnitude == 0 || magnitude > 1; });
-  if (magnitudes.empty())
+static double getLowerMedian(llvm::MutableArrayRef<double> values) {
+  if (values.empty())
     return 0;
-  auto median = magnitudes.begin() + (std::ssize(magnitudes) - 1) / 2;
-  std::ranges::nth_element(magnitudes, median);
-  return std::min(getMean(magnitudes), 16 * *median);
+  double *median = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, median);
+  return *median;
+}
+
+/// A scale that no element raises past 1, nor a few below it. A reference from another library has
+/// errors of this size in the tails of functions such as GELU. Where most elements are past 1, as
+/// in a log-softmax, its tiny ones may also be off by a few units in the last place of 1.
+static double getSmallScale(std::vector<double> magnitudes) {
+  constexpr double leastMask = 1000;
+  llvm::erase_if(magnitudes, [](double magnitude) { return magnitude >= leastMask; });
+  double floor = std::min(getLowerMedian(magnitudes), 1.0) / 32;
+  llvm::erase_if(magnitudes, [](double magnitude) { return magnitude == 0 || magnitude > 1; });
+  return std::max(floor, std::min(getMean(magnitudes), 16 * getLowerMedian(magnitudes)));
 }
 
 const Array *Comparer::interpretTrial(size_t result, double noise, uint64_t trial) {
