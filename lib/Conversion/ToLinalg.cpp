@@ -489,7 +489,10 @@ private:
     Type element = getElementTypeOrSelf(indices);
     int64_t rank = tensorType(indices).getRank();
     auto isAllowed = [&](Value given) -> Value {
-      Value number = toIndex(given, element), size = check.getSizes().front();
+      Value number = toIndex(given, element);
+      if (check.getNonzero())
+        return arith::CmpIOp::create(ir, arith::CmpIPredicate::ne, number, index(0));
+      Value size = check.getSizes().front();
       for (auto [column, other] : llvm::drop_begin(llvm::enumerate(check.getSizes()))) {
         Value last = loopIndex(rank - 1);
         size = arith::SelectOp::create(ir, isEqual(last, index(static_cast<int64_t>(column))),
@@ -509,7 +512,7 @@ private:
       Value allowed = isAllowed(x[0]);
       return rank == 0 ? allowed : arith::AndIOp::create(ir, allowed, x[1]);
     });
-    require(load(holds, {}), check.getOrigin(), "an index is outside the size");
+    require(load(holds, {}), check.getOrigin(), check.getComplaint());
     return indices;
   }
 

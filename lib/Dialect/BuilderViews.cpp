@@ -152,7 +152,7 @@ Tensor checkIndex(Tensor indices, ArrayRef<Size> sizes, bool fromEnd, std::optio
   OpBuilder &ir = build.getOpBuilder();
   auto values = llvm::map_to_vector(sizes, [&](Size size) { return build.materialize(size); });
   return build.tensor(ir.createOrFold<CheckIndexOp>(
-      build.getLoc(), indices.getType(), indices.getValue(), values, fromEnd,
+      build.getLoc(), indices.getType(), indices.getValue(), values, fromEnd, /*nonzero=*/false,
       ignore ? ir.getI64IntegerAttr(*ignore) : nullptr, ir.getStringAttr(origin)));
 }
 

@@ -84,7 +84,9 @@ LogicalResult ScatterOp::verify() {
 LogicalResult CheckIndexOp::verify() {
   ShapeRef shape = shapeOf(getIndices());
   int64_t count = std::ssize(getSizes());
-  if (count == 0)
+  if (getNonzero() && (count > 0 || getFromEnd() || getIgnore()))
+    return emitOpError("takes no other rule beside 'nonzero'");
+  if (count == 0 && !getNonzero())
     return emitOpError("needs a size");
   if (count > 1 && (shape.empty() || shape.back() != count))
     return emitOpError() << "has " << count << " sizes, but indices of shape " << formatShape(shape)
@@ -114,6 +116,8 @@ OpFoldResult CheckIndexOp::fold(FoldAdaptor adaptor) {
   if (llvm::is_contained(adaptor.getSizes(), nullptr))
     return {};
   auto indices = dyn_cast_if_present<DenseIntElementsAttr>(toDense(adaptor.getIndices()));
+  if (indices && getNonzero())
+    return llvm::any_of(indices, std::mem_fn(&APInt::isZero)) ? OpFoldResult() : getIndices();
   auto sizes = llvm::map_to_vector(adaptor.getSizes(), toInt64);
   bool holds = indices && !findBadIndex(indices, sizes, getFromEnd(), getIgnore());
   return holds ? getIndices() : OpFoldResult();

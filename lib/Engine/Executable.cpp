@@ -132,6 +132,8 @@ ArrayRef<KernelReport> Executable::getKernels() const { return loaded->function.
 static llvm::Error toError(int32_t status, const GkSizeError &error) {
   if (status == GK_OK)
     return llvm::Error::success();
+  if (status == GK_ARGUMENT_ERROR)
+    return llvm::createStringError(Twine(error.message));
   std::errc kind =
       status == GK_INDEX_ERROR ? std::errc::result_out_of_range : std::errc::invalid_argument;
   return llvm::createStringError(kind, "%s: %" PRId64 " and %" PRId64, error.message,

@@ -27,6 +27,7 @@ public:
   static void commitAll(std::span<OutputFile *const> files,
                         std::span<const std::filesystem::path> outdated = {});
 
+  const std::filesystem::path &getPath() const { return given; }
   int getDescriptor() const { return descriptor; }
   /// What a process that ends abruptly would leave behind. Empty if it is written directly.
   const std::filesystem::path &getTemporaryPath() const { return temporary; }

@@ -83,3 +83,11 @@ func.func @constant_index(%x: tensor<?xf32>) -> tensor<f32> {
   %y = gk.gather %x, %checked axis 0 : tensor<?xf32>, tensor<i64> -> tensor<f32>
   return %y : tensor<f32>
 }
+
+// CALL: 70*-1, 30*7 in (100) -> 70*-1, 30*7 in (100)
+// CALL: 20*1, 0, 79*1 in (100) -> error: 'Div' op divides an integer by zero
+// CALL: 99*1, 0 in (100) -> error: by zero
+func.func @divisors(%x: tensor<?xi32>) -> tensor<?xi32> {
+  %y = gk.check_index %x nonzero of "Div" : tensor<?xi32>
+  return %y : tensor<?xi32>
+}

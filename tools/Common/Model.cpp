@@ -55,6 +55,11 @@ Model::Model(const OnnxOptions &onnx)
   bool isTyped = getFile() == "-" && llvm::sys::Process::StandardInIsUserInput();
   OnnxOptions reading = onnx;
   reading.libraries = libraries;
+  reading.onDataFile = [&](const std::string &path) {
+    dataFiles.push_back(path);
+    if (onnx.onDataFile)
+      onnx.onDataFile(path);
+  };
   source = progress.during(isTyped ? "" : "reading",
                            [&] { return readModule(getFile(), context, reading); });
   require(success(source.get()));

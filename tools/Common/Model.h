@@ -44,6 +44,8 @@ public:
   Signature signature;
   /// Whether the command line names a target.
   bool hasTarget;
+  /// The files that its weights came from.
+  std::vector<std::string> dataFiles;
 
 private:
   Module source;

@@ -20,6 +20,12 @@ void Outputs::checkIsNoSource(const std::filesystem::path &path) const {
       throw RuntimeError(path.string() + ": cannot write: this command reads it, as " + source);
 }
 
+void Outputs::addSource(const std::string &source) {
+  sources.push_back(source);
+  for (const OutputFile &file : files)
+    checkIsNoSource(file.getPath());
+}
+
 OutputFile &Outputs::add(const std::filesystem::path &path) {
   checkIsNoSource(path);
   OutputFile &file = files.emplace_back(path);

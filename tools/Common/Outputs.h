@@ -19,6 +19,8 @@ public:
   /// `sources` are files that the program reads, which no output may replace.
   explicit Outputs(std::vector<std::string> sources = {}) : sources(std::move(sources)) {}
 
+  /// One more source, which is found only while reading. Fails if an output names it.
+  void addSource(const std::string &source);
   /// Fails if `add` would refuse the path as a source.
   void checkIsNoSource(const std::filesystem::path &path) const;
   OutputFile &add(const std::filesystem::path &path);

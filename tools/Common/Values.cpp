@@ -73,14 +73,15 @@ auto visit(SomeArray &array, Function function) {
 
 } // namespace
 
-void fillRandomly(Array &array, uint64_t seed, uint64_t integerCount) {
+void fillRandomly(Array &array, uint64_t seed, uint64_t integerCount, uint64_t lowestInteger) {
   // The standard fixes this generator's output, but not that of its distributions.
   std::mt19937_64 bits(seed);
   auto real = [&] { return static_cast<double>(bits() >> 11) * 0x1p-51 - 2; };
   visit(array, [&]<typename T>(std::span<T> elements) {
     if constexpr (std::is_integral_v<T>) {
       for (T &element : elements)
-        element = static_cast<T>(bits() % (array.dtype() == DType::Bool ? 2 : integerCount));
+        element = static_cast<T>(
+            array.dtype() == DType::Bool ? bits() % 2 : lowestInteger + bits() % integerCount);
     } else if constexpr (isComplex<T>) {
       for (T &element : elements)
         element = T(std::complex<double>{real(), real()});

@@ -13,9 +13,10 @@ constexpr uint8_t poisonByte = 0xFB;
 /// How many values a random integer takes, unless an index needs fewer.
 constexpr uint64_t defaultIntegerCount = 5;
 
-/// Floats lie in [-2, 2), and integers in [0, integerCount). A seed gives the same values on any
-/// system.
-void fillRandomly(Array &array, uint64_t seed, uint64_t integerCount = defaultIntegerCount);
+/// Floats lie in [-2, 2), and integers among `integerCount` from the lowest on. A seed gives the
+/// same values on any system.
+void fillRandomly(Array &array, uint64_t seed, uint64_t integerCount = defaultIntegerCount,
+                  uint64_t lowestInteger = 0);
 
 /// Clears the sign of each real float.
 void makePositive(Array &array);

@@ -113,11 +113,15 @@ static void compileCode(const Model &model, StringRef prefix, const std::optiona
   linker->link(object.path, result);
 }
 
-static Model readModel() { return Model({.dims = dims, .overrides = overrides}); }
+static Model readModel(Outputs &outputs) {
+  return Model({.dims = dims, .overrides = overrides, .onDataFile = [&](const std::string &path) {
+                  outputs.addSource(path);
+                }});
+}
 
 static void writeText(Outputs &outputs) {
   exclude("--emit", {"name", "linker"});
-  std::string text = printRequestedText(readModel());
+  std::string text = printRequestedText(readModel(outputs));
   if (output.empty() || output == "-")
     llvm::outs() << text;
   else
@@ -140,7 +144,7 @@ static void writeCode(Outputs &outputs) {
     fail(headerPath.string() +
          ": cannot write: gk-compile did not write this header; move it, or give -o another name");
 
-  Model model = readModel();
+  Model model = readModel(outputs);
   model.options.lower.releaseWeights = true;
   OutputFile &code = outputs.add(path), &header = outputs.add(headerPath);
   compileCode(model, prefix, linker, code);

@@ -105,7 +105,7 @@ bool Inputs::hasRandom(bool (*isWanted)(DType)) const {
 void Inputs::fillOne(size_t index, uint64_t integerCount) {
   // An input's values depend on its name, and not on which others are random.
   uint64_t seed = flags::seed ^ llvm::xxh3_64bits(model.signature.inputs[index].name);
-  fillRandomly(arrays[index], seed, integerCount);
+  fillRandomly(arrays[index], seed, integerCount, lowestInteger);
 }
 
 void Inputs::fillIntegers() {
@@ -131,10 +131,15 @@ void Inputs::narrowIntegers(Runner run) {
   auto integers = llvm::filter_to_vector(llvm::seq(arrays.size()), [&](size_t index) {
     return isRandom(index) && isInteger(arrays[index].dtype());
   });
-  for (size_t index : integers)
-    fillOne(index, 1);
-  // If even zeros fail, the fault is another input's, and the real call reports it.
-  if (!works())
+  auto worksWithAll = [&](uint64_t number) {
+    lowestInteger = number;
+    for (size_t index : integers)
+      fillOne(index, 1);
+    return works();
+  };
+  // Zeros suit any index, and ones any divisor. If both fail, the fault is another input's, and the
+  // real call reports it.
+  if (!worksWithAll(0) && !worksWithAll(1))
     return;
   for (size_t index : integers) {
     uint64_t count = defaultIntegerCount;

@@ -37,6 +37,7 @@ private:
 
   const Model &model;
   std::vector<bool> randomness;
+  uint64_t lowestInteger = 0;
 };
 
 std::vector<Array> cloneAll(llvm::ArrayRef<Array> arrays);

@@ -41,6 +41,7 @@ ResultHandler::ResultHandler(const Model &model)
     : model(model), outputs(select(flags::outputs)), expectations(select(flags::expectations)) {
   // An input may be replaced, as the state of a loop is.
   std::vector<std::string> sources = listSourceFiles();
+  llvm::append_range(sources, model.dataFiles);
   for (const Selection &expectation : expectations)
     sources.push_back(expectation.path);
   files = Outputs(std::move(sources));

@@ -95,8 +95,11 @@ static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out, 
   return success();
 }
 
-static gk::OnnxOptions getOnnxOptions() {
-  return {.dims = dims, .overrides = overrides, .libraries = libraries};
+static gk::OnnxOptions getOnnxOptions(Outputs &outputs) {
+  return {.dims = dims,
+          .overrides = overrides,
+          .libraries = libraries,
+          .onDataFile = [&outputs](const std::string &path) { outputs.addSource(path); }};
 }
 
 static LogicalResult translate(llvm::MemoryBufferRef file, raw_ostream &out, Outputs &outputs,
@@ -104,14 +107,14 @@ static LogicalResult translate(llvm::MemoryBufferRef file, raw_ostream &out, Out
   if (action == Action::ImportKernelJson)
     return print(gk::importKernelJson(file, context), out);
   if (action == Action::ImportOnnx)
-    return print(gk::importOnnx(file, context, getOnnxOptions()), out);
+    return print(gk::importOnnx(file, context, getOnnxOptions(outputs)), out);
   return exportJson(gk::readModule(file, context), out, outputs);
 }
 
 static LogicalResult translateInput(raw_ostream &out, Outputs &outputs, MLIRContext &context) {
   // Only a model that has a path can have external data.
   if (action == Action::ImportOnnx && inputPath != "-")
-    return print(gk::importOnnx(inputPath, context, getOnnxOptions()), out);
+    return print(gk::importOnnx(inputPath, context, getOnnxOptions(outputs)), out);
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(inputPath);
   if (!file)
     return emitError(UnknownLoc::get(&context)) << "cannot read: " << file.getError().message();

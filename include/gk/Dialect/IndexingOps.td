@@ -83,22 +83,32 @@ def Gk_CheckIndexOp : Gk_Op<"check_index", [AllTypesMatch<["indices", "result"]>
     index that breaks the rule fails the call, before any argument is overwritten, with an error
     that names `origin`, the index and the size.
 
+    With `nonzero` and no size, it checks divisors instead: none may be 0.
+
     Readers put it before a gather or a scatter whose source calls such an index an error. It is in
-    no group of a target profile: a target that does not name it gets the indices unchecked.
+    no group of a target profile: a target that does not name it gets the indices unchecked. Like any
+    op, it may be dropped if no result of the function depends on it.
 
     ```mlir
     %checked = gk.check_index %ids within %rows from_end of "Gather" : tensor<2x3xi64>
     ```
   }];
   let arguments = (ins Gk_IntegerTensor:$indices, Variadic<Index>:$sizes, UnitAttr:$from_end,
-                       OptionalAttr<Gk_IntAttr>:$ignore, OptionalAttr<StrAttr>:$origin);
+                       UnitAttr:$nonzero, OptionalAttr<Gk_IntAttr>:$ignore,
+                       OptionalAttr<StrAttr>:$origin);
   let results = (outs Gk_IntegerTensor:$result);
   let assemblyFormat = [{
-    $indices `within` $sizes (`from_end` $from_end^)? (`ignore` $ignore^)? (`of` $origin^)?
-    attr-dict `:` type($indices)
+    $indices (`within` $sizes^)? (`from_end` $from_end^)? (`nonzero` $nonzero^)?
+    (`ignore` $ignore^)? (`of` $origin^)? attr-dict `:` type($indices)
   }];
   let hasVerifier = 1;
   let hasFolder = 1;
+  let extraClassDeclaration = [{
+    /// What a failure says, before its numbers if it has any.
+    ::llvm::StringRef getComplaint() {
+      return getNonzero() ? "divides an integer by zero" : "an index is outside the size";
+    }
+  }];
 }
 
 #endif // GK_DIALECT_INDEXINGOPS_TD

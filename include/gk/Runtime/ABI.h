@@ -40,8 +40,8 @@ typedef struct GkContext {
   const void *const *constants; /* The data of the function's large constants, in order. */
 } GkContext;
 
-/* GK_ARGUMENT_ERROR and GK_CPU_ERROR, for a processor that lacks the code's instructions, come only
- * from the output of gk-compile. Their messages stand without sizes. */
+/* The messages of GK_ARGUMENT_ERROR and GK_CPU_ERROR stand without sizes. The latter, for a
+ * processor that lacks the code's instructions, comes only from the output of gk-compile. */
 enum {
   GK_OK = 0,
   GK_SIZE_ERROR = 1,
@@ -58,7 +58,7 @@ typedef int32_t (*GkShapesFunction)(const GkBuffer *inputs, GkBuffer *outputs,
 
 /* Computes the outputs, which overlap neither each other nor an input. A result that overwrites an
  * argument goes to that input's data, and its entry in `outputs` is not used. A call that fails
- * changes no input, but after GK_INDEX_ERROR the outputs may be partly written. */
+ * changes no input, but after a bad index or divisor the outputs may be partly written. */
 typedef int32_t (*GkRunFunction)(const GkContext *context, const GkBuffer *inputs,
                                  const GkBuffer *outputs, void *workspace, GkSizeError *error);
 

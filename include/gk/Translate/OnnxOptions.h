@@ -31,6 +31,8 @@ struct OnnxOptions {
   std::vector<std::string> overrides;
   /// Files of templates, which give their types to the results that the model does not declare.
   std::vector<std::string> libraries;
+  /// Optional: is told the path of the file that holds each external initializer.
+  std::function<void(const std::string &path)> onDataFile;
 };
 
 } // namespace gk

@@ -149,8 +149,8 @@ Int RunCode::hasResults(const KernelPlan &plan) {
 void RunCode::checkIndices(CheckIndexOp op) {
   auto [isFound, index, size] =
       searchIndices(*this, op, getAddress(buffers.storage[buffers.values.at(op.getIndices())]));
-  require(compare(Predicate::eq, isFound, 0), GK_INDEX_ERROR,
-          shared.messages.get(op, "an index is outside the size"), index, size);
+  require(compare(Predicate::eq, isFound, 0), op.getNonzero() ? GK_ARGUMENT_ERROR : GK_INDEX_ERROR,
+          shared.messages.get(op, op.getComplaint()), index, size);
 }
 
 void RunCode::fillClosure(const Launch &launch, const Task &task) {

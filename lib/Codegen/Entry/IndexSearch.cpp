@@ -14,9 +14,12 @@ public:
   IndexSearch(Code &code, CheckIndexOp op, Value data)
       : code(code), data(data), element(getElementTypeOrSelf(op.getIndices())),
         count(code.evaluate(code.sizes.getElementCount(op.getIndices()))),
-        fromEnd(op.getFromEnd() && !isUnsigned(element)), ignore(op.getIgnore()) {
+        fromEnd(op.getFromEnd() && !isUnsigned(element)), nonzero(op.getNonzero()),
+        ignore(op.getIgnore()) {
     for (Value size : op.getSizes())
       sizes.push_back(code.evaluate(code.sizes.getSize(size)));
+    if (nonzero)
+      sizes.emplace_back(0);
   }
 
   /// How many indices, from the first on, are surely in range.
@@ -29,15 +32,15 @@ private:
   /// `used` indices from `position` on, as i64. Unsigned ones too large for that saturate.
   Value load(const Int &position, int64_t lanes, int64_t used);
   Value repeat(const Int &number, int64_t lanes) { return code.splat(code.get(number), lanes); }
-  /// Negative in each lane whose index is out of range. This takes no comparison, which is slow or
-  /// missing for 64-bit lanes.
+  /// Negative in each lane whose index is out of range. A range takes no comparison, which is slow
+  /// or missing for 64-bit lanes.
   Value findMargin(Value indices, Value limits);
 
   Code &code;
   Value data;
   Type element;
   Int count;
-  bool fromEnd;
+  bool fromEnd, nonzero;
   std::optional<int64_t> ignore;
   SmallVector<Int> sizes;
 };
@@ -54,6 +57,9 @@ Value IndexSearch::load(const Int &position, int64_t lanes, int64_t used) {
 
 Value IndexSearch::findMargin(Value indices, Value limits) {
   int64_t lanes = Code::countLanes(indices);
+  if (nonzero)
+    return code.emit<LLVM::SExtOp>(
+        indices.getType(), code.emit<LLVM::ICmpOp>(Predicate::eq, indices, repeat(0, lanes)));
   Value last = code.emit<LLVM::SubOp>(limits, repeat(1, lanes));
   Value above = code.emit<LLVM::SubOp>(last, indices);
   Value below = fromEnd ? code.emit<LLVM::AddOp>(indices, limits) : indices;

@@ -73,10 +73,15 @@ static Dense evaluateScatter(ScatterOp op, const Frame &in) {
 static Dense evaluateCheckIndex(CheckIndexOp op, const Frame &in) {
   Dense indices = in[op.getIndices()];
   for (auto [at, index] : llvm::enumerate(toInts(indices))) {
+    if (op.getNonzero()) {
+      if (index == 0)
+        throw Refusal("{0}", op.getComplaint());
+      continue;
+    }
     int64_t size = in.size(op.getSizes()[at % op.getSizes().size()]);
     bool isInside = index >= 0 ? index < size : op.getFromEnd() && size > 0 && index >= -size;
     if (!isInside && index != op.getIgnore())
-      throw Refusal("an index is outside the size: {0} and {1}", index, size);
+      throw Refusal("{0}: {1} and {2}", op.getComplaint(), index, size);
   }
   return indices;
 }

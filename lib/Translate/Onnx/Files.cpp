@@ -60,6 +60,16 @@ static Expected<fs::path> findExternalFile(const std::string &location, const fs
   return file;
 }
 
+std::set<std::string> onnx_import::listDataFiles(const onnx::GraphProto &graph,
+                                                 StringRef modelPath) {
+  std::set<std::string> paths;
+  for (const onnx::TensorProto &tensor : graph.initializer())
+    for (const onnx::StringStringEntryProto &entry : tensor.external_data())
+      if (entry.key() == "location")
+        paths.insert(fs::path(modelPath.str()).replace_filename(entry.value()).string());
+  return paths;
+}
+
 Expected<AsmResourceBlob> onnx_import::readExternalData(const onnx::TensorProto &tensor,
                                                         StringRef modelPath, uint64_t bytes) {
   std::string location;

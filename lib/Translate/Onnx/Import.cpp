@@ -384,6 +384,10 @@ private:
       return Results();
     if (!rule->apply)
       return addBranch(op, node, scope);
+    // ONNX's checker leaves such names to the program that wrote them.
+    for (NamedAttribute attribute : op.attributes)
+      if (attribute.getName().strref().starts_with("__"))
+        op.ignore({attribute.getName()});
     // A hint to reuse memory, which many ops had.
     if (op.opset < 6)
       op.ignore({"consumed_inputs"});
@@ -475,6 +479,8 @@ static OwningOpRef<ModuleOp> importModel(google::protobuf::io::ZeroCopyInputStre
   OwningOpRef<ModuleOp> module = ModuleOp::create(location);
   auto function = func::FuncOp::create(location, "main", FunctionType::get(&context, {}, {}));
   module->push_back(function);
+  if (options.onDataFile)
+    llvm::for_each(listDataFiles(proto.graph(), path), options.onDataFile);
   if (failed(Importer(function, *model, path).run(*proto.mutable_graph(), options)))
     return nullptr;
   return module;

@@ -189,15 +189,8 @@ KnownValues::Known KnownValues::compute(Tensor tensor) {
   if (type.getNumElements() == 0)
     return {DenseElementsAttr::get(type, ArrayRef<Attribute>())};
   Operation *op = tensor.getValue().getDefiningOp();
-  if (auto check = dyn_cast_or_null<CheckIndexOp>(op)) {
-    Known indices = known.lookup(check.getIndices());
-    bool admitsOnlyZero =
-        !check.getFromEnd() && !check.getIgnore() &&
-        llvm::all_of(check.getSizes(), [](Value size) { return matchPattern(size, m_One()); });
-    if (admitsOnlyZero && !indices.sizes.empty())
-      return {llvm::cast<DenseElementsAttr>(emit.getOpBuilder().getZeroAttr(type))};
-    return indices;
-  }
+  if (auto check = dyn_cast_or_null<CheckIndexOp>(op))
+    return known.lookup(check.getIndices());
   if (Known folded = op ? fold(llvm::cast<OpResult>(tensor.getValue())) : Known();
       folded.constant || !type.getElementType().isInteger())
     return folded;

@@ -146,10 +146,11 @@ static void checkDivisor(Node &op) {
       op.refuse("divides an integer by zero");
     return;
   }
-  // Only 0 is an index into an axis of size 1. Adding it keeps the check alive.
-  std::string origin = (op.getKind().split(' ').first + " by zero").str();
-  op.operands[1] = divisor + checkIndex(cast(equal(divisor, 0), element), {Size(1)},
-                                        /*fromEnd=*/false, std::nullopt, origin);
+  mlir::StringAttr origin = op.emit.getOpBuilder().getStringAttr(op.getKind().split(' ').first);
+  op.operands[1] =
+      op.emit.create<CheckIndexOp>(divisor.getType(), divisor.getValue(), mlir::ValueRange(),
+                                   /*from_end=*/false, /*nonzero=*/true,
+                                   /*ignore=*/nullptr, origin);
 }
 
 static Results importDiv(Node &op) {

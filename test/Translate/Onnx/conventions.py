@@ -155,3 +155,5 @@ check(
     kv_num_heads=2,
     opset=24,
 )
+
+check("Relu", [x], np.maximum(x, 0), **{"__note": 1})

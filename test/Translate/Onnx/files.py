@@ -42,6 +42,13 @@ def data_stays_in_the_folder():
         make(Path(path)).write_bytes(data)
     link(Path("inside/link.bin"), "outside.bin")
     check(save_with("weights/w.bin"))
+    for command in (
+        ["gk-run", "--output=y=inside/weights/w.bin"],
+        ["gk-translate", "--import-onnx", "-o", "inside/weights/w.bin"],
+        ["gk-compile", "--emit=expanded", "-o", "inside/weights/w.bin"],
+    ):
+        assert "this command reads it" in refusal(*command, "inside/m.onnx")
+    assert Path("inside/weights/w.bin").read_bytes() == data
     for location in "../outside.bin", os.path.abspath("outside.bin"), "link.bin":
         assert OUTSIDE in refusal("gk-run", save_with(location))
     assert "cannot read its data file 'absent.bin'" in refusal("gk-run", save_with("absent.bin"))

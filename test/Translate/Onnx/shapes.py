@@ -136,7 +136,10 @@ for op_type, y in ("Div", ints(3, -2)), ("Mod", ints(1, -2)):
     save(build([divide], {"x": ints(0, 0)}, ["y"], {"seven": ints(7)}))
     call(*IMPORT, "-o", "dynamic.mlir")
     compare(run("dynamic.mlir", {"x": ints(2, -3)}, ["y"]), {"y": y})
-    assert f"{op_type} by zero" in refusal_of(ints(2, 0))
+    assert refusal_of(ints(2, 0)).endswith(f"'{op_type}' op divides an integer by zero")
+    # A target with no check gets the op alone, which gives 0.
+    call("gk-opt", "dynamic.mlir", "--gk-expand=target=npu-v1", "-o", "unchecked.mlir")
+    assert run("unchecked.mlir", {"x": ints(2, 0)}, ["y"])["y"][1] == 0
 nodes = [
     node("Shape", ["x"], ["length"]),
     node("Div", ["seven", "length"], ["count"]),
