@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -69,8 +70,9 @@ static int64_t getPageSize() { return sysconf(_SC_PAGESIZE); }
 
 static int64_t roundUp(int64_t value, int64_t step) { return (value + step - 1) / step * step; }
 
+constexpr int64_t alignment = 64;
+
 static void *allocateAligned(int64_t bytes) {
-  constexpr int64_t alignment = 64;
   void *data = std::aligned_alloc(alignment, roundUp(std::max(bytes, alignment), alignment));
 #ifdef MADV_HUGEPAGE
   // Like NumPy, from the same size: streaming through small pages is bound by TLB misses.
@@ -80,6 +82,17 @@ static void *allocateAligned(int64_t bytes) {
   }
 #endif
   return data;
+}
+
+/// Addresses this far apart share a set of the first-level cache.
+constexpr int64_t cacheWay = 4096;
+
+/// A start within `cacheWay` of `block`, in another set each time. The C library starts all large
+/// blocks in one, and a kernel with many such operands then takes three times as long.
+static std::byte *stagger(std::byte *block) {
+  constexpr uintptr_t step = 5 * alignment;
+  static std::atomic<uintptr_t> next;
+  return block + (next.fetch_add(step) - reinterpret_cast<uintptr_t>(block)) % cacheWay;
 }
 
 /// Whole pages for `bytes`, and then an inaccessible one. Empty on failure.
@@ -99,10 +112,13 @@ Array::Array(DType type, std::span<const int64_t> shape, Placement placement)
     : type(type), sizes(shape.begin(), shape.end()), byteCount(countBytes(type, shape)),
       storage(nullptr, Release{}) {
   checkFitsInMemory(byteCount, spell(type, shape));
-  if (placement == Placement::Aligned)
-    storage.reset(allocateAligned(byteCount));
-  else if (std::span<std::byte> mapping = mapWithGuard(byteCount); !mapping.empty())
+  if (placement == Placement::Aligned) {
+    int64_t slack = byteCount >= 16 * cacheWay ? cacheWay : 0;
+    if (auto *block = static_cast<std::byte *>(allocateAligned(byteCount + slack)))
+      storage = {slack > 0 ? stagger(block) : block, Release{{block, block}}};
+  } else if (std::span<std::byte> mapping = mapWithGuard(byteCount); !mapping.empty()) {
     storage = {mapping.last(byteCount + getPageSize()).data(), Release{mapping}};
+  }
   if (!storage)
     throw RuntimeError("cannot allocate " + std::to_string(byteCount) + " bytes for " +
                        spell(type, shape) + ": out of memory");
@@ -114,9 +130,9 @@ Array Array::clone(Placement placement) const {
   return copy;
 }
 
-void Array::Release::operator()(void *data) const {
+void Array::Release::operator()(void *) const {
   if (mapping.empty())
-    std::free(data);
+    std::free(mapping.data());
   else
     munmap(mapping.data(), mapping.size());
 }

@@ -89,7 +89,7 @@ private:
   int64_t byteCount;
   struct Release {
     void operator()(void *data) const;
-    std::span<std::byte> mapping; // Empty if the data is on the heap.
+    std::span<std::byte> mapping; // On the heap, an empty one at the start of the block.
   };
   std::unique_ptr<void, Release> storage;
 };
