@@ -89,7 +89,7 @@ static bool isUnpadded(const Geometry &sizes) {
 }
 
 static Shape findPadding(JsonOp &op, const Geometry &sizes) {
-  const Shape none(4, 0);
+  Shape none(4, 0);
   std::string mode = op.getString("pad_mode", "pad").lower();
   std::optional<Shape> wanted = getSides(op, "pad"), listed = getSides(op, "pad_list");
   if (mode != "pad" && mode != "same" && mode != "valid")
