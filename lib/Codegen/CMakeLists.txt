@@ -11,7 +11,6 @@ gk_add_library(Codegen
   Entry/Scratch.cpp
   Entry/Task.cpp
   Lower.cpp
-  Machine.cpp
   Math/Arithmetic.cpp
   Math/Avx512.cpp
   Math/Conversion.cpp

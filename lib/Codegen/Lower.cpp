@@ -6,7 +6,7 @@
 #include "Entry/EntryPoints.h"
 #include "Schedules/Packing.h"
 
-#include "Fusion/Access.h"
+#include "Nest/Access.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"

@@ -3,7 +3,7 @@
 #ifndef GK_LIB_CODEGEN_LOWER_H
 #define GK_LIB_CODEGEN_LOWER_H
 
-#include "Codegen/Machine.h"
+#include "Nest/Machine.h"
 
 #include "mlir/IR/BuiltinOps.h"
 

@@ -3,8 +3,8 @@
 #ifndef GK_LIB_ENGINE_LOAD_H
 #define GK_LIB_ENGINE_LOAD_H
 
-#include "Codegen/Machine.h"
 #include "Engine/Emit.h"
+#include "Nest/Machine.h"
 #include "gk/Engine/Executable.h"
 
 #include "mlir/IR/BuiltinOps.h"

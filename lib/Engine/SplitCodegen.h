@@ -3,8 +3,8 @@
 #ifndef GK_LIB_ENGINE_SPLITCODEGEN_H
 #define GK_LIB_ENGINE_SPLITCODEGEN_H
 
-#include "Codegen/Machine.h"
 #include "Engine/Emit.h"
+#include "Nest/Machine.h"
 
 namespace gk {
 

@@ -1,8 +1,8 @@
 # The built-in profiles become part of the library, cpu first.
 set(embedded_profiles)
 foreach(name cpu concat-only tile-only permute-squeeze npu-v1 npu-v2)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Profiles/${name}.json)
-  file(READ Profiles/${name}.json json)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Target/Profiles/${name}.json)
+  file(READ Target/Profiles/${name}.json json)
   string(APPEND embedded_profiles "{\"${name}\", R\"json(${json})json\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/gk/Expand/BuiltinProfiles.inc
@@ -13,13 +13,11 @@ gk_add_library(Expand
   Expand.cpp
   Names.cpp
   Plugin.cpp
-  Profile.cpp
   Registry.cpp
   Report.cpp
   ResultTypes.cpp
   Search.cpp
   Simplify.cpp
-  Target.cpp
   Template.cpp
   TemplateAttributes.cpp
   TemplateFit.cpp
@@ -43,5 +41,7 @@ gk_add_library(Expand
   Expanders/Shape.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp
+  Target/Profile.cpp
+  Target/Target.cpp
   LINK gk::Dialect
 )

@@ -7,7 +7,7 @@
 #include "../Dialect/Origin.h"
 #include "../Dialect/RequireSizes.h"
 #include "../Dialect/Sizes.h"
-#include "Profile.h"
+#include "Expand/Target/Profile.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"

@@ -3,7 +3,7 @@
 #ifndef GK_LIB_EXPAND_EXPAND_H
 #define GK_LIB_EXPAND_EXPAND_H
 
-#include "Expand/Target.h"
+#include "Expand/Target/Target.h"
 #include "gk/Expand/Registry.h"
 
 namespace gk {

@@ -2,7 +2,7 @@
 
 #include "Names.h"
 
-#include "Profile.h"
+#include "Expand/Target/Profile.h"
 #include "Spelling.h"
 
 #include "llvm/ADT/SetVector.h"

@@ -4,7 +4,7 @@
 #define GK_LIB_EXPAND_SEARCH_H
 
 #include "Draft.h"
-#include "Profile.h"
+#include "Expand/Target/Profile.h"
 
 #include "Expand/Expand.h"
 

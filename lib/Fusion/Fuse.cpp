@@ -6,7 +6,7 @@
 #include "Dialect/Fallback.h"
 #include "Dialect/Sizes.h"
 #include "Grouping.h"
-#include "Planner.h"
+#include "Nest/Planner.h"
 
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/PatternMatch.h"

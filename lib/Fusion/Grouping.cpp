@@ -3,10 +3,10 @@
 
 #include "Grouping.h"
 
-#include "CostModel.h"
 #include "Dialect/Fallback.h"
 #include "GroupGraph.h"
-#include "Planner.h"
+#include "Nest/CostModel.h"
+#include "Nest/Planner.h"
 
 #include "mlir/Transforms/RegionUtils.h"
 

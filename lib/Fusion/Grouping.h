@@ -3,7 +3,7 @@
 #ifndef GK_LIB_FUSION_GROUPING_H
 #define GK_LIB_FUSION_GROUPING_H
 
-#include "SizeAnalysis.h"
+#include "Analysis/SizeAnalysis.h"
 
 namespace gk {
 

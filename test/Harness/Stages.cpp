@@ -2,10 +2,10 @@
 
 #include "Stages.h"
 
-#include "Codegen/Machine.h"
 #include "Compile/Steps.h"
 #include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
+#include "Nest/Machine.h"
 #include "gk/Engine/Call.h"
 
 #include "mlir/IR/Verifier.h"

@@ -1,7 +1,7 @@
 // Takes each function of a file through every stage, and makes the calls written above it.
 
 #include "Case.h"
-#include "Codegen/Machine.h"
+#include "Nest/Machine.h"
 #include "gk/Dialect/Dialect.h"
 
 #include "mlir/Parser/Parser.h"

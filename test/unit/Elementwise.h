@@ -3,7 +3,7 @@
 #ifndef GK_TEST_UNIT_ELEMENTWISE_H
 #define GK_TEST_UNIT_ELEMENTWISE_H
 
-#include "Codegen/Machine.h"
+#include "Nest/Machine.h"
 
 #include "llvm/ADT/ArrayRef.h"
 

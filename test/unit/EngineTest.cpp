@@ -1,7 +1,7 @@
 // Compiling and calling through the C++ API.
 
-#include "Codegen/Machine.h"
 #include "Compile/Steps.h"
+#include "Nest/Machine.h"
 #include "gk/Engine/Call.h"
 
 #include "mlir/IR/BuiltinDialect.h"

@@ -1,8 +1,8 @@
 // Looking up processors, and refusing those that cannot be used.
 
-#include "Codegen/Machine.h"
+#include "Nest/Machine.h"
 
-#include "Codegen/Extensions.h"
+#include "Nest/Extensions.h"
 
 #include <gtest/gtest.h>
 

@@ -2,10 +2,10 @@
 
 #include "Common/Describe.h"
 
-#include "Codegen/Machine.h"
 #include "Common/Dot.h"
 #include "Compile/Steps.h"
 #include "Engine/Emit.h"
+#include "Nest/Machine.h"
 
 #include "llvm/IR/LLVMContext.h"
 #include "llvm/IR/Module.h"

@@ -75,7 +75,7 @@ install(TARGETS GraphKernelPlugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
 install(DIRECTORY include/gk ${PROJECT_BINARY_DIR}/include/gk TYPE INCLUDE
         FILES_MATCHING PATTERN *.h PATTERN *.td PATTERN *.h.inc
         PATTERN CMakeFiles EXCLUDE PATTERN ABI.h.inc EXCLUDE)
-install(DIRECTORY lib/Expand/Profiles/ DESTINATION ${CMAKE_INSTALL_DATADIR}/graphkernel/profiles)
+install(DIRECTORY lib/Expand/Target/Profiles/ DESTINATION ${CMAKE_INSTALL_DATADIR}/graphkernel/profiles)
 install(DIRECTORY docs/ TYPE DOC)
 install(FILES LICENSE TYPE DOC)
 

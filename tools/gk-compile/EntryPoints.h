@@ -3,8 +3,8 @@
 #ifndef GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
 #define GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
 
-#include "Codegen/Machine.h"
 #include "Engine/LoweredFunction.h"
+#include "Nest/Machine.h"
 
 namespace llvm {
 class Module;

@@ -3,7 +3,7 @@
 #ifndef GK_TOOLS_GKCOMPILE_HEADER_H
 #define GK_TOOLS_GKCOMPILE_HEADER_H
 
-#include "Codegen/Machine.h"
+#include "Nest/Machine.h"
 #include "gk/Engine/Signature.h"
 
 namespace gk::tool {

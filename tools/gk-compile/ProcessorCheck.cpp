@@ -2,7 +2,7 @@
 
 #include "ProcessorCheck.h"
 
-#include "Codegen/Extensions.h"
+#include "Nest/Extensions.h"
 
 #include "llvm/Config/Targets.h"
 #include "llvm/IR/IRBuilder.h"

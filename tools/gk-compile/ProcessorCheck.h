@@ -3,7 +3,7 @@
 #ifndef GK_TOOLS_GKCOMPILE_PROCESSORCHECK_H
 #define GK_TOOLS_GKCOMPILE_PROCESSORCHECK_H
 
-#include "Codegen/Machine.h"
+#include "Nest/Machine.h"
 
 namespace llvm {
 class Function;

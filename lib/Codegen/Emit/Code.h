@@ -3,10 +3,10 @@
 #ifndef GK_LIB_CODEGEN_EMIT_CODE_H
 #define GK_LIB_CODEGEN_EMIT_CODE_H
 
+#include "Analysis/SizeAnalysis.h"
 #include "Codegen/Lower.h"
 #include "Codegen/Math/ElementMath.h"
-#include "Fusion/Nest.h"
-#include "Fusion/SizeAnalysis.h"
+#include "Nest/Nest.h"
 
 #include "mlir/Dialect/LLVMIR/LLVMDialect.h"
 

@@ -4,7 +4,7 @@
 #include "BufferPlan.h"
 
 #include "Codegen/Schedules/Sweeps.h"
-#include "Fusion/Planner.h"
+#include "Nest/Planner.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 

@@ -4,8 +4,8 @@
 
 #include "IndexSearch.h"
 
-#include "Fusion/CostModel.h"
 #include "Fusion/Describe.h"
+#include "Nest/CostModel.h"
 #include "gk/Runtime/ABI.h"
 
 #include "llvm/ADT/MapVector.h"

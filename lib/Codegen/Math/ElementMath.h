@@ -3,7 +3,7 @@
 #ifndef GK_LIB_CODEGEN_MATH_ELEMENTMATH_H
 #define GK_LIB_CODEGEN_MATH_ELEMENTMATH_H
 
-#include "Codegen/Machine.h"
+#include "Nest/Machine.h"
 #include "gk/Dialect/Dialect.h"
 
 #include "mlir/IR/Builders.h"

@@ -3,7 +3,7 @@
 #ifndef GK_LIB_CODEGEN_MATH_VEC_H
 #define GK_LIB_CODEGEN_MATH_VEC_H
 
-#include "Codegen/Machine.h"
+#include "Nest/Machine.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/BuiltinTypes.h"

@@ -5,7 +5,7 @@
 #include "Transpose.h"
 #include "Versions.h"
 
-#include "Fusion/CostModel.h"
+#include "Nest/CostModel.h"
 
 using namespace mlir;
 using namespace gk;

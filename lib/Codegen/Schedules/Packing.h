@@ -3,7 +3,7 @@
 #ifndef GK_LIB_CODEGEN_SCHEDULES_PACKING_H
 #define GK_LIB_CODEGEN_SCHEDULES_PACKING_H
 
-#include "Fusion/Nest.h"
+#include "Nest/Nest.h"
 
 #include <map>
 

@@ -4,7 +4,7 @@
 
 #include "Batch.h"
 
-#include "Fusion/AxisOrder.h"
+#include "Nest/AxisOrder.h"
 
 using namespace mlir;
 using namespace gk;

@@ -2,7 +2,7 @@
 
 #include "Schedule.h"
 
-#include "Fusion/CostModel.h"
+#include "Nest/CostModel.h"
 
 using namespace mlir;
 using namespace gk;

@@ -4,7 +4,7 @@
 #include "Reduction.h"
 #include "Versions.h"
 
-#include "Fusion/AxisOrder.h"
+#include "Nest/AxisOrder.h"
 
 using namespace mlir;
 using namespace gk;

@@ -2,7 +2,7 @@
 
 #include "Sweeps.h"
 
-#include "Fusion/CostModel.h"
+#include "Nest/CostModel.h"
 
 #include "llvm/ADT/SetVector.h"
 

@@ -4,7 +4,7 @@
 #ifndef GK_LIB_CODEGEN_SCHEDULES_SWEEPS_H
 #define GK_LIB_CODEGEN_SCHEDULES_SWEEPS_H
 
-#include "Fusion/Nest.h"
+#include "Nest/Nest.h"
 
 namespace gk {
 

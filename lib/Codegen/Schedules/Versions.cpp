@@ -2,7 +2,7 @@
 
 #include "Versions.h"
 
-#include "Fusion/AxisOrder.h"
+#include "Nest/AxisOrder.h"
 
 using namespace mlir;
 using namespace gk;

@@ -1,8 +1,8 @@
 // Expanders from primitives on complex numbers to primitives on a trailing axis of their parts.
 // Parts are chosen by a select and swapped by a slice, which fuse better than a concat does.
 
-#include "../Profile.h"
 #include "../Views.h"
+#include "Expand/Target/Profile.h"
 #include "Expanders.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"

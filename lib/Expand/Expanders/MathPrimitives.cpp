@@ -1,8 +1,8 @@
 // Expanders that build one arithmetic primitive from others, for targets that lack it.
 // Each is exact or within a few ULP, and right at NaN, infinities and zeros.
 
-#include "../Profile.h"
 #include "../Views.h"
+#include "Expand/Target/Profile.h"
 #include "Expanders.h"
 
 using namespace gk;

@@ -1,8 +1,8 @@
 // Expanders that lower an op's rank, by merging neighbouring axes that it treats alike.
 // Where nothing merges, some split the op into steps on one axis each, which then do.
 
-#include "../Profile.h"
 #include "../Views.h"
+#include "Expand/Target/Profile.h"
 #include "Expanders.h"
 
 using namespace gk;

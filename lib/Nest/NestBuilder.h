@@ -1,7 +1,7 @@
 // Builds one nest on demand: each result asks its operands for the element that it needs.
 
-#ifndef GK_LIB_FUSION_NESTBUILDER_H
-#define GK_LIB_FUSION_NESTBUILDER_H
+#ifndef GK_LIB_NEST_NESTBUILDER_H
+#define GK_LIB_NEST_NESTBUILDER_H
 
 #include "Access.h"
 
@@ -83,4 +83,4 @@ private:
 
 } // namespace gk
 
-#endif // GK_LIB_FUSION_NESTBUILDER_H
+#endif // GK_LIB_NEST_NESTBUILDER_H

@@ -1,7 +1,7 @@
 // Sizes, strides and offsets as polynomials, so that dynamic shapes fuse like static ones.
 
-#ifndef GK_LIB_FUSION_EXTENT_H
-#define GK_LIB_FUSION_EXTENT_H
+#ifndef GK_LIB_ANALYSIS_EXTENT_H
+#define GK_LIB_ANALYSIS_EXTENT_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
@@ -66,4 +66,4 @@ Extent product(llvm::ArrayRef<Extent> extents);
 
 } // namespace gk
 
-#endif // GK_LIB_FUSION_EXTENT_H
+#endif // GK_LIB_ANALYSIS_EXTENT_H

@@ -1,9 +1,9 @@
 // The contents of a target profile, and the test of an op against them.
 
-#ifndef GK_LIB_EXPAND_PROFILE_H
-#define GK_LIB_EXPAND_PROFILE_H
+#ifndef GK_LIB_EXPAND_TARGET_PROFILE_H
+#define GK_LIB_EXPAND_TARGET_PROFILE_H
 
-#include "Expand/Target.h"
+#include "Target.h"
 
 #include "mlir/IR/Operation.h"
 
@@ -71,4 +71,4 @@ bool doesWork(mlir::Operation *op);
 
 } // namespace gk
 
-#endif // GK_LIB_EXPAND_PROFILE_H
+#endif // GK_LIB_EXPAND_TARGET_PROFILE_H

@@ -1,10 +1,10 @@
 // Which element of a tensor each point of a nest reads, and how views change that.
 
-#ifndef GK_LIB_FUSION_ACCESS_H
-#define GK_LIB_FUSION_ACCESS_H
+#ifndef GK_LIB_NEST_ACCESS_H
+#define GK_LIB_NEST_ACCESS_H
 
+#include "Analysis/SizeAnalysis.h"
 #include "Nest.h"
-#include "SizeAnalysis.h"
 
 namespace gk {
 
@@ -57,4 +57,4 @@ private:
 
 } // namespace gk
 
-#endif // GK_LIB_FUSION_ACCESS_H
+#endif // GK_LIB_NEST_ACCESS_H

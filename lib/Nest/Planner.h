@@ -1,8 +1,8 @@
 // Finds the loop nests that compute a kernel's results. Fusion asks whether there are any, and at
 // what cost; code generation emits them.
 
-#ifndef GK_LIB_FUSION_PLANNER_H
-#define GK_LIB_FUSION_PLANNER_H
+#ifndef GK_LIB_NEST_PLANNER_H
+#define GK_LIB_NEST_PLANNER_H
 
 #include "NestBuilder.h"
 
@@ -18,4 +18,4 @@ std::variant<KernelPlan, Conflict> planKernel(mlir::ValueRange results,
 
 } // namespace gk
 
-#endif // GK_LIB_FUSION_PLANNER_H
+#endif // GK_LIB_NEST_PLANNER_H

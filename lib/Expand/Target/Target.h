@@ -1,7 +1,7 @@
 // Target profiles: what a back end can run.
 
-#ifndef GK_LIB_EXPAND_TARGET_H
-#define GK_LIB_EXPAND_TARGET_H
+#ifndef GK_LIB_EXPAND_TARGET_TARGET_H
+#define GK_LIB_EXPAND_TARGET_TARGET_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
@@ -40,4 +40,4 @@ private:
 
 } // namespace gk
 
-#endif // GK_LIB_EXPAND_TARGET_H
+#endif // GK_LIB_EXPAND_TARGET_TARGET_H

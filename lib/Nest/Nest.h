@@ -1,9 +1,9 @@
 // A kernel as a loop nest: axes, and scalar formulas that read and write memory at affine indices.
 
-#ifndef GK_LIB_FUSION_NEST_H
-#define GK_LIB_FUSION_NEST_H
+#ifndef GK_LIB_NEST_NEST_H
+#define GK_LIB_NEST_NEST_H
 
-#include "Extent.h"
+#include "Analysis/Extent.h"
 #include "gk/Dialect/Ops.h"
 
 #include <bit>
@@ -141,4 +141,4 @@ Nest makeCopy(const KernelPlan &plan, BufferId from, BufferId to);
 
 } // namespace gk
 
-#endif // GK_LIB_FUSION_NEST_H
+#endif // GK_LIB_NEST_NEST_H

@@ -1,7 +1,7 @@
 // The processor that code is generated for.
 
-#ifndef GK_LIB_CODEGEN_MACHINE_H
-#define GK_LIB_CODEGEN_MACHINE_H
+#ifndef GK_LIB_NEST_MACHINE_H
+#define GK_LIB_NEST_MACHINE_H
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -52,4 +52,4 @@ struct Machine {
 
 } // namespace gk
 
-#endif // GK_LIB_CODEGEN_MACHINE_H
+#endif // GK_LIB_NEST_MACHINE_H

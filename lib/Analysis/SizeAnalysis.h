@@ -1,7 +1,7 @@
 // The extents of every tensor in a function, and the checks that make them hold at run time.
 
-#ifndef GK_LIB_FUSION_SIZEANALYSIS_H
-#define GK_LIB_FUSION_SIZEANALYSIS_H
+#ifndef GK_LIB_ANALYSIS_SIZEANALYSIS_H
+#define GK_LIB_ANALYSIS_SIZEANALYSIS_H
 
 #include "Extent.h"
 #include "gk/Dialect/Ops.h"
@@ -102,4 +102,4 @@ private:
 
 } // namespace gk
 
-#endif // GK_LIB_FUSION_SIZEANALYSIS_H
+#endif // GK_LIB_ANALYSIS_SIZEANALYSIS_H

@@ -1,8 +1,8 @@
 // Looks processors up in LLVM's tables.
 
-#include "Codegen/Machine.h"
+#include "Machine.h"
 
-#include "Codegen/Extensions.h"
+#include "Extensions.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"

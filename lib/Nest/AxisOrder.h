@@ -1,10 +1,10 @@
 // Puts a nest's axes in the order in which to loop over them.
 
-#ifndef GK_LIB_FUSION_AXISORDER_H
-#define GK_LIB_FUSION_AXISORDER_H
+#ifndef GK_LIB_NEST_AXISORDER_H
+#define GK_LIB_NEST_AXISORDER_H
 
+#include "Analysis/SizeAnalysis.h"
 #include "Nest.h"
-#include "SizeAnalysis.h"
 
 namespace gk {
 
@@ -21,4 +21,4 @@ void mergeAxes(Nest &nest);
 
 } // namespace gk
 
-#endif // GK_LIB_FUSION_AXISORDER_H
+#endif // GK_LIB_NEST_AXISORDER_H

@@ -1,10 +1,10 @@
 // Rough costs in processor cycles. They decide what fuses, what is recomputed and what is threaded.
 
-#ifndef GK_LIB_FUSION_COSTMODEL_H
-#define GK_LIB_FUSION_COSTMODEL_H
+#ifndef GK_LIB_NEST_COSTMODEL_H
+#define GK_LIB_NEST_COSTMODEL_H
 
+#include "Analysis/SizeAnalysis.h"
 #include "Nest.h"
-#include "SizeAnalysis.h"
 
 namespace gk {
 
@@ -22,4 +22,4 @@ double estimateCycles(const KernelPlan &plan, const SizeAnalysis &sizes);
 
 } // namespace gk
 
-#endif // GK_LIB_FUSION_COSTMODEL_H
+#endif // GK_LIB_NEST_COSTMODEL_H

@@ -1,9 +1,9 @@
 // Reads target profiles from JSON.
 
-#include "Expand/Target.h"
+#include "Target.h"
 
+#include "Expand/Spelling.h"
 #include "Profile.h"
-#include "Spelling.h"
 
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/ConvertUTF.h"
