@@ -1,9 +1,12 @@
 gk_add_library(Codegen
   Emit/Code.cpp
+  Emit/Flow.cpp
+  Emit/Int.cpp
   Emit/Lanes.cpp
   Emit/Point.cpp
   Emit/RunningTotal.cpp
   Emit/Tiling.cpp
+  Emit/Vectors.cpp
   Entry/BufferPlan.cpp
   Entry/EntryCode.cpp
   Entry/EntryPoints.cpp

@@ -26,7 +26,7 @@ Int Lanes::countUsed() const {
 
 static Value maskFirst(Code &code, int64_t lanes, const Int &used) {
   if (used.isStatic())
-    return code.getTable(1, lanes, [&](int64_t lane) { return lane < used.getConstant(); });
+    return getTable(code, 1, lanes, [&](int64_t lane) { return lane < used.getConstant(); });
   // LLVM leaves a mask made of an integer's bits outside loops, but sinks a comparison to its uses.
   if (code.machine.hasAvx512 && lanes >= 8 && lanes < 64) {
     Value one = code.get(1);
@@ -35,8 +35,8 @@ static Value maskFirst(Code &code, int64_t lanes, const Int &used) {
     return code.emit<LLVM::BitcastOp>(VectorType::get(lanes, code.builder.getI1Type()), bits);
   }
   Value limit =
-      code.splat(code.emit<LLVM::TruncOp>(code.builder.getI32Type(), code.get(used)), lanes);
-  Value numbers = code.getTable(32, lanes, [](int64_t lane) { return lane; });
+      splat(code, code.emit<LLVM::TruncOp>(code.builder.getI32Type(), code.get(used)), lanes);
+  Value numbers = getTable(code, 32, lanes, [](int64_t lane) { return lane; });
   return code.emit<LLVM::ICmpOp>(Code::Predicate::slt, numbers, limit);
 }
 
@@ -75,12 +75,11 @@ bool Lanes::isCompact(const Index &index) const {
 
 Value Lanes::emitOffsets(Code &code, const Index &index, unsigned width) const {
   if (std::optional<SmallVector<int64_t>> offsets = getOffsets(index))
-    return code.getTable(width, count(), [&](int64_t lane) {
-      return (*offsets)[std::min(lane, countPoints() - 1)];
-    });
+    return getTable(code, width, count(),
+                    [&](int64_t lane) { return (*offsets)[std::min(lane, countPoints() - 1)]; });
   assert(spans.size() == 1 && width == 64 && "several axes share a vector only if all is static");
-  Value stride = code.splat(code.get(code.evaluate(index.strides[spans.front().axis])), count());
-  return code.emit<LLVM::MulOp>(code.getTable(64, count(), [](int64_t lane) { return lane; }),
+  Value stride = splat(code, code.get(code.evaluate(index.strides[spans.front().axis])), count());
+  return code.emit<LLVM::MulOp>(getTable(code, 64, count(), [](int64_t lane) { return lane; }),
                                 stride);
 }
 
@@ -104,21 +103,22 @@ static void forEachPiece(Code &code, Type element, int64_t length,
 /// At most one register. Given its own masked load for AVX2, LLVM 22 loads every lane if it finds
 /// only late that the mask is all false. It leaves the processor's instruction alone.
 static Value loadWithAvx2(Code &code, Value pointer, Value mask, Value otherwise) {
-  int64_t lanes = Code::countLanes(mask), bytes = getElementBytes(getElementTypeOrSelf(otherwise));
+  int64_t lanes = countLanes(mask), bytes = getElementBytes(getElementTypeOrSelf(otherwise));
   int64_t whole = std::max(lanes, 16 / bytes);
   auto repeat = [&](unsigned width, int64_t value) {
-    return code.getTable(width, whole, [&](int64_t) { return value; });
+    return getTable(code, width, whole, [&](int64_t) { return value; });
   };
   // Only the sign bits: instcombine would turn a mask of all ones back into a masked load.
   Value signs =
-      code.emit<LLVM::SelectOp>(code.insert(repeat(1, 0), 0, mask),
+      code.emit<LLVM::SelectOp>(insertLanes(code, repeat(1, 0), 0, mask),
                                 repeat(8 * bytes, llvm::minIntN(8 * bytes)), repeat(8 * bytes, 0));
   StringAttr name =
       code.builder.getStringAttr(Twine("llvm.x86.avx2.maskload.") + (bytes == 4 ? "d" : "q") +
                                  (whole * bytes == 32 ? ".256" : ""));
   Value bits = code.emit<LLVM::CallIntrinsicOp>(signs.getType(), name, ValueRange{pointer, signs})
                    .getResult(0);
-  Value loaded = code.emit<LLVM::BitcastOp>(otherwise.getType(), code.extract(bits, 0, lanes));
+  Value loaded =
+      code.emit<LLVM::BitcastOp>(otherwise.getType(), extractLanes(code, bits, 0, lanes));
   return code.emit<LLVM::SelectOp>(mask, loaded, otherwise);
 }
 
@@ -126,13 +126,15 @@ static Value loadRunWhere(Code &code, Value pointer, Value mask, Value otherwise
   Type element = getElementTypeOrSelf(otherwise);
   if (code.machine.hasAvx512 || !hasMaskedMoves(code.machine, element))
     return code.emit<LLVM::MaskedLoadOp>(otherwise.getType(), pointer, mask, otherwise, 1, false);
-  int64_t lanes = Code::countLanes(mask);
+  int64_t lanes = countLanes(mask);
   int64_t step = std::min<int64_t>(lanes, code.machine.vectorBits / 8 / getElementBytes(element));
   Value vector = otherwise;
   for (int64_t start = 0; start < lanes; start += step) {
-    Value from = code.advance(pointer, element, start), where = code.extract(mask, start, step);
-    vector = code.insert(vector, start,
-                         loadWithAvx2(code, from, where, code.extract(otherwise, start, step)));
+    Value from = code.advance(pointer, element, start),
+          where = extractLanes(code, mask, start, step);
+    vector =
+        insertLanes(code, vector, start,
+                    loadWithAvx2(code, from, where, extractLanes(code, otherwise, start, step)));
   }
   return vector;
 }
@@ -150,37 +152,38 @@ static Value moveIfPresent(Code &code, Value pointer, Type element, const Int &u
 
 static Value loadWithoutMask(Code &code, Value pointer, Type element, int64_t lanes,
                              const Int &used) {
-  Value vector = code.getZeros(element, lanes);
+  Value vector = getZeros(code, element, lanes);
   for (int64_t size = 1; size <= lanes; size *= 2)
     vector = moveIfPresent(code, pointer, element, used, size, vector, [&](Value address) {
-      Value piece = code.extract(loadRun(code, address, element, size, size), 0, lanes);
-      return code.shuffle(piece, vector, lanes,
-                          [&](int64_t lane) { return lane < size ? lane : lanes + lane - size; });
+      Value piece = extractLanes(code, loadRun(code, address, element, size, size), 0, lanes);
+      return shuffle(code, piece, vector, lanes,
+                     [&](int64_t lane) { return lane < size ? lane : lanes + lane - size; });
     });
   return vector;
 }
 
 static void storeWithoutMask(Code &code, Value vector, Value pointer, Type element,
                              const Int &used) {
-  int64_t lanes = Code::countLanes(vector);
+  int64_t lanes = countLanes(vector);
   for (int64_t size = lanes; size >= 1; size /= 2)
     vector = moveIfPresent(code, pointer, element, used, size, vector, [&](Value address) {
-      code.store(code.extract(vector, 0, size), address);
-      return code.shuffle(vector, vector, lanes,
-                          [&](int64_t lane) { return (lane + size) % lanes; });
+      code.store(extractLanes(code, vector, 0, size), address);
+      return shuffle(code, vector, vector, lanes,
+                     [&](int64_t lane) { return (lane + size) % lanes; });
     });
 }
 
 static Value loadPiece(Code &code, Value pointer, Type element, int64_t lanes, const Int &used) {
-  Type stored = Code::getMemoryType(element);
+  Type stored = getMemoryType(element);
   if (!used.is(lanes))
-    return loadRunWhere(code, pointer, maskFirst(code, lanes, used), code.getZeros(element, lanes));
-  return lanes == 1 ? code.splat(code.load(stored, pointer), 1)
+    return loadRunWhere(code, pointer, maskFirst(code, lanes, used),
+                        getZeros(code, element, lanes));
+  return lanes == 1 ? splat(code, code.load(stored, pointer), 1)
                     : code.load(VectorType::get(lanes, stored), pointer);
 }
 
 static void storePiece(Code &code, Value vector, Value pointer, const Int &used) {
-  if (int64_t lanes = Code::countLanes(vector); used.is(lanes))
+  if (int64_t lanes = countLanes(vector); used.is(lanes))
     code.store(vector, pointer);
   else
     code.emit<LLVM::MaskedStoreOp>(vector, pointer, maskFirst(code, lanes, used), 1);
@@ -191,10 +194,10 @@ Value gk::loadRun(Code &code, Value pointer, Type element, int64_t lanes, const 
     return loadWithoutMask(code, pointer, element, lanes, used);
   if (!used.isStatic() || used.is(lanes))
     return loadPiece(code, pointer, element, lanes, used);
-  Value vector = code.getZeros(element, lanes);
+  Value vector = getZeros(code, element, lanes);
   forEachPiece(code, element, used.getConstant(), [&](int64_t start, int64_t length, int64_t part) {
     Value piece = loadPiece(code, code.advance(pointer, element, start), element, length, part);
-    vector = code.insert(vector, start, piece);
+    vector = insertLanes(code, vector, start, piece);
   });
   return vector;
 }
@@ -205,7 +208,7 @@ void gk::storeRun(Code &code, Value vector, Value pointer, Type element, const I
   if (!used.isStatic())
     return storePiece(code, vector, pointer, used);
   forEachPiece(code, element, used.getConstant(), [&](int64_t start, int64_t length, int64_t part) {
-    Value piece = code.extract(vector, start, length);
+    Value piece = extractLanes(code, vector, start, length);
     storePiece(code, piece, code.advance(pointer, element, start), part);
   });
 }
@@ -222,7 +225,7 @@ static Value emitOffsets(Code &code, const Lanes &lanes, const Index &index) {
 }
 
 static Value getAddresses(Code &code, Value pointer, Value like, Value offsets) {
-  return code.emit<LLVM::GEPOp>(VectorType::get(Code::countLanes(offsets), code.pointerType),
+  return code.emit<LLVM::GEPOp>(VectorType::get(countLanes(offsets), code.pointerType),
                                 getElementTypeOrSelf(like), pointer, ValueRange(offsets));
 }
 
@@ -233,7 +236,7 @@ Value gk::gatherWhere(Code &code, Value pointer, Value offsets, Value mask, Valu
 }
 
 static Value pickLanes(Code &code, Value run, ArrayRef<int64_t> offsets, int64_t lowest) {
-  return code.shuffle(run, run, roundUpToPowerOfTwo(std::ssize(offsets)), [&](int64_t lane) {
+  return shuffle(code, run, run, roundUpToPowerOfTwo(std::ssize(offsets)), [&](int64_t lane) {
     return offsets[std::min(lane, std::ssize(offsets) - 1)] - lowest;
   });
 }
@@ -263,11 +266,11 @@ Value gk::loadLanesWhere(Code &code, Value pointer, const Index &index, const La
   SmallVector<int64_t> offsets = *lanes.getOffsets(index);
   int64_t lowest = *llvm::min_element(offsets), count = lanes.count();
   SmallVector<int64_t> owners = findLanesInRun(offsets, lowest);
-  Value none = code.getTable(1, count, [](int64_t) { return 0; });
-  Value wanted = code.shuffle(mask, none, std::ssize(owners),
-                              [&](int64_t at) { return owners[at] < 0 ? count : owners[at]; });
+  Value none = getTable(code, 1, count, [](int64_t) { return 0; });
+  Value wanted = shuffle(code, mask, none, std::ssize(owners),
+                         [&](int64_t at) { return owners[at] < 0 ? count : owners[at]; });
   Value run = loadRunWhere(code, code.advance(pointer, element, lowest), wanted,
-                           code.getZeros(element, std::ssize(owners)));
+                           getZeros(code, element, std::ssize(owners)));
   return code.emit<LLVM::SelectOp>(mask, pickLanes(code, run, offsets, lowest), otherwise);
 }
 
@@ -278,7 +281,7 @@ Value gk::loadLanes(Code &code, Value pointer, Type element, const Index &index,
     return loadRun(code, pointer, element, count, lanes.countUsed());
   auto gather = [&] {
     Value mask = maskFirst(code, count, lanes.countUsed());
-    return loadLanesWhere(code, pointer, index, lanes, mask, code.getZeros(element, count));
+    return loadLanesWhere(code, pointer, index, lanes, mask, getZeros(code, element, count));
   };
 
   const auto &[outerAxis, mostSteps] = lanes.spans.back();
@@ -287,7 +290,7 @@ Value gk::loadLanes(Code &code, Value pointer, Type element, const Index &index,
     return code.choose(
         code.compare(Code::Predicate::ne, code.evaluate(stride), 0),
         [&] { return loadRun(code, pointer, element, count, lanes.countUsed()); },
-        [&] { return code.splat(loadRun(code, pointer, element, 1, 1), count); });
+        [&] { return splat(code, loadRun(code, pointer, element, 1, 1), count); });
   if (!lanes.isCompact(index) || (stride.getConstant() < 0 && !lanes.steps.isStatic()))
     return gather();
 
@@ -314,7 +317,7 @@ void gk::storeLanes(Code &code, Value vector, Value pointer, Type element, const
   int64_t lowest = *llvm::min_element(offsets);
   SmallVector<int64_t> sources = findLanesInRun(offsets, lowest);
   int64_t length = std::ssize(sources);
-  Value run = code.shuffle(vector, vector, length, [&](int64_t at) { return sources[at]; });
-  Value mask = code.getTable(1, length, [&](int64_t at) { return sources[at] >= 0; });
+  Value run = shuffle(code, vector, vector, length, [&](int64_t at) { return sources[at]; });
+  Value mask = getTable(code, 1, length, [&](int64_t at) { return sources[at] >= 0; });
   code.emit<LLVM::MaskedStoreOp>(run, code.advance(pointer, element, lowest), mask, 1);
 }

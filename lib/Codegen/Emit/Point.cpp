@@ -210,13 +210,11 @@ Memory Point::closeStride(Memory memory) const {
 }
 
 Value Point::fromMemory(Value value, Type element) {
-  return element.isInteger(1) ? code.math.convert(value, Code::getMemoryType(element), element)
-                              : value;
+  return element.isInteger(1) ? code.math.convert(value, getMemoryType(element), element) : value;
 }
 
 Value Point::toMemory(Value value, Type element) {
-  return element.isInteger(1) ? code.math.convert(value, element, Code::getMemoryType(element))
-                              : value;
+  return element.isInteger(1) ? code.math.convert(value, element, getMemoryType(element)) : value;
 }
 
 Value Point::load(const Memory &memory) {
@@ -226,7 +224,7 @@ Value Point::load(const Memory &memory) {
 }
 
 void Point::store(Value value, const Memory &memory) {
-  Value stored = code.splat(toMemory(value, memory.element), lanes.count());
+  Value stored = splat(code, toMemory(value, memory.element), lanes.count());
   if (memory.isPadded)
     code.store(stored, getAddress(memory));
   else
@@ -276,12 +274,13 @@ Value Point::get(NodeId id) {
 }
 
 Value Point::getLanes(NodeId node, Type element) {
-  return code.splat(code.math.convert(get(node), nest.nodes[node].element, element), lanes.count());
+  return splat(code, code.math.convert(get(node), nest.nodes[node].element, element),
+               lanes.count());
 }
 
 Int Point::getInteger(NodeId node) {
   return {code,
-          code.getFirstLane(code.math.convert(get(node), nest.nodes[node].element, code.i64))};
+          getFirstLane(code, code.math.convert(get(node), nest.nodes[node].element, code.i64))};
 }
 
 Value Point::compute(const Node &node) {
@@ -313,7 +312,7 @@ Value Point::computeElementwise(const Node &node) {
   for (NodeId operand : node.operands) {
     TypedAttr constant = nest.nodes[operand].constant;
     operands.push_back(constant ? code.math.constant(constant, count)
-                                : code.splat(get(operand), count));
+                                : splat(code, get(operand), count));
     constants.push_back(constant);
   }
   if (!node.op) {
@@ -348,15 +347,16 @@ Value Point::computePosition(const Node &node) {
   if (type != code.i64)
     first = code.emit<LLVM::TruncOp>(type, first);
   Value offsets = own.emitOffsets(code, node.index, type.getWidth());
-  Value all = code.emit<LLVM::AddOp>(code.splat(first, own.count()), offsets);
+  Value all = code.emit<LLVM::AddOp>(splat(code, first, own.count()), offsets);
   return code.math.convert(all, type, node.element);
 }
 
 /// Narrows `mask`, which may be null, to the lanes where `position` is in [0, limit).
 static Value requireBelow(Code &code, Value mask, Value position, const Extent &limit,
                           int64_t lanes) {
-  Value bound = code.splat(code.get(code.evaluate(limit)), Code::countLanes(position));
-  Value isBelow = code.splat(code.emit<LLVM::ICmpOp>(Code::Predicate::ult, position, bound), lanes);
+  Value bound = splat(code, code.get(code.evaluate(limit)), countLanes(position));
+  Value isBelow =
+      splat(code, code.emit<LLVM::ICmpOp>(Code::Predicate::ult, position, bound), lanes);
   return mask ? code.emit<LLVM::AndOp>(mask, isBelow) : isBelow;
 }
 
@@ -364,11 +364,11 @@ Value Point::computePad(const Node &node) {
   const Lanes &own = getLanesOf(node.axes);
   Memory memory = getMemory(node.buffer, node.index);
   if (node.limits.empty())
-    return code.splat(load(memory), own.count());
+    return splat(code, load(memory), own.count());
   Value mask = own.getMask(code);
   for (auto [operand, limit] : llvm::zip_equal(llvm::drop_begin(node.operands), node.limits))
     mask = requireBelow(code, mask, get(operand), limit, own.count());
-  Value padding = code.splat(toMemory(get(node.operands.front()), node.element), own.count());
+  Value padding = splat(code, toMemory(get(node.operands.front()), node.element), own.count());
   return fromMemory(loadLanesWhere(code, getAddress(memory), node.index, own, mask, padding),
                     node.element);
 }
@@ -377,7 +377,7 @@ Value Point::computeGather(const Node &node) {
   const Lanes &own = getLanesOf(node.axes);
   NodeId row = node.operands.front();
   Value address = getAddress(getMemory(node.buffer, node.index));
-  Value zeros = code.getZeros(node.element, own.count());
+  Value zeros = getZeros(code, node.element, own.count());
   Int rowStride = code.evaluate(node.limits[1]);
   if (getLanesOf(nest.nodes[row].axes).count() == 1) {
     Int number = getInteger(row);
@@ -390,7 +390,7 @@ Value Point::computeGather(const Node &node) {
   }
   Value rows = getLanes(row, code.i64);
   Value mask = requireBelow(code, own.getMask(code), rows, node.limits[0], own.count());
-  Value offsets = code.emit<LLVM::MulOp>(rows, code.splat(code.get(rowStride), own.count()));
+  Value offsets = code.emit<LLVM::MulOp>(rows, splat(code, code.get(rowStride), own.count()));
   offsets = code.emit<LLVM::AddOp>(offsets, own.emitOffsets(code, node.index, 64));
   return fromMemory(gatherWhere(code, address, offsets, mask, zeros), node.element);
 }

@@ -17,7 +17,7 @@ RunningTotal::RunningTotal(Combiner combiner, Type element, bool mayWiden)
 RunningTotal::Parts RunningTotal::start(Code &code, Value first) const {
   if (partCount == 1)
     return {first};
-  return {first, code.getZeros(type, Code::countLanes(first))};
+  return {first, getZeros(code, type, countLanes(first))};
 }
 
 RunningTotal::Parts RunningTotal::add(Code &code, ArrayRef<Value> parts, Value term) const {
@@ -32,8 +32,8 @@ Value RunningTotal::read(Code &code, ArrayRef<Value> parts) const {
 }
 
 Value RunningTotal::readWith(Code &code, ArrayRef<Value> parts, Value terms) const {
-  int64_t lanes = Code::countLanes(terms);
+  int64_t lanes = countLanes(terms);
   if (partCount > 1)
-    terms = code.emit<LLVM::FSubOp>(terms, code.splat(parts[1], lanes));
-  return code.math.combine(combiner, type, code.splat(parts[0], lanes), terms);
+    terms = code.emit<LLVM::FSubOp>(terms, splat(code, parts[1], lanes));
+  return code.math.combine(combiner, type, splat(code, parts[0], lanes), terms);
 }

@@ -31,7 +31,7 @@ private:
 
   /// `used` indices from `position` on, as i64. Unsigned ones too large for that saturate.
   Value load(const Int &position, int64_t lanes, int64_t used);
-  Value repeat(const Int &number, int64_t lanes) { return code.splat(code.get(number), lanes); }
+  Value repeat(const Int &number, int64_t lanes) { return splat(code, code.get(number), lanes); }
   /// Negative in each lane whose index is out of range. A range takes no comparison, which is slow
   /// or missing for 64-bit lanes.
   Value findMargin(Value indices, Value limits);
@@ -48,15 +48,15 @@ private:
 } // namespace
 
 Value IndexSearch::load(const Int &position, int64_t lanes, int64_t used) {
-  Value indices = loadRun(code, code.advance(data, element, position), Code::getMemoryType(element),
-                          lanes, used);
+  Value indices =
+      loadRun(code, code.advance(data, element, position), getMemoryType(element), lanes, used);
   if (element.isUnsignedInteger(64))
     return code.emit<LLVM::UMinOp>(indices, repeat(INT64_MAX, lanes));
   return code.math.convert(indices, element, code.i64);
 }
 
 Value IndexSearch::findMargin(Value indices, Value limits) {
-  int64_t lanes = Code::countLanes(indices);
+  int64_t lanes = countLanes(indices);
   if (nonzero)
     return code.emit<LLVM::SExtOp>(
         indices.getType(), code.emit<LLVM::ICmpOp>(Predicate::eq, indices, repeat(0, lanes)));
@@ -79,7 +79,7 @@ Int IndexSearch::clear() {
   // Lanes past the step hold index 0 and a size of the row, so they fail only if the row does.
   Value limits = repeat(larger(sizes.front(), 0), lanes);
   for (int64_t column = 1; column < columns; ++column) {
-    Value isHere = code.getTable(1, lanes, [&](int64_t lane) { return lane % columns == column; });
+    Value isHere = getTable(code, 1, lanes, [&](int64_t lane) { return lane % columns == column; });
     limits = code.emit<LLVM::SelectOp>(isHere, repeat(larger(sizes[column], 0), lanes), limits);
   }
   code.carried.push_back(repeat(0, lanes));
@@ -96,8 +96,8 @@ BadIndex IndexSearch::search(const Int &begin) {
   code.loop(begin, count, std::ssize(sizes), [&](const Int &row) {
     for (auto [column, size] : llvm::enumerate(sizes)) {
       Value index = load(row + static_cast<int64_t>(column), 1, 1);
-      Int margin(code, code.getFirstLane(findMargin(index, repeat(larger(size, 0), 1))));
-      std::array found{code.get(1), code.getFirstLane(index), code.get(size)};
+      Int margin(code, getFirstLane(code, findMargin(index, repeat(larger(size, 0), 1))));
+      std::array found{code.get(1), getFirstLane(code, index), code.get(size)};
       auto first = MutableArrayRef(code.carried).take_back(found.size());
       Value isBad = code.compare(Predicate::slt, margin, 0);
       Value isFirst =

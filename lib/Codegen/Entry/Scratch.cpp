@@ -79,7 +79,7 @@ void Lender::fillClosure(Code &code, Value closure, LLVM::LLVMFuncOp task, Value
   write(Loan::Start, scratch.start);
   write(Loan::PieceBytes, code.get(scratch.pieceBytes));
   write(Loan::PieceCount, code.get(scratch.pieceCount));
-  write(Loan::Flags, code.getZeros(code.builder.getI32Type(), Scratch::maxPieces));
+  write(Loan::Flags, getZeros(code, code.builder.getI32Type(), Scratch::maxPieces));
 }
 
 LLVM::LLVMFuncOp Lender::get(const Setting &setting) {

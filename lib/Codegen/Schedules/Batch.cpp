@@ -199,7 +199,7 @@ void ReductionSchedule::Batch::accumulateBlock(Point &start, const Sweep &sweep,
 void ReductionSchedule::Batch::accumulate(Point &point, const Reduction &reduction,
                                           Value &accumulator) {
   const Node &node = nest.nodes[reduction.node], &term = nest.nodes[node.operands.front()];
-  Value before = code.extract(accumulator, 0, point.lanes.count()), after;
+  Value before = extractLanes(code, accumulator, 0, point.lanes.count()), after;
   bool sumsProducts = reduction.combiner == Combiner::Sum && isa_and_present<MulOp>(term.op) &&
                       term.element == reduction.type && !held.contains(node.operands.front());
   if (node.kind == Node::Kind::MatMul || sumsProducts) {
@@ -219,12 +219,12 @@ void ReductionSchedule::Batch::accumulate(Point &point, const Reduction &reducti
     if (Value mask = isExtreme ? point.lanes.getMask(code) : point.lanes.getMaskOfNew(code))
       after = code.emit<LLVM::SelectOp>(mask, after, before);
   }
-  accumulator = code.insert(accumulator, 0, after);
+  accumulator = insertLanes(code, accumulator, 0, after);
   // The vectors of a row's tail take turns on its registers, so that none waits for another.
-  int64_t all = Code::countLanes(accumulator), used = point.lanes.count();
+  int64_t all = countLanes(accumulator), used = point.lanes.count();
   if (schedule.hasOpenRows() && used < all && !point.lanes.isOpenTail())
-    accumulator = code.shuffle(accumulator, accumulator, all,
-                               [&](int64_t lane) { return (lane + used) % all; });
+    accumulator = shuffle(code, accumulator, accumulator, all,
+                          [&](int64_t lane) { return (lane + used) % all; });
 }
 
 /// If a sweep has much to compute, it fetches the next batch's inputs and outputs, so that memory

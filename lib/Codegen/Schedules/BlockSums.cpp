@@ -37,7 +37,7 @@ void gk::sumBlocks(Code &code, const Tiling &blocks, ArrayRef<BlockSums> arrays,
   };
 
   ifLong([&](const BlockSums &sums, Value, Value far) {
-    code.store(code.getZeros(sums.type, sums.lanes), far);
+    code.store(getZeros(code, sums.type, sums.lanes), far);
   });
   // In memory, since the body needs every register.
   Value left = code.allocate(code.i64, 1);

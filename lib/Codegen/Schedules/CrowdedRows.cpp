@@ -25,7 +25,7 @@ struct Integers {
   /// Writes whole blocks of `fillStep` entries.
   void fill(Code &code, const Int &count, int64_t number) const {
     code.loop(count, fillStep, [&](const Int &place) {
-      code.store(code.getTable(type.getWidth(), fillStep, [&](int64_t) { return number; }),
+      code.store(getTable(code, type.getWidth(), fillStep, [&](int64_t) { return number; }),
                  code.advance(code.getBuffer(buffer), type, place));
     });
   }

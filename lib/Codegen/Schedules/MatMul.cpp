@@ -90,7 +90,7 @@ Memory MatMulSchedule::pack(Code &code, const Box &block, int64_t width, Value r
   Int idle = width - range.count;
   if (runsAcross(source.index, columns, depth, code.sizes)) {
     code.loop(smaller(idle, 1) * rowCount, 1, [&](const Int &row) {
-      code.store(code.getZeros(type, width), code.advance(room, type, row * width));
+      code.store(getZeros(code, type, width), code.advance(room, type, row * width));
     });
     corner.forEach(reduced & ~axisBit(depth), [&](Point &point) {
       emitTranspose(code, type,
@@ -103,7 +103,7 @@ Memory MatMulSchedule::pack(Code &code, const Box &block, int64_t width, Value r
     corner.forEach(reduced, [&](Point &point) {
       point.lanes = {{{columns, count.isStatic() ? count.getConstant() : width}}, count};
       Value row = code.math.convert(point.load(source), source.element, type);
-      code.store(code.extract(row, 0, width), point.getAddress(target));
+      code.store(extractLanes(code, row, 0, width), point.getAddress(target));
     });
   };
   if (range.count.isStatic())
@@ -151,7 +151,7 @@ void MatMulSchedule::multiplyTile(Code &code, const Box &block, const Memory &pa
   // must all add in one order, or a row's result would depend on its position.
   int64_t registers = width * bytes * 8 / code.machine.vectorBits;
   int64_t turns = height > 1 || unrolled ? 1 : std::min<int64_t>(busyRegisters / registers, 4);
-  code.carried.assign(turns * height, code.getZeros(type, width));
+  code.carried.assign(turns * height, getZeros(code, type, width));
   AxisId inner = getInnermost(reduced);
   Int stride = code.evaluate(panel.index.strides[inner]);
   auto step = [&](Point &point) {
@@ -163,8 +163,8 @@ void MatMulSchedule::multiplyTile(Code &code, const Box &block, const Memory &pa
         code.prefetch(code.advance(address, panel.element, ahead), /*forWriting=*/false, 2);
       Int offset = point.evaluate(alongRow) + turn * code.evaluate(alongRow.strides[inner]);
       for (auto [row, sum] : llvm::zip_first(rows, llvm::drop_begin(code.carried, turn * height))) {
-        Value scalar = code.load(Code::getMemoryType(type), code.advance(row, type, offset));
-        sum = multiplyAdd(code, code.splat(scalar, width), factors, sum);
+        Value scalar = code.load(getMemoryType(type), code.advance(row, type, offset));
+        sum = multiplyAdd(code, splat(code, scalar, width), factors, sum);
       }
     }
   };
@@ -192,7 +192,7 @@ SmallVector<int64_t> MatMulSchedule::chooseDepths() const {
 void MatMulSchedule::clearSums(Code &code, const Box &unit, const Tiles &tiles, Value sums) const {
   int64_t tallest = tiles.heights.front();
   code.loop(divideUp(unit[product.rowAxis].count, tallest) * tallest, 1, [&](const Int &row) {
-    code.store(code.getZeros(type, tiles.width), code.advance(sums, type, row * blockColumns));
+    code.store(getZeros(code, type, tiles.width), code.advance(sums, type, row * blockColumns));
   });
 }
 

@@ -40,7 +40,7 @@ private:
     if (Value mask = lanes.getMask(code))
       terms = code.emit<LLVM::SelectOp>(mask, terms, getIdentity(code, count));
     for (int64_t half = 1; half < count; half *= 2) {
-      Value earlier = code.shuffle(getIdentity(code, count), terms, count, [&](int64_t lane) {
+      Value earlier = shuffle(code, getIdentity(code, count), terms, count, [&](int64_t lane) {
         return lane & half ? count + lane / half * half - 1 : lane;
       });
       terms = code.math.combine(scan.combiner, total.type, earlier, terms);
@@ -58,7 +58,7 @@ private:
     }
     terms = scanLanes(code, terms, point.lanes);
     Value results = total.readWith(code, code.carried, terms);
-    code.carried = total.add(code, code.carried, code.extract(terms, count - 1, 1));
+    code.carried = total.add(code, code.carried, extractLanes(code, terms, count - 1, 1));
     return results;
   }
 

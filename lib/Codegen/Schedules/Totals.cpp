@@ -13,7 +13,8 @@ Value ReductionSchedule::Batch::foldLanes(const Reduction &reduction, Value accu
   int64_t left = isRows ? countPartials() : all.spans.front().count;
   for (int64_t half = (isRows ? all.count() : all.countPoints()) / 2; half >= left; half /= 2) {
     int64_t lanes = roundUpToPowerOfTwo(half);
-    Value low = code.extract(accumulator, 0, lanes), high = code.extract(accumulator, half, lanes);
+    Value low = extractLanes(code, accumulator, 0, lanes),
+          high = extractLanes(code, accumulator, half, lanes);
     accumulator = combine(reduction, low, high);
   }
   return accumulator;
@@ -32,11 +33,10 @@ void ReductionSchedule::Batch::finishRows(const Reduction &reduction, const Int 
     SmallVector<Value> folded;
     for (size_t first = 0; first < vectors.size(); first += 2) {
       Value a = vectors[first], b = vectors[std::min(first + 1, vectors.size() - 1)];
-      int64_t lanes = Code::countLanes(a) / (vectors.size() == 1 ? 2 : 1), half = partials / 2;
+      int64_t lanes = countLanes(a) / (vectors.size() == 1 ? 2 : 1), half = partials / 2;
       auto take = [&](int64_t offset) {
-        return code.shuffle(a, b, lanes, [&](int64_t lane) {
-          return lane / half * partials + lane % half + offset;
-        });
+        return shuffle(code, a, b, lanes,
+                       [&](int64_t lane) { return lane / half * partials + lane % half + offset; });
       };
       Value low = take(0), high = take(half);
       folded.push_back(combine(reduction, low, high));
@@ -44,9 +44,8 @@ void ReductionSchedule::Batch::finishRows(const Reduction &reduction, const Int 
     vectors = folded;
   }
   for (auto [number, vector] : llvm::enumerate(vectors))
-    code.store(vector,
-               code.advance(reduction.totals, reduction.type,
-                            firstRow + static_cast<int64_t>(number) * Code::countLanes(vector)));
+    code.store(vector, code.advance(reduction.totals, reduction.type,
+                                    firstRow + static_cast<int64_t>(number) * countLanes(vector)));
 }
 
 void ReductionSchedule::Batch::conclude(const Sweep &sweep) {

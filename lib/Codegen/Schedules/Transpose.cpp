@@ -15,7 +15,7 @@ static SmallVector<Value> transposeSquare(Code &code, SmallVector<Value> rows,
         continue;
       Value first = rows[row], second = rows[row + size];
       for (int64_t half : {0, 1})
-        rows[row + half * size] = code.shuffle(first, second, side, [&](int64_t lane) {
+        rows[row + half * size] = shuffle(code, first, second, side, [&](int64_t lane) {
           int64_t source = lane & size ? side : 0, within = lane % group;
           if (size >= group)
             return source + (lane & ~size) + half * size;

@@ -16,7 +16,7 @@ find_package(nlohmann_json REQUIRED)
 
 gk_add_reader_fuzzer(npy NpyFuzzer.cpp READER Runtime/Npy.cpp Runtime/Array.cpp LINK gk::Runtime)
 gk_add_reader_fuzzer(profile ProfileFuzzer.cpp JsonMutator.cpp
-  READER Expand/Target.cpp
+  READER Expand/Target/Target.cpp
   LINK gk::Expand nlohmann_json::nlohmann_json
 )
 gk_add_reader_fuzzer(kernel-json KernelJsonFuzzer.cpp JsonMutator.cpp

@@ -1,0 +1,5 @@
+gk_add_library(Analysis
+  Extent.cpp
+  SizeAnalysis.cpp
+  LINK gk::Dialect
+)
