@@ -1,6 +1,7 @@
 gk_add_library(Dialect
   ActivationOps.cpp
   ArithmeticOps.cpp
+  Attributes.cpp
   Builder.cpp
   BuilderFormulas.cpp
   BuilderViews.cpp
@@ -27,5 +28,5 @@ gk_add_library(Dialect
   Sizes.cpp
   TrainingOps.cpp
   ViewOps.cpp
-  DEPENDS gkPrimitivesIncGen gkShapeIncGen gkCompositesIncGen
+  DEPENDS gkPrimitivesIncGen gkShapeIncGen gkCompositesIncGen gkAttributesIncGen
 )

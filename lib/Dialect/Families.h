@@ -1,4 +1,4 @@
-// The families of ops. Each one's .cpp file defines how it joins the dialect.
+// The families of ops, and the attributes. Each one's .cpp file defines how it joins the dialect.
 
 #ifndef GK_LIB_DIALECT_FAMILIES_H
 #define GK_LIB_DIALECT_FAMILIES_H
@@ -8,6 +8,7 @@
 #define GK_FOR_EACH_FAMILY(X)                                                                      \
   X(Activation)                                                                                    \
   X(Arithmetic)                                                                                    \
+  X(Attribute)                                                                                     \
   X(Combining)                                                                                     \
   X(Elementwise)                                                                                   \
   X(Gradient)                                                                                      \

@@ -1,6 +1,7 @@
 #ifndef GK_DIALECT_BASE_TD
 #define GK_DIALECT_BASE_TD
 
+include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
@@ -27,6 +28,7 @@ def Gk_Dialect : Dialect {
     | `gk.boundary` | an op | Its results go to memory: nothing fuses across them |
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
+  let useDefaultAttributePrinterParser = 1;
   let hasConstantMaterializer = 1;
   let hasOperationAttrVerify = 1;
   let hasRegionArgAttrVerify = 1;
@@ -37,6 +39,7 @@ def Gk_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral fallbackAttr = "gk.fallback";
     static constexpr ::llvm::StringLiteral fallbackPartAttr = "gk.fallback_part";
     static constexpr ::llvm::StringLiteral boundaryAttr = "gk.boundary";
+    static constexpr ::llvm::StringLiteral scheduleAttr = "gk.schedule";
 
   private:
     /// Each family registers its ops in its own file, which keeps compile times short.
@@ -80,6 +83,13 @@ def Gk_Comparison : I32EnumAttr<"Comparison", "a relation between two elements",
 def Gk_IntAttr : SignlessIntegerAttrBase<I64, "64-bit integer"> {
   let returnType = "int64_t";
   let convertFromStorage = "$_self.getInt()";
+}
+
+// A decision, written as `#gk.keyword<name = value, ...>`.
+class Gk_Attr<string name, string keyword, list<Trait> traits = []>
+    : AttrDef<Gk_Dialect, name, traits> {
+  let mnemonic = keyword;
+  let assemblyFormat = "`<` struct(params) `>`";
 }
 
 class Gk_Trait<string name> : NativeOpTrait<name> { let cppNamespace = "::gk"; }

@@ -22,3 +22,8 @@ mlir_tablegen(Composite.h.inc -gen-op-interface-decls)
 mlir_tablegen(Composite.cpp.inc -gen-op-interface-defs)
 gk_generate_families(gkCompositesIncGen
   Activation Arithmetic Gradient Layer Layout Lookup Norm Pool Reduction Training)
+
+set(LLVM_TARGET_DEFINITIONS Attributes.td)
+mlir_tablegen(Attributes.h.inc -gen-attrdef-decls -attrdefs-dialect=gk)
+mlir_tablegen(Attributes.cpp.inc -gen-attrdef-defs -attrdefs-dialect=gk)
+add_public_tablegen_target(gkAttributesIncGen)

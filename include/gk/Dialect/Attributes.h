@@ -1,0 +1,11 @@
+// The attributes in which passes write down their decisions.
+
+#ifndef GK_DIALECT_ATTRIBUTES_H
+#define GK_DIALECT_ATTRIBUTES_H
+
+#include "gk/Dialect/Dialect.h"
+
+#define GET_ATTRDEF_CLASSES
+#include "gk/Dialect/Attributes.h.inc"
+
+#endif // GK_DIALECT_ATTRIBUTES_H
