@@ -8,3 +8,5 @@ gk_add_library(Nest
   Planner.cpp
   LINK gk::Analysis
 )
+# It uses LLVM's namespace, whose names clash with MLIR's.
+set_property(SOURCE Machine.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

@@ -89,7 +89,7 @@ Value EntryCode::readSize(ReadSizeOp op) {
   Value data =
       loadField(inputs, buffers.storage[buffers.values.at(op.getInput())].number, Field::Data);
   Value size = loadRun(*this, advance(data, element, op.getPosition()), element, 1, 1);
-  return getFirstLane(math.convert(size, element, i64));
+  return getFirstLane(*this, math.convert(size, element, i64));
 }
 
 /// The same op as in the graph, with i64 for `index`.
@@ -109,7 +109,8 @@ Value EntryCode::computeScalar(Value value) {
     Type from = operands.front().getType();
     if (isa<arith::IndexCastUIOp>(op))
       from = builder.getIntegerType(from.getIntOrFloatBitWidth(), /*isSigned=*/false);
-    return scalars[value] = getFirstLane(math.convert(splat(operands.front(), 1), from, type));
+    return scalars[value] =
+               getFirstLane(*this, math.convert(splat(*this, operands.front(), 1), from, type));
   }
 
   Value isTrivial, trivial;

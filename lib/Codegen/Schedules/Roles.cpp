@@ -36,7 +36,7 @@ static Roles assignRoles(Nest &nest, NodeId scalars, NodeId panel) {
   return roles;
 }
 
-static int64_t countLanes(const Roles &roles, const Machine &machine) {
+static int64_t countFactorLanes(const Roles &roles, const Machine &machine) {
   return machine.vectorBits / 8 / getElementBytes(getAccumulatorType(roles.panel.element));
 }
 
@@ -69,7 +69,7 @@ static Extent skipsPacking(const Roles &roles, const Nest &nest, const KernelPla
 /// The share of the time that would go to useful multiplications.
 static double rate(const Roles &roles, const Nest &nest, const KernelPlan &plan,
                    const Setting &setting) {
-  auto lanes = static_cast<double>(countLanes(roles, setting.machine));
+  auto lanes = static_cast<double>(countFactorLanes(roles, setting.machine));
   double columns = std::max(setting.sizes.estimate(nest.axes[roles.columnAxis].extent), 1.0),
          rows = 1;
   for (AxisId axis : roles.rowAxes)
@@ -124,7 +124,7 @@ static void widen(Node &factor, KernelPlan &plan, const Setting &setting, Schedu
 
 static void addMatMul(Nest nest, Roles roles, Panels panels, KernelPlan &plan,
                       const Setting &setting, Schedules &schedules) {
-  int64_t lanes = countLanes(roles, setting.machine);
+  int64_t lanes = countFactorLanes(roles, setting.machine);
   int64_t width =
       std::min<int64_t>(lanes * setting.machine.vectorRegisters / 8, MatMulSchedule::maxPanelWidth);
   Extent columns = nest.axes[roles.columnAxis].extent;
@@ -187,7 +187,7 @@ void gk::scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Sch
   // Rows that nearly fill a register or two are cheaper to pack than all the columns to transpose.
   auto addEither = [&] {
     Extent swaps = 0, count = nest.countPoints(rows);
-    int64_t lanes = countLanes(roles, setting.machine);
+    int64_t lanes = countFactorLanes(roles, setting.machine);
     if (!count.isStatic() && std::has_single_bit(rows) &&
         roles.panel.index.strides[roles.columnAxis] != 1)
       for (int64_t full : {lanes, 2 * lanes})
