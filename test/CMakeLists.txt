@@ -15,7 +15,7 @@ target_link_libraries(gkSwishPlugin PUBLIC gk::Expand)
 gk_use_mlir(gkSwishPlugin)
 add_subdirectory(Harness)
 add_subdirectory(Fuzz)
-add_subdirectory(Proof)
+add_subdirectory(Expand/Proof)
 
 find_package(Threads REQUIRED)
 add_executable(gk-c-test Tools/Inputs/c-api.c)

@@ -171,7 +171,7 @@ protected:
 
 TEST_P(Proof, EveryExpanderMatchesTheDefinition) {
   ASSERT_FALSE(casesOf(GetParam()).empty())
-      << "add a line for this op to test/Proof/Inputs/cases.txt";
+      << "add a line for this op to test/Expand/Proof/Inputs/cases.txt";
   for (StringRef line : casesOf(GetParam()))
     for (int trial = 0; trial < trialCount; ++trial)
       ASSERT_NO_FATAL_FAILURE(prove(line, trial));
@@ -259,5 +259,5 @@ TEST_F(Gradients, MatchFiniteDifferences) {
   module->walk([&](Operation *op) { used.insert(op->getName().getStringRef()); });
   for (StringRef name : shipped().getOpNames())
     EXPECT_TRUE(!name.ends_with("_grad") || used.contains(name))
-        << name.str() << " needs a function in test/Proof/Inputs/gradients.mlir";
+        << name.str() << " needs a function in test/Expand/Proof/Inputs/gradients.mlir";
 }

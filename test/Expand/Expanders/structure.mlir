@@ -1,4 +1,4 @@
-// What makes the expansions cheap and fusible. Their values are the subject of test/Proof.
+// What makes the expansions cheap and fusible. Their values are the subject of test/Expand/Proof.
 
 // RUN: gk-opt %s --gk-expand | FileCheck %s --implicit-check-not=gk.concat --implicit-check-not=gk.div --implicit-check-not=gk.exp --implicit-check-not=gk.tanh --implicit-check-not=gk.reduce
 

@@ -2,7 +2,7 @@
 
 // Anchors the interpreter's definitions, which everything else is compared with. The results are
 // PyTorch's, in f64, or for rotary embedding those of the ONNX reference. Where neither has the op,
-// they follow from its formula. test/Proof checks the gradients.
+// they follow from its formula. test/Expand/Proof checks the gradients.
 
 // CALL: -3.5, -0.75, 0.5, 2 ~> 0, 0, 0.5, 2
 func.func @relu(%x: tensor<4xf64>) -> tensor<4xf64> {
