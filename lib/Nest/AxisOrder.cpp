@@ -2,12 +2,14 @@
 
 #include "AxisOrder.h"
 
+#include "Contraction.h"
+
 #include <cmath>
 
 using namespace gk;
 
 Index gk::findMainIndex(const Nest &nest, const SizeAnalysis &sizes) {
-  if (nest.getReducedAxes() == 0 || nest.scatter || nest.multipliesMatrices())
+  if (nest.getReducedAxes() == 0 || nest.scatter || multipliesMatrices(nest))
     return nest.stores.front().index;
   Index main = nest.getRowMajorIndex(~AxisSet(0));
   double most = 0;

@@ -1,6 +1,9 @@
 gk_add_library(Nest
   Access.cpp
   AxisOrder.cpp
+  Caches.cpp
+  Contraction.cpp
+  ContractionOps.cpp
   CostModel.cpp
   Machine.cpp
   Nest.cpp

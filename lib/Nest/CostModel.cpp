@@ -2,6 +2,8 @@
 
 #include "CostModel.h"
 
+#include "Contraction.h"
+
 #include <cmath>
 
 using namespace mlir;
@@ -27,7 +29,7 @@ double gk::getVectorCycles(const Node &node) {
 }
 
 double gk::getPointCycles(const Nest &nest) {
-  if (nest.multipliesMatrices())
+  if (multipliesMatrices(nest))
     return 0.5 / lanes;
   AxisSet inner = axisBit(nest.axes.size() - 1);
   auto cycles = static_cast<double>(nest.stores.size());
@@ -63,7 +65,8 @@ double gk::estimateBytes(const KernelPlan &plan, const SizeAnalysis &sizes) {
 }
 
 static double estimateWork(const Nest &nest, const SizeAnalysis &sizes) {
-  bool isMatMul = nest.find(Node::Kind::MatMul);
+  // A contraction multiplies as often whatever is fused with it, so only its epilogue counts.
+  bool contracts = hasContraction(nest);
   AxisSet reduced = nest.getReducedAxes(), kept = nest.getKeptAxes();
   // How often a loop over `level` computes something that depends on `axes`, in vectors.
   auto countVectors = [&](AxisSet axes) {
@@ -86,10 +89,10 @@ static double estimateWork(const Nest &nest, const SizeAnalysis &sizes) {
 
   double cycles = 0;
   for (const Node &node : nest.nodes) {
-    if (isMatMul && (node.axes & reduced))
+    if (contracts && (node.axes & reduced))
       continue;
     double each = getVectorCycles(node) + (node.readsMemory() ? strideCycles(node.index) : 0);
-    cycles += each * countVectors(node.reduces() && !isMatMul ? kept | reduced : node.axes);
+    cycles += each * countVectors(node.reduces() && !contracts ? kept | reduced : node.axes);
   }
   for (const Store &store : nest.stores)
     cycles += (1 + strideCycles(store.index)) * countVectors(store.index.getAxes());

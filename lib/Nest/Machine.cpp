@@ -22,6 +22,34 @@ using namespace llvm;
 
 namespace gk {
 
+namespace {
+struct InstructionSet {
+  Instructions instructions;
+  StringRef name;
+  Triple::ArchType architecture;
+  StringRef features; ///< LLVM's.
+};
+} // namespace
+
+constexpr auto knownSets = std::to_array<InstructionSet>({
+    {Instructions::Avx2, "AVX2", Triple::x86_64, "+avx2"},
+    {Instructions::Avx512, "AVX-512", Triple::x86_64, "+avx512f,+avx512bw,+avx512dq,+avx512vl"},
+    {Instructions::AvxVnni, "AVX-VNNI", Triple::x86_64, "+avxvnni"},
+    {Instructions::Avx512Vnni, "AVX-512 VNNI", Triple::x86_64, "+avx512vnni,+avx512vl"},
+    {Instructions::Avx512Bf16, "AVX-512 BF16", Triple::x86_64, "+avx512bf16,+avx512vl"},
+    {Instructions::Neon, "NEON", Triple::aarch64, "+neon"},
+    {Instructions::NeonDotProd, "NEON dotprod", Triple::aarch64, "+dotprod"},
+    {Instructions::NeonI8mm, "NEON i8mm", Triple::aarch64, "+i8mm"},
+    {Instructions::NeonBf16, "NEON bf16", Triple::aarch64, "+bf16"},
+});
+
+StringRef getName(Instructions instructions) {
+  for (const InstructionSet &set : knownSets)
+    if (set.instructions == instructions)
+      return set.name;
+  return "128-bit vectors";
+}
+
 static Triple hostTriple() { return Triple(sys::getProcessTriple()); }
 
 // Asking the processor is slow in a virtual machine.
@@ -127,10 +155,15 @@ Expected<Machine> Machine::get(StringRef cpu, StringRef tripleName) {
                              (isX86 ? "SSE4.1, as in x86-64-v2" : "NEON"));
   machine.hasFma = !isX86 || info->checkFeatures("+fma");
   machine.hasHalfConversion = !isX86 || info->checkFeatures("+f16c");
-  machine.hasAvx512 = isX86 && info->checkFeatures("+avx512f,+avx512bw,+avx512dq,+avx512vl");
+  machine.instructionSets = 1U << static_cast<unsigned>(Instructions::Baseline);
+  for (const InstructionSet &set : knownSets)
+    if (set.architecture == triple.getArch() && info->checkFeatures(set.features))
+      machine.instructionSets |= 1U << static_cast<unsigned>(set.instructions);
+  machine.caches = findCaches(machine.cpu);
+  machine.hasAvx512 = machine.has(Instructions::Avx512);
   if (machine.hasAvx512)
     machine.vectorBits = 512;
-  else if (isX86 && info->checkFeatures("+avx2"))
+  else if (machine.has(Instructions::Avx2))
     machine.vectorBits = 256;
   machine.vectorRegisters = machine.hasAvx512 || !isX86 ? 32 : 16;
   return machine;

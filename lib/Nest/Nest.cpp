@@ -47,15 +47,6 @@ const Node *Nest::find(Node::Kind kind) const {
   return found == nodes.end() ? nullptr : &*found;
 }
 
-bool Nest::multipliesMatrices() const {
-  const Node *product = find(Node::Kind::MatMul);
-  // In an epilogue the product has no operands: its schedule supplies it.
-  if (!product || product->operands.empty())
-    return false;
-  AxisSet lhs = nodes[product->operands[0]].axes, rhs = nodes[product->operands[1]].axes;
-  return (getKeptAxes() & lhs & ~rhs) && (getKeptAxes() & rhs & ~lhs);
-}
-
 AxisSet Nest::getReducedAxes() const {
   AxisSet set = 0;
   for (auto [id, axis] : llvm::enumerate(axes))
@@ -142,6 +133,13 @@ void Nest::update() {
 BufferId KernelPlan::add(const Buffer &buffer) {
   buffers.push_back(buffer);
   return buffers.size() - 1;
+}
+
+mlir::Type gk::getAccumulatorType(mlir::Type element) {
+  mlir::Builder types(element.getContext());
+  if (element.isF16() || element.isBF16())
+    return types.getF32Type();
+  return element.isInteger(1) ? types.getIntegerType(8, /*isSigned=*/false) : element;
 }
 
 Node gk::makeLoad(const KernelPlan &plan, BufferId buffer, const Index &index) {

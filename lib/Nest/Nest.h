@@ -64,9 +64,8 @@ struct Node {
     Pad,      ///< buffer[index] if each operand i > 0 is in [0, limits[i - 1]), else operand 0.
     Gather,   ///< buffer[index + operand * limits[1]] if the operand is in [0, limits[0]), else 0.
     Compute,  ///< The elementwise `op` of the operands. With none, a reduction of one term.
-    Reduce,   ///< The operand, combined over all the reduced axes.
+    Reduce,   ///< The operand, or the product of two, combined over all the reduced axes.
     Scan,     ///< The operand, combined up to this position on the one reduced axis.
-    MatMul,   ///< The sum over all the reduced axes of the product of two Load operands.
   };
   Kind kind;
   mlir::Type element;
@@ -83,7 +82,7 @@ struct Node {
     return kind == Kind::Load || kind == Kind::Pad || kind == Kind::Gather;
   }
   bool hasIndex() const { return readsMemory() || kind == Kind::Position; }
-  bool reduces() const { return kind == Kind::Reduce || kind == Kind::MatMul; }
+  bool reduces() const { return kind == Kind::Reduce; }
 };
 
 /// buffer[index] = value. The index covers the kept axes, or all axes, and never repeats.
@@ -110,8 +109,6 @@ struct Nest {
   /// Adds a node that has no operands as node 0.
   void prepend(Node node);
   const Node *find(Node::Kind kind) const;
-  /// Whether it has a MatMul of which each factor is used many times, unlike a dot product's.
-  bool multipliesMatrices() const;
   AxisSet getReducedAxes() const;
   AxisSet getKeptAxes() const { return (axisBit(axes.size()) - 1) & ~getReducedAxes(); }
   Extent countPoints(AxisSet set) const;
@@ -134,6 +131,9 @@ struct KernelPlan {
 
   BufferId add(const Buffer &buffer);
 };
+
+/// The type in which a reduction to `element` accumulates.
+mlir::Type getAccumulatorType(mlir::Type element);
 
 Node makeLoad(const KernelPlan &plan, BufferId buffer, const Index &index);
 /// The nest that copies one buffer into another, converting its elements.

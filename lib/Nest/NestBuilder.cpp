@@ -37,16 +37,11 @@ FailureOr<Access> NestBuilder::regroup(Value value, const Access &access) {
   return refuse(value.getDefiningOp(), noFactoring);
 }
 
-static bool widensHalves(Operation *op) {
-  return isa<CastOp>(op) && getStorageType(op->getResult(0)).isF32() &&
-         isa<Float16Type, BFloat16Type>(getStorageType(op->getOperand(0)));
-}
-
 FailureOr<Node> NestBuilder::loadThroughViews(Value value, Access access, bool mayBeNarrower) {
   if (sizes.getElementCount(value) == 0)
     return load(value, algebra.zero());
   while (Operation *op = getInsideProducer(value)) {
-    if (!isView(op) && !(mayBeNarrower && widensHalves(op)))
+    if (!isView(op) && !(mayBeNarrower && widensFactor(op)))
       return refuse(op, needsMemory);
     std::optional<Access> input = isView(op) ? algebra.throughView(op, access) : access;
     if (!input)
@@ -90,6 +85,8 @@ NestBuilder::Result NestBuilder::build(Value value, const Access &access) {
       return refuse(op, noFactoring);
     return visit(op->getOperand(0), *input);
   }
+  if (std::optional<ContractionLoops> loops = ContractionLoops::get(op, sizes))
+    return buildContraction(op, *loops, access);
   return TypeSwitch<Operation *, Result>(op)
       .Case([&](ConstantOp op) -> Result {
         auto splat = dyn_cast<SplatElementsAttr>(op.getValue());
@@ -109,7 +106,6 @@ NestBuilder::Result NestBuilder::build(Value value, const Access &access) {
             {.kind = Kind::Position, .element = element, .index = (*at)[op.getAxis()].index});
       })
       .Case([&](ReduceOp op) { return buildReduce(op, access); })
-      .Case([&](MatMulOp op) { return buildMatMul(op, access); })
       .Case([&](PadOp op) { return buildPad(op, access); })
       .Case([&](GatherOp op) { return buildGather(op, access); })
       .Default([&](Operation *) { return refuse(op, "its result must go to memory"); });
@@ -153,21 +149,22 @@ NestBuilder::Result NestBuilder::buildReduce(ReduceOp op, const Access &access) 
                    .combiner = op.getCombiner()});
 }
 
-NestBuilder::Result NestBuilder::buildMatMul(MatMulOp op, const Access &access) {
+NestBuilder::Result NestBuilder::buildContraction(Operation *op, const ContractionLoops &loops,
+                                                  const Access &access) {
+  Node node{.kind = Kind::Reduce, .element = getStorageType(op->getResult(0))};
   if (!algebra.covers(access, nest.getKeptAxes()))
     return refuse(op, "a matrix product would be computed more than once");
-  if (sizes.getElementCount(op.getLhs()) == 0)
-    return addConstant(Builder(op).getZeroAttr(getStorageType(op)));
-  FailureOr<Access> at = regroup(op, access);
-  if (failed(at))
-    return failure();
-  Coordinate k{algebra.flatten(algebra.identity(nest.getReducedAxes())),
-               sizes.getShape(op.getLhs()).back()};
-  Node node{.kind = Kind::MatMul, .element = getStorageType(op)};
-  for (auto [operand, place] : {std::pair(op.getLhs(), 1), std::pair(op.getRhs(), 2)}) {
-    Access input = *at;
-    input[input.size() - place] = k;
-    FailureOr<Node> factor = loadThroughViews(operand, input, /*mayBeNarrower=*/true);
+  if (product(loops.reduced) == 0)
+    return addConstant(Builder(op).getZeroAttr(node.element));
+  if (product(loops.reduced) != nest.countPoints(nest.getReducedAxes()))
+    return refuse(op, "each needs a schedule of its own");
+  std::optional<Access> kept = algebra.regroup(access, loops.kept), reduced;
+  if (kept)
+    reduced = algebra.regroup(algebra.identity(nest.getReducedAxes()), loops.reduced);
+  if (!reduced)
+    return refuse(op, noFactoring);
+  for (const auto &[operand, at] : loops.read(*kept, *reduced)) {
+    FailureOr<Node> factor = loadThroughViews(operand, at, /*mayBeNarrower=*/true);
     if (failed(factor))
       return failure();
     node.operands.push_back(nest.add(*factor));
@@ -273,7 +270,7 @@ LogicalResult NestBuilder::addRoots(ArrayRef<Root> roots, Operation *anchor, boo
   for (const Root &root : roots) {
     Extent count = sizes.getElementCount(root.value);
     AxisSet set = count == nest.countPoints(kept) ? kept : all;
-    if (count != nest.countPoints(set) || (set != kept && isa<MatMulOp>(anchor)) ||
+    if (count != nest.countPoints(set) || (set != kept && !isa<ReduceOp, ScanOp>(anchor)) ||
         (set != all && isa_and_present<ScanOp>(anchor)))
       return refuse(root.value.getDefiningOp(),
                     "another kernel needs it too, and one set of loops cannot write both shapes");

@@ -3,7 +3,7 @@
 #ifndef GK_LIB_NEST_NESTBUILDER_H
 #define GK_LIB_NEST_NESTBUILDER_H
 
-#include "Access.h"
+#include "ContractionOps.h"
 
 namespace gk {
 
@@ -53,10 +53,10 @@ private:
   Result build(mlir::Value value, const Access &access);
   Result buildElementwise(mlir::Operation *op, const Access &access);
   Result buildReduce(ReduceOp op, const Access &access);
-  Result buildMatMul(MatMulOp op, const Access &access);
+  Result buildContraction(mlir::Operation *op, const ContractionLoops &loops, const Access &access);
   Result buildPad(PadOp op, const Access &access);
   Result buildGather(GatherOp op, const Access &access);
-  /// With `mayBeNarrower`, it also looks through a cast from f16 or bf16 to f32.
+  /// With `mayBeNarrower`, it also looks through a cast that `widensFactor`.
   mlir::FailureOr<Node> loadThroughViews(mlir::Value value, Access access,
                                          bool mayBeNarrower = false);
   mlir::FailureOr<Access> regroup(mlir::Value value, const Access &access);

@@ -3,6 +3,7 @@
 #include "Planner.h"
 
 #include "AxisOrder.h"
+#include "Contraction.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -77,7 +78,7 @@ std::optional<Conflict> Planner::addNest(ArrayRef<Root> allRoots) {
       continue;
     values.insert_range(op->getOperands());
     hasTranspose |= isa<TransposeOp>(op);
-    if (!isa<ReduceOp, MatMulOp, ScanOp>(op))
+    if (!isa<ReduceOp, ScanOp>(op) && !ContractionLoops::get(op, sizes))
       continue;
     if (anchor && !(isa<ReduceOp>(anchor) && isa<ReduceOp>(op)))
       return Conflict{op, "each needs a schedule of its own"};
@@ -91,8 +92,10 @@ std::optional<Conflict> Planner::addNest(ArrayRef<Root> allRoots) {
   } else if (auto scan = dyn_cast_or_null<ScanOp>(anchor)) {
     reduced.push_back(scan.getAxis());
   } else if (anchor) {
-    reduced.push_back(std::ssize(shape));
-    shape.insert(shape.end() - 1, sizes.getShape(anchor->getResult(0)).back());
+    ContractionLoops loops = *ContractionLoops::get(anchor, sizes);
+    shape = loops.kept;
+    shape.append(loops.reduced);
+    llvm::append_range(reduced, llvm::seq(std::ssize(loops.kept), std::ssize(shape)));
   }
   if (llvm::count_if(shape, [](const Extent &size) { return size != 1; }) > maxAxes - 4)
     return Conflict{roots.front().value.getDefiningOp(), "it has more than 56 axes"};
@@ -135,9 +138,8 @@ gk::planKernel(ValueRange results, function_ref<bool(Operation *)> inside, SizeA
   Planner planner(inside, sizes);
   if (std::optional<Conflict> conflict = planner.addResults(results))
     return *conflict;
-  auto multiplies = [](const Node &node) { return node.kind == Node::Kind::MatMul; };
   for (const Nest &nest : planner.plan.nests)
-    if (llvm::count_if(nest.nodes, multiplies) > 1)
+    if (hasContraction(nest) && llvm::count_if(nest.nodes, std::mem_fn(&Node::reduces)) > 1)
       return Conflict{results.front().getDefiningOp(),
                       "a matrix product would be computed more than once"};
   for (const Nest &nest : planner.plan.nests)

@@ -57,3 +57,32 @@ TEST(Machine, MissingInstructionsAreNamed) {
   reasons += toString(cantFail(Machine::get("znver4")).checkRunsOnHost());
   EXPECT_NE(reasons.find("this processor lacks"), std::string::npos);
 }
+
+TEST(Machine, KnowsDotProducts) {
+  using enum gk::Instructions;
+  auto list = [](const char *cpu, const char *triple) {
+    Machine machine = cantFail(Machine::get(cpu, triple));
+    std::vector<gk::Instructions> found;
+    for (auto set : {AvxVnni, Avx512Vnni, Avx512Bf16, NeonDotProd, NeonI8mm, NeonBf16})
+      if (machine.has(set))
+        found.push_back(set);
+    return found;
+  };
+  EXPECT_TRUE(list("znver3", "x86_64-linux").empty());
+  EXPECT_EQ(list("alderlake", "x86_64-linux"), std::vector{AvxVnni});
+  EXPECT_EQ(list("cascadelake", "x86_64-linux"), std::vector{Avx512Vnni});
+  EXPECT_EQ(list("znver4", "x86_64-linux"), (std::vector{Avx512Vnni, Avx512Bf16}));
+  EXPECT_TRUE(list("generic", "aarch64-linux").empty());
+  EXPECT_EQ(list("neoverse-n1", "aarch64-linux"), std::vector{NeonDotProd});
+  EXPECT_EQ(list("neoverse-v1", "aarch64-linux"), (std::vector{NeonDotProd, NeonI8mm, NeonBf16}));
+}
+
+TEST(Machine, CachesFollowTheModel) {
+  auto inKiB = [](const char *cpu) {
+    gk::Caches caches = cantFail(Machine::get(cpu, "x86_64-linux")).caches;
+    return std::to_string(caches.first >> 10) + " " + std::to_string(caches.second >> 10);
+  };
+  EXPECT_EQ(inKiB("haswell"), "32 256");
+  EXPECT_EQ(inKiB("znver5"), "48 1024");
+  EXPECT_EQ(inKiB("x86-64-v3"), "32 512");
+}

@@ -299,7 +299,6 @@ Value Point::compute(const Node &node) {
     return computeElementwise(node);
   case Node::Kind::Reduce:
   case Node::Kind::Scan:
-  case Node::Kind::MatMul:
     break;
   }
   llvm_unreachable("a schedule computes this node before anything asks for it");

@@ -116,7 +116,7 @@ static bool readsWhatItWrites(const Launch &launch, BufferId output, StorageId a
   const Nest &nest = launch.plan.nests.front();
   const Store &store =
       *llvm::find_if(nest.stores, [&](const Store &s) { return s.buffer == output; });
-  if (nest.find(Node::Kind::MatMul) || nest.scatter)
+  if (nest.scatter)
     return false;
   if (nest.find(Node::Kind::Reduce) && (nest.isKept(store) || planSweeps(nest).size() > 1))
     return false;

@@ -202,8 +202,8 @@ void ReductionSchedule::Batch::accumulate(Point &point, const Reduction &reducti
   Value before = extractLanes(code, accumulator, 0, point.lanes.count()), after;
   bool sumsProducts = reduction.combiner == Combiner::Sum && isa_and_present<MulOp>(term.op) &&
                       term.element == reduction.type && !held.contains(node.operands.front());
-  if (node.kind == Node::Kind::MatMul || sumsProducts) {
-    ArrayRef<NodeId> factors = node.kind == Node::Kind::MatMul ? node.operands : term.operands;
+  if (ArrayRef<NodeId> factors = sumsProducts ? term.operands : node.operands;
+      factors.size() == 2) {
     Value lhs = point.getLanes(factors[0], reduction.type);
     Value rhs = point.getLanes(factors[1], reduction.type);
     after = multiplyAdd(code, lhs, rhs, before);

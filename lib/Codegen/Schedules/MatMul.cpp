@@ -17,7 +17,7 @@ constexpr int64_t busyRegisters = 8;
 MatMulSchedule::MatMulSchedule(Nest epilogue, Product product, const KernelPlan &plan,
                                const Setting &setting)
     : Schedule("matmul", std::move(epilogue), plan, setting), product(std::move(product)),
-      type(this->product.scalars.element), bytes(getElementBytes(type)),
+      type(this->product.accumulator), bytes(getElementBytes(type)),
       copiesPanels(this->product.panels == Panels::Copied ||
                    (this->product.panels == Panels::Packed && this->product.panel.element != type)),
       blockColumns(this->product.tiles.front().width) {
@@ -304,8 +304,7 @@ void MatMulSchedule::emitUnit(Code &code, const Box &unit) const {
   index.strides[product.rowAxis] = width;
   index.strides[product.columnAxis] = 1;
   HeldNodes held;
-  held[nest.find(Node::Kind::MatMul) - nest.nodes.data()] =
-      Memory::forBox(code, sums, type, index, unit);
+  held[*findSum(nest)] = Memory::forBox(code, sums, type, index, unit);
   auto [along, across] = std::pair(product.columnAxis, product.rowAxis);
   if (across == getInnermost(nest.getKeptAxes()))
     std::swap(along, across);

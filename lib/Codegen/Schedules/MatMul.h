@@ -8,6 +8,8 @@
 #include "BlockSums.h"
 #include "Schedule.h"
 
+#include "Nest/Contraction.h"
+
 namespace gk {
 
 /// One of the axes that make up the rows.
@@ -43,6 +45,7 @@ public:
     /// Widest first. For an unknown count of columns, the last panel is as narrow as it can be.
     llvm::SmallVector<Tiles, 1> tiles;
     Panels panels;
+    mlir::Type accumulator;
   };
 
   MatMulSchedule(Nest epilogue, Product product, const KernelPlan &plan, const Setting &setting);

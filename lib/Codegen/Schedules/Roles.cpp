@@ -13,16 +13,18 @@ namespace {
 /// The parts that the axes and factors of a nest play.
 struct Roles {
   Node scalars, panel;
+  Type accumulator;
   AxisId columnAxis;
   /// Axes that only `scalars` tells apart, and that count as one. Outermost first.
   SmallVector<AxisId> rowAxes;
 };
 } // namespace
 
-static Roles assignRoles(Nest &nest, NodeId scalars, NodeId panel) {
-  Roles roles{nest.nodes[scalars], nest.nodes[panel]};
-  AxisSet kept = nest.getKeptAxes(), rows = kept & roles.scalars.axes & ~roles.panel.axes;
-  roles.columnAxis = getInnermost(kept & roles.panel.axes & ~roles.scalars.axes);
+static Roles assignRoles(Nest &nest, const Contraction &contraction) {
+  NodeId scalars = contraction.lhs.load;
+  Roles roles{nest.nodes[scalars], nest.nodes[contraction.rhs.load], contraction.accumulator};
+  AxisSet rows = contraction.rows;
+  roles.columnAxis = getInnermost(contraction.columns);
   AxisId axis = getInnermost(rows);
   for (bool walksAsOne = true; walksAsOne; --axis) {
     roles.rowAxes.insert(roles.rowAxes.begin(), axis);
@@ -37,7 +39,7 @@ static Roles assignRoles(Nest &nest, NodeId scalars, NodeId panel) {
 }
 
 static int64_t countFactorLanes(const Roles &roles, const Machine &machine) {
-  return machine.vectorBits / 8 / getElementBytes(getAccumulatorType(roles.panel.element));
+  return machine.vectorBits / 8 / getElementBytes(roles.accumulator);
 }
 
 static Extent countRows(const Roles &roles, const Nest &nest) {
@@ -110,9 +112,9 @@ static SmallVector<int64_t> chooseHeights(const Extent &rows, int64_t registers,
   return heights;
 }
 
-/// Makes a factor of f16 or bf16 read a copy in f32, since each element is used many times.
-static void widen(Node &factor, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
-  Type wide = getAccumulatorType(factor.element);
+/// Makes a narrow factor read a wide copy, since each element is used many times.
+static void widen(Node &factor, Type wide, KernelPlan &plan, const Setting &setting,
+                  Schedules &schedules) {
   if (wide == factor.element)
     return;
   Extent size = plan.buffers[factor.buffer].size;
@@ -132,14 +134,14 @@ static void addMatMul(Nest nest, Roles roles, Panels panels, KernelPlan &plan,
     while (width > lanes && 4 * roundUp(columns.getConstant(), width) >
                                 5 * roundUp(columns.getConstant(), width / 2))
       width /= 2;
-  widen(roles.scalars, plan, setting, schedules);
+  widen(roles.scalars, roles.accumulator, plan, setting, schedules);
   if (panels == Panels::Packed)
     setting.packer.pack(roles.panel, nest, roles.columnAxis, width, plan);
   else if (panels == Panels::Copied)
-    widen(roles.panel, plan, setting, schedules);
+    widen(roles.panel, roles.accumulator, plan, setting, schedules);
 
   // From here on the nest is the epilogue, with one axis for all the rows.
-  nest.nodes[nest.find(Node::Kind::MatMul) - nest.nodes.data()].operands.clear();
+  nest = Contraction::find(nest)->getEpilogue(nest);
   MatMulSchedule::Product product{roles.scalars, roles.panel, roles.rowAxes.front(),
                                   roles.columnAxis};
   Extent rowCount = countRows(roles, nest);
@@ -159,14 +161,15 @@ static void addMatMul(Nest nest, Roles roles, Panels panels, KernelPlan &plan,
   for (int64_t least = narrows ? lanes : width; width >= least; width /= 2)
     product.tiles.push_back({width, chooseHeights(rowCount, width / lanes, setting.machine)});
   product.panels = panels;
+  product.accumulator = roles.accumulator;
   schedules.push_back(
       std::make_unique<MatMulSchedule>(std::move(nest), std::move(product), plan, setting));
 }
 
 void gk::scheduleMatMul(Nest nest, KernelPlan &plan, const Setting &setting, Schedules &schedules) {
-  ArrayRef<NodeId> factors = nest.find(Node::Kind::MatMul)->operands;
-  Roles roles = assignRoles(nest, factors[0], factors[1]);
-  Roles swapped = assignRoles(nest, factors[1], factors[0]);
+  Contraction contraction = *Contraction::find(nest);
+  Roles roles = assignRoles(nest, contraction),
+        swapped = assignRoles(nest, contraction.transpose());
   if (rate(swapped, nest, plan, setting) > rate(roles, nest, plan, setting))
     std::swap(roles, swapped);
   auto add = [&](const Roles &chosen) {

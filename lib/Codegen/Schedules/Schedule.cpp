@@ -2,13 +2,14 @@
 
 #include "Schedule.h"
 
+#include "Nest/Contraction.h"
 #include "Nest/CostModel.h"
 
 using namespace mlir;
 using namespace gk;
 
 Widths::Widths(const Nest &nest, const Machine &machine) {
-  AxisSet inner = nest.find(Node::Kind::MatMul) ? ~AxisSet(0) : axisBit(nest.axes.size() - 1);
+  AxisSet inner = hasContraction(nest) ? ~AxisSet(0) : axisBit(nest.axes.size() - 1);
   int64_t widest = 1;
   for (const Store &store : nest.stores)
     widest = std::max(widest, nest.isKept(store) && nest.getReducedAxes()
@@ -39,8 +40,7 @@ Widths::Widths(const Nest &nest, const Machine &machine) {
 Schedule::Schedule(StringRef name, Nest from, const KernelPlan &plan, const Setting &setting)
     : name(name), nest(std::move(from)), plan(plan), widths(nest, setting.machine),
       pointCycles(getPointCycles(nest)),
-      hasShortLoops(nest.find(Node::Kind::MatMul) ||
-                    setting.sizes.estimate(nest.axes.back().extent) < 64) {
+      hasShortLoops(hasContraction(nest) || setting.sizes.estimate(nest.axes.back().extent) < 64) {
   double points = setting.sizes.estimate(nest.countPoints(getAllAxes())), bytes = 0;
   auto consider = [&](BufferId buffer, const Index &index, bool isWritten) {
     Extent touched = nest.countPoints(index.getAxes());
@@ -145,13 +145,6 @@ bool Schedule::canShareVectors(const Lanes &lanes) const {
          });
 }
 
-Type gk::getAccumulatorType(Type element) {
-  if (element.isF16() || element.isBF16())
-    return Float32Type::get(element.getContext());
-  return element.isInteger(1) ? IntegerType::get(element.getContext(), 8, IntegerType::Unsigned)
-                              : element;
-}
-
 Type gk::getAccumulatorType(const Nest &nest, const Node &reduction) {
   constexpr int64_t fewFactors = 32;
   Extent length = nest.countPoints(nest.getReducedAxes());
@@ -172,7 +165,7 @@ Schedules gk::scheduleKernel(KernelPlan &plan, const Setting &setting) {
   for (const Nest &nest : plan.nests) {
     auto *schedule = nest.scatter                  ? scheduleScatter
                      : nest.find(Node::Kind::Scan) ? scheduleScan
-                     : nest.multipliesMatrices()   ? scheduleMatMul
+                     : multipliesMatrices(nest)    ? scheduleMatMul
                      : nest.getReducedAxes() != 0  ? scheduleReduction
                                                    : scheduleMap;
     schedule(nest, plan, setting, schedules);

@@ -79,9 +79,7 @@ protected:
 
 using Schedules = std::vector<std::unique_ptr<Schedule>>;
 
-/// The type in which a reduction to `element` accumulates.
-mlir::Type getAccumulatorType(mlir::Type element);
-/// The same for a node, whose products of many floats run in f64: blocks do not help those.
+/// The type in which a node accumulates. Products of many floats run in f64: blocks do not help.
 mlir::Type getAccumulatorType(const Nest &nest, const Node &reduction);
 /// a * b + c, for floats and integers.
 mlir::Value multiplyAdd(Code &code, mlir::Value a, mlir::Value b, mlir::Value c);

@@ -5,6 +5,7 @@
 #include "Versions.h"
 
 #include "Nest/AxisOrder.h"
+#include "Nest/Contraction.h"
 
 using namespace mlir;
 using namespace gk;
@@ -139,7 +140,7 @@ void gk::scheduleReduction(Nest nest, KernelPlan &plan, const Setting &setting,
   bool hasRows = ReductionSchedule::hasRows(nest, setting.sizes);
   auto addWhole = [&] {
     // A single row has no columns to add up.
-    bool mayBeMap = !hasRows && !nest.find(Node::Kind::MatMul);
+    bool mayBeMap = !hasRows && !hasContraction(nest);
     scheduleEither(
         mayBeMap ? hasOnePoint(nest, nest.getReducedAxes(), setting.sizes) : 0, plan, schedules,
         [&] { scheduleMap(dropReductions(nest, setting.sizes), plan, setting, schedules); },
