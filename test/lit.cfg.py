@@ -30,6 +30,8 @@ config.substitutions += [
 config.substitutions.append(("%python", sys.executable))
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
+if config.gk_enable_onnx and importlib.util.find_spec("onnx"):
+    config.available_features.add("onnx")
 if platform.machine() == "x86_64":
     config.available_features.add("x86")
 if "-fsanitize" in config.cmake_variables["CMAKE_CXX_FLAGS"]:

@@ -134,6 +134,13 @@ def test_the_readme(run_python):
     assert printed.count("0.25") == 8 and printed.count("kernel ") == 1
 
 
+def test_getting_started(run_python):
+    pytest.importorskip("onnx")
+    (make,) = read_blocks("docs/getting-started.md", "python make_model.py")
+    (classify,) = read_blocks("docs/getting-started.md", "python classify.py")
+    assert run_python(make + classify) == "0\n"
+
+
 def test_the_manual(run_python, tmp_path):
     (tmp_path / "docs").symlink_to(ROOT / "docs")
     examples = [block for block in read_blocks("docs/python.md", "python") if "torch" not in block]
