@@ -3,7 +3,7 @@ gk_add_library(Nest
   AxisOrder.cpp
   Caches.cpp
   Contraction.cpp
-  ContractionOps.cpp
+  ContractionLoops.cpp
   CostModel.cpp
   Machine.cpp
   Nest.cpp

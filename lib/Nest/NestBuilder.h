@@ -3,7 +3,7 @@
 #ifndef GK_LIB_NEST_NESTBUILDER_H
 #define GK_LIB_NEST_NESTBUILDER_H
 
-#include "ContractionOps.h"
+#include "ContractionLoops.h"
 
 namespace gk {
 

@@ -1,7 +1,7 @@
 // The primitives that are contractions, and where each reads its two factors.
 
-#ifndef GK_LIB_NEST_CONTRACTIONOPS_H
-#define GK_LIB_NEST_CONTRACTIONOPS_H
+#ifndef GK_LIB_NEST_CONTRACTIONLOOPS_H
+#define GK_LIB_NEST_CONTRACTIONLOOPS_H
 
 #include "Access.h"
 
@@ -27,4 +27,4 @@ bool widensFactor(mlir::Operation *op);
 
 } // namespace gk
 
-#endif // GK_LIB_NEST_CONTRACTIONOPS_H
+#endif // GK_LIB_NEST_CONTRACTIONLOOPS_H

@@ -1,6 +1,6 @@
 // From here on, nothing knows which op a contraction came from.
 
-#include "ContractionOps.h"
+#include "ContractionLoops.h"
 
 using namespace mlir;
 using namespace gk;
