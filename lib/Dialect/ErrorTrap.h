@@ -19,15 +19,25 @@ public:
               diagnostic.getSeverity() != mlir::DiagnosticSeverity::Error)
             return mlir::failure();
           if (message.empty())
-            message = diagnostic.str();
+            remember(diagnostic);
           return mlir::success();
         }) {}
 
   const std::string &getMessage() const { return message; }
+  /// Whether the error is about that type.
+  bool names(mlir::Type type) const { return llvm::is_contained(types, type); }
 
 private:
+  void remember(mlir::Diagnostic &diagnostic) {
+    message = diagnostic.str();
+    for (const mlir::DiagnosticArgument &argument : diagnostic.getArguments())
+      if (argument.getKind() == mlir::DiagnosticArgument::DiagnosticArgumentKind::Type)
+        types.push_back(argument.getAsType());
+  }
+
   std::thread::id thread = std::this_thread::get_id();
   std::string message;
+  llvm::SmallVector<mlir::Type, 2> types;
   mlir::ScopedDiagnosticHandler handler;
 };
 

@@ -76,7 +76,7 @@ static llvm::Expected<Shape> inferShape(const Step &step, RankedTensorType decla
 static bool hasValidInputs(Operation *op) {
   // An ODS verifier checks those first, so its first complaint tells.
   ErrorTrap trap(op->getContext());
-  return failed(verify(op)) && StringRef(trap.getMessage()).contains("' op result #0 must be");
+  return failed(verify(op)) && op->getNumResults() > 0 && trap.names(op->getResult(0).getType());
 }
 
 /// Turns the results of `op` from elements into tensors.

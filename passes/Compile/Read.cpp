@@ -17,6 +17,19 @@ using namespace gk;
 /// Protocol buffers' limit, and that of MLIR's offsets into text.
 constexpr uint64_t maxFileBytes = (1ULL << 31) - 1;
 
+/// Whether the text at `location` is the name of an op whose dialect the context lacks.
+static bool isAtForeignOp(Location location, llvm::SourceMgr &sources) {
+  auto place = dyn_cast<FileLineColLoc>(location);
+  if (!place || place.getFilename() != sources.getMemoryBuffer(1)->getBufferIdentifier())
+    return false;
+  StringRef rest =
+      sources.FindLocForLineAndColumn(1, place.getLine(), place.getColumn()).getPointer();
+  StringRef dialect = rest.take_while([](char c) { return llvm::isAlnum(c) || c == '_'; });
+  return !dialect.empty() && llvm::isAlpha(dialect.front()) &&
+         rest.drop_front(dialect.size()).starts_with(".") &&
+         !location.getContext()->getOrLoadDialect(dialect);
+}
+
 static OwningOpRef<ModuleOp> readMlir(llvm::MemoryBufferRef file, MLIRContext &context) {
   FailureOr<llvm::MemoryBufferRef> text = limits::checkText(file, context);
   if (failed(text))
@@ -26,8 +39,8 @@ static OwningOpRef<ModuleOp> readMlir(llvm::MemoryBufferRef file, MLIRContext &c
   llvm::SourceMgr sources;
   sources.AddNewSourceBuffer(
       llvm::MemoryBuffer::getMemBufferCopy(text->getBuffer(), text->getBufferIdentifier()), {});
-  ScopedDiagnosticHandler addAdvice(&context, [](Diagnostic &diagnostic) {
-    if (StringRef(diagnostic.str()).contains("not found for custom op"))
+  ScopedDiagnosticHandler addAdvice(&context, [&](Diagnostic &diagnostic) {
+    if (isAtForeignOp(diagnostic.getLocation(), sources))
       diagnostic.attachNote() << "only gk ops compile: --convert-linalg-to-gk must convert every "
                                  "op of another dialect, or an expander must define it";
     return failure(); // The next handler reports it.
