@@ -3,6 +3,7 @@ gk_add_library(Passes
   ExpandPass.cpp
   FusePass.cpp
   LowerToLLVMPass.cpp
+  OptionTable.cpp
   Pipeline.cpp
   LINK gk::Codegen gk::Conversion gk::Expand gk::Fusion
   DEPENDS gkPassesIncGen

@@ -1,7 +1,7 @@
 // --gk-expand.
 
 #include "Expand/Expand.h"
-#include "Expand/Spelling.h"
+#include "OptionTable.h"
 #include "gk/Expand/Plugin.h"
 #include "gk/Passes/Passes.h"
 
@@ -26,11 +26,8 @@ public:
   LogicalResult initializeOptions(StringRef text,
                                   function_ref<LogicalResult(const Twine &)> report) override {
     return ExpandPassBase::initializeOptions(text, [&](const Twine &error) {
-      std::string message = error.str();
-      StringRef key = StringRef(message).split("no such option ").second.trim();
-      std::array keys{target.ArgStr, libraries.ArgStr, plugins.ArgStr, only.ArgStr,
-                      skip.ArgStr,   force.ArgStr,     simplify.ArgStr};
-      return report(key.empty() ? message : describeUnknown("option", key, keys) + "\n");
+      std::optional<std::string> unknown = findUnknownOption(text, target);
+      return unknown ? report(*unknown + "\n") : report(error);
     });
   }
 

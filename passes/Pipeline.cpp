@@ -1,7 +1,7 @@
 // The order of the stages, and their names on command lines.
 
+#include "OptionTable.h"
 #include "gk/Expand/Registry.h"
-#include "gk/Passes/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Pass/PassManager.h"
@@ -14,11 +14,9 @@ void gk::addPipeline(OpPassManager &passes, const PipelineOptions &options,
                      const ExpanderRegistry &registry, PipelineStage first, PipelineStage last) {
   auto includes = [&](PipelineStage stage) { return first <= stage && stage <= last; };
   if (includes(PipelineStage::Expand)) {
-    ExpandPassOptions expand = options.expand;
-    // Our own code can check indices, whether or not the target could.
-    if (includes(PipelineStage::Lower))
-      expand.skip.push_back(CheckIndexOp::getOperationName().str());
-    passes.addPass(createExpandPass(expand, registry));
+    passes.addPass(createExpandPass(includes(PipelineStage::Lower) ? keepIndexChecks(options).expand
+                                                                   : options.expand,
+                                    registry));
     // Simplifying again would undo the target's choices.
     if (options.expand.target != "cpu")
       passes.addPass(createExpandPass({.libraries = options.expand.libraries,
@@ -33,16 +31,45 @@ void gk::addPipeline(OpPassManager &passes, const PipelineOptions &options,
 }
 
 namespace {
-struct PipelineFlags : PassPipelineOptions<PipelineFlags> {
-  using Help = llvm::cl::desc;
-  Option<std::string> target{*this, "target", Help("As in gk-expand"), llvm::cl::init("cpu")};
-  ListOption<std::string> libraries{*this, "library", Help("As in gk-expand")};
-  ListOption<std::string> plugins{*this, "plugin", Help("As in gk-expand")};
-  Option<bool> fusion{*this, "fusion", Help("As in gk-fuse"), llvm::cl::init(true)};
-  Option<bool> remarks{*this, "remarks", Help("As in gk-fuse")};
-  Option<std::string> cpu{*this, "cpu", Help("As in gk-lower-to-llvm")};
-  Option<std::string> triple{*this, "triple", Help("As in gk-lower-to-llvm")};
-  Option<bool> fastMath{*this, "fast-math", Help("As in gk-lower-to-llvm")};
+/// Every option of the pipeline's passes.
+class PipelineFlags : public PassPipelineOptions<PipelineFlags> {
+public:
+  PipelineFlags() {
+    forEachOption(options, Audience::Pipelines,
+                  [&](const OptionInfo &info, auto &field) { add(info, field); });
+  }
+
+  const PipelineOptions &read() const {
+    for (const std::function<void()> &fill : fillers)
+      fill();
+    return options;
+  }
+
+private:
+  template <typename Field>
+  void add(const OptionInfo &info, Field &field) {
+    if constexpr (isListField<Field>) {
+      auto &flag = getFlag<ListOption<typename Field::value_type>>(info);
+      fillers.emplace_back([&] { field.assign(flag.begin(), flag.end()); });
+    } else {
+      auto &flag = getFlag<Option<Field>>(info, llvm::cl::init(field));
+      fillers.emplace_back([&] { field = flag.getValue(); });
+    }
+  }
+
+  /// Passes whose options have one name share a flag.
+  template <typename Flag>
+  Flag &getFlag(const OptionInfo &info, const auto &...settings) {
+    std::unique_ptr<llvm::cl::Option> &flag = flags[info.name];
+    if (!flag)
+      flag = std::make_unique<Flag>(*this, info.name, llvm::cl::desc(info.help), settings...);
+    return static_cast<Flag &>(*flag);
+  }
+
+  PipelineOptions options;
+  llvm::StringMap<std::unique_ptr<llvm::cl::Option>> flags;
+  /// Each copies a flag's value into `options`.
+  std::vector<std::function<void()>> fillers;
 };
 } // namespace
 
@@ -55,12 +82,6 @@ void gk::registerPasses(const ExpanderRegistry &registry) {
   PassPipelineRegistration<PipelineFlags>(
       "gk-pipeline", "Expand, fuse and lower to the LLVM dialect",
       [registry](OpPassManager &passes, const PipelineFlags &flags) {
-        PipelineOptions options = {
-            .expand = {.target = flags.target,
-                       .libraries = {flags.libraries.begin(), flags.libraries.end()},
-                       .plugins = {flags.plugins.begin(), flags.plugins.end()}},
-            .fuse = {.fusion = flags.fusion, .remarks = flags.remarks},
-            .lower = {.cpu = flags.cpu, .triple = flags.triple, .fastMath = flags.fastMath}};
-        addPipeline(passes, options, registry);
+        addPipeline(passes, flags.read(), registry);
       });
 }

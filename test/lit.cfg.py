@@ -18,6 +18,7 @@ config.test_source_root = os.path.dirname(__file__)
 config.environment["PATH"] = os.pathsep.join(
     [config.gk_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
+config.environment["GK_VERIFY_STAGES"] = "1"
 build = os.path.dirname(config.gk_tools_dir)
 toolchain = shlex.join(f"-D{name}={value}" for name, value in config.cmake_variables.items())
 config.substitutions += [
@@ -34,6 +35,8 @@ if config.gk_enable_onnx and importlib.util.find_spec("onnx"):
     config.available_features.add("onnx")
 if platform.machine() == "x86_64":
     config.available_features.add("x86")
+if config.build_type in ("", "Debug"):
+    config.available_features.add("assertions")
 if "-fsanitize" in config.cmake_variables["CMAKE_CXX_FLAGS"]:
     config.available_features.add("sanitizers")
 if shutil.which("aarch64-linux-gnu-gcc") and shutil.which("qemu-aarch64"):

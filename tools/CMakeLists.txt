@@ -1,6 +1,7 @@
 include_directories(.)
 
-gk_add_library(ToolFiles Common/Outputs.cpp Common/Signals.cpp LINK gk::Runtime)
+gk_add_library(ToolFiles Common/DebugFlags.cpp Common/Outputs.cpp Common/Signals.cpp
+               LINK gk::Runtime)
 
 gk_add_executable(gk-opt gk-opt/gk-opt.cpp LINK gk::Compile gk::ToolFiles)
 gk_add_executable(gk-translate gk-translate/KernelFolder.cpp gk-translate/gk-translate.cpp
@@ -10,8 +11,8 @@ gk_add_executable(gk-translate gk-translate/KernelFolder.cpp gk-translate/gk-tra
 gk_add_library(Describe Common/Describe.cpp Common/Dot.cpp LINK gk::Compile)
 target_include_directories(gkDescribe PUBLIC .)
 
-gk_add_library(ToolCommon Common/Model.cpp Common/Progress.cpp Common/Tool.cpp Common/Values.cpp
-               LINK gk::Describe gk::ToolFiles)
+gk_add_library(ToolCommon Common/Model.cpp Common/PipelineFlags.cpp Common/Progress.cpp
+               Common/Tool.cpp Common/Values.cpp LINK gk::Describe gk::ToolFiles)
 set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
 
 gk_add_executable(gk-run

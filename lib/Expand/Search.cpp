@@ -9,7 +9,10 @@
 #include "mlir/IR/Iterators.h"
 #include "mlir/Interfaces/CallInterfaces.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
+#include "llvm/Support/DebugLog.h"
 #include "llvm/Support/FormatVariadic.h"
+
+#define DEBUG_TYPE "gk-expand"
 
 using namespace mlir;
 using namespace gk;
@@ -144,12 +147,17 @@ std::unique_ptr<DeadEnd> Search::rewrite(Operation *op, const Obstacle &obstacle
   StringRef opName = getRegistryName(op);
   Location location = getSourceLocation(op);
   std::vector<DeadEnd::Attempt> attempts;
+  llvm::indent depth(chain.size(), 2);
+  LDBG() << depth << opName << " at " << location << ": " << obstacle.reason;
   for (const Expander *expander : listCandidates(op, obstacle)) {
     if (std::optional<DeadEnd::Attempt> failure = attempt(op, *expander, stage)) {
+      LDBG() << depth << opName << ": '" << expander->name << "' fails: "
+             << (failure->cause ? "what it makes cannot be made legal" : failure->refusal.reason);
       attempts.push_back(std::move(*failure));
       ++failedAttempts;
       continue;
     }
+    LDBG() << depth << opName << ": '" << expander->name << "' is used";
     // Otherwise a broken expander would hide behind the next one.
     for (const DeadEnd::Attempt &earlier : attempts)
       if (earlier.refusal.isMistake)
@@ -172,3 +180,5 @@ SmallVector<Operation *> gk::listOps(Block &block, Stage stage) {
     block.walk<WalkOrder::PostOrder, ReverseIterator>(append);
   return ops;
 }
+
+#undef DEBUG_TYPE

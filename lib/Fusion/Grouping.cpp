@@ -3,12 +3,17 @@
 
 #include "Grouping.h"
 
+#include "Describe.h"
 #include "Dialect/Fallback.h"
 #include "GroupGraph.h"
 #include "Nest/CostModel.h"
 #include "Nest/Planner.h"
 
 #include "mlir/Transforms/RegionUtils.h"
+#include "llvm/Support/DebugLog.h"
+#include "llvm/Support/FormatVariadic.h"
+
+#define DEBUG_TYPE "gk-fuse"
 
 using namespace mlir;
 using namespace gk;
@@ -84,6 +89,12 @@ private:
 
 } // namespace
 
+static std::string describe(const Group &group) {
+  Operation *last = group.ops.front();
+  return llvm::formatv("{0} at {1} ({2} ops, {3:f0} cycles)", last->getName(),
+                       describeLocation(last->getLoc()), group.ops.size(), group.cycles);
+}
+
 std::optional<GroupId> Grouper::findOwner(Value value) const {
   auto owner = owners.find(value.getDefiningOp());
   return owner == owners.end() ? std::nullopt : std::optional(owner->second);
@@ -148,6 +159,8 @@ LogicalResult Grouper::makePlannable(GroupId group) {
     auto [op, reason] = std::get<Conflict>(planned);
     if (!isFree(op) || op == groups[group].ops.front() || !materialized.insert(op).second)
       return op->emitOpError("has no loop nest: ") << reason;
+    LDBG() << op->getName() << " at " << describeLocation(op->getLoc())
+           << " goes to memory: " << reason;
     refusals[op->getResult(0)] = reason;
     addGroup(op);
   }
@@ -282,6 +295,8 @@ FailureOr<double> Grouper::weighMerge(GroupId first, GroupId second, StringRef &
 bool Grouper::tryMerge(GroupId kept, GroupId absorbed) {
   StringRef reason;
   FailureOr<double> cycles = weighMerge(kept, absorbed, reason);
+  LDBG() << describe(groups[kept]) << " and " << describe(groups[absorbed])
+         << (succeeded(cycles) ? " merge" : " stay apart: ") << reason;
   if (failed(cycles)) {
     for (Value value : groups[kept].reads)
       if (findOwner(value) == absorbed)
@@ -384,3 +399,5 @@ FailureOr<std::vector<Step>> gk::groupOps(Block &block, SizeAnalysis &sizes, boo
     grouper.mergeGroups();
   return grouper.takeSteps(fuse);
 }
+
+#undef DEBUG_TYPE

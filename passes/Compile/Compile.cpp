@@ -5,21 +5,29 @@
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Pass/PassManager.h"
+#include "llvm/Support/DebugLog.h"
+
+#define DEBUG_TYPE "gk-pipeline"
 
 using namespace mlir;
 using namespace gk;
 
+/// Tests ask for it. It would cost users time, to find only our own mistakes.
+static bool isVerifierRequested() {
+  StringRef value = std::getenv("GK_VERIFY_STAGES");
+  return !value.empty() && value != "0";
+}
+
 LogicalResult gk::runPipeline(ModuleOp module, const PipelineOptions &options, PipelineStage first,
                               PipelineStage last, const ExpanderRegistry &registry) {
   auto passes = PassManager::on<ModuleOp>(module.getContext());
-  passes.enableVerifier(false);
+  bool verifies = isVerifierRequested();
+  LDBG() << "the verifier " << (verifies ? "runs" : "does not run") << " after each pass";
+  passes.enableVerifier(verifies);
+  // It fails where the program has not registered flags such as --mlir-print-ir-after-all.
+  (void)applyPassManagerCLOptions(passes);
   addPipeline(passes, options, registry, first, last);
   return passes.run(module);
-}
-
-PipelineOptions gk::keepIndexChecks(PipelineOptions options) {
-  options.expand.skip.push_back(CheckIndexOp::getOperationName().str());
-  return options;
 }
 
 static FailureOr<Executable> compileModule(ModuleOp module, const PipelineOptions &options,
@@ -52,3 +60,5 @@ FailureOr<Executable> gk::compileAndKeep(ModuleOp module, const PipelineOptions 
                                          OwningOpRef<ModuleOp> &expanded) {
   return compileModule(module, options, {}, ExpanderRegistry::builtin(), &expanded);
 }
+
+#undef DEBUG_TYPE

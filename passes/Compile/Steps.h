@@ -3,6 +3,7 @@
 #ifndef GK_PASSES_COMPILE_STEPS_H
 #define GK_PASSES_COMPILE_STEPS_H
 
+#include "OptionTable.h"
 #include "gk/Passes/Compile.h"
 
 namespace gk {
@@ -14,15 +15,12 @@ bool isOnnxFile(llvm::StringRef path);
 /// function, or else `main`.
 mlir::FailureOr<mlir::func::FuncOp> selectEntry(mlir::ModuleOp module, llvm::StringRef name = "");
 
-/// Runs stages of the pipeline on a verified module, and does not verify their results.
+/// Runs stages of the pipeline on a verified module. It verifies the result of each pass only if
+/// the environment sets GK_VERIFY_STAGES.
 mlir::LogicalResult runPipeline(mlir::ModuleOp module, const PipelineOptions &options,
                                 PipelineStage first = PipelineStage::Expand,
                                 PipelineStage last = PipelineStage::Lower,
                                 const ExpanderRegistry &registry = ExpanderRegistry::builtin());
-
-/// For expanding, apart from lowering, a module that will run here: our own code can check indices,
-/// whether or not the target could.
-PipelineOptions keepIndexChecks(PipelineOptions options);
 
 /// `compile`, which also gives a copy of the module after expansion.
 mlir::FailureOr<Executable> compileAndKeep(mlir::ModuleOp module, const PipelineOptions &options,

@@ -93,6 +93,7 @@ callThrice(const Executable &executable, ArrayRef<Array> inputs, int threads, Lo
 
 FailureOr<Runner> test::prepare(func::FuncOp function, Stage stage) {
   static const ExpanderRegistry registry = ExpanderRegistry::builtin();
+  setenv("GK_VERIFY_STAGES", "1", /*overwrite=*/0);
   if (stage == Stage::Source)
     return Runner([function](ArrayRef<Array> inputs) { return interpret(function, inputs); });
 

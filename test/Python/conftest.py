@@ -1,9 +1,12 @@
+import os
 import subprocess
 import sys
 import textwrap
 
 import graphkernel
 import pytest
+
+os.environ.setdefault("GK_VERIFY_STAGES", "1")
 
 
 @pytest.fixture

@@ -81,6 +81,19 @@ TEST_F(EngineTest, ReleasesWeightsThatOnlyPackedCopiesServe) {
   EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{5, 20, 15, 40}));
 }
 
+TEST_F(EngineTest, VerifiesBetweenStagesOnlyIfAsked) {
+  auto compileInvalid = [&](const char *request) {
+    setenv("GK_VERIFY_STAGES", request, /*overwrite=*/1);
+    OwningOpRef<ModuleOp> module =
+        readModule(llvm::MemoryBufferRef(addition, "test.mlir"), context);
+    module->getOperation()->setAttr(GkDialect::boundaryAttr, BoolAttr::get(&context, true));
+    return compile(*module);
+  };
+  EXPECT_TRUE(succeeded(compileInvalid("0"))) << errors;
+  EXPECT_TRUE(failed(compileInvalid("1")));
+  EXPECT_NE(errors.find("'gk.boundary' takes no value"), std::string::npos) << errors;
+}
+
 TEST_F(EngineTest, DescribesTheSignature) {
   std::optional<Executable> executable = build(addition);
   ASSERT_TRUE(executable) << errors;

@@ -3,6 +3,7 @@
 #include "Common/Model.h"
 
 #include "Common/Describe.h"
+#include "Common/PipelineFlags.h"
 #include "Common/Tool.h"
 
 #include "llvm/Support/Process.h"
@@ -17,18 +18,6 @@ const cl::cat category(getCategory());
 
 cl::opt<std::string> entry("entry", cl::desc("The function, if the file has several"),
                            cl::value_desc("NAME"), category);
-cl::opt<std::string> target("target", cl::desc("Expand for a built-in profile, or one in a file"),
-                            cl::value_desc("PROFILE"), cl::init("cpu"), category);
-cl::list<std::string> libraries("library", cl::desc("Add a file of expander templates"),
-                                cl::value_desc("FILE"), category);
-cl::list<std::string> plugins("plugin", cl::desc("Add a shared library of expanders"),
-                              cl::value_desc("FILE"), category);
-cl::opt<bool> noFusion("no-fusion", cl::desc("Make each op that computes a kernel"), category);
-cl::opt<bool> fastMath("fast-math", cl::desc("Allow contraction and reciprocals"), category);
-cl::opt<std::string> cpu("cpu", cl::desc("Generate code for this processor, such as haswell"),
-                         cl::value_desc("NAME"), category);
-cl::opt<std::string> triple("triple", cl::desc("Generate code for this x86_64 or aarch64 system"),
-                            cl::value_desc("TRIPLE"), category);
 
 cl::opt<Text> emit("emit", cl::desc("Print a stage's result, and do no more"), category,
                    cl::values(clEnumValN(Text::Expanded, "expanded", "The primitives"),
@@ -40,13 +29,9 @@ cl::opt<Text> emit("emit", cl::desc("Print a stage's result, and do no more"), c
 } // namespace
 
 Model::Model(const OnnxOptions &onnx)
-    : context(MLIRContext::Threading::DISABLED), machine(require(Machine::get(cpu, triple))),
-      options{.expand = {.target = target,
-                         .libraries = {libraries.begin(), libraries.end()},
-                         .plugins = {plugins.begin(), plugins.end()}},
-              .fuse = {.fusion = !noFusion},
-              .lower = {.cpu = cpu, .triple = triple, .fastMath = fastMath}},
-      hasTarget(target.getNumOccurrences() > 0) {
+    : context(MLIRContext::Threading::DISABLED), options(getPipelineOptions()),
+      machine(require(Machine::get(options.lower.cpu, options.lower.triple))),
+      hasTarget(isGiven("target")) {
   // A library of templates may define any dialect's ops.
   context.allowUnregisteredDialects();
   context.printOpOnDiagnostic(false);
@@ -54,7 +39,7 @@ Model::Model(const OnnxOptions &onnx)
       [this](Diagnostic &diagnostic) { progress.print(formatDiagnostic(diagnostic, getFile())); });
   bool isTyped = getFile() == "-" && llvm::sys::Process::StandardInIsUserInput();
   OnnxOptions reading = onnx;
-  reading.libraries = libraries;
+  llvm::append_range(reading.libraries, options.expand.libraries);
   reading.onDataFile = [&](const std::string &path) {
     dataFiles.push_back(path);
     if (onnx.onDataFile)
@@ -82,9 +67,10 @@ void Model::runStage(ModuleOp module, PipelineStage stage) const {
 }
 
 std::vector<std::string> listSourceFiles() {
-  std::vector<std::string> files = {getFile().str(), target.getValue()};
-  llvm::append_range(files, libraries);
-  llvm::append_range(files, plugins);
+  const ExpandPassOptions &expand = getPipelineOptions().expand;
+  std::vector<std::string> files = {getFile().str(), expand.target};
+  llvm::append_range(files, expand.libraries);
+  llvm::append_range(files, expand.plugins);
   return files;
 }
 

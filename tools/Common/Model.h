@@ -39,8 +39,8 @@ public:
 
   mutable Progress progress;
   mlir::MLIRContext context;
-  Machine machine;
   PipelineOptions options;
+  Machine machine;
   Signature signature;
   /// Whether the command line names a target.
   bool hasTarget;

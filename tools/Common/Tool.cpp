@@ -2,10 +2,13 @@
 
 #include "Common/Tool.h"
 
+#include "Common/DebugFlags.h"
 #include "Common/Outputs.h"
+#include "Common/PipelineFlags.h"
 #include "Common/Signals.h"
 #include "gk/Runtime/Array.h"
 
+#include "mlir/Pass/PassManager.h"
 #include "llvm/Support/Signals.h"
 
 namespace cl = llvm::cl;
@@ -34,7 +37,10 @@ llvm::StringRef getFile() { return file.getValue(); }
 
 int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
   InitProgram program(argc, argv);
+  registerPipelineFlags(getCategory());
+  mlir::registerPassManagerCLOptions();
   cl::HideUnrelatedOptions(getCategory());
+  registerDebugFlags();
   cl::SetVersionPrinter(
       [](llvm::raw_ostream &stream) { stream << "GraphKernel " GK_VERSION "\n"; });
   cl::ParseCommandLineOptions(argc, argv, overview);
@@ -55,9 +61,13 @@ int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
 
 void fail(const llvm::Twine &message) { throw RuntimeError(message.str()); }
 
+bool isGiven(llvm::StringRef flag) {
+  return cl::getRegisteredOptions().lookup(flag)->getNumOccurrences() > 0;
+}
+
 void exclude(llvm::StringRef mode, llvm::ArrayRef<llvm::StringRef> flags) {
   for (llvm::StringRef name : flags)
-    if (cl::getRegisteredOptions().lookup(name)->getNumOccurrences() > 0)
+    if (isGiven(name))
       fail(mode + " cannot go with --" + name);
 }
 

@@ -19,6 +19,7 @@ int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)());
 
 [[noreturn]] void fail(const llvm::Twine &message);
 
+bool isGiven(llvm::StringRef flag);
 /// Fails if any of these flags is given, since `mode` would ignore it.
 void exclude(llvm::StringRef mode, llvm::ArrayRef<llvm::StringRef> flags);
 

@@ -41,44 +41,57 @@ DLDataType capi::toDLPack(DType type) {
 
 namespace {
 
-struct Settings {
-  void set(StringRef option) {
-    auto [key, value] = option.split('=');
-    auto number = [option, text = value](int lowest, int highest) {
-      int result = 0;
-      if (text.getAsInteger(10, result) || result < lowest || result > highest)
-        fail("option '" + option + "' needs a value from " + Twine(lowest) + " to " +
-             Twine(highest));
-      return result;
+class Settings {
+public:
+  Settings() {
+    bind("entry", entry);
+    bind("dim", onnx.dims);
+    bind("override", onnx.overrides);
+    setters["threads"] = [this](StringRef option) {
+      threads = readNumber(option, 1, maxThreadCount);
     };
-    if (key == "entry")
-      entry = value;
-    else if (key == "target")
-      pipeline.expand.target = value;
-    else if (key == "library")
-      pipeline.expand.libraries.push_back(value.str());
-    else if (key == "dim")
-      onnx.dims.push_back(value.str());
-    else if (key == "override")
-      onnx.overrides.push_back(value.str());
-    else if (key == "cpu")
-      pipeline.lower.cpu = value;
-    else if (key == "threads")
-      threads = number(1, maxThreadCount);
-    else if (key == "fast-math")
-      pipeline.lower.fastMath = number(0, 1);
-    else if (key == "no-fusion")
-      pipeline.fuse.fusion = !number(0, 1);
-    else
-      fail("unknown option '" + key +
-           "': expected entry, target, library, dim, override, cpu, threads, fast-math or "
-           "no-fusion");
+    forEachOption(pipeline, Audience::Libraries, [&](const OptionInfo &info, auto &field) {
+      bind(getFlagName(info, field), field);
+    });
+  }
+
+  void set(StringRef option) {
+    std::string key = option.split('=').first.str();
+    if (!setters.contains(key))
+      fail("unknown option '" + key + "': expected one of " +
+           llvm::join(llvm::make_first_range(setters), ", "));
+    setters[key](option);
   }
 
   PipelineOptions pipeline;
   std::string entry;
   OnnxOptions onnx;
   int threads = getDefaultThreadCount();
+
+private:
+  static int readNumber(StringRef option, int lowest, int highest) {
+    int result = 0;
+    if (option.split('=').second.getAsInteger(10, result) || result < lowest || result > highest)
+      fail("option '" + option + "' needs a value from " + Twine(lowest) + " to " + Twine(highest));
+    return result;
+  }
+
+  template <typename Field>
+  void bind(const std::string &key, Field &field) {
+    setters[key] = [=, &field](StringRef option) {
+      if constexpr (std::is_same_v<Field, bool>)
+        field = (readNumber(option, 0, 1) == 1) != key.starts_with("no-");
+      else if constexpr (std::is_integral_v<Field>)
+        field = readNumber(option, 0, std::numeric_limits<int>::max());
+      else if constexpr (std::is_same_v<Field, std::string>)
+        field = option.split('=').second;
+      else
+        field.push_back(option.split('=').second.str());
+    };
+  }
+
+  /// Each takes the whole "KEY=VALUE".
+  std::map<std::string, std::function<void(StringRef)>> setters;
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 // mlir-opt, with the gk dialect and passes.
 
+#include "Common/DebugFlags.h"
 #include "Common/Outputs.h"
 #include "Common/Signals.h"
 #include "Compile/Steps.h"
@@ -56,6 +57,7 @@ int main(int argc, char **argv) {
 
   llvm::cl::opt<bool> listExpanders("list-expanders",
                                     llvm::cl::desc("Print each op's expanders, and exit"));
+  gk::tool::registerDebugFlags();
   auto [input, output] = mlir::registerAndParseCLIOptions(argc, argv, "GraphKernel", dialects);
   gk::tool::InitProgram program(argc, argv);
   try {

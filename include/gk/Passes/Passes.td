@@ -1,7 +1,14 @@
 #ifndef GK_PASSES_PASSES_TD
 #define GK_PASSES_PASSES_TD
 
-include "mlir/Pass/PassBase.td"
+include "gk/Passes/Options.td"
+
+defvar machineOptions = [
+  Flag<"cpu", "cpu", "std::string", "",
+       "LLVM's name of the processor, such as haswell. The default is the host's", "NAME">,
+  Flag<"triple", "triple", "std::string", "",
+       "An x86_64 or aarch64 target triple. The default is the host's", "TRIPLE", "Programs">
+];
 
 def ExpandPass : Pass<"gk-expand"> {
   let summary = "Rewrite a graph into the ops that a target runs";
@@ -11,10 +18,12 @@ def ExpandPass : Pass<"gk-expand"> {
     otherwise one error lists all such ops. Ops of other dialects stay unless they have an expander.
   }];
   let options = [
-    Option<"target", "target", "std::string", [{"cpu"}],
-           "A built-in target profile, or a JSON file that holds one">,
-    ListOption<"libraries", "library", "std::string", "Files of templates, the last one first">,
-    ListOption<"plugins", "plugin", "std::string", "Shared libraries that add expanders">,
+    Flag<"target", "target", "std::string", [{"cpu"}],
+         "A built-in target profile, or a JSON file that holds one", "PROFILE">,
+    ListFlag<"libraries", "library", "std::string", "Files of templates, the last one first",
+             "FILE">,
+    ListFlag<"plugins", "plugin", "std::string", "Shared libraries that add expanders", "FILE",
+             "Programs">,
     ListOption<"only", "only", "std::string", "Expand only these ops">,
     ListOption<"skip", "skip", "std::string", "Leave these ops as they are">,
     ListOption<"force", "force", "std::string",
@@ -32,7 +41,7 @@ def FusePass : Pass<"gk-fuse", "::mlir::func::FuncOp"> {
     dialects stay outside.
   }];
   let options = [
-    Option<"fusion", "fusion", "bool", "true", "If false, each op that computes is a kernel">,
+    Flag<"fusion", "fusion", "bool", "true", "Let several ops that compute share a kernel">,
     Option<"remarks", "remarks", "bool", "false",
            "Emit a remark for each kernel, and for each value that passes between two of them">
   ];
@@ -45,13 +54,9 @@ def LowerToLLVMPass : Pass<"gk-lower-to-llvm", "::mlir::ModuleOp"> {
     Replaces each function `NAME` with the `NAME_shapes` and `NAME_run` of `gk/Runtime/ABI.h`.
     Composites that a target kept are first expanded for the CPU, into kernels of their own.
   }];
-  let options = [
-    Option<"cpu", "cpu", "std::string", "",
-           "LLVM's name of the processor, such as haswell. The default is the host's">,
-    Option<"triple", "triple", "std::string", "",
-           "An x86_64 or aarch64 target triple. The default is the host's">,
-    Option<"fastMath", "fast-math", "bool", "false",
-           "Let a multiply and an add contract, and a division multiply by a reciprocal">,
+  let options = machineOptions # [
+    Flag<"fastMath", "fast-math", "bool", "false",
+         "Let a multiply and an add contract, and a division multiply by a reciprocal">,
     Option<"kernelHook", "kernel-hook", "std::string", "",
            "An external void(int64_t) to call with each kernel's number, and then with their count">,
     Option<"releaseWeights", "release-weights", "bool", "false",
@@ -74,6 +79,12 @@ def ConvertLinalgToGkPass : Pass<"convert-linalg-to-gk"> {
     generic, and leaves the rest in place.
   }];
   let dependentDialects = ["::gk::GkDialect"];
+}
+
+// The passes whose options `PipelineOptions` holds.
+def OptionTable {
+  string text = OptionRows<"expand", ExpandPass>.text # OptionRows<"fuse", FusePass>.text #
+                OptionRows<"lower", LowerToLLVMPass>.text;
 }
 
 #endif // GK_PASSES_PASSES_TD
