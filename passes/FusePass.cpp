@@ -1,5 +1,6 @@
 // --gk-fuse.
 
+#include "Fusion/Describe.h"
 #include "Fusion/Fuse.h"
 #include "gk/Dialect/Dialect.h"
 #include "gk/Passes/Passes.h"
@@ -15,8 +16,10 @@ struct FusePass : impl::FusePassBase<FusePass> {
   using Base::Base;
 
   void runOnOperation() override {
-    if (failed(fuse(getOperation(), {.enabled = fusion, .remarks = remarks})))
-      signalPassFailure();
+    if (failed(fuse(getOperation(), fusion)))
+      return signalPassFailure();
+    if (remarks)
+      getOperation().walk(emitRemarks);
   }
 };
 

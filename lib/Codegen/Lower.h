@@ -21,28 +21,12 @@ struct LowerOptions {
 };
 
 /// Replaces each function NAME, of kernels and sizes, with the NAME_shapes and NAME_run of
-/// gk/Runtime/ABI.h. NAME_run carries the attributes below.
+/// gk/Runtime/ABI.h.
 mlir::LogicalResult lowerToLLVM(mlir::ModuleOp module, const Machine &machine,
                                 const LowerOptions &options = {});
 
 /// Adds the dialects that `lowerToLLVM` emits.
 void addLoweringDialects(mlir::DialectRegistry &registry);
-
-namespace lowered {
-/// The function's name, type, and the attributes of its arguments and results, if it had any.
-constexpr llvm::StringLiteral functionAttr = "gk.function";
-constexpr llvm::StringLiteral typeAttr = "gk.type";
-constexpr llvm::StringLiteral argumentsAttr = "gk.arg_attrs";
-constexpr llvm::StringLiteral resultsAttr = "gk.res_attrs";
-/// The dense or resource attributes whose data `GkContext::constants` must point to, row-major and
-/// with a byte for each i1.
-constexpr llvm::StringLiteral constantsAttr = "gk.constants";
-/// A dictionary for each launch: `ops` (a string: its source ops), `schedule` (a string), `lanes`,
-/// `bytes` (absent if dynamic), and `boundaries` (strings: why it ends where it does).
-constexpr llvm::StringLiteral kernelsAttr = "gk.kernels";
-/// An LLVM attribute of a kernel's function: its address arithmetic is worth optimising.
-constexpr llvm::StringLiteral shortLoopsAttr = "gk-short-loops";
-} // namespace lowered
 
 } // namespace gk
 

@@ -2,8 +2,10 @@ gk_add_library(Engine
   Call.cpp
   Emit.cpp
   Executable.cpp
+  Load.cpp
   LoweredFunction.cpp
   Signature.cpp
   SplitCodegen.cpp
+  Types.cpp
   LINK gk::Codegen gk::Runtime
 )

@@ -2,7 +2,7 @@
 
 #include "Engine/Emit.h"
 
-#include "Codegen/Lower.h"
+#include "Codegen/Entry/Lowered.h"
 
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"

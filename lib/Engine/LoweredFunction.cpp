@@ -2,7 +2,7 @@
 
 #include "Engine/LoweredFunction.h"
 
-#include "Codegen/Lower.h"
+#include "Codegen/Entry/Lowered.h"
 #include "Engine/Types.h"
 #include "gk/Dialect/Dialect.h"
 
@@ -67,7 +67,7 @@ static LogicalResult addConstant(LoweredFunction &function, Attribute constant, 
 static FailureOr<LoweredFunction> read(Operation *run, StringRef name) {
   auto array = [&](StringRef key) { return run->getAttrOfType<ArrayAttr>(key); };
   auto type = cast<FunctionType>(run->getAttrOfType<TypeAttr>(lowered::typeAttr).getValue());
-  FailureOr<Signature> signature = makeSignature(
+  FailureOr<Signature> signature = Signature::get(
       run->getLoc(), name, type, array(lowered::argumentsAttr), array(lowered::resultsAttr));
   if (failed(signature))
     return failure();

@@ -3,7 +3,8 @@
 #ifndef GK_LIB_ENGINE_LOWEREDFUNCTION_H
 #define GK_LIB_ENGINE_LOWEREDFUNCTION_H
 
-#include "gk/Engine/Executable.h"
+#include "gk/Engine/KernelReport.h"
+#include "gk/Engine/Signature.h"
 
 #include "mlir/IR/BuiltinOps.h"
 

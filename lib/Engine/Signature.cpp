@@ -10,31 +10,6 @@
 using namespace mlir;
 using namespace gk;
 
-std::optional<DType> gk::getDType(Type element) {
-  Builder b(element.getContext());
-  auto unsignedType = [&](unsigned bits) { return b.getIntegerType(bits, /*isSigned=*/false); };
-  using enum DType;
-  const std::pair<Type, DType> types[] = {{b.getF32Type(), F32},
-                                          {b.getF16Type(), F16},
-                                          {b.getBF16Type(), BF16},
-                                          {b.getF64Type(), F64},
-                                          {b.getI1Type(), Bool},
-                                          {b.getI8Type(), I8},
-                                          {b.getI16Type(), I16},
-                                          {b.getI32Type(), I32},
-                                          {b.getI64Type(), I64},
-                                          {unsignedType(8), U8},
-                                          {unsignedType(16), U16},
-                                          {unsignedType(32), U32},
-                                          {unsignedType(64), U64},
-                                          {ComplexType::get(b.getF32Type()), C64},
-                                          {ComplexType::get(b.getF64Type()), C128}};
-  for (auto [type, dtype] : types)
-    if (type == element)
-      return dtype;
-  return std::nullopt;
-}
-
 llvm::Error Parameter::check(DType actualType, ArrayRef<int64_t> actualShape) const {
   auto fits = [](int64_t size, int64_t actual) {
     return actual >= 0 && (size < 0 || size == actual);
@@ -71,8 +46,8 @@ static FailureOr<std::vector<Parameter>> getParameters(Location location, TypeRa
   return parameters;
 }
 
-FailureOr<Signature> gk::makeSignature(Location location, StringRef name, FunctionType type,
-                                       ArrayAttr argumentAttrs, ArrayAttr resultAttrs) {
+FailureOr<Signature> Signature::get(Location location, StringRef name, FunctionType type,
+                                    ArrayAttr argumentAttrs, ArrayAttr resultAttrs) {
   auto inputs = getParameters(location, type.getInputs(), argumentAttrs, "arg");
   if (failed(inputs))
     return failure();
@@ -87,7 +62,6 @@ FailureOr<Signature> gk::makeSignature(Location location, StringRef name, Functi
 }
 
 FailureOr<Signature> Signature::get(FunctionOpInterface function) {
-  return makeSignature(function.getLoc(), function.getName(),
-                       cast<FunctionType>(function.getFunctionType()), function.getAllArgAttrs(),
-                       function.getAllResultAttrs());
+  return get(function.getLoc(), function.getName(), cast<FunctionType>(function.getFunctionType()),
+             function.getAllArgAttrs(), function.getAllResultAttrs());
 }

@@ -26,3 +26,10 @@ SmallVector<std::string> gk::describeSourceOps(KernelOp kernel) {
   }
   return names;
 }
+
+void gk::emitRemarks(KernelOp kernel) {
+  emitRemark(kernel.getLoc()) << "kernel of " << llvm::join(describeSourceOps(kernel), ", ");
+  if (auto boundaries = kernel->getAttrOfType<ArrayAttr>(boundariesAttr))
+    for (StringRef boundary : boundaries.getAsValueRange<StringAttr>())
+      emitRemark(kernel.getLoc()) << "kernel " << boundary;
+}

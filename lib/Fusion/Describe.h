@@ -16,6 +16,9 @@ std::string describeLocation(mlir::Location location);
 /// The source ops of a kernel, each once.
 llvm::SmallVector<std::string> describeSourceOps(KernelOp kernel);
 
+/// A remark for the kernel, and one for each value that it reads from another.
+void emitRemarks(KernelOp kernel);
+
 } // namespace gk
 
 #endif // GK_LIB_FUSION_DESCRIBE_H

@@ -44,13 +44,6 @@ static KernelOp createKernel(const Step &step, Block &block, IRMapping &replacem
   return kernel;
 }
 
-static void emitRemarks(KernelOp kernel) {
-  emitRemark(kernel.getLoc()) << "kernel of " << llvm::join(describeSourceOps(kernel), ", ");
-  if (auto boundaries = kernel->getAttrOfType<ArrayAttr>(boundariesAttr))
-    for (StringRef boundary : boundaries.getAsValueRange<StringAttr>())
-      emitRemark(kernel.getLoc()) << "kernel " << boundary;
-}
-
 /// Appends the steps to the block in their order, and erases the ops that are left before them.
 static SmallVector<KernelOp> rewrite(Block &block, ArrayRef<Step> steps) {
   auto leftovers = llvm::to_vector<0>(llvm::make_pointer_range(block));
@@ -101,14 +94,14 @@ static void dissolve(KernelOp kernel) {
   rewriter.eraseOp(yield);
 }
 
-static LogicalResult fuseBlock(Block &block, func::FuncOp function, const FuseOptions &options) {
+static LogicalResult fuseBlock(Block &block, func::FuncOp function, bool merges) {
   // What can be proved of dynamic sizes may depend on the order of the ops, which fusion changes.
   // A kernel that has lost its plan that way is taken apart.
   constexpr int maxRounds = 3;
   SmallVector<KernelOp> kernels;
   for (int round = 1;; ++round) {
     SizeAnalysis sizes(function, &block);
-    FailureOr<std::vector<Step>> steps = groupOps(block, sizes, options.enabled);
+    FailureOr<std::vector<Step>> steps = groupOps(block, sizes, merges);
     if (failed(steps))
       return failure();
     kernels.append(rewrite(block, *steps));
@@ -118,8 +111,6 @@ static LogicalResult fuseBlock(Block &block, func::FuncOp function, const FuseOp
     llvm::erase_if(kernels, [&](KernelOp kernel) { return llvm::is_contained(lost, kernel); });
     llvm::for_each(lost, dissolve);
   }
-  if (options.remarks)
-    llvm::for_each(kernels, emitRemarks);
   return success();
 }
 
@@ -127,7 +118,7 @@ static bool isDeadPrimitive(Operation &op) {
   return isa_and_present<GkDialect>(op.getDialect()) && isOpTriviallyDead(&op);
 }
 
-LogicalResult gk::fuse(func::FuncOp function, const FuseOptions &options) {
+LogicalResult gk::fuse(func::FuncOp function, bool merges) {
   SmallVector<Block *> blocks;
   function->walk([&](Block *block) {
     if (!isa<KernelOp>(block->getParentOp()))
@@ -140,7 +131,7 @@ LogicalResult gk::fuse(func::FuncOp function, const FuseOptions &options) {
     if (llvm::none_of(*block,
                       [](Operation &op) { return isa_and_present<GkDialect>(op.getDialect()); }))
       continue;
-    if (failed(fuseBlock(*block, function, options)))
+    if (failed(fuseBlock(*block, function, merges)))
       return failure();
   }
   return success();

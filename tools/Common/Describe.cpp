@@ -36,17 +36,27 @@ static FailureOr<std::string> printCode(ModuleOp lowered, const LowerToLLVMPassO
   return std::string(emitCode(*module, *machine, format));
 }
 
-FailureOr<std::string> printStage(ModuleOp expanded, const PipelineOptions &options, Text text) {
-  PipelineStage last = text == Text::Expanded ? PipelineStage::Expand
-                       : text <= Text::Dot    ? PipelineStage::Fuse
-                                              : PipelineStage::Lower;
+ArrayRef<Text> listTexts() {
+  using enum PipelineStage;
+  static constexpr Text texts[] = {
+      {"expanded", "The primitives", Expand},
+      {"fused", "The kernels", Fuse},
+      {"dot", "The kernels, for Graphviz", Fuse, Text::Form::Dot},
+      {"llvm", "Optimised LLVM IR", Lower, Text::Form::LLVM},
+      {"asm", "Assembly", Lower, Text::Form::Assembly},
+  };
+  return texts;
+}
+
+FailureOr<std::string> printStage(ModuleOp expanded, const PipelineOptions &options,
+                                  const Text &text) {
   OwningOpRef<ModuleOp> module = expanded.clone();
-  if (failed(runPipeline(*module, options, PipelineStage::Fuse, last)))
+  if (failed(runPipeline(*module, options, PipelineStage::Fuse, text.stage)))
     return failure();
-  if (last == PipelineStage::Lower)
+  if (text.stage == PipelineStage::Lower)
     return printCode(*module, options.lower,
-                     text == Text::LLVM ? CodeFormat::LLVM : CodeFormat::Assembly);
-  if (text == Text::Dot) {
+                     text.form == Text::Form::LLVM ? CodeFormat::LLVM : CodeFormat::Assembly);
+  if (text.form == Text::Form::Dot) {
     func::FuncOp function = *module->getOps<func::FuncOp>().begin();
     return drawGraph(function, *Signature::get(function));
   }

@@ -7,12 +7,22 @@
 
 namespace gk::tool {
 
-enum class Text : uint8_t { Expanded, Fused, Dot, LLVM, Assembly };
+/// A way to show a model: a value of --emit, and of `gkDescribeModel`.
+struct Text {
+  enum class Form : uint8_t { MLIR, Dot, LLVM, Assembly };
+
+  llvm::StringRef name, help;
+  /// It shows the result of this stage.
+  PipelineStage stage;
+  Form form = Form::MLIR;
+};
+
+llvm::ArrayRef<Text> listTexts();
 
 /// Runs the stages that lead to `text` on a copy of an expanded module of one function, and prints
 /// it.
 mlir::FailureOr<std::string> printStage(mlir::ModuleOp expanded, const PipelineOptions &options,
-                                        Text text);
+                                        const Text &text);
 
 /// A paragraph for each kernel. `microseconds` is empty, or a time for each.
 std::string explainKernels(llvm::ArrayRef<KernelReport> kernels,

@@ -19,12 +19,12 @@ const cl::cat category(getCategory());
 cl::opt<std::string> entry("entry", cl::desc("The function, if the file has several"),
                            cl::value_desc("NAME"), category);
 
-cl::opt<Text> emit("emit", cl::desc("Print a stage's result, and do no more"), category,
-                   cl::values(clEnumValN(Text::Expanded, "expanded", "The primitives"),
-                              clEnumValN(Text::Fused, "fused", "The kernels"),
-                              clEnumValN(Text::Dot, "dot", "The kernels, for Graphviz"),
-                              clEnumValN(Text::LLVM, "llvm", "Optimised LLVM IR"),
-                              clEnumValN(Text::Assembly, "asm", "Assembly")));
+struct EmitFlag : cl::opt<const Text *> {
+  EmitFlag() : opt("emit", cl::desc("Print a stage's result, and do no more"), category) {
+    for (const Text &text : listTexts())
+      getParser().addLiteralOption(text.name, &text, text.help);
+  }
+} emit;
 
 } // namespace
 
@@ -77,11 +77,13 @@ std::vector<std::string> listSourceFiles() {
 bool isTextRequested() { return emit.getNumOccurrences() > 0; }
 
 std::string printRequestedText(const Model &model) {
+  const Text &text = *emit.getValue();
   // A graph is shown as the target gets it, and code as it runs here.
   Module module = model.copySource();
-  require(runPipeline(*module, emit <= Text::Dot ? model.options : keepIndexChecks(model.options),
-                      PipelineStage::Expand, PipelineStage::Expand));
-  return require(printStage(*module, model.options, emit));
+  require(runPipeline(
+      *module, text.stage <= PipelineStage::Fuse ? model.options : keepIndexChecks(model.options),
+      PipelineStage::Expand, PipelineStage::Expand));
+  return require(printStage(*module, model.options, text));
 }
 
 } // namespace gk::tool

@@ -4,7 +4,7 @@
 
 #include "Model.h"
 
-#include "llvm/ADT/StringSwitch.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -17,16 +17,11 @@ static FailureOr<std::string> describe(const GkModel &model, StringRef what) {
     return tool::explainKernels(model.executable->getKernels());
   if (what == "source")
     return llvm::formatv("{0}\n", *model.source).str();
-  auto text = llvm::StringSwitch<std::optional<Text>>(what)
-                  .Case("expanded", Text::Expanded)
-                  .Case("fused", Text::Fused)
-                  .Case("dot", Text::Dot)
-                  .Case("llvm", Text::LLVM)
-                  .Case("asm", Text::Assembly)
-                  .Default(std::nullopt);
-  if (!text)
-    fail("unknown stage '" + what +
-         "': expected source, expanded, fused, dot, llvm, asm or explain");
+  ArrayRef<Text> texts = tool::listTexts();
+  const Text *text = llvm::find_if(texts, [&](const Text &each) { return each.name == what; });
+  if (text == texts.end())
+    fail("unknown stage '" + what + "': expected source, " +
+         llvm::join(llvm::map_range(texts, std::mem_fn(&Text::name)), ", ") + " or explain");
   return tool::printStage(*model.expanded, model.options, *text);
 }
 

@@ -3,6 +3,7 @@
 #ifndef GK_ENGINE_EXECUTABLE_H
 #define GK_ENGINE_EXECUTABLE_H
 
+#include "gk/Engine/KernelReport.h"
 #include "gk/Engine/Signature.h"
 #include "gk/Runtime/ABI.h"
 
@@ -11,16 +12,6 @@ namespace gk {
 namespace detail {
 struct LoadedFunction;
 } // namespace detail
-
-/// One launch, as `gk-run --explain` shows it. The wording may change between releases.
-struct KernelReport {
-  std::string ops, schedule;
-  int64_t lanes = 1;
-  /// What it reads and writes, unless that depends on dynamic sizes.
-  std::optional<int64_t> bytes;
-  /// Why it ends where it does.
-  std::vector<std::string> boundaries;
-};
 
 struct LoadOptions {
   /// Which function to load, if not the only public one, or else `main`.

@@ -30,6 +30,10 @@ struct Signature {
   /// It is an error to take or return anything but the dialect's tensors, or to give two inputs
   /// one name.
   static mlir::FailureOr<Signature> get(mlir::FunctionOpInterface function);
+  /// The same from the parts of a function. The attributes may be null.
+  static mlir::FailureOr<Signature> get(mlir::Location location, llvm::StringRef name,
+                                        mlir::FunctionType type, mlir::ArrayAttr argumentAttrs,
+                                        mlir::ArrayAttr resultAttrs);
 
   std::string name;
   std::vector<Parameter> inputs, outputs;

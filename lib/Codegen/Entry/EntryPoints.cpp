@@ -3,6 +3,7 @@
 #include "EntryPoints.h"
 
 #include "IndexSearch.h"
+#include "Lowered.h"
 
 #include "Fusion/Describe.h"
 #include "Nest/CostModel.h"

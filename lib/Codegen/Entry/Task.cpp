@@ -2,6 +2,8 @@
 
 #include "Task.h"
 
+#include "Lowered.h"
+
 #include "mlir/IR/OperationSupport.h"
 #include "llvm/ADT/StringExtras.h"
 

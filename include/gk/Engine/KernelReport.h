@@ -1,0 +1,25 @@
+// What the compiler says of a kernel.
+
+#ifndef GK_ENGINE_KERNELREPORT_H
+#define GK_ENGINE_KERNELREPORT_H
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gk {
+
+/// One launch, as `gk-run --explain` shows it. The wording may change between releases.
+struct KernelReport {
+  std::string ops, schedule;
+  int64_t lanes = 1;
+  /// What it reads and writes, unless that depends on dynamic sizes.
+  std::optional<int64_t> bytes;
+  /// Why it ends where it does.
+  std::vector<std::string> boundaries;
+};
+
+} // namespace gk
+
+#endif // GK_ENGINE_KERNELREPORT_H
