@@ -5,7 +5,7 @@ gk_add_library(Passes
   LowerToLLVMPass.cpp
   OptionTable.cpp
   Pipeline.cpp
-  LINK gk::Codegen gk::Conversion gk::Expand gk::Fusion
+  LINK gk::Codegen gk::Conversion gk::Fusion gk::Transforms
   DEPENDS gkPassesIncGen
 )
 

@@ -2,6 +2,7 @@
 
 #include "Expand/Expand.h"
 #include "OptionTable.h"
+#include "Transforms/Rules.h"
 #include "gk/Expand/Plugin.h"
 #include "gk/Passes/Passes.h"
 
@@ -38,7 +39,9 @@ public:
       return emitError(nowhere, llvm::toString(loaded.takeError()));
     for (const std::string &warning : loaded->getWarnings())
       emitWarning(nowhere, warning);
-    settings = {.target = *loaded, .only = only, .skip = skip, .simplify = simplify};
+    settings = {.target = *loaded, .only = only, .skip = skip};
+    if (simplify)
+      rules = getGraphRules(context);
     for (StringRef pair : force) {
       auto [op, expander] = pair.rsplit(':');
       if (expander.empty())
@@ -61,6 +64,7 @@ public:
   }
 
   void runOnOperation() override {
+    settings.simplifier = simplify ? &rules : nullptr;
     if (failed(expand(getOperation(), *registry, settings)))
       signalPassFailure();
   }
@@ -69,6 +73,7 @@ private:
   /// Before and after adding plugins and libraries. Each thread's copy of the pass shares them.
   std::shared_ptr<const ExpanderRegistry> given, registry;
   ExpandOptions settings;
+  FrozenRewritePatternSet rules;
 };
 
 } // namespace

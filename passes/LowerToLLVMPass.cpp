@@ -17,7 +17,7 @@ static LogicalResult expandKeptComposites(func::FuncOp function) {
   auto isComposite = [](Operation &op) { return op.hasTrait<Composite>(); };
   if (llvm::none_of(function.getOps(), isComposite))
     return success();
-  return success(succeeded(expand(function, ExpanderRegistry::builtin(), {.simplify = false})) &&
+  return success(succeeded(expand(function, ExpanderRegistry::builtin())) &&
                  succeeded(fuse(function)));
 }
 

@@ -2,7 +2,7 @@
 
 #include "OptionTable.h"
 
-#include "Expand/Spelling.h"
+#include "Dialect/Spelling.h"
 #include "gk/Dialect/Ops.h"
 
 #include "llvm/Support/StringSaver.h"

@@ -6,5 +6,5 @@ gk_add_library(Conversion
   SizeAssertions.cpp
   ToArith.cpp
   ToLinalg.cpp
-  LINK gk::Expand
+  LINK gk::Transforms
 )

@@ -9,6 +9,7 @@
 #include "Expand/Expand.h"
 #include "Expand/Names.h"
 #include "Expand/Views.h"
+#include "Transforms/Rules.h"
 #include "gk/Dialect/ActivationOps.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -494,7 +495,8 @@ static void replaceDim(tensor::DimOp dim) {
 
 LogicalResult gk::convertFromLinalg(Operation *root) {
   ExpanderRegistry registry = listExpanders(root->getContext());
-  ExpandOptions options;
+  FrozenRewritePatternSet rules = getGraphRules(root->getContext());
+  ExpandOptions options{.simplifier = &rules};
   for (StringRef name : registry.getOpNames())
     options.only.push_back(name.str());
   root->walk(markOverwrites);

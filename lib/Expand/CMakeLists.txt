@@ -14,14 +14,13 @@ gk_add_library(Expand
   Names.cpp
   Plugin.cpp
   Registry.cpp
-  Report.cpp
   ResultTypes.cpp
   Search.cpp
-  Simplify.cpp
   Template.cpp
   TemplateAttributes.cpp
   TemplateFit.cpp
   TemplateLibrary.cpp
+  Tidy.cpp
   Expanders/Activation.cpp
   Expanders/Arithmetic.cpp
   Expanders/Attention.cpp
@@ -41,7 +40,10 @@ gk_add_library(Expand
   Expanders/Shape.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp
+  Target/Groups.cpp
   Target/Profile.cpp
+  Target/ProfileReader.cpp
+  Target/Report.cpp
   Target/Target.cpp
   LINK gk::Dialect
 )

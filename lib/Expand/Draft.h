@@ -3,16 +3,10 @@
 #ifndef GK_LIB_EXPAND_DRAFT_H
 #define GK_LIB_EXPAND_DRAFT_H
 
+#include "Expand/Target/DeadEnd.h"
 #include "gk/Expand/Registry.h"
 
 namespace gk {
-
-/// Why an expander gave no replacement.
-struct Refusal {
-  std::string reason;
-  /// Whether it went wrong, as opposed to declining.
-  bool isMistake = false;
-};
 
 /// Ops that read the graph's values, but that the graph does not use until `replace`.
 class Draft {

@@ -3,9 +3,9 @@
 #include "Expand/Expand.h"
 
 #include "Names.h"
-#include "Report.h"
 #include "Search.h"
-#include "Simplify.h"
+#include "Target/Report.h"
+#include "Tidy.h"
 
 using namespace mlir;
 using namespace gk;
@@ -19,20 +19,19 @@ public:
 
   LogicalResult run() {
     rewriteAll(Stage::Expand);
-    simplifyAll(Rewrites::All);
+    tidyAll(options.simplifier);
     // Tidying can leave a broadcast with new users, so legalising has the last word.
     constexpr int maxRounds = 4;
     if (!options.target.isCpu())
       for (int round = 1; rewriteAll(Stage::Legalize) && round < maxRounds; ++round)
-        simplifyAll(Rewrites::KeepKinds);
-    return deadEnds.empty() ? success() : reportDeadEnds(deadEnds, options.target.getName());
+        tidyAll(/*rules=*/nullptr);
+    return deadEnds.empty() ? success() : reportDeadEnds(deadEnds, options.target);
   }
 
 private:
-  void simplifyAll(Rewrites rewrites) {
-    if (options.simplify && deadEnds.empty())
-      for (Region &region : root->getRegions())
-        simplify(region, rewrites);
+  void tidyAll(const FrozenRewritePatternSet *rules) {
+    if (options.simplifier && deadEnds.empty())
+      tidy(root, rules);
   }
 
   /// Returns whether anything was rewritten.
@@ -59,7 +58,7 @@ private:
       return true;
     if (!obstacle->isForced && isDeclinedForeignOp(op, *deadEnd))
       return false;
-    if (!obstacle->isForced && getProfile(options.target).fallsBack) {
+    if (!obstacle->isForced && options.target.getProfile().fallsBack) {
       op->setAttr(GkDialect::fallbackAttr, UnitAttr::get(op->getContext()));
     } else {
       reported.insert(op);

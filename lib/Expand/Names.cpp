@@ -2,8 +2,8 @@
 
 #include "Names.h"
 
+#include "Dialect/Spelling.h"
 #include "Expand/Target/Profile.h"
-#include "Spelling.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -45,7 +45,7 @@ public:
       if (options.leaves(name))
         fail("in 'force'", "'" + name + "' stays as it is, because of 'only' or 'skip'");
     }
-    const Profile &profile = getProfile(options.target);
+    const Profile &profile = options.target.getProfile();
     for (const std::string &name : llvm::make_first_range(profile.ops))
       checkOp(profile.source + ": in 'ops'", name, {primitivesGroup, elementwiseGroup});
     for (const auto &[name, expanders] : profile.preferred) {

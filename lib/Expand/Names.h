@@ -3,7 +3,8 @@
 #ifndef GK_LIB_EXPAND_NAMES_H
 #define GK_LIB_EXPAND_NAMES_H
 
-#include "Expand/Expand.h"
+#include "Expand/Options.h"
+#include "gk/Expand/Registry.h"
 
 namespace gk {
 

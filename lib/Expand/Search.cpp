@@ -4,7 +4,7 @@
 
 #include "../Dialect/Fallback.h"
 #include "../Dialect/Origin.h"
-#include "Simplify.h"
+#include "Tidy.h"
 
 #include "mlir/IR/Iterators.h"
 #include "mlir/Interfaces/CallInterfaces.h"
@@ -50,11 +50,14 @@ std::optional<Obstacle> Search::findObstacle(Operation *op, Stage stage,
     return std::nullopt;
 
   std::optional<Obstacle> obstacle = profile.findObstacle(op, openUser);
-  // A check that goes must go at once, since it hides constant indices from the folders.
-  if (!obstacle || stage == Stage::Legalize || options.target.isCpu() || isa<CheckIndexOp>(op))
+  if (!obstacle || stage == Stage::Legalize || options.target.isCpu())
+    return obstacle;
+  // A primitive that is in no group goes at once, so that the graph is simplified as if it had
+  // never been there. A check, for one, hides constant indices from the folders.
+  if (isPrimitive(op->getName()) && !isInPrimitivesGroup(op->getName().getStringRef()))
     return obstacle;
   // What the target prefers waits until after simplification, which could undo it.
-  if (profile.preferred.contains(name) || !getProfile(Target()).findObstacle(op))
+  if (profile.preferred.contains(name) || !Target().getProfile().findObstacle(op))
     return std::nullopt;
   return obstacle;
 }
@@ -113,8 +116,8 @@ std::unique_ptr<DeadEnd> Search::complete(Draft &draft, Stage stage, Operation *
 std::unique_ptr<DeadEnd> Search::rehearseLegalizing(Draft &draft) {
   Draft copy;
   copy.copyFrom(draft);
-  if (options.simplify)
-    simplify(copy.getBlock(), Rewrites::All);
+  if (options.simplifier)
+    tidy(copy.getBlock(), options.simplifier);
   return complete(copy, Stage::Legalize, copy.getResultHolder());
 }
 
@@ -129,7 +132,7 @@ std::optional<DeadEnd::Attempt> Search::attempt(Operation *op, const Expander &e
 
   // A broadcast of a number folds to a constant, which needs no expander.
   if (stage == Stage::Legalize)
-    simplify(draft.getBlock(), Rewrites::KeepKinds);
+    tidy(draft.getBlock());
   chain.emplace_back(op, &expander);
   std::unique_ptr<DeadEnd> cause = complete(draft, stage);
   if (!cause && stage == Stage::Expand && !options.target.isCpu())

@@ -4,9 +4,7 @@
 #define GK_LIB_EXPAND_SEARCH_H
 
 #include "Draft.h"
-#include "Expand/Target/Profile.h"
-
-#include "Expand/Expand.h"
+#include "Options.h"
 
 #include "mlir/IR/SymbolTable.h"
 
@@ -23,25 +21,10 @@ enum class Stage : uint8_t {
 /// sizes come from. Legalisation visits users first, as they decide whether a broadcast is legal.
 llvm::SmallVector<mlir::Operation *> listOps(mlir::Block &block, Stage stage);
 
-/// Why an op stays illegal.
-struct DeadEnd {
-  struct Attempt {
-    std::string expander;
-    Refusal refusal;
-    /// The emitted op that stays illegal, if that is the reason.
-    std::unique_ptr<DeadEnd> cause;
-  };
-
-  std::string opName;
-  mlir::Location location;
-  std::string obstacle;
-  std::vector<Attempt> attempts;
-};
-
 class Search {
 public:
   Search(const ExpanderRegistry &registry, const ExpandOptions &options)
-      : registry(registry), options(options), profile(getProfile(options.target)) {}
+      : registry(registry), options(options), profile(options.target.getProfile()) {}
 
   /// Why `op` has to be rewritten at this stage, if it has to.
   std::optional<Obstacle> findObstacle(mlir::Operation *op, Stage stage,

@@ -1,7 +1,7 @@
 // Reads a library of templates into the registry.
 
+#include "Dialect/Spelling.h"
 #include "Names.h"
-#include "Spelling.h"
 #include "Template.h"
 
 #include "Dialect/ErrorTrap.h"

@@ -67,7 +67,6 @@ static LogicalResult expandUnnamed(ModuleOp module) {
   auto registry = gk::ExpanderRegistry::builtin();
   while (true) {
     gk::ExpandOptions options;
-    options.simplify = false;
     module.walk([&](Operation *op) {
       StringRef name = op->getName().getStringRef();
       if (op->hasTrait<gk::Composite>() && !gk::hasKernelJsonName(op) &&

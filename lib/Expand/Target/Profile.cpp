@@ -16,6 +16,10 @@ bool gk::doesWork(Operation *op) {
               YieldOp>(op);
 }
 
+bool gk::isPrimitive(OperationName op) {
+  return isa_and_present<GkDialect>(op.getDialect()) && !op.hasTrait<Composite>();
+}
+
 /// The place of `element` in `elementTypeNames`.
 static std::optional<size_t> findTypeIndex(Type element) {
   if (auto complex = dyn_cast<ComplexType>(element))
@@ -34,10 +38,10 @@ static std::optional<size_t> findTypeIndex(Type element) {
 
 static TypeSet findTypes(const Profile &profile, StringRef name, OperationName kind) {
   auto found = profile.ops.find(name);
-  if (found == profile.ops.end() && kind.hasTrait<Elementwise>())
+  if (found == profile.ops.end() && isInElementwiseGroup(kind.getStringRef()))
     found = profile.ops.find(elementwiseGroup);
-  if (found == profile.ops.end() && isa_and_present<GkDialect>(kind.getDialect()) &&
-      !kind.hasTrait<Composite>() && kind.getTypeID() != TypeID::get<CheckIndexOp>())
+  if (found == profile.ops.end() &&
+      (profile.runsNewPrimitives ? isPrimitive(kind) : isInPrimitivesGroup(kind.getStringRef())))
     found = profile.ops.find(primitivesGroup);
   return found == profile.ops.end() ? TypeSet() : found->second;
 }
@@ -82,6 +86,8 @@ static bool onlyFeedsElementwise(Operation *op, Operation *openUser) {
 }
 
 std::optional<Obstacle> Profile::findObstacle(Operation *op, Operation *openUser) const {
+  if (writerTest)
+    return writerTest(op);
   // Constants are data, which every target holds, unless it has no complex numbers.
   auto constant = dyn_cast<ConstantOp>(op);
   bool isComplexData = constant && isa<ComplexType>(constant.getType().getElementType());

@@ -3,12 +3,13 @@
 #ifndef GK_LIB_EXPAND_TARGET_PROFILE_H
 #define GK_LIB_EXPAND_TARGET_PROFILE_H
 
-#include "Target.h"
+#include "Groups.h"
 
 #include "mlir/IR/Operation.h"
 
 #include <array>
 #include <bitset>
+#include <functional>
 #include <limits>
 #include <map>
 
@@ -19,10 +20,6 @@ inline constexpr std::array<llvm::StringRef, 15> elementTypeNames = {
     "i64", "ui8",  "ui16", "ui32", "ui64", "complex<f32>", "complex<f64>"};
 /// A subset of `elementTypeNames`.
 using TypeSet = std::bitset<elementTypeNames.size()>;
-
-/// Keys of `Profile::ops` that stand for many ops.
-inline constexpr llvm::StringLiteral primitivesGroup = "primitives";
-inline constexpr llvm::StringLiteral elementwiseGroup = "elementwise";
 
 /// Expanders that each remove one obstacle, and that are tried only against it.
 inline constexpr llvm::StringLiteral mergedAxesExpander = "merged-axes";
@@ -39,6 +36,9 @@ struct Obstacle {
   bool isForced = false;
 };
 
+/// Why a format cannot hold an op, if it cannot.
+using WriterTest = std::function<std::optional<Obstacle>(mlir::Operation *)>;
+
 struct Profile {
   std::string name;
   /// The file, for messages.
@@ -49,6 +49,11 @@ struct Profile {
   bool reducesLastAxisOnly = false;
   bool broadcastsElementwise = false;
   bool fallsBack = false;
+  /// Whether `primitives` also stands for those that are newer than the group. That is true only
+  /// of our own back end.
+  bool runsNewPrimitives = false;
+  /// If there is one, it alone decides what the target runs.
+  WriterTest writerTest;
   std::map<std::string, std::vector<std::string>, std::less<>> preferred;
   /// Entries that version 1 admits, but that can never apply.
   std::vector<std::string> warnings;
@@ -64,7 +69,7 @@ struct Profile {
   bool limitsRank() const { return maxRank != std::numeric_limits<int64_t>::max(); }
 };
 
-const Profile &getProfile(const Target &target);
+bool isPrimitive(mlir::OperationName op);
 
 /// Whether `op` is a gk op that computes or moves tensor elements, unlike sizes and constants.
 bool doesWork(mlir::Operation *op);

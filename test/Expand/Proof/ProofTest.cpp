@@ -7,6 +7,7 @@
 #include "Instance.h"
 #include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
+#include "Transforms/Rules.h"
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
@@ -72,6 +73,7 @@ protected:
   WithContext() { context.loadDialect<GkDialect, func::FuncDialect>(); }
 
   MLIRContext context{MLIRContext::Threading::DISABLED};
+  FrozenRewritePatternSet rules = getGraphRules(&context);
   std::string diagnostics;
   ScopedDiagnosticHandler handler{
       &context, [this](Diagnostic &diagnostic) { diagnostics += diagnostic.str() + "\n"; }};
@@ -94,7 +96,7 @@ protected:
   /// What is wrong with one expansion, if anything. An empty `expander` is the target's own choice.
   std::optional<std::string> findFault(const Instance &instance, ArrayRef<Array> expected,
                                        const Target &target, const std::string &expander) {
-    ExpandOptions options{target};
+    ExpandOptions options{.target = target, .simplifier = &rules};
     if (!expander.empty())
       options.force[GetParam()] = expander;
     OwningOpRef<func::FuncOp> function = instance.function.get().clone();
@@ -232,7 +234,7 @@ protected:
                       [&] { return static_cast<double>(random()) * 0x1p-62 - 2; });
     }
     OwningOpRef<func::FuncOp> expanded = function.clone();
-    ASSERT_TRUE(succeeded(expand(*expanded, shipped()))) << diagnostics;
+    ASSERT_TRUE(succeeded(expand(*expanded, shipped(), {.simplifier = &rules}))) << diagnostics;
     ASSERT_GE(function.getNumResults(), 2U);
     for (size_t input = 1; input < function.getNumResults(); ++input) {
       Array slopes =

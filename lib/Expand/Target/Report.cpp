@@ -2,6 +2,7 @@
 
 #include "Report.h"
 
+#include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -53,16 +54,18 @@ static std::string describeCause(const DeadEnd &deadEnd) {
   return last->attempts.empty() ? cause : cause + ", and " + describe(last->attempts.front());
 }
 
-LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds, StringRef target) {
+LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
+                                 const Target &target) {
   const DeadEnd &first = *deadEnds.front();
   InFlightDiagnostic error = emitError(first.location) << "cannot expand '" << first.opName << "'";
   if (size_t others = deadEnds.size() - 1)
     error << " and " << others << (others == 1 ? " more op" : " more ops");
-  error << " for target '" << target << "': ";
+  error << " for target '" << target.getName() << "': ";
   error << describeCause(first);
-  if (first.attempts.empty() && !StringRef(first.opName).starts_with("gk."))
+  if (first.attempts.empty() && !StringRef(first.opName).starts_with("gk.") &&
+      !target.getProfile().writerTest)
     error << "; check its name, or define it in a library of templates"
-          << (target == "cpu" ? "" : ", or list it in the profile's 'ops'");
+          << (target.isCpu() ? "" : ", or list it in the profile's 'ops'");
   if (deadEnds.size() == 1 && first.attempts.empty())
     return error;
 

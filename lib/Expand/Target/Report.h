@@ -1,16 +1,17 @@
 // The error for ops that cannot be made legal.
 
-#ifndef GK_LIB_EXPAND_REPORT_H
-#define GK_LIB_EXPAND_REPORT_H
+#ifndef GK_LIB_EXPAND_TARGET_REPORT_H
+#define GK_LIB_EXPAND_TARGET_REPORT_H
 
-#include "Search.h"
+#include "DeadEnd.h"
+#include "Target.h"
 
 namespace gk {
 
 /// Emits one error, with notes that name each op, the expanders tried and why each failed.
 mlir::LogicalResult reportDeadEnds(llvm::ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
-                                   llvm::StringRef target);
+                                   const Target &target);
 
 } // namespace gk
 
-#endif // GK_LIB_EXPAND_REPORT_H
+#endif // GK_LIB_EXPAND_TARGET_REPORT_H

@@ -1,7 +1,7 @@
 // The one wording for a name that nothing has.
 
-#ifndef GK_LIB_EXPAND_SPELLING_H
-#define GK_LIB_EXPAND_SPELLING_H
+#ifndef GK_LIB_DIALECT_SPELLING_H
+#define GK_LIB_DIALECT_SPELLING_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
@@ -30,4 +30,4 @@ inline std::string describeUnknown(const llvm::Twine &kind, llvm::StringRef name
 
 } // namespace gk
 
-#endif // GK_LIB_EXPAND_SPELLING_H
+#endif // GK_LIB_DIALECT_SPELLING_H

@@ -1,0 +1,33 @@
+// What to expand, and for which target.
+
+#ifndef GK_LIB_EXPAND_OPTIONS_H
+#define GK_LIB_EXPAND_OPTIONS_H
+
+#include "Expand/Target/Target.h"
+
+#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+
+namespace gk {
+
+/// Ops go by their names in the registry. A name that nothing has is an error.
+struct ExpandOptions {
+  Target target;
+  /// If there are any, every other op stays as it is.
+  std::vector<std::string> only;
+  /// Ops that stay as they are.
+  std::vector<std::string> skip;
+  /// For some ops, the one expander to use on those of the input, even if the target runs them.
+  std::map<std::string, std::string> force;
+  /// The rules that simplify the graph between expanding composites and legalising primitives.
+  /// Without any, the graph is not even tidied.
+  const mlir::FrozenRewritePatternSet *simplifier = nullptr;
+
+  /// Whether `only` or `skip` leaves the ops of that name as they are.
+  bool leaves(llvm::StringRef name) const {
+    return llvm::is_contained(skip, name) || (!only.empty() && !llvm::is_contained(only, name));
+  }
+};
+
+} // namespace gk
+
+#endif // GK_LIB_EXPAND_OPTIONS_H

@@ -1,0 +1,7 @@
+gk_add_library(Transforms
+  ElementwiseRules.cpp
+  Rewriting.cpp
+  Rules.cpp
+  ViewRules.cpp
+  LINK gk::Expand
+)
