@@ -9,6 +9,7 @@ gk_add_library(Translate
   KernelJson/Export.cpp
   KernelJson/ExportedOps.cpp
   KernelJson/Import.cpp
+  KernelJson/JsonOp.cpp
   KernelJson/Rules.cpp
   LINK gk::Dialect gk::Expand gk::Interpreter
 )
@@ -26,6 +27,8 @@ if(GK_ENABLE_ONNX)
     Onnx/KnownValues.cpp
     Onnx/LookupRules.cpp
     Onnx/Model.cpp
+    Onnx/Node.cpp
+    Onnx/NodeNames.cpp
     Onnx/Order.cpp
     Onnx/Rules.cpp
     Onnx/ShapeRules.cpp

@@ -20,9 +20,6 @@ mlir::OwningOpRef<mlir::ModuleOp> importKernelJson(llvm::MemoryBufferRef file,
 /// Prints a Markdown table of the ops that the importer knows.
 void printKernelJsonOps(llvm::raw_ostream &out);
 
-/// Whether the format has a name for this composite op. The others must be expanded before export.
-bool hasKernelJsonName(mlir::Operation *composite);
-
 /// How many JSON documents a function becomes.
 enum class KernelJsonFiles : uint8_t {
   One,
@@ -30,7 +27,8 @@ enum class KernelJsonFiles : uint8_t {
   PerKernel,
 };
 
-/// The documents for the module's one function. On failure, it emits an error.
+/// The documents for the module's one function, in which the ops that the format lacks are
+/// expanded. On failure, it emits an error.
 mlir::FailureOr<std::vector<std::string>> exportKernelJson(mlir::ModuleOp module,
                                                            KernelJsonFiles files);
 

@@ -2,7 +2,6 @@
 
 #include "Common/Signals.h"
 #include "Compile/Steps.h"
-#include "Expand/Expand.h"
 #include "KernelFolder.h"
 #include "Translate/KernelJson.h"
 #include "Translate/Onnx.h"
@@ -62,26 +61,8 @@ static LogicalResult print(OwningOpRef<ModuleOp> module, raw_ostream &out) {
   return success();
 }
 
-/// Expands the composites that kernel JSON has no name for, and those that they give in turn.
-static LogicalResult expandUnnamed(ModuleOp module) {
-  auto registry = gk::ExpanderRegistry::builtin();
-  while (true) {
-    gk::ExpandOptions options;
-    module.walk([&](Operation *op) {
-      StringRef name = op->getName().getStringRef();
-      if (op->hasTrait<gk::Composite>() && !gk::hasKernelJsonName(op) &&
-          !llvm::is_contained(options.only, name))
-        options.only.push_back(name.str());
-    });
-    if (options.only.empty())
-      return success();
-    if (failed(gk::expand(module, registry, options)))
-      return failure();
-  }
-}
-
 static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out, Outputs &outputs) {
-  if (!module || failed(expandUnnamed(*module)))
+  if (!module)
     return failure();
   FailureOr<std::vector<std::string>> documents = gk::exportKernelJson(
       *module, kernelFolder.empty() ? gk::KernelJsonFiles::One : gk::KernelJsonFiles::PerKernel);

@@ -4,6 +4,7 @@
 #include "../Views.h"
 #include "Expand/Target/Profile.h"
 #include "Expanders.h"
+#include "gk/Dialect/ArithmeticOps.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 
@@ -175,6 +176,21 @@ static Tensor expandGather(GatherOp op, Emitter &emit) {
   return gather(parts(emit, op.getInput()), emit.tensor(op.getIndices()), op.getAxis());
 }
 
+// The next two go the other way, for a target that has complex numbers but no view of their parts.
+static Expansion expandAsReal(AsRealOp op, Emitter &emit) {
+  mlir::Type part = op.getType().getElementType();
+  Tensor re = insertAxis(createComposite<RealOp>(emit, part, op.getInput())[0], -1);
+  Tensor im = insertAxis(createComposite<ImagOp>(emit, part, op.getInput())[0], -1);
+  return concat({re, im}, -1);
+}
+
+static Expansion expandAsComplex(AsComplexOp op, Emitter &emit) {
+  Tensor z = emit.tensor(op.getInput());
+  Value re = dropAxes(real(z), Axes::only(-1)).getValue();
+  Value im = dropAxes(imag(z), Axes::only(-1)).getValue();
+  return createComposite<ComplexOp>(emit, op.getType().getElementType(), re, im);
+}
+
 /// Adds a function that gives the parts of the result.
 template <typename Op>
 static void addByParts(ExpanderRegistry &registry, Tensor (*function)(Op, Emitter &)) {
@@ -203,4 +219,6 @@ void gk::addComplexPrimitiveExpanders(ExpanderRegistry &registry) {
   addByParts(registry, expandGather);
   registry.add(realPartsExpander, expandCast);
   registry.add(realPartsExpander, expandConstant);
+  registry.add("real-imag", expandAsReal);
+  registry.add("complex", expandAsComplex);
 }

@@ -2,7 +2,9 @@
 
 #include "../Views.h"
 #include "Expanders.h"
+#include "Formulas.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace gk;
@@ -124,6 +126,18 @@ static Expansion expandWindowsBySlices(WindowsOp op, Emitter &emit) {
   return concat(places, axis + 1);
 }
 
+// Place k of window w is element w * stride + k * dilation.
+static Expansion expandWindowsByGather(WindowsOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  Size length = x.getSize(op.getAxis());
+  Size span = Size(op.getSize() - 1) * op.getDilation() + 1;
+  Size count = max(length - span + op.getStride(), Size(0)) / op.getStride();
+  mlir::Type counter = getCounterType(emit, length);
+  Tensor starts = emit.iota(counter, {count, 1}, 0) * op.getStride();
+  Tensor places = emit.iota(counter, {op.getSize()}, 0) * op.getDilation();
+  return gather(x, starts + places, op.getAxis());
+}
+
 static Expansion expandIotaByConstant(IotaOp op, Emitter &emit) {
   constexpr int64_t maxLength = 1 << 20;
   int64_t length = op.getType().getDimSize(op.getAxis());
@@ -149,6 +163,33 @@ static Expansion expandIotaByConstant(IotaOp op, Emitter &emit) {
   return broadcastTo(indices, getResultSizes(emit, op));
 }
 
+// The running sum of ones, less 1.
+static Expansion expandIotaByScan(IotaOp op, Emitter &emit) {
+  Sizes sizes = getResultSizes(emit, op), line(sizes.size(), 1);
+  Size length = line[op.getAxis()] = sizes[op.getAxis()];
+  Tensor indices = scan(Combiner::Sum, emit.fill(1, getCounterType(emit, length), length), 0) - 1;
+  return broadcastTo(reshape(cast(indices, op.getType().getElementType()), line), sizes);
+}
+
+/// A size as the sum of that many ones. The factors of a product are counted apart, which is less
+/// work, and needs only the sizes that tensors have.
+static Tensor countOnes(Emitter &emit, Size size, int depth = 0) {
+  constexpr int maxDepth = 8;
+  mlir::Type i64 = emit.getOpBuilder().getI64Type();
+  if (size.isStatic())
+    return emit.scalar(size.getStatic(), i64);
+  if (auto product = size.getValue().getDefiningOp<mlir::arith::MulIOp>();
+      product && depth < maxDepth) {
+    Tensor first = countOnes(emit, Size(emit, product.getLhs()), depth + 1);
+    return first * countOnes(emit, Size(emit, product.getRhs()), depth + 1);
+  }
+  return reshape(reduceSum(emit.fill(1, i64, size), Axes::all()), {});
+}
+
+static Expansion expandFromSize(FromSizeOp op, Emitter &emit) {
+  return countOnes(emit, Size(emit, op.getSize()));
+}
+
 void gk::addViewPrimitiveExpanders(ExpanderRegistry &registry) {
   registry.add("tile", expandBroadcastByTile);
   registry.add("concat", expandBroadcastByConcat);
@@ -156,5 +197,8 @@ void gk::addViewPrimitiveExpanders(ExpanderRegistry &registry) {
   registry.add("concat", expandTileByConcat);
   registry.add("concat", expandPadByConcat);
   registry.add("slices", expandWindowsBySlices);
+  registry.add("gather", expandWindowsByGather);
   registry.add("constant", expandIotaByConstant);
+  registry.add("scan", expandIotaByScan);
+  registry.add("count", expandFromSize);
 }

@@ -3,7 +3,7 @@
 #ifndef GK_LIB_TRANSLATE_KERNELJSON_CONVOLUTION_H
 #define GK_LIB_TRANSLATE_KERNELJSON_CONVOLUTION_H
 
-#include "Rules.h"
+#include "JsonOp.h"
 
 namespace gk::kernel_json {
 

@@ -5,6 +5,7 @@
 #include "Description.h"
 #include "Dialect/Fallback.h"
 #include "Dialect/Sizes.h"
+#include "Expand/Expand.h"
 #include "ExportedOps.h"
 #include "gk/Dialect/Shapes.h"
 
@@ -92,7 +93,9 @@ public:
   FailureOr<std::vector<std::string>> run(StringRef name) {
     if (files == KernelJsonFiles::One)
       refuseMixture();
-    prepare();
+    if (hasFailed || failed(legalize()))
+      return failure();
+    placeOps();
     symbols.emplace(body);
     nameBoundary();
     for (Operation &op : body.without_terminator())
@@ -111,9 +114,22 @@ public:
   }
 
 private:
-  /// Leaves only ops that MindSpore has, and gives each a document. What lies between kernels goes
-  /// with its first reader, and what follows them all goes last.
-  void prepare() {
+  /// Leaves only ops that the format has. A kernel then just groups its ops: they read the
+  /// function's values, so that expanders see where sizes come from.
+  LogicalResult legalize() {
+    for (auto kernel : body.getOps<KernelOp>()) {
+      Block &block = kernel.getRegion().front();
+      for (auto [argument, input] : llvm::zip_equal(block.getArguments(), kernel.getInputs()))
+        argument.replaceAllUsesWith(input);
+      kernel->replaceAllUsesWith(block.getTerminator()->getOperands());
+    }
+    return expand(function, ExpanderRegistry::builtin(),
+                  {.target = Target::forWriter("kernel JSON", findObstacle)});
+  }
+
+  /// Gives each op a document. What lies between kernels goes with its first reader, and what
+  /// follows them all goes last.
+  void placeOps() {
     placeKernels();
     size_t rest = addDocument(/*isFallback=*/false);
     for (Operation &op : llvm::reverse(body)) {
@@ -126,8 +142,6 @@ private:
     // The copies and writes at the end may be of tensors that the target cannot hold.
     if (llvm::any_of(documents, std::mem_fn(&Document::isFallback)))
       addDocument(/*isFallback=*/false);
-    for (Operation &op : llvm::make_early_inc_range(body.without_terminator()))
-      rewriteInPlace(&op);
   }
 
   /// A fallback document follows a spare one, for the target's ops that only lead up to it.
@@ -158,11 +172,7 @@ private:
   }
 
   void inlineKernel(KernelOp kernel, size_t place) {
-    Block &block = kernel.getRegion().front();
-    for (auto [argument, input] : llvm::zip_equal(block.getArguments(), kernel.getInputs()))
-      argument.replaceAllUsesWith(input);
-    kernel->replaceAllUsesWith(block.getTerminator()->getOperands());
-    for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
+    for (Operation &op : llvm::make_early_inc_range(kernel.getBody()->without_terminator())) {
       op.moveBefore(kernel);
       places[&op] = place;
     }
@@ -186,16 +196,6 @@ private:
   bool comesFromFallback(Value value) {
     Operation *producer = value.getDefiningOp();
     return producer && isWork(producer) && documents[places.lookup(producer)].isFallback;
-  }
-
-  /// The ops that replace `op` stay in its kernel.
-  void rewriteInPlace(Operation *op) {
-    Operation *previous = op->getPrevNode(), *next = op->getNextNode();
-    size_t place = places.lookup(op);
-    places.erase(op);
-    rewriteForExport(op);
-    for (Operation *made = next->getPrevNode(); made != previous; made = made->getPrevNode())
-      places[made] = place;
   }
 
   void fail(Operation *op, const Twine &cause) {
@@ -309,6 +309,12 @@ private:
     return desc;
   }
 
+  /// The attributes of a Reshape or a BroadcastTo.
+  static json::Array describeShape(json::Array shape) {
+    return json::Array{
+        json::Object{{"name", "shape"}, {"data_type", "listInt"}, {"value", std::move(shape)}}};
+  }
+
   static bool isSplat(Value value) {
     auto constant = value.getDefiningOp<ConstantOp>();
     return constant && isa<SplatElementsAttr>(constant.getValue()) && !constant.getValue().empty();
@@ -324,10 +330,8 @@ private:
     if (document.defined.contains(value))
       return describe(value);
     if (constant) {
-      json::Object attribute{
-          {"name", "shape"}, {"data_type", "listInt"}, {"value", exportShape(shape)}};
       append(document, "BroadcastTo", json::Array{describeConstant(constant)},
-             json::Array{std::move(attribute)}, json::Array{describe(value)});
+             describeShape(exportShape(shape)), json::Array{describe(value)});
       document.defined.insert(value);
     } else if (isDeferred(producer)) {
       addOp(producer, document);
@@ -402,6 +406,19 @@ private:
                                         {"output_desc", std::move(results)}});
   }
 
+  /// A vector as one column, which is how MindSpore's scatters take their indices.
+  json::Object addColumn(const json::Object &vector, Document &document) {
+    json::Object column = vector;
+    column.erase("value");
+    column["tensor_name"] = claimTemporary();
+    column.getArray("shape")->push_back(1);
+    if (json::Array *sizes = column.getArray("symbolic_shape"))
+      sizes->push_back("1");
+    append(document, "Reshape", json::Array{json::Object(vector)},
+           describeShape(*column.getArray("shape")), json::Array{json::Object(column)});
+    return column;
+  }
+
   void addOp(Operation *op, Document &document) {
     llvm::Expected<ExportedOp> exported = describeOp(op);
     if (!exported)
@@ -417,6 +434,8 @@ private:
                              ? describeConstant(source.getDefiningOp<ConstantOp>())
                              : use(source, document));
     }
+    if (isa<ScatterOp>(op))
+      operands[1] = addColumn(*operands[1].getAsObject(), document);
     if (isa<ReshapeOp, BroadcastToOp>(op))
       checkSizes(op, document);
     for (Value result : op->getResults()) {
@@ -432,10 +451,8 @@ private:
   json::Object addCopy(Value value, StringRef name) {
     Document &last = documents.back();
     last.isFallback |= comesFromFallback(value);
-    json::Object attribute{{"name", "shape"},
-                           {"data_type", "listInt"},
-                           {"value", exportShape(tensorType(value).getShape())}};
-    append(last, "Reshape", json::Array{use(value, last)}, json::Array{std::move(attribute)},
+    append(last, "Reshape", json::Array{use(value, last)},
+           describeShape(exportShape(tensorType(value).getShape())),
            json::Array{describe(value, name)});
     return describe(value, name);
   }

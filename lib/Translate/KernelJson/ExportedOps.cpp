@@ -4,12 +4,9 @@
 
 #include "Description.h"
 #include "Dialect/Sizes.h"
-#include "Translate/KernelJson.h"
 #include "gk/Dialect/ActivationOps.h"
-#include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/ShapeOps.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
@@ -89,8 +86,6 @@ static StringRef findName(Operation *op) {
                                                       : "";
 }
 
-bool gk::hasKernelJsonName(Operation *composite) { return !findName(composite).empty(); }
-
 json::Value kernel_json::exportText(StringRef text) {
   return json::isUTF8(text) ? text.str() : json::fixUTF8(text);
 }
@@ -131,110 +126,6 @@ DenseElementsAttr kernel_json::getElements(ConstantOp constant) {
     return DenseElementsAttr::get(type, ArrayRef(SmallVector<bool>(bytes.begin(), bytes.end())));
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
-
-//===----------------------------------------------------------------------===//
-// Ops that MindSpore lacks
-//===----------------------------------------------------------------------===//
-
-/// 0, 1, ... up to `count`, in i64.
-static Tensor countTo(gk::Builder &emit, Size count) {
-  constexpr int64_t longestList = 1024;
-  Type i64 = emit.getOpBuilder().getI64Type();
-  if (!count.isStatic() || count.getStatic() > longestList)
-    return scan(Combiner::Sum, emit.fill(1, i64, count), 0) - 1;
-  auto numbers = llvm::to_vector(llvm::seq(count.getStatic()));
-  return emit.constant(
-      DenseElementsAttr::get(RankedTensorType::get(count.getStatic(), i64), ArrayRef(numbers)));
-}
-
-static Tensor rewriteIota(gk::Builder &emit, IotaOp op) {
-  Sizes sizes = emit.tensor(op).getSizes(), line(sizes.size(), 1);
-  line[op.getAxis()] = sizes[op.getAxis()];
-  Tensor indices = gk::cast(countTo(emit, sizes[op.getAxis()]), op.getType().getElementType());
-  return broadcastTo(reshape(indices, line), sizes);
-}
-
-static Tensor rewriteWindows(gk::Builder &emit, WindowsOp op) {
-  Tensor x = emit.tensor(op.getInput());
-  Size span = Size(op.getSize() - 1) * op.getDilation() + 1;
-  Size count = max(x.getSize(op.getAxis()) - span + op.getStride(), Size(0)) / op.getStride();
-  Tensor starts = insertAxis(countTo(emit, count) * op.getStride(), 1);
-  return gather(x, starts + countTo(emit, op.getSize()) * op.getDilation(), op.getAxis());
-}
-
-/// A size as a tensor: a sum of that many ones, or a product of such.
-static Tensor countOnes(gk::Builder &emit, Value size, int depth = 0) {
-  Type i64 = emit.getOpBuilder().getI64Type();
-  if (Size known(emit, size); known.isStatic())
-    return emit.fromSize(known, i64);
-  constexpr int maxDepth = 8;
-  if (auto product = size.getDefiningOp<arith::MulIOp>(); product && depth < maxDepth) {
-    Tensor first = countOnes(emit, product.getLhs(), depth + 1);
-    return first * countOnes(emit, product.getRhs(), depth + 1);
-  }
-  return reshape(reduceSum(emit.fill(1, i64, Size(emit, size)), Axes::all()), {});
-}
-
-static Tensor createComplex(Tensor real, Tensor imag) {
-  Type element = ComplexType::get(real.getElementType());
-  return createComposite<ComplexOp>(real.getBuilder(), element, real.getValue(),
-                                    imag.getValue())[0];
-}
-
-static Tensor rewriteAsComplex(Tensor pairs) {
-  Tensor real = dropAxes(sliceAxis(pairs, -1, 0, 1), Axes::only(-1));
-  return createComplex(real, dropAxes(sliceAxis(pairs, -1, 1, 1), Axes::only(-1)));
-}
-
-static Tensor rewriteAsReal(gk::Builder &emit, AsRealOp op) {
-  Type part = op.getType().getElementType();
-  Tensor real = insertAxis(createComposite<RealOp>(emit, part, op.getInput())[0], -1);
-  return concat({real, insertAxis(createComposite<ImagOp>(emit, part, op.getInput())[0], -1)}, -1);
-}
-
-/// JSON has no complex numbers.
-static Tensor rewriteConstant(gk::Builder &emit, ConstantOp op) {
-  auto complex = dyn_cast<ComplexType>(op.getType().getElementType());
-  DenseElementsAttr value = complex ? getElements(op) : nullptr;
-  if (!value)
-    return {};
-  auto numbers = value.getValues<std::complex<APFloat>>();
-  SmallVector<APFloat> reals, imags;
-  for (int64_t index = 0; index < (value.isSplat() ? 1 : value.size()); ++index) {
-    std::complex<APFloat> number = numbers[index];
-    reals.push_back(number.real());
-    imags.push_back(number.imag());
-  }
-  RankedTensorType type = op.getType().clone(complex.getElementType());
-  Tensor real = emit.constant(DenseElementsAttr::get(type, reals));
-  return createComplex(real, emit.constant(DenseElementsAttr::get(type, imags)));
-}
-
-void kernel_json::rewriteForExport(Operation *op) {
-  gk::Builder emit(OpBuilder(op), op->getLoc());
-  // MindSpore's scatters take a column of indices.
-  if (auto scatter = dyn_cast<ScatterOp>(op))
-    return scatter.getIndicesMutable().assign(
-        insertAxis(emit.tensor(scatter.getIndices()), 1).getValue());
-  Tensor rewritten =
-      TypeSwitch<Operation *, Tensor>(op)
-          .Case([&](IotaOp iota) { return rewriteIota(emit, iota); })
-          .Case([&](WindowsOp windows) { return rewriteWindows(emit, windows); })
-          .Case([&](FromSizeOp size) { return countOnes(emit, size.getSize()); })
-          .Case([&](AsComplexOp view) { return rewriteAsComplex(emit.tensor(view.getInput())); })
-          .Case([&](AsRealOp view) { return rewriteAsReal(emit, view); })
-          .Case([&](CheckIndexOp check) { return emit.tensor(check.getIndices()); })
-          .Case([&](ConstantOp constant) { return rewriteConstant(emit, constant); })
-          .Default(Tensor());
-  if (!rewritten || !emit.getError().empty())
-    return;
-  op->getResult(0).replaceAllUsesWith(rewritten.getValue());
-  op->erase();
-}
-
-//===----------------------------------------------------------------------===//
-// Names and attributes
-//===----------------------------------------------------------------------===//
 
 /// The `data_type` and the value of an attribute, if JSON can hold it.
 static std::optional<std::pair<std::string, json::Value>> exportAttribute(Attribute attribute) {
@@ -419,4 +310,30 @@ private:
 
 llvm::Expected<ExportedOp> kernel_json::describeOp(Operation *op) {
   return Describer(op).describe();
+}
+
+/// The expander to try first, where the usual first one would fail or make a long file.
+static StringRef findRemedy(Operation *op) {
+  constexpr int64_t longestList = 1024;
+  return TypeSwitch<Operation *, StringRef>(op)
+      .Case([](CheckIndexOp) { return uncheckedExpander; })
+      .Case([](WindowsOp) { return "gather"; })
+      .Case([](IotaOp iota) {
+        return iota.getType().getDimSize(iota.getAxis()) > longestList ? "scan" : "";
+      })
+      .Default(StringRef());
+}
+
+std::optional<Obstacle> kernel_json::findObstacle(Operation *op) {
+  // Sizes become symbols, and kernels files.
+  if (isa<KernelOp>(op) || llvm::none_of(op->getResultTypes(), llvm::IsaPred<TensorType>))
+    return std::nullopt;
+  if (auto constant = dyn_cast<ConstantOp>(op)) {
+    if (isa<ComplexType>(constant.getType().getElementType()))
+      return Obstacle{"JSON has no complex numbers", realPartsExpander};
+    return std::nullopt;
+  }
+  if (llvm::Error error = describeOp(op).takeError())
+    return Obstacle{llvm::toString(std::move(error)), findRemedy(op)};
+  return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #ifndef GK_LIB_TRANSLATE_KERNELJSON_EXPORTEDOPS_H
 #define GK_LIB_TRANSLATE_KERNELJSON_EXPORTEDOPS_H
 
+#include "Expand/Target/Profile.h"
 #include "gk/Dialect/Ops.h"
 
 #include "llvm/Support/Error.h"
@@ -16,10 +17,10 @@ struct ExportedOp {
   llvm::json::Array attributes;
 };
 
-/// Rewrites an op that MindSpore lacks into ops that it has, and leaves any other op alone.
-void rewriteForExport(mlir::Operation *op);
-
 llvm::Expected<ExportedOp> describeOp(mlir::Operation *op);
+
+/// Why the format cannot hold `op`, if it cannot.
+std::optional<Obstacle> findObstacle(mlir::Operation *op);
 
 llvm::json::Value exportNumber(mlir::Attribute number);
 llvm::json::Value exportText(llvm::StringRef text);

@@ -3,7 +3,7 @@
 #ifndef GK_LIB_TRANSLATE_ONNX_LOOKUPRULES_H
 #define GK_LIB_TRANSLATE_ONNX_LOOKUPRULES_H
 
-#include "Rules.h"
+#include "Node.h"
 
 namespace gk::onnx_import {
 

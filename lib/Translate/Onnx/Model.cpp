@@ -40,23 +40,6 @@ static std::string readString(const google::protobuf::Message &message, int numb
   return values.empty() ? "" : values.back();
 }
 
-static bool isStandardDomain(StringRef domain) { return domain.empty() || domain == "ai.onnx"; }
-
-bool onnx_import::isStandard(const onnx::NodeProto &node) {
-  return isStandardDomain(node.domain());
-}
-
-std::string onnx_import::getLabel(const onnx::NodeProto &node) {
-  if (!node.name().empty())
-    return node.name();
-  return node.op_type() + ":" + (node.output().empty() ? "" : node.output(0));
-}
-
-std::string onnx_import::getQualifiedType(const onnx::NodeProto &node) {
-  return isStandard(node) ? node.op_type() : node.domain() + "." + node.op_type();
-}
-
-/// Of several, the standard says that the highest holds.
 static Expected<int64_t> findOpset(const Opsets &opsets, int64_t fallback) {
   int64_t highest = 0;
   for (const onnx::OperatorSetIdProto &opset : opsets) {

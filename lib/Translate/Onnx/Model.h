@@ -3,15 +3,13 @@
 #ifndef GK_LIB_TRANSLATE_ONNX_MODEL_H
 #define GK_LIB_TRANSLATE_ONNX_MODEL_H
 
-#include "llvm/ADT/StringRef.h"
+#include "NodeNames.h"
+
 #include "llvm/Support/Error.h"
 
 #include <map>
-#include <onnx/onnx_pb.h>
 
 namespace gk::onnx_import {
-
-using Nodes = google::protobuf::RepeatedPtrField<onnx::NodeProto>;
 
 /// How deeply calls and branches may nest.
 constexpr int maxNesting = 64;
@@ -44,14 +42,6 @@ private:
   /// By domain, name and overload.
   std::map<std::array<std::string, 3>, Function> functions;
 };
-
-bool isStandard(const onnx::NodeProto &node);
-
-/// The name that locations and messages give a node.
-std::string getLabel(const onnx::NodeProto &node);
-
-/// The name under which the registry lists an op of another domain.
-std::string getQualifiedType(const onnx::NodeProto &node);
 
 } // namespace gk::onnx_import
 

@@ -3,7 +3,9 @@
 #ifndef GK_LIB_TRANSLATE_ONNX_ORDER_H
 #define GK_LIB_TRANSLATE_ONNX_ORDER_H
 
-#include "Model.h"
+#include "NodeNames.h"
+
+#include "llvm/Support/Error.h"
 
 namespace gk::onnx_import {
 

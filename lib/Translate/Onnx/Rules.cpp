@@ -4,6 +4,7 @@
 
 #include "../TransformerRules.h"
 #include "LookupRules.h"
+#include "ShapeRules.h"
 #include "Tensors.h"
 #include "Translate/Onnx.h"
 #include "gk/Dialect/ActivationOps.h"
@@ -26,29 +27,6 @@ using mlir::StringRef;
 using mlir::Type;
 
 namespace gk::onnx_import {
-
-Sizes Node::readSizes(Tensor tensor) {
-  std::optional<Sizes> sizes = known.getSizes(tensor);
-  if (!sizes)
-    refuse("a shape depends on the values of {0}, which are not known before kernels run; if they "
-           "follow from the inputs' sizes, fix those with --dim",
-           quote(getSourceName(known.findObstacle(tensor.getValue()))));
-  return sizes.value_or(Sizes());
-}
-
-Type Node::getTypeAttribute(StringRef name) {
-  return emit.check(onnx_import::getElementType(getInt(name), *attributes.getContext()))
-      .value_or(getElementType());
-}
-
-Type Node::getStashType() {
-  Type f32 = emit.getOpBuilder().getF32Type();
-  Type stash = has("stash_type") ? getTypeAttribute("stash_type") : f32;
-  if (stash.isFloat())
-    return stash;
-  refuse("'stash_type' is {0}, but must be a float type", stash);
-  return f32;
-}
 
 /// The place of an attribute's word among `words`, the first of which is the default.
 static size_t getChoice(Node &op, StringRef name, ArrayRef<StringRef> words) {

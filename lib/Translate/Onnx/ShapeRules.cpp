@@ -1,6 +1,6 @@
 // The rules for ops that make or change shapes.
 
-#include "Rules.h"
+#include "ShapeRules.h"
 
 #include "gk/Dialect/LayoutOps.h"
 #include "gk/Dialect/ShapeOps.h"

@@ -22,8 +22,17 @@ func.func @computed_size(%x: tensor<?xf32>, %value: tensor<f32>) -> tensor<?xf32
 
 // -----
 
-// CHECK: error: cannot export 'gk.opaque': JSON cannot hold its attribute 'kind'
+// CHECK: error: cannot expand 'Swirl' for target 'kernel JSON': JSON cannot hold its attribute 'kind'
 func.func @type_attribute(%x: tensor<4xf32>) -> tensor<4xf32> {
   %y = gk.opaque "Swirl"(%x) with {kind = f32} : (tensor<4xf32>) -> tensor<4xf32>
   return %y : tensor<4xf32>
+}
+
+// -----
+
+// CHECK: error: cannot expand 'gk.slice' for target 'kernel JSON': its bounds are known only at run time
+func.func @dynamic_start(%x: tensor<8xf32>, %at: tensor<1xi64>) -> tensor<2xf32> {
+  %start = gk.read_size %at at 0 : tensor<1xi64>
+  %y = gk.slice %x starts [%start] steps [1] : tensor<8xf32> -> tensor<2xf32>
+  return %y : tensor<2xf32>
 }

@@ -80,3 +80,37 @@ func.func @constants_keep_every_bit() -> (tensor<3xf32>, tensor<2xui64>, tensor<
   %narrow = gk.constant dense<[-128, 127]> : tensor<2xi8>
   return %reals, %wide, %narrow : tensor<3xf32>, tensor<2xui64>, tensor<2xi8>
 }
+
+// -----
+
+// CHECK-LABEL: "op":"what_the_format_lacks_is_expanded"
+// CHECK-DAG:  "name":"CumSum"
+// CHECK-DAG:  "name":"Gather"
+// CHECK-DAG:  "name":"CImag"
+// CHECK-DAG:  "name":"Complex"
+// CHECK-DAG:  "name":"ReduceSum"
+// BACK-LABEL: module @what_the_format_lacks_is_expanded
+func.func @what_the_format_lacks_is_expanded(%x: tensor<9xf32>, %z: tensor<?xcomplex<f32>>)
+    -> (tensor<2000xf32>, tensor<4x3xf32>, tensor<?x2xf32>, tensor<complex<f32>>, tensor<i64>) {
+  %long = gk.iota axis 0 : tensor<2000xf32>
+  %windows = gk.windows %x axis 0 size 3 stride 2 dilation 1 : tensor<9xf32> -> tensor<4x3xf32>
+  %parts = gk.as_real %z : tensor<?xcomplex<f32>> -> tensor<?x2xf32>
+  %i = gk.constant dense<(0.0, 1.0)> : tensor<complex<f32>>
+  %n = gk.dim %z axis 0 : tensor<?xcomplex<f32>>
+  %count = gk.from_size %n : tensor<i64>
+  return %long, %windows, %parts, %i, %count
+      : tensor<2000xf32>, tensor<4x3xf32>, tensor<?x2xf32>, tensor<complex<f32>>, tensor<i64>
+}
+
+// -----
+
+// CHECK-LABEL: "op":"a_scatter_takes_a_column_of_indices"
+// CHECK:      "name":"Reshape"{{.*}}"shape":[-1,1],"symbolic_shape":["{{s[0-9]+}}","1"]
+// CHECK-NEXT: "name":"TensorScatterAdd"
+// BACK-LABEL: module @a_scatter_takes_a_column_of_indices
+// BACK:       gk.scatter sum
+func.func @a_scatter_takes_a_column_of_indices(%x: tensor<8xf32>, %ids: tensor<?xi32>,
+                                               %rows: tensor<?xf32>) -> tensor<8xf32> {
+  %y = gk.scatter sum %x, %ids, %rows : tensor<8xf32>, tensor<?xi32>, tensor<?xf32>
+  return %y : tensor<8xf32>
+}

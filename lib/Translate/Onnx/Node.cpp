@@ -1,0 +1,35 @@
+// Reads the sizes and the types that a node names.
+
+#include "Node.h"
+
+#include "Tensors.h"
+
+using llvm::StringRef;
+using mlir::Type;
+
+namespace gk::onnx_import {
+
+Sizes Node::readSizes(Tensor tensor) {
+  std::optional<Sizes> sizes = known.getSizes(tensor);
+  if (!sizes)
+    refuse("a shape depends on the values of {0}, which are not known before kernels run; if they "
+           "follow from the inputs' sizes, fix those with --dim",
+           quote(getSourceName(known.findObstacle(tensor.getValue()))));
+  return sizes.value_or(Sizes());
+}
+
+Type Node::getTypeAttribute(StringRef name) {
+  return emit.check(onnx_import::getElementType(getInt(name), *attributes.getContext()))
+      .value_or(getElementType());
+}
+
+Type Node::getStashType() {
+  Type f32 = emit.getOpBuilder().getF32Type();
+  Type stash = has("stash_type") ? getTypeAttribute("stash_type") : f32;
+  if (stash.isFloat())
+    return stash;
+  refuse("'stash_type' is {0}, but must be a float type", stash);
+  return f32;
+}
+
+} // namespace gk::onnx_import

@@ -1,0 +1,38 @@
+// A node of a model, as the rules see it.
+
+#ifndef GK_LIB_TRANSLATE_ONNX_NODE_H
+#define GK_LIB_TRANSLATE_ONNX_NODE_H
+
+#include "../SourceOp.h"
+#include "KnownValues.h"
+
+namespace gk::onnx_import {
+
+/// A source op whose operands may be known through a chain of shape computations.
+class Node : public SourceOp {
+public:
+  Node(mlir::Block &block, llvm::StringRef kind, mlir::NameLoc location, KnownValues &known,
+       int64_t opset, size_t resultCount)
+      : SourceOp(block, kind, location, mlir::DictionaryAttr::get(location.getContext())),
+        opset(opset), resultCount(resultCount), known(known) {}
+
+  const int64_t opset;
+  const size_t resultCount;
+
+  mlir::DenseElementsAttr getConstant(Tensor tensor) override { return known.getConstant(tensor); }
+  Sizes readSizes(Tensor tensor) override;
+
+  /// That of the first operand, which most results have too.
+  mlir::Type getElementType() const { return operands.front().getElementType(); }
+  /// The element type that an attribute names.
+  mlir::Type getTypeAttribute(llvm::StringRef name);
+  /// The float type that `stash_type` names, or else f32.
+  mlir::Type getStashType();
+
+private:
+  KnownValues &known;
+};
+
+} // namespace gk::onnx_import
+
+#endif // GK_LIB_TRANSLATE_ONNX_NODE_H
