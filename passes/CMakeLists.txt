@@ -5,6 +5,7 @@ gk_add_library(Passes
   LowerToLLVMPass.cpp
   OptionTable.cpp
   Pipeline.cpp
+  SchedulePass.cpp
   LINK gk::Codegen gk::Conversion gk::Fusion gk::Transforms
   DEPENDS gkPassesIncGen
 )

@@ -76,6 +76,7 @@ private:
 void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass([registry] { return createExpandPass({}, registry); });
   registerPass([] { return createFusePass(); });
+  registerPass([] { return createSchedulePass(); });
   registerPass([] { return createLowerToLLVMPass(); });
   registerPass(createConvertGkToLinalgPass);
   registerPass(createConvertLinalgToGkPass);

@@ -1,12 +1,18 @@
 gk_add_library(Codegen
+  Contraction/MatMul.cpp
+  Emit/BlockSums.cpp
   Emit/Code.cpp
   Emit/Flow.cpp
   Emit/Int.cpp
   Emit/Lanes.cpp
   Emit/Point.cpp
+  Emit/Prefetch.cpp
   Emit/RunningTotal.cpp
+  Emit/StepEmitter.cpp
   Emit/Tiling.cpp
+  Emit/Transpose.cpp
   Emit/Vectors.cpp
+  Emitters.cpp
   Entry/BufferPlan.cpp
   Entry/EntryCode.cpp
   Entry/EntryPoints.cpp
@@ -14,6 +20,8 @@ gk_add_library(Codegen
   Entry/Scratch.cpp
   Entry/Task.cpp
   Lower.cpp
+  Map/MapEmitter.cpp
+  Map/TileEmitter.cpp
   Math/Arithmetic.cpp
   Math/Avx512.cpp
   Math/Conversion.cpp
@@ -23,20 +31,11 @@ gk_add_library(Codegen
   Math/Power.cpp
   Math/Trigonometry.cpp
   Math/Vec.cpp
-  Schedules/Batch.cpp
-  Schedules/BlockSums.cpp
-  Schedules/CrowdedRows.cpp
-  Schedules/Map.cpp
-  Schedules/MatMul.cpp
-  Schedules/Packing.cpp
-  Schedules/Reduction.cpp
-  Schedules/Roles.cpp
-  Schedules/Scan.cpp
-  Schedules/Scatter.cpp
-  Schedules/Schedule.cpp
-  Schedules/Split.cpp
-  Schedules/Sweeps.cpp
-  Schedules/Totals.cpp
-  Schedules/Transpose.cpp
-  Schedules/Versions.cpp
-  LINK gk::Fusion)
+  Reduction/Batch.cpp
+  Reduction/KeptValues.cpp
+  Reduction/ReductionEmitter.cpp
+  Reduction/Totals.cpp
+  Scan/ScanEmitter.cpp
+  Scatter/CrowdedRows.cpp
+  Scatter/ScatterEmitter.cpp
+  LINK gk::Fusion gk::Schedule)

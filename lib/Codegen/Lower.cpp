@@ -4,9 +4,9 @@
 #include "Codegen/Lower.h"
 
 #include "Entry/EntryPoints.h"
-#include "Schedules/Packing.h"
 
 #include "Nest/Access.h"
+#include "Schedule/Schedule.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -122,10 +122,12 @@ LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine,
   }
   Packer packer;
   for (func::FuncOp graph : graphs) {
+    if (failed(scheduleKernels(graph, machine)))
+      return failure();
     SizeAnalysis sizes(graph);
-    Setting setting{machine, options, sizes, packer};
+    Setting setting{machine, options, sizes};
     FailureOr<BufferPlan> buffers =
-        BufferPlan::create(graph, setting, options.releaseWeights && graphs.size() == 1);
+        BufferPlan::create(graph, setting, packer, options.releaseWeights && graphs.size() == 1);
     if (failed(buffers) || failed(checkSizeSources(graph, *buffers)))
       return failure();
     emitEntryPoints(graph, *buffers, setting, shared);

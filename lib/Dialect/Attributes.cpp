@@ -3,6 +3,7 @@
 #include "gk/Dialect/Attributes.h"
 
 #include "Families.h"
+#include "ScheduleSyntax.h"
 
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"

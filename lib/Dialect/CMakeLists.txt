@@ -21,6 +21,7 @@ gk_add_library(Dialect
   Origin.cpp
   PoolOps.cpp
   ReductionOps.cpp
+  ScheduleSyntax.cpp
   ShapeOps.cpp
   ShapeRule.cpp
   Shapes.cpp

@@ -1,6 +1,7 @@
 gk_add_library(Nest
   Access.cpp
   AxisOrder.cpp
+  Blocks.cpp
   Caches.cpp
   Contraction.cpp
   ContractionLoops.cpp

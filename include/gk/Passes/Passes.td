@@ -48,6 +48,18 @@ def FusePass : Pass<"gk-fuse", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::gk::GkDialect"];
 }
 
+def SchedulePass : Pass<"gk-schedule", "::mlir::func::FuncOp"> {
+  let summary = "Choose each kernel's loops, tiles, vectors and versions";
+  let description = [{
+    Writes the attribute `gk.schedule` on each `gk.kernel`: a list with a schedule, such as
+    `#gk.map` or `#gk.row`, for each of the kernel's loop nests. A schedule that is already there is
+    verified and kept, and the fields that it leaves out are filled in. Any schedule that passes
+    gives right results on any processor; `cpu` and `triple` say which one it should be fast on.
+  }];
+  let options = machineOptions;
+  let dependentDialects = ["::gk::GkDialect"];
+}
+
 def LowerToLLVMPass : Pass<"gk-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Lower kernels to vector code in the LLVM dialect";
   let description = [{

@@ -13,14 +13,11 @@
 
 namespace gk {
 
-class Packer;
-
 /// What all the code of one graph is generated for.
 struct Setting {
   const Machine &machine;
   const LowerOptions &options;
   SizeAnalysis &sizes;
-  Packer &packer;
 };
 
 class Code : public Flow {

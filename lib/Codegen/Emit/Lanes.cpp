@@ -6,20 +6,6 @@
 using namespace mlir;
 using namespace gk;
 
-AxisSet Lanes::getAxes() const {
-  AxisSet axes = 0;
-  for (const Span &span : spans)
-    axes |= axisBit(span.axis);
-  return axes;
-}
-
-int64_t Lanes::countPoints() const {
-  int64_t points = 1;
-  for (const Span &span : spans)
-    points *= span.count;
-  return points;
-}
-
 Int Lanes::countUsed() const {
   return spans.empty() ? 1 : steps * (countPoints() / spans.back().count);
 }
@@ -52,29 +38,8 @@ Value Lanes::getMaskOfNew(Code &code) const {
   return code.emit<LLVM::XOrOp>(maskFirst(code, count(), countUsed()), repeated);
 }
 
-std::optional<SmallVector<int64_t>> Lanes::getOffsets(const Index &index) const {
-  SmallVector<int64_t> offsets{0};
-  for (const Span &span : spans) {
-    const Extent &stride = index.strides[span.axis];
-    if (!stride.isStatic())
-      return std::nullopt;
-    size_t inner = offsets.size();
-    for (size_t point = inner; point < inner * span.count; ++point)
-      offsets.push_back(llvm::bit_cast<int64_t>(static_cast<uint64_t>(offsets[point - inner]) +
-                                                stride.getConstant()));
-  }
-  return offsets;
-}
-
-bool Lanes::isCompact(const Index &index) const {
-  std::optional<SmallVector<int64_t>> offsets = getOffsets(index);
-  // A slice's step may be so large that the offsets wrap.
-  return offsets && llvm::all_of(*offsets, llvm::isInt<32>) &&
-         *llvm::max_element(*offsets) - *llvm::min_element(*offsets) < 4 * count();
-}
-
 Value Lanes::emitOffsets(Code &code, const Index &index, unsigned width) const {
-  if (std::optional<SmallVector<int64_t>> offsets = getOffsets(index))
+  if (std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(spans, index))
     return getTable(code, width, count(),
                     [&](int64_t lane) { return (*offsets)[std::min(lane, countPoints() - 1)]; });
   assert(spans.size() == 1 && width == 64 && "several axes share a vector only if all is static");
@@ -214,12 +179,12 @@ void gk::storeRun(Code &code, Value vector, Value pointer, Type element, const I
 }
 
 static bool isConsecutive(const Lanes &lanes, const Index &index) {
-  std::optional<SmallVector<int64_t>> offsets = lanes.getOffsets(index);
+  std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(lanes.spans, index);
   return offsets && llvm::equal(*offsets, llvm::seq(lanes.countPoints()));
 }
 
 static Value emitOffsets(Code &code, const Lanes &lanes, const Index &index) {
-  std::optional<SmallVector<int64_t>> offsets = lanes.getOffsets(index);
+  std::optional<SmallVector<int64_t>> offsets = getLaneOffsets(lanes.spans, index);
   return lanes.emitOffsets(code, index,
                            offsets && llvm::all_of(*offsets, llvm::isInt<32>) ? 32 : 64);
 }
@@ -259,11 +224,11 @@ Value gk::loadLanesWhere(Code &code, Value pointer, const Index &index, const La
   if (isConsecutive(lanes, index))
     return loadRunWhere(code, pointer, mask, otherwise);
   Type element = getElementTypeOrSelf(otherwise);
-  if (!lanes.isCompact(index) || !areDistinct(*lanes.getOffsets(index)) ||
+  if (!areLanesCompact(lanes.spans, index) || !areDistinct(*getLaneOffsets(lanes.spans, index)) ||
       !hasMaskedMoves(code.machine, element))
     return gatherWhere(code, pointer, emitOffsets(code, lanes, index), mask, otherwise);
 
-  SmallVector<int64_t> offsets = *lanes.getOffsets(index);
+  SmallVector<int64_t> offsets = *getLaneOffsets(lanes.spans, index);
   int64_t lowest = *llvm::min_element(offsets), count = lanes.count();
   SmallVector<int64_t> owners = findLanesInRun(offsets, lowest);
   Value none = getTable(code, 1, count, [](int64_t) { return 0; });
@@ -291,10 +256,10 @@ Value gk::loadLanes(Code &code, Value pointer, Type element, const Index &index,
         code.compare(Code::Predicate::ne, code.evaluate(stride), 0),
         [&] { return loadRun(code, pointer, element, count, lanes.countUsed()); },
         [&] { return splat(code, loadRun(code, pointer, element, 1, 1), count); });
-  if (!lanes.isCompact(index) || (stride.getConstant() < 0 && !lanes.steps.isStatic()))
+  if (!areLanesCompact(lanes.spans, index) || (stride.getConstant() < 0 && !lanes.steps.isStatic()))
     return gather();
 
-  SmallVector<int64_t> offsets = *lanes.getOffsets(index);
+  SmallVector<int64_t> offsets = *getLaneOffsets(lanes.spans, index);
   int64_t lowest = *llvm::min_element(offsets), length = *llvm::max_element(offsets) - lowest + 1;
   Value start = code.advance(pointer, element, lowest);
   Value run = loadRun(code, start, element, roundUpToPowerOfTwo(length),
@@ -306,14 +271,14 @@ void gk::storeLanes(Code &code, Value vector, Value pointer, Type element, const
                     const Lanes &lanes) {
   if (isConsecutive(lanes, index))
     return storeRun(code, vector, pointer, element, lanes.countUsed());
-  if (!lanes.isCompact(index) || !lanes.steps.isStatic() ||
+  if (!areLanesCompact(lanes.spans, index) || !lanes.steps.isStatic() ||
       !hasMaskedMoves(code.machine, element)) {
     Value addresses = getAddresses(code, pointer, vector, emitOffsets(code, lanes, index));
     code.emit<LLVM::masked_scatter>(vector, addresses,
                                     maskFirst(code, lanes.count(), lanes.countUsed()), 1);
     return;
   }
-  SmallVector<int64_t> offsets = *lanes.getOffsets(index);
+  SmallVector<int64_t> offsets = *getLaneOffsets(lanes.spans, index);
   int64_t lowest = *llvm::min_element(offsets);
   SmallVector<int64_t> sources = findLanesInRun(offsets, lowest);
   int64_t length = std::ssize(sources);

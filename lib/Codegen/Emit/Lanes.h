@@ -5,24 +5,22 @@
 
 #include "Code.h"
 
+#include "Schedule/VectorLoop.h"
+
 namespace gk {
 
 /// Lanes run along one axis, and may take in whole short axes within it. So 15 of 16 lanes can be
 /// five rows of three. The lanes in use always come first.
 struct Lanes {
-  struct Span {
-    AxisId axis;
-    int64_t count;
-  };
   /// Innermost first. With none, there is one lane.
-  llvm::SmallVector<Span, 2> spans;
+  LaneSpans spans;
   /// How many positions of the last span are in use.
   Int steps = 1;
   /// How many of those positions, the first ones, the loop has already been at.
   Int repeats = 0;
 
-  AxisSet getAxes() const;
-  int64_t countPoints() const;
+  AxisSet getAxes() const { return getSpannedAxes(spans); }
+  int64_t countPoints() const { return countSpannedPoints(spans); }
   /// The length of the vector.
   int64_t count() const { return roundUpToPowerOfTwo(countPoints()); }
   Int countUsed() const;
@@ -33,11 +31,7 @@ struct Lanes {
   /// The same without the lanes that repeat.
   mlir::Value getMaskOfNew(Code &code) const;
 
-  /// How far each point lies from the first, if the strides are static.
-  std::optional<llvm::SmallVector<int64_t>> getOffsets(const Index &index) const;
-  /// Whether the points lie so close together that whole vectors and a shuffle can reach them.
-  bool isCompact(const Index &index) const;
-  /// The same offsets as a vector of integers, whatever the strides.
+  /// How far each point lies from the first, as a vector of integers.
   mlir::Value emitOffsets(Code &code, const Index &index, unsigned width) const;
 };
 

@@ -15,14 +15,9 @@ Memory Memory::forBox(Code &code, Value start, Type element, const Index &index,
   return {code.advance(start, element, 0 - first), element, index};
 }
 
-Lanes VectorLoop::getLanes(int64_t most, const Int &steps) const {
-  Lanes lanes{within, steps};
-  lanes.spans.push_back({axis, most});
-  return lanes;
-}
-
-bool VectorLoop::reachesBack(const Interval &row) const {
-  return mayRepeat && tailStep > 1 && row.most >= step && !row.getRemainder(step);
+static bool reachesBack(const VectorLoop &loop, const Interval &row) {
+  return loop.mayRepeat && loop.tailStep > 1 && row.most >= loop.step &&
+         !row.getRemainder(loop.step);
 }
 
 Point::Point(Code &code, const Nest &nest, const KernelPlan &plan, const Box &box,
@@ -76,7 +71,7 @@ void Point::forVector(const VectorLoop &loop, const Int &offset, const Lanes &wa
 }
 
 Int gk::isUsualRow(Code &code, const Nest &nest, const VectorLoop &loop, const Interval &row) {
-  Int product = loop.reachesBack(row) ? row.count / loop.tailStep : 1;
+  Int product = reachesBack(loop, row) ? row.count / loop.tailStep : 1;
   for (const Node &node : nest.nodes)
     if (node.kind == Node::Kind::Load && code.sizes.isZeroOrOne(node.index.strides[loop.axis]))
       product = product * code.evaluate(node.index.strides[loop.axis]);
@@ -91,7 +86,7 @@ void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
   auto walkWholeVectors = [&](int64_t step) {
     left = left % step;
     done = code.loop(done, range.count - left, step, [&](const Int &offset) {
-      forVector(loop, offset, loop.getLanes(step, step), body);
+      forVector(loop, offset, {loop.getSpans(step), step}, body);
     });
   };
   bool isShort = range.most < loop.step;
@@ -102,17 +97,17 @@ void Point::walkRow(const VectorLoop &loop, bool isUsual, Body body) {
     code.when(code.compare(Code::Predicate::slt, done, range.count), then);
   };
   int64_t step = std::min(loop.tailStep, range.most);
-  auto walkMaskedVector = [&] { forVector(loop, done, loop.getLanes(step, left), body); };
+  auto walkMaskedVector = [&] { forVector(loop, done, {loop.getSpans(step), left}, body); };
   if (std::optional<int64_t> remainder = range.getRemainder(loop.step)) {
     if (*remainder != 0)
-      code.unlessZero(left,
-                      [&] { forVector(loop, done, loop.getLanes(*remainder, *remainder), body); });
+      code.unlessZero(
+          left, [&] { forVector(loop, done, {loop.getSpans(*remainder), *remainder}, body); });
   } else if (!isUsual || isShort || step == 1) {
     code.loop(done, range.count, step, [&](const Int &offset) {
       Int steps = step == 1 ? 1 : smaller(step, range.count - offset);
-      forVector(loop, offset, loop.getLanes(step, steps), body);
+      forVector(loop, offset, {loop.getSpans(step), steps}, body);
     });
-  } else if (loop.reachesBack(range)) {
+  } else if (reachesBack(loop, range)) {
     ifAnyLeft([&] { walkTailReachingBack(loop, done, body); });
   } else if (step == loop.step) {
     ifAnyLeft(walkMaskedVector);
@@ -128,14 +123,14 @@ void Point::walkTailReachingBack(const VectorLoop &loop, const Int &done, Body b
   // `done` comes out of a loop, so LLVM could not hoist a mask made from `count - done`.
   Int count = box[loop.axis].count, left = count % loop.step;
   auto walkLastVector = [&](int64_t step) {
-    Lanes last = loop.getLanes(step, step);
+    Lanes last{loop.getSpans(step), step};
     last.repeats = step - 1 - (left - 1) % step;
     forVector(loop, count - step, last, body);
   };
   auto walkRegisters = [&, step = loop.tailStep] {
     if (step < loop.step)
       code.loop(done, count - step, step, [&](const Int &offset) {
-        forVector(loop, offset, loop.getLanes(step, step), body);
+        forVector(loop, offset, {loop.getSpans(step), step}, body);
       });
     walkLastVector(step);
   };

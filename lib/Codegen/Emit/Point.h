@@ -24,23 +24,6 @@ struct Memory {
 /// Nodes that an earlier stage left in memory, and that are not computed again.
 using HeldNodes = llvm::SmallDenseMap<NodeId, Memory>;
 
-/// How a loop walks one axis in vectors.
-struct VectorLoop {
-  AxisId axis;
-  /// Positions for each vector: in the main loop, and in a tail of unknown length.
-  int64_t step, tailStep;
-  /// Short axes that each position takes in whole, innermost first.
-  llvm::SmallVector<Lanes::Span, 2> within;
-  /// Whether the body may run twice on a point, so that a tail can be a whole vector that reaches
-  /// back over its neighbour.
-  bool mayRepeat = false;
-
-  Lanes getLanes(int64_t most, const Int &steps) const;
-  Lanes getWholeLanes() const { return getLanes(step, step); }
-  AxisSet getAxes() const { return getWholeLanes().getAxes(); }
-  bool reachesBack(const Interval &row) const;
-};
-
 /// Not 0 if no size of 1 broadcasts along the row, and it is long enough for the loop's tail.
 Int isUsualRow(Code &code, const Nest &nest, const VectorLoop &loop, const Interval &row);
 

@@ -5,15 +5,6 @@
 using namespace mlir;
 using namespace gk;
 
-RunningTotal::RunningTotal(Combiner combiner, Type element, bool mayWiden)
-    : combiner(combiner), element(element), type(element) {
-  if (!mayWiden || !element.isFloat() || combiner == Combiner::Max || combiner == Combiner::Min)
-    return;
-  type = Float64Type::get(element.getContext());
-  if (element.isF64() && combiner == Combiner::Sum)
-    partCount = 2;
-}
-
 RunningTotal::Parts RunningTotal::start(Code &code, Value first) const {
   if (partCount == 1)
     return {first};

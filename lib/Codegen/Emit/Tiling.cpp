@@ -47,23 +47,6 @@ Box gk::getWholeBox(Code &code, const Nest &nest) {
       nest.axes, [&](const Axis &axis) { return Interval(0, code.evaluate(axis.extent)); });
 }
 
-SmallVector<AxisId> gk::listAxes(AxisSet set) {
-  SmallVector<AxisId> axes;
-  for (; set != 0; set &= set - 1)
-    axes.push_back(std::countr_zero(set));
-  return axes;
-}
-
-SmallVector<int64_t> gk::chooseBlocks(const Nest &nest, AxisSet set, int64_t budget) {
-  SmallVector<int64_t> sizes(nest.axes.size());
-  for (SmallVector<AxisId> axes = listAxes(set); AxisId axis : llvm::reverse(axes)) {
-    const Extent &extent = nest.axes[axis].extent;
-    sizes[axis] = extent.isStatic() ? std::clamp<int64_t>(extent.getConstant(), 1, budget) : budget;
-    budget /= sizes[axis];
-  }
-  return sizes;
-}
-
 Tiling &Tiling::cut(AxisId axis, const Int &size, int64_t most) {
   sizes[axis] = {size, most};
   return *this;

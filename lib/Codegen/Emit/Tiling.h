@@ -5,6 +5,8 @@
 
 #include "Code.h"
 
+#include "Nest/Blocks.h"
+
 namespace gk {
 
 /// Consecutive positions on one axis.
@@ -28,11 +30,6 @@ struct Interval {
 using Box = llvm::SmallVector<Interval, 4>;
 
 Box getWholeBox(Code &code, const Nest &nest);
-llvm::SmallVector<AxisId> listAxes(AxisSet set);
-
-/// Sizes for blocks of at most `budget` points of `set`, filled from the innermost axis outwards.
-/// Other axes get 0. An axis of unknown extent takes all that is left.
-llvm::SmallVector<int64_t> chooseBlocks(const Nest &nest, AxisSet set, int64_t budget);
 
 /// A box, cut into blocks on some of its axes.
 class Tiling {

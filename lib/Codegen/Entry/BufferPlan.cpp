@@ -3,8 +3,10 @@
 
 #include "BufferPlan.h"
 
-#include "Codegen/Schedules/Sweeps.h"
-#include "Nest/Planner.h"
+#include "Nest/NestBuilder.h"
+#include "Schedule/Contraction.h"
+#include "Schedule/Schedule.h"
+#include "Schedule/Sweeps.h"
 
 #include "mlir/IR/DialectResourceBlobManager.h"
 
@@ -20,7 +22,7 @@ public:
 
   LogicalResult addKernels();
   void placeResults();
-  void schedule(bool ownsResources);
+  void addTemporaries(Packer &packer, bool ownsResources);
   void shareWorkspace();
 
   BufferPlan result;
@@ -46,23 +48,22 @@ private:
 } // namespace
 
 LogicalResult BufferPlanner::addKernel(KernelOp kernel) {
-  Block *body = kernel.getBody();
-  auto planned =
-      planKernel(body->getTerminator()->getOperands(), [](Operation *) { return true; }, sizes);
-  if (auto *conflict = std::get_if<Conflict>(&planned))
-    return (conflict->op ? conflict->op : kernel)->emitOpError("cannot be in this kernel: ")
-           << conflict->reason;
+  FailureOr<ScheduledKernel> scheduled = applySchedule(kernel, setting.machine, sizes);
+  if (failed(scheduled))
+    return failure();
   for (Value value : kernel.getResults())
     result.values[value] = addFor(value, Storage::Kind::Workspace);
 
   Launch &launch = result.launches.emplace_back();
   launch.op = kernel;
-  launch.plan = std::get<KernelPlan>(std::move(planned));
+  launch.plan = std::move(scheduled->plan);
+  launch.steps = std::move(scheduled->steps);
   for (Buffer &buffer : launch.plan.buffers) {
+    if (buffer.kind == Buffer::Kind::Temporary)
+      break;
     Value value = buffer.value ? kernel.getOperand(cast<BlockArgument>(buffer.value).getArgNumber())
                                : kernel.getResult(buffer.result);
     launch.storage.push_back(result.values.at(value));
-    buffer.data = result.storage[launch.storage.back()].data;
   }
   return success();
 }
@@ -101,6 +102,7 @@ void BufferPlanner::addCopy(Value tensor, StorageId from, StorageId to) {
   BufferId source = launch.plan.add({Buffer::Kind::Input, getStorageType(tensor), count});
   BufferId target = launch.plan.add({Buffer::Kind::Output, getStorageType(tensor), count});
   launch.plan.nests.push_back(makeCopy(launch.plan, source, target));
+  launch.steps = chooseSchedule(launch.plan, setting.machine, sizes).steps;
   launch.storage = {from, to};
 }
 
@@ -146,8 +148,10 @@ bool BufferPlanner::tryInPlace(StorageId written, StorageId argument) {
     if (std::vector<Nest> &nests = writer->plan.nests;
         nests.size() > 1 && nests.front().nodes.size() == 1 &&
         nests.front().nodes.front().readsMemory() &&
-        writer->storage[nests.front().nodes.front().buffer] == argument)
+        writer->storage[nests.front().nodes.front().buffer] == argument) {
       nests.erase(nests.begin());
+      llvm::erase_if(writer->steps, [](const auto &step) { return step->origin == 0; });
+    }
   }
   result.storage[written] = result.storage[argument];
   return true;
@@ -193,14 +197,19 @@ static AsmResourceBlob *findWeights(const Storage &storage) {
                                                          : nullptr;
 }
 
-void BufferPlanner::schedule(bool ownsResources) {
+void BufferPlanner::addTemporaries(Packer &packer, bool ownsResources) {
   DenseMap<AsmResourceBlob *, int64_t> readers;
   for (const Launch &launch : result.launches)
     for (StorageId id : launch.storage)
       ++readers[findWeights(result.storage[id])];
 
   for (Launch &launch : result.launches) {
-    launch.schedules = scheduleKernel(launch.plan, setting);
+    for (std::unique_ptr<KernelStep> &step : launch.steps)
+      if (auto *contraction = dyn_cast<ContractionStep>(step.get()))
+        if (ContractionStep::Product &product = contraction->product;
+            product.panels == ContractionStep::Panels::Packed)
+          packer.pack(product.panel, step->nest, product.columnAxis, product.tiles.front().width,
+                      launch.plan);
     // At once, so that the next packed copy can take its place.
     for (auto [id, buffer] : llvm::zip(launch.storage, launch.plan.buffers))
       if (AsmResourceBlob *weights = findWeights(result.storage[id]);
@@ -256,12 +265,12 @@ void BufferPlanner::shareWorkspace() {
 }
 
 FailureOr<BufferPlan> BufferPlan::create(func::FuncOp function, const Setting &setting,
-                                         bool ownsResources) {
+                                         Packer &packer, bool ownsResources) {
   BufferPlanner planner(function, setting);
   if (failed(planner.addKernels()))
     return failure();
   planner.placeResults();
-  planner.schedule(ownsResources);
+  planner.addTemporaries(packer, ownsResources);
   planner.shareWorkspace();
   return std::move(planner.result);
 }

@@ -3,7 +3,9 @@
 #ifndef GK_LIB_CODEGEN_ENTRY_BUFFERPLAN_H
 #define GK_LIB_CODEGEN_ENTRY_BUFFERPLAN_H
 
-#include "Codegen/Schedules/Schedule.h"
+#include "Codegen/Emit/Code.h"
+#include "Schedule/Packing.h"
+#include "Schedule/Step.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -28,7 +30,7 @@ struct Launch {
   KernelPlan plan;
   /// For each buffer of the plan.
   llvm::SmallVector<StorageId> storage;
-  Schedules schedules;
+  KernelSteps steps;
 };
 
 /// A check of indices, which runs as soon as they are written.
@@ -41,9 +43,9 @@ struct BufferPlan {
   /// Plans and schedules a function of kernels, aliases, constants and sizes. If it
   /// `ownsResources`, it frees each of which kernels read only packed copies.
   static mlir::FailureOr<BufferPlan> create(mlir::func::FuncOp function, const Setting &setting,
-                                            bool ownsResources);
+                                            Packer &packer, bool ownsResources);
 
-  /// Schedules refer to their plans, which therefore must not move.
+  /// Emitters refer to their plans, which therefore must not move.
   std::deque<Launch> launches;
   /// In the order in which they run.
   llvm::SmallVector<IndexCheck> checks;

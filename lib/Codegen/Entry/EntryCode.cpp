@@ -2,6 +2,7 @@
 
 #include "EntryCode.h"
 
+#include "Codegen/Emit/Lanes.h"
 #include "Dialect/Origin.h"
 #include "Dialect/Resources.h"
 #include "Fusion/Describe.h"

@@ -25,32 +25,26 @@ static LLVM::LLVMFuncOp declare(func::FuncOp graph, StringRef suffix, unsigned a
   return function;
 }
 
-using Tasks = llvm::MapVector<const Schedule *, Task>;
+using Tasks = llvm::MapVector<const KernelStep *, Task>;
 
 /// The threads that its arithmetic is worth, and those that its memory traffic is.
-static std::pair<Int, Int> countThreads(Code &code, const Schedule &schedule) {
-  // Several times what it takes to start a thread's share and wait for it.
-  constexpr int64_t cyclesPerThread = 8000, bytesPerCycle = 24;
-  auto pointsPerThread = static_cast<int64_t>(cyclesPerThread / schedule.pointCycles) + 1;
-  Extent points = 1;
-  for (const Axis &axis : llvm::drop_begin(schedule.nest.axes, schedule.hasChunkAxis ? 1 : 0))
-    points *= axis.extent;
-  return {code.evaluate(points) / pointsPerThread,
-          code.evaluate(schedule.touchedBytes) / (cyclesPerThread * bytesPerCycle)};
+static std::pair<Int, Int> countThreads(Code &code, const KernelStep &step) {
+  return {code.evaluate(step.points) / step.countPointsPerThread(),
+          code.evaluate(step.touchedBytes) / KernelStep::countBytesPerThread()};
 }
 
 /// Enough for every task, on as many threads as it is worth.
 static Scratch planScratch(Code &code, const Tasks &tasks) {
   Scratch scratch{.pieceCount = 1};
-  for (const auto &[schedule, task] : tasks) {
+  for (const auto &[step, task] : tasks) {
     if (task.scratchBytes == 0)
       continue;
     scratch.pieceBytes = std::max(scratch.pieceBytes, task.scratchBytes);
-    auto [forPoints, forBytes] = countThreads(code, *schedule);
+    auto [forPoints, forBytes] = countThreads(code, *step);
     Int threads = larger(forPoints, forBytes);
     // Counting the units of a dynamic nest would take divisions in every call.
-    if (llvm::all_of(schedule->nest.axes, [](const Axis &axis) { return axis.extent.isStatic(); }))
-      threads = smaller(threads, schedule->divide(code).countBlocks());
+    if (llvm::all_of(step->nest.axes, [](const Axis &axis) { return axis.extent.isStatic(); }))
+      threads = smaller(threads, task.emitter->divide(code).countBlocks());
     scratch.pieceCount = larger(scratch.pieceCount, threads);
   }
   scratch.pieceCount = smaller(scratch.pieceCount, Scratch::maxPieces);
@@ -102,9 +96,9 @@ private:
   Int hasResults(const KernelPlan &plan);
   void checkIndices(CheckIndexOp op);
   void fillClosure(const Launch &launch, const Task &task);
-  void call(const Launch &launch, const Schedule &schedule);
-  /// For schedules whose paths agree up to `depth`.
-  void callVersions(const Launch &launch, ArrayRef<std::unique_ptr<Schedule>> schedules,
+  void call(const Launch &launch, const KernelStep &step);
+  /// For steps whose paths agree up to `depth`.
+  void callVersions(const Launch &launch, ArrayRef<std::unique_ptr<KernelStep>> steps,
                     size_t depth);
   Attribute describe(const Launch &launch);
 
@@ -166,8 +160,8 @@ void RunCode::fillClosure(const Launch &launch, const Task &task) {
   }
 }
 
-void RunCode::call(const Launch &launch, const Schedule &schedule) {
-  const Task &task = tasks.find(&schedule)->second;
+void RunCode::call(const Launch &launch, const KernelStep &step) {
+  const Task &task = tasks.find(&step)->second;
   fillClosure(launch, task);
   auto callHere = [&](const Int &units) {
     SmallVector<Value> arguments{closure, get(0), get(units)};
@@ -176,7 +170,7 @@ void RunCode::call(const Launch &launch, const Schedule &schedule) {
     emit<LLVM::CallOp>(task.function, arguments);
   };
   auto share = [&](const Int &mostThreads) {
-    Int units = schedule.divide(*this).countBlocks();
+    Int units = task.emitter->divide(*this).countBlocks();
     Int threads = units.is(1) ? 1 : smaller(mostThreads, units);
     if (task.scratchBytes != 0)
       threads = smaller(threads, Scratch::maxPieces);
@@ -198,7 +192,7 @@ void RunCode::call(const Launch &launch, const Schedule &schedule) {
     when(emit<LLVM::AndOp>(hasPool, compare(Predicate::sge, threads, 2)), handOut,
          [&] { callHere(units); });
   };
-  auto [forPoints, forBytes] = countThreads(*this, schedule);
+  auto [forPoints, forBytes] = countThreads(*this, step);
   auto shareAll = [&] { share(larger(forPoints, forBytes)); };
   if (forPoints.isStatic() && forBytes.isStatic())
     return shareAll();
@@ -208,22 +202,22 @@ void RunCode::call(const Launch &launch, const Schedule &schedule) {
   when(isShort, [&] { callHere(Interval::unbounded); }, [&] { inBranch(shareAll); });
 }
 
-void RunCode::callVersions(const Launch &launch, ArrayRef<std::unique_ptr<Schedule>> schedules,
+void RunCode::callVersions(const Launch &launch, ArrayRef<std::unique_ptr<KernelStep>> steps,
                            size_t depth) {
   auto takeSide = [&](const Branch &branch) {
-    auto side = schedules.take_while([&](const std::unique_ptr<Schedule> &schedule) {
-      return schedule->path.size() > depth && schedule->path[depth] == branch;
+    auto side = steps.take_while([&](const std::unique_ptr<KernelStep> &step) {
+      return step->path.size() > depth && step->path[depth] == branch;
     });
-    schedules = schedules.drop_front(side.size());
+    steps = steps.drop_front(side.size());
     return [this, &launch, side, depth] { callVersions(launch, side, depth + 1); };
   };
   inBranch([&] {
-    while (!schedules.empty()) {
-      if (schedules.front()->path.size() == depth) {
-        call(launch, *schedules.consume_front());
+    while (!steps.empty()) {
+      if (steps.front()->path.size() == depth) {
+        call(launch, *steps.consume_front());
         continue;
       }
-      const Extent &condition = schedules.front()->path[depth].condition;
+      const Extent &condition = steps.front()->path[depth].condition;
       auto otherwise = takeSide({condition, false});
       auto then = takeSide({condition, true});
       unlessZero(evaluate(condition), then, otherwise);
@@ -234,10 +228,10 @@ void RunCode::callVersions(const Launch &launch, ArrayRef<std::unique_ptr<Schedu
 Attribute RunCode::describe(const Launch &launch) {
   llvm::SmallSetVector<StringRef, 2> names;
   int64_t lanes = 0;
-  for (const std::unique_ptr<Schedule> &schedule : launch.schedules) {
-    names.insert(schedule->name);
-    if (llvm::none_of(schedule->path, [](const Branch &branch) { return branch.holds; }))
-      lanes = schedule->widths.native;
+  for (const std::unique_ptr<KernelStep> &step : launch.steps) {
+    names.insert(step->name);
+    if (llvm::none_of(step->path, [](const Branch &branch) { return branch.holds; }))
+      lanes = step->widths.native;
   }
   NamedAttrList entry;
   entry.set("ops", builder.getStringAttr(launch.op ? llvm::join(describeSourceOps(launch.op), ", ")
@@ -273,10 +267,10 @@ SmallVector<Attribute> RunCode::emitLaunches() {
   };
   for (auto [launched, launch] : llvm::enumerate(buffers.launches)) {
     runChecks(launched);
-    if (launch.schedules.empty())
+    if (launch.steps.empty())
       continue;
     callHook();
-    unlessZero(hasResults(launch.plan), [&] { callVersions(launch, launch.schedules, 0); });
+    unlessZero(hasResults(launch.plan), [&] { callVersions(launch, launch.steps, 0); });
     descriptions.push_back(describe(launch));
   }
   runChecks(buffers.launches.size());
@@ -288,8 +282,8 @@ void gk::emitEntryPoints(func::FuncOp graph, const BufferPlan &buffers, const Se
                          SharedCode &shared) {
   Tasks tasks;
   for (const Launch &launch : buffers.launches)
-    for (const std::unique_ptr<Schedule> &schedule : launch.schedules)
-      tasks.insert({schedule.get(), shared.tasks.emit(*schedule, setting)});
+    for (const std::unique_ptr<KernelStep> &step : launch.steps)
+      tasks.insert({step.get(), shared.tasks.emit(*step, launch.plan, setting)});
   emitShapes(graph, buffers, tasks, setting, shared.messages);
 
   RunCode code(graph, buffers, tasks, setting, shared);

@@ -2,6 +2,8 @@
 
 #include "Task.h"
 
+#include "Codegen/Emitters.h"
+
 #include "Lowered.h"
 
 #include "mlir/IR/OperationSupport.h"
@@ -79,24 +81,25 @@ LLVM::LLVMFunctionType gk::getTaskType(MLIRContext *context, bool takesScratch) 
   return LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(context), arguments);
 }
 
-Task TaskEmitter::emit(const Schedule &schedule, const Setting &setting) {
+Task TaskEmitter::emit(const KernelStep &step, const KernelPlan &plan, const Setting &setting) {
   auto builder = OpBuilder::atBlockEnd(module.getBody());
   LLVM::LLVMFunctionType type = getTaskType(module.getContext(), /*takesScratch=*/false);
-  std::string name = ("gk." + schedule.name + "." + Twine(count++)).str();
+  std::string name = ("gk." + step.name + "." + Twine(count++)).str();
   auto function = LLVM::LLVMFuncOp::create(builder, builder.getUnknownLoc(), name, type,
                                            LLVM::Linkage::Internal);
   function.setNoUnwind(true);
   // LLVM does not align the stack for spills. One that straddles two pages can halve the speed.
   SmallVector<Attribute, 2> attributes{
       builder.getStrArrayAttr({"alignstack", llvm::utostr(setting.machine.vectorBits / 8)})};
-  if (schedule.hasShortLoops)
+  if (step.hasShortLoops)
     attributes.push_back(builder.getStringAttr(lowered::shortLoopsAttr));
   function.setPassthroughAttr(builder.getArrayAttr(attributes));
 
+  std::unique_ptr<StepEmitter> emitter = createEmitter(step, plan);
   TaskCode code(function, setting);
   // A caller that wants all the units need not count them.
-  Int end = smaller({code, function.getArgument(2)}, schedule.divide(code).countBlocks());
-  schedule.emitUnits(code, {code, function.getArgument(1)}, end);
+  Int end = smaller({code, function.getArgument(2)}, emitter->divide(code).countBlocks());
+  emitter->emitUnits(code, {code, function.getArgument(1)}, end);
   code.emit<LLVM::ReturnOp>(ValueRange());
 
   auto &candidates = emitted[hashBody(function)];
@@ -104,8 +107,8 @@ Task TaskEmitter::emit(const Schedule &schedule, const Setting &setting) {
     if (OperationEquivalence::isRegionEquivalentTo(&earlier.getBody(), &function.getBody(),
                                                    OperationEquivalence::IgnoreLocations)) {
       function.erase();
-      return {earlier, code.closure, code.scratchBytes};
+      return {earlier, code.closure, code.scratchBytes, std::move(emitter)};
     }
   candidates.push_back(function);
-  return {function, code.closure, code.scratchBytes};
+  return {function, code.closure, code.scratchBytes, std::move(emitter)};
 }

@@ -1,9 +1,9 @@
-// A schedule as a function that threads call: the GkTask of gk/Runtime/ABI.h.
+// A step as a function that threads call: the GkTask of gk/Runtime/ABI.h.
 
 #ifndef GK_LIB_CODEGEN_ENTRY_TASK_H
 #define GK_LIB_CODEGEN_ENTRY_TASK_H
 
-#include "Codegen/Schedules/Schedule.h"
+#include "Codegen/Emit/StepEmitter.h"
 
 namespace gk {
 
@@ -17,6 +17,7 @@ struct Task {
   llvm::SmallVector<Capture> closure;
   /// Unless this is 0, the function takes a pointer to so much memory as a fourth argument.
   int64_t scratchBytes;
+  std::unique_ptr<StepEmitter> emitter;
 };
 
 mlir::LLVM::LLVMFunctionType getTaskType(mlir::MLIRContext *context, bool takesScratch);
@@ -25,7 +26,7 @@ mlir::LLVM::LLVMFunctionType getTaskType(mlir::MLIRContext *context, bool takesS
 class TaskEmitter {
 public:
   explicit TaskEmitter(mlir::ModuleOp module) : module(module) {}
-  Task emit(const Schedule &schedule, const Setting &setting);
+  Task emit(const KernelStep &step, const KernelPlan &plan, const Setting &setting);
 
 private:
   mlir::ModuleOp module;

@@ -1,0 +1,40 @@
+// One line for each kind of step.
+
+#include "Emitters.h"
+
+#include "Contraction/MatMul.h"
+#include "Map/MapEmitter.h"
+#include "Map/TileEmitter.h"
+#include "Reduction/ReductionEmitter.h"
+#include "Scan/ScanEmitter.h"
+#include "Scatter/CrowdedRows.h"
+
+using namespace mlir;
+using namespace gk;
+
+static std::unique_ptr<StepEmitter> createScatterEmitter(const ScatterStep &step,
+                                                         const KernelPlan &plan) {
+  if (step.job == ScatterStep::Job::Update)
+    return std::make_unique<ScatterEmitter>(step, plan);
+  if (step.job == ScatterStep::Job::UpdateAllWide)
+    return std::make_unique<AllRowsWide>(step, plan);
+  return createCrowdedRowsEmitter(step, plan);
+}
+
+std::unique_ptr<StepEmitter> gk::createEmitter(const KernelStep &step, const KernelPlan &plan) {
+  switch (step.kind) {
+  case KernelStep::Kind::Map:
+    return std::make_unique<MapEmitter>(cast<MapStep>(step), plan);
+  case KernelStep::Kind::Tile:
+    return std::make_unique<TileEmitter>(cast<TileStep>(step), plan);
+  case KernelStep::Kind::Reduction:
+    return std::make_unique<ReductionEmitter>(cast<ReductionStep>(step), plan);
+  case KernelStep::Kind::Scan:
+    return std::make_unique<ScanEmitter>(cast<ScanStep>(step), plan);
+  case KernelStep::Kind::Scatter:
+    return createScatterEmitter(cast<ScatterStep>(step), plan);
+  case KernelStep::Kind::Contraction:
+    return std::make_unique<MatMulEmitter>(cast<ContractionStep>(step), plan);
+  }
+  llvm_unreachable("every kind has an emitter");
+}

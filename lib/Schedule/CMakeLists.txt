@@ -1,0 +1,20 @@
+gk_add_library(Schedule
+  Accumulators.cpp
+  Contraction.cpp
+  Fields.cpp
+  Map.cpp
+  Packing.cpp
+  Prefetching.cpp
+  Reduction.cpp
+  ReductionStep.cpp
+  Scan.cpp
+  Scatter.cpp
+  Schedule.cpp
+  Scheduler.cpp
+  Split.cpp
+  Step.cpp
+  Sweeps.cpp
+  VectorLoop.cpp
+  Versions.cpp
+  LINK gk::Nest
+)

@@ -1,0 +1,158 @@
+// Hands each nest to its family.
+
+#include "Schedule.h"
+
+#include "Contraction.h"
+#include "Fields.h"
+#include "Map.h"
+#include "Nest/Access.h"
+#include "Nest/Contraction.h"
+#include "Nest/Planner.h"
+#include "Reduction.h"
+#include "Scan.h"
+#include "Scatter.h"
+#include "Versions.h"
+#include "llvm/Support/DebugLog.h"
+
+using namespace mlir;
+using namespace gk;
+
+#define DEBUG_TYPE "gk-schedule"
+
+static const ScheduleFamily &findFamily(const Nest &nest) {
+  if (nest.scatter)
+    return scatterFamily;
+  if (nest.find(Node::Kind::Scan))
+    return scanFamily;
+  if (multipliesMatrices(nest))
+    return contractionFamily;
+  return nest.getReducedAxes() != 0 ? reductionFamily : mapFamily;
+}
+
+namespace {
+
+class KernelScheduler : public Scheduler {
+public:
+  using Scheduler::Scheduler;
+
+  /// Applies the schedule of the plan's nest of this number.
+  Attribute applyToNest(unsigned number, Attribute schedule) {
+    size_t stepCount = steps.size();
+    addedVersions = 0;
+    schedule = apply(plan.nests[number], schedule);
+    for (std::unique_ptr<KernelStep> &step : llvm::drop_begin(steps, stepCount))
+      step->origin = number;
+    return schedule;
+  }
+
+  Attribute apply(Nest nest, Attribute schedule) override {
+    if (!refusal.empty())
+      return nullptr;
+    dropTrivialReductions(nest, sizes);
+    const ScheduleFamily &family = findFamily(nest);
+    if (!schedule) {
+      schedule = family.choose(nest, *this);
+      LDBG() << "chose " << schedule << " for the axes " << describeAxes(nest);
+    }
+    auto versions = dyn_cast<VersionsAttr>(schedule);
+    if (!versions)
+      return family.apply(std::move(nest), schedule, *this);
+    // Each one is code to compile.
+    constexpr size_t maxVersions = 32;
+    addedVersions += versions.getVersions().size();
+    if (addedVersions >= maxVersions)
+      return refuse("#gk.versions makes " + Twine(addedVersions + 1) +
+                    " versions of the nest, but it can have at most " + Twine(maxVersions));
+    return applyVersions(nest, family.listQuantities(nest, *this), versions, *this);
+  }
+
+private:
+  size_t addedVersions = 0;
+};
+
+} // namespace
+
+/// Null unless the tensor is the memory of a constant.
+static ElementsAttr findConstantData(Value tensor) {
+  Operation *op = tensor.getDefiningOp();
+  while (op && (isAlias(op) || isa<CheckIndexOp>(op)))
+    op = op->getOperand(0).getDefiningOp();
+  auto constant = dyn_cast_if_present<ConstantOp>(op);
+  return constant ? constant.getValue() : nullptr;
+}
+
+static FailureOr<KernelPlan> planKernelOp(KernelOp kernel, SizeAnalysis &sizes) {
+  auto planned = planKernel(
+      kernel.getBody()->getTerminator()->getOperands(), [](Operation *) { return true; }, sizes);
+  if (auto *conflict = std::get_if<Conflict>(&planned))
+    return (conflict->op ? conflict->op : kernel)->emitOpError("cannot be in this kernel: ")
+           << conflict->reason;
+  KernelPlan plan = std::get<KernelPlan>(std::move(planned));
+  for (Buffer &buffer : plan.buffers)
+    if (buffer.value)
+      buffer.data =
+          findConstantData(kernel.getOperand(cast<BlockArgument>(buffer.value).getArgNumber()));
+  return plan;
+}
+
+/// A schedule for each nest, which is null if the kernel has none.
+static FailureOr<SmallVector<Attribute>> readSchedules(KernelOp kernel, size_t nestCount) {
+  Attribute given = kernel->getDiscardableAttr(GkDialect::scheduleAttr);
+  if (!given)
+    return SmallVector<Attribute>(nestCount);
+  auto list = dyn_cast<ArrayAttr>(given);
+  if (list && list.size() == nestCount)
+    return llvm::to_vector(list);
+  return kernel.emitOpError("has a gk.schedule that is ")
+         << (list ? "a list of " + std::to_string(list.size()) : describeKind(given))
+         << ", but needs a list of " << nestCount << ", with a schedule for each of its loop nests";
+}
+
+FailureOr<ScheduledKernel> gk::applySchedule(KernelOp kernel, const Machine &machine,
+                                             SizeAnalysis &sizes) {
+  FailureOr<KernelPlan> plan = planKernelOp(kernel, sizes);
+  if (failed(plan))
+    return failure();
+  FailureOr<SmallVector<Attribute>> schedules = readSchedules(kernel, plan->nests.size());
+  if (failed(schedules))
+    return failure();
+  KernelScheduler scheduler(*plan, machine, sizes, kernel.getContext());
+  for (auto [number, schedule] : llvm::enumerate(*schedules)) {
+    schedule = scheduler.applyToNest(number, schedule);
+    if (!scheduler.refusal.empty())
+      return kernel.emitOpError("cannot obey its schedule for nest ")
+             << number << ", whose axes are " << describeAxes(plan->nests[number]) << ": "
+             << scheduler.refusal;
+  }
+  return ScheduledKernel{std::move(*plan), std::move(scheduler.steps),
+                         ArrayAttr::get(kernel.getContext(), *schedules)};
+}
+
+ScheduledKernel gk::chooseSchedule(KernelPlan plan, const Machine &machine, SizeAnalysis &sizes) {
+  MLIRContext *context = plan.buffers.front().element.getContext();
+  KernelScheduler scheduler(plan, machine, sizes, context);
+  SmallVector<Attribute> schedules;
+  for (unsigned number = 0; number < plan.nests.size(); ++number)
+    schedules.push_back(scheduler.applyToNest(number, nullptr));
+  assert(scheduler.refusal.empty() && "what is chosen is accepted");
+  return {std::move(plan), std::move(scheduler.steps), ArrayAttr::get(context, schedules)};
+}
+
+LogicalResult gk::scheduleKernels(Operation *function, const Machine &machine) {
+  bool hasFailed = false;
+  function->walk([&](Block *block) {
+    auto kernels = block->getOps<KernelOp>();
+    if (kernels.empty())
+      return;
+    SizeAnalysis sizes(function, block);
+    for (KernelOp kernel : kernels) {
+      FailureOr<ScheduledKernel> scheduled = applySchedule(kernel, machine, sizes);
+      if (succeeded(scheduled))
+        kernel->setDiscardableAttr(GkDialect::scheduleAttr, scheduled->schedule);
+      hasFailed |= failed(scheduled);
+    }
+  });
+  return failure(hasFailed);
+}
+
+#undef DEBUG_TYPE
