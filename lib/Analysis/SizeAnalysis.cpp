@@ -2,6 +2,9 @@
 
 #include "SizeAnalysis.h"
 
+#include "Dialect/SizeRule.h"
+#include "Dialect/Sizes.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Matchers.h"
@@ -257,136 +260,67 @@ std::optional<Extent> SizeAnalysis::inferSize(Operation *op) {
       .Default([&](Operation *) { return lhs.divideExactly(rhs); });
 }
 
-Extents SizeAnalysis::inferDeclaredShape(Operation *op, ValueRange sizes) {
-  RankedTensorType type = tensorType(op->getResult(0));
-  Extents shape = getSizes(type.getShape(), sizes);
-  for (const Extent &size : shape)
-    requireNonNegative(size, op);
-  if (isa<ComplexType>(type.getElementType()))
-    shape.push_back(2);
-  if (!sizes.empty())
-    require(Check::Countable, shape, op, "the result has too many elements, against the limit");
-  return keepProductSmall(shape);
+Extent SizeAnalysis::evaluate(const SizeFormula &size) {
+  auto parts = llvm::map_to_vector<4>(size.operands, [&](auto &part) { return evaluate(part); });
+  switch (size.kind) {
+  case SizeFormula::Kind::Number:
+    return size.number;
+  case SizeFormula::Kind::Axis:
+    return getShape(size.value)[size.number];
+  case SizeFormula::Kind::Index:
+    return getSize(size.value);
+  case SizeFormula::Kind::Sum:
+    return llvm::accumulate(parts, Extent(0));
+  case SizeFormula::Kind::Product:
+    return product(parts);
+  case SizeFormula::Kind::Blocks:
+    return countBlocks(parts.front(), size.number);
+  }
+  llvm_unreachable("every kind of formula is handled");
 }
 
-void SizeAnalysis::checkSlice(SliceOp op, const Extents &result) {
-  for (auto [size, count, start, step] :
-       llvm::zip(getShape(op.getInput()), result, getSizes(op.getStarts(), op.getDynamicStarts()),
-                 op.getSteps())) {
-    Extent last = start + (count - 1) * step;
-    // A count that is too large for the axis could make `last` overflow.
-    if (count != size && !(count.isStatic() && size.isStatic()))
-      require(Check::AtMost, {count, countBlocks(size, std::abs(step))}, op,
-              "it takes more elements than the axis has");
-    for (const Extent &index : {start, last})
-      if (!(index.isStatic() && size.isStatic() && index.isKnownNonNegative() &&
-            index.getConstant() < size.getConstant()) &&
-          !(count == size && (index == 0 || index == size - 1)))
-        require(Check::IndexInRange, {index, size, count}, op, "an index is outside the size");
+void SizeAnalysis::require(const SizeRequirement &requirement, Operation *op) {
+  using enum SizeRequirement::Kind;
+  auto all = llvm::map_to_vector<4>(requirement.sizes, [&](auto &size) { return evaluate(size); });
+  StringRef rule = requirement.complaint;
+  if (requirement.kind == NonNegative)
+    return requireNonNegative(all[0], op);
+  if (requirement.kind == Countable) {
+    if (isa<ComplexType>(getElementTypeOrSelf(op->getResult(0))))
+      all.push_back(2);
+    return require(Check::Countable, all, op, rule);
   }
+  if (requirement.kind == Equal ||
+      (requirement.kind == BroadcastTo && all[0].isStatic() && all[0] != 1))
+    return requireEqual(all[0], all[1], op, rule);
+  if (requirement.kind == BroadcastTo) {
+    if (!isKnownToBroadcast(all[0], all[1]))
+      require(Check::BroadcastTo, all, op, rule);
+    return;
+  }
+  const Extent &size = all[0], &count = all[1], &start = all[2];
+  int64_t step = all[3].getConstant();
+  Extent last = start + (count - 1) * step;
+  // A count that is too large for the axis could make `last` overflow.
+  if (count != size && !(count.isStatic() && size.isStatic()))
+    require(Check::AtMost, {count, countBlocks(size, std::abs(step))}, op,
+            "it takes more elements than the axis has");
+  for (const Extent &index : {start, last})
+    if (!(index.isStatic() && size.isStatic() && index.isKnownNonNegative() &&
+          index.getConstant() < size.getConstant()) &&
+        !(count == size && (index == 0 || index == size - 1)))
+      require(Check::IndexInRange, {index, size, count}, op, rule);
 }
 
 std::optional<Extents> SizeAnalysis::inferShape(Operation *op) {
-  if (!isa_and_present<GkDialect>(op->getDialect()) || op->hasTrait<Composite>())
+  std::optional<SizeRule> rule = hasDynamicSize(op) ? SizeRule::of(op) : std::nullopt;
+  if (!rule)
     return std::nullopt;
-  auto operandShape = [&](unsigned operand) { return getShape(op->getOperand(operand)); };
-  auto countable = [&](const Extents &shape) {
-    if (!llvm::all_of(shape, std::mem_fn(&Extent::isStatic)))
-      require(Check::Countable, shape, op, "the result has too many elements, against the limit");
-    return keepProductSmall(shape);
-  };
-  if (op->hasTrait<Elementwise>()) {
-    for (Value operand : op->getOperands().drop_front())
-      for (auto [first, other] : llvm::zip(operandShape(0), getShape(operand)))
-        requireEqual(first, other, op);
-    return operandShape(0);
-  }
-  return TypeSwitch<Operation *, std::optional<Extents>>(op)
-      .Case([&](IotaOp op) { return inferDeclaredShape(op, op.getSizes()); })
-      .Case([&](ReshapeOp op) {
-        Extents shape = inferDeclaredShape(op, op.getSizes());
-        requireEqual(product(operandShape(0)), product(shape), op, "element counts differ");
-        return shape;
-      })
-      .Case([&](BroadcastToOp op) {
-        Extents shape = inferDeclaredShape(op, op.getSizes()), input = operandShape(0);
-        for (auto [from, to] : llvm::zip(llvm::reverse(input), llvm::reverse(shape)))
-          if (from.isStatic() && from != 1)
-            requireEqual(from, to, op, "a size does not broadcast to another");
-          else if (!isKnownToBroadcast(from, to))
-            require(Check::BroadcastTo, {from, to}, op, "a size does not broadcast to another");
-        return shape;
-      })
-      .Case([&](SliceOp op) {
-        Extents shape = inferDeclaredShape(op, op.getSizes());
-        checkSlice(op, shape);
-        return shape;
-      })
-      .Case([&](TransposeOp op) {
-        Extents input = operandShape(0);
-        return llvm::map_to_vector<4>(op.getPermutation(),
-                                      [&](int64_t axis) { return input[axis]; });
-      })
-      .Case([&](TileOp op) {
-        Extents shape = operandShape(0),
-                repeats = getSizes(op.getRepeats(), op.getDynamicRepeats());
-        for (const Extent &count : repeats)
-          requireNonNegative(count, op);
-        countable(llvm::to_vector<4>(llvm::concat<Extent>(shape, repeats)));
-        for (auto [size, count] : llvm::zip(shape, repeats))
-          size *= count;
-        return keepProductSmall(shape);
-      })
-      .Case([&](WindowsOp op) {
-        Extents shape = operandShape(0);
-        Extent &size = shape[op.getAxis()];
-        size = countBlocks(size - Extent(op.getSize() - 1) * op.getDilation(), op.getStride());
-        shape.insert(shape.begin() + op.getAxis() + 1, op.getSize());
-        return countable(shape);
-      })
-      .Case([&](ConcatOp op) {
-        Extents shape = operandShape(0);
-        for (Value part : op.getInputs().drop_front())
-          for (auto [axis, size, other] : llvm::enumerate(shape, getShape(part)))
-            if (std::cmp_equal(axis, op.getAxis()))
-              size += other;
-            else
-              requireEqual(size, other, op);
-        return countable(shape);
-      })
-      .Case([&](PadOp op) {
-        Extents shape = operandShape(0);
-        for (auto [size, low, high] : llvm::zip(shape, op.getLow(), op.getHigh()))
-          size += low + high;
-        return countable(shape);
-      })
-      .Case([&](GatherOp op) {
-        Extents input = operandShape(0), shape(input.begin(), input.begin() + op.getAxis());
-        shape.append(operandShape(1));
-        shape.append(input.begin() + op.getAxis() + 1, input.end());
-        return countable(shape);
-      })
-      .Case([&](ScatterOp op) {
-        Extents expected = operandShape(0);
-        expected.front() = operandShape(1).front();
-        for (auto [size, other] : llvm::zip_equal(expected, operandShape(2)))
-          requireEqual(size, other, op);
-        return operandShape(0);
-      })
-      .Case([&](ReduceOp op) {
-        Extents shape = operandShape(0);
-        for (int64_t axis : op.getAxes())
-          shape[axis] = 1;
-        return shape;
-      })
-      .Case([&](MatMulOp op) {
-        Extents shape = operandShape(0), rhs = operandShape(1);
-        for (size_t axis = 0; axis < shape.size() - 2; ++axis)
-          requireEqual(shape[axis], rhs[axis], op, "batch sizes differ");
-        requireEqual(shape.back(), rhs[rhs.size() - 2], op, "the contracted sizes differ");
-        shape.back() = rhs.back();
-        return countable(shape);
-      })
-      .Case<ScanOp, CheckIndexOp, AsRealOp, AsComplexOp>([&](auto) { return operandShape(0); })
-      .Default(std::nullopt);
+  for (const SizeRequirement &requirement : rule->getRequirements())
+    require(requirement, op);
+  auto shape =
+      llvm::map_to_vector<4>(rule->getResult(), [&](auto &size) { return evaluate(size); });
+  if (isa<ComplexType>(getElementTypeOrSelf(op->getResult(0))))
+    shape.push_back(2);
+  return keepProductSmall(shape);
 }

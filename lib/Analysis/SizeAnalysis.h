@@ -8,6 +8,9 @@
 
 namespace gk {
 
+struct SizeFormula;
+struct SizeRequirement;
+
 struct Symbol {
   enum class Kind : uint8_t {
     Dim,       ///< Axis `axis` of the tensor `value`, which no primitive made.
@@ -75,9 +78,9 @@ private:
   void visit(mlir::Operation *op);
   std::optional<Extent> inferSize(mlir::Operation *op);
   std::optional<Extents> inferShape(mlir::Operation *op);
-  Extents inferDeclaredShape(mlir::Operation *op, mlir::ValueRange sizes);
+  Extent evaluate(const SizeFormula &size);
   void checkOverwrites(mlir::Operation *terminator);
-  void checkSlice(SliceOp op, const Extents &result);
+  void require(const SizeRequirement &requirement, mlir::Operation *op);
 
   Extents keepProductSmall(Extents shape);
   Extent addSymbol(Symbol symbol);

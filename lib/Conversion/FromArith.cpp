@@ -238,7 +238,7 @@ Tensor gk::liftScalarOp(Operation *op, ArrayRef<Tensor> operands) {
 /// The number that fills `x`, if it is a constant or a view of one.
 static Attribute findSplat(Tensor x) {
   Value value = x.getValue();
-  while (isa_and_present<ReshapeOp, BroadcastToOp, TransposeOp>(value.getDefiningOp()))
+  while (value.getDefiningOp() && isView(value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);
   SplatElementsAttr splat;
   return matchPattern(value, m_Constant(&splat)) ? splat.getSplatValue<Attribute>() : nullptr;

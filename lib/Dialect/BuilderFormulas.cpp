@@ -42,28 +42,18 @@ Tensor operator|(Operand lhs, Operand rhs) { return binary<OrOp>(lhs, rhs); }
 Tensor operator^(Operand lhs, Operand rhs) { return binary<XorOp>(lhs, rhs); }
 Tensor operator<<(Tensor lhs, Operand rhs) { return binary<ShiftLeftOp>(lhs, rhs); }
 Tensor operator>>(Tensor lhs, Operand rhs) { return binary<ShiftRightOp>(lhs, rhs); }
-Tensor pow(Operand base, Operand exponent) { return binary<PowOp>(base, exponent); }
-Tensor max(Operand lhs, Operand rhs) { return binary<MaxOp>(lhs, rhs); }
-Tensor min(Operand lhs, Operand rhs) { return binary<MinOp>(lhs, rhs); }
-
 Tensor operator-(Tensor x) { return unary<NegOp>(x); }
 Tensor operator~(Tensor x) { return unary<NotOp>(x); }
-Tensor abs(Tensor x) { return unary<AbsOp>(x); }
-Tensor floor(Tensor x) { return unary<FloorOp>(x); }
-Tensor ceil(Tensor x) { return unary<CeilOp>(x); }
-Tensor round(Tensor x) { return unary<RoundOp>(x); }
-Tensor sqrt(Tensor x) { return unary<SqrtOp>(x); }
-Tensor rsqrt(Tensor x) { return unary<RsqrtOp>(x); }
-Tensor exp(Tensor x) { return unary<ExpOp>(x); }
-Tensor expm1(Tensor x) { return unary<Expm1Op>(x); }
-Tensor log(Tensor x) { return unary<LogOp>(x); }
-Tensor log1p(Tensor x) { return unary<Log1pOp>(x); }
-Tensor tanh(Tensor x) { return unary<TanhOp>(x); }
-Tensor erf(Tensor x) { return unary<ErfOp>(x); }
-Tensor erfc(Tensor x) { return unary<ErfcOp>(x); }
-Tensor sin(Tensor x) { return unary<SinOp>(x); }
-Tensor cos(Tensor x) { return unary<CosOp>(x); }
-Tensor atan(Tensor x) { return unary<AtanOp>(x); }
+
+#define GK_DEFINE_Unary(name, Op)                                                                  \
+  Tensor name(Tensor x) { return unary<Op>(x); }
+#define GK_DEFINE_Binary(name, Op)                                                                 \
+  Tensor name(Operand lhs, Operand rhs) { return binary<Op>(lhs, rhs); }
+#define GK_FUNCTION(Arity, name, Op) GK_DEFINE_##Arity(name, Op)
+#include "gk/Dialect/ElementwiseFunctions.h.inc"
+#undef GK_FUNCTION
+#undef GK_DEFINE_Binary
+#undef GK_DEFINE_Unary
 
 Tensor operator<(Operand lhs, Operand rhs) { return compare(Comparison::Lt, lhs, rhs); }
 Tensor operator<=(Operand lhs, Operand rhs) { return compare(Comparison::Le, lhs, rhs); }
@@ -99,8 +89,7 @@ Tensor reduce(Combiner combiner, Tensor x, const Axes &axes) {
   SmallVector<int64_t> reduced = axes.resolve(x);
   if (reduced.empty())
     return x;
-  Shape shape = llvm::cantFail(inferReduceShape(x.getShape(), reduced));
-  return x.getBuilder().create<ReduceOp>(x.getType().clone(shape), combiner, x.getValue(), reduced);
+  return createSized<ReduceOp>(x, x.getElementType(), combiner, x.getValue(), reduced);
 }
 
 Tensor reduceSum(Tensor x, const Axes &axes) { return reduce(Combiner::Sum, x, axes); }
@@ -119,7 +108,7 @@ Size countAlong(Tensor x, const Axes &axes) {
 
 Tensor scan(Combiner combiner, Tensor x, int64_t axis) {
   std::optional<int64_t> position = x.getBuilder().check(normalizeAxis(axis, x.getRank()));
-  return position ? x.getBuilder().create<ScanOp>(x.getType(), combiner, x.getValue(), *position)
+  return position ? createSized<ScanOp>(x, x.getElementType(), combiner, x.getValue(), *position)
                   : x;
 }
 
@@ -135,11 +124,8 @@ Tensor matmul(Tensor lhs, Tensor rhs, Type element) {
     lhs = broadcastTo(lhs, left);
     rhs = broadcastTo(rhs, right);
   }
-  std::optional<Shape> shape = builder.check(inferMatMulShape(lhs.getShape(), rhs.getShape()));
-  if (!shape)
-    return lhs;
-  auto type = RankedTensorType::get(*shape, element ? element : lhs.getElementType());
-  return builder.create<MatMulOp>(type, lhs.getValue(), rhs.getValue());
+  return createSized<MatMulOp>(lhs, element ? element : lhs.getElementType(), lhs.getValue(),
+                               rhs.getValue());
 }
 
 } // namespace gk

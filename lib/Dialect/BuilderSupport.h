@@ -1,4 +1,4 @@
-// Splits a list of sizes into the type and the operands that an op takes.
+// Creates a primitive by its shape rule, and splits sizes into the type and operands that it takes.
 
 #ifndef GK_LIB_DIALECT_BUILDERSUPPORT_H
 #define GK_LIB_DIALECT_BUILDERSUPPORT_H
@@ -24,6 +24,19 @@ inline llvm::SmallVector<mlir::Value> dynamicValues(llvm::ArrayRef<Size> sizes) 
     if (!size.isStatic())
       values.push_back(size.getValue());
   return values;
+}
+
+namespace detail {
+Tensor insertSized(Tensor x, mlir::OperationState &state);
+} // namespace detail
+
+/// Creates a primitive in the shape that its rule gives, or else sets the error and returns `x`.
+/// `result` is the element type, or the whole type for an op that declares its shape.
+template <typename Op, typename... Args>
+Tensor createSized(Tensor x, mlir::Type result, Args &&...args) {
+  mlir::OperationState state(x.getBuilder().getLoc(), Op::getOperationName());
+  Op::build(x.getBuilder().getOpBuilder(), state, result, std::forward<Args>(args)...);
+  return detail::insertSized(x, state);
 }
 
 } // namespace gk

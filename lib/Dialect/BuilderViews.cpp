@@ -14,24 +14,18 @@ static bool hasSizes(Tensor x, ArrayRef<Size> sizes) {
          llvm::equal(x.getSizes(), sizes, [](Size a, Size b) { return a.isKnownToEqual(b); });
 }
 
-/// Creates an op on `x` whose result has the inferred shape.
+/// Creates an op on `x` that declares these sizes.
 template <typename Op, typename... Args>
-static Tensor createShaped(Tensor x, llvm::Expected<Shape> inferred, Args &&...args) {
-  std::optional<Shape> shape = x.getBuilder().check(std::move(inferred));
+static Tensor createDeclared(Tensor x, ArrayRef<Size> sizes, Args &&...args) {
+  std::optional<Shape> shape = x.getBuilder().check(checkedShape(sizes));
   if (!shape)
     return x;
-  return x.getBuilder().create<Op>(x.getType().clone(*shape), std::forward<Args>(args)...);
+  return createSized<Op>(x, x.getType().clone(*shape), x.getValue(), std::forward<Args>(args)...);
 }
 
 template <typename Op>
-static Tensor resize(Tensor x, ArrayRef<Size> sizes, llvm::Error (*check)(ShapeRef, ShapeRef)) {
-  if (hasSizes(x, sizes))
-    return x;
-  if (llvm::Error error = check(x.getShape(), staticShape(sizes))) {
-    x.getBuilder().fail(llvm::toString(std::move(error)));
-    return x;
-  }
-  return createShaped<Op>(x, staticShape(sizes), x.getValue(), dynamicValues(sizes));
+static Tensor resize(Tensor x, ArrayRef<Size> sizes) {
+  return hasSizes(x, sizes) ? x : createDeclared<Op>(x, sizes, dynamicValues(sizes));
 }
 
 /// `axis` in [0, rank). A mistake is left for shape inference to refuse.
@@ -39,11 +33,9 @@ static int64_t resolveAxis(Tensor x, int64_t axis) {
   return x.getBuilder().check(normalizeAxis(axis, x.getRank())).value_or(-1);
 }
 
-Tensor reshape(Tensor x, ArrayRef<Size> sizes) { return resize<ReshapeOp>(x, sizes, checkReshape); }
+Tensor reshape(Tensor x, ArrayRef<Size> sizes) { return resize<ReshapeOp>(x, sizes); }
 
-Tensor broadcastTo(Tensor x, ArrayRef<Size> sizes) {
-  return resize<BroadcastToOp>(x, sizes, checkBroadcastTo);
-}
+Tensor broadcastTo(Tensor x, ArrayRef<Size> sizes) { return resize<BroadcastToOp>(x, sizes); }
 
 Tensor dropAxes(Tensor x, const Axes &axes) {
   Sizes sizes = x.getSizes();
@@ -63,8 +55,7 @@ Tensor insertAxis(Tensor x, int64_t axis) {
 Tensor transpose(Tensor x, ArrayRef<int64_t> permutation) {
   if (std::ssize(permutation) == x.getRank() && isIdentityPermutation(permutation))
     return x;
-  return createShaped<TransposeOp>(x, inferTransposeShape(x.getShape(), permutation), x.getValue(),
-                                   permutation);
+  return createSized<TransposeOp>(x, x.getElementType(), x.getValue(), permutation);
 }
 
 Tensor swapAxes(Tensor x, int64_t first, int64_t second) {
@@ -84,8 +75,8 @@ Tensor slice(Tensor x, ArrayRef<Size> starts, ArrayRef<Size> sizes, ArrayRef<int
   }
   if (allAre(staticShape(starts), 0) && allAre(steps, 1) && hasSizes(x, sizes))
     return x;
-  return createShaped<SliceOp>(x, checkedShape(sizes), x.getValue(), dynamicValues(starts),
-                               dynamicValues(sizes), staticShape(starts), steps);
+  return createDeclared<SliceOp>(x, sizes, dynamicValues(starts), dynamicValues(sizes),
+                                 staticShape(starts), steps);
 }
 
 Tensor sliceAxis(Tensor x, int64_t axis, Size start, Size size, int64_t step) {
@@ -104,14 +95,12 @@ Tensor tile(Tensor x, ArrayRef<Size> repeats) {
   Shape counts = staticShape(repeats);
   if (counts == Shape(x.getRank(), 1))
     return x;
-  return createShaped<TileOp>(x, inferTileShape(x.getShape(), counts), x.getValue(),
-                              dynamicValues(repeats), counts);
+  return createSized<TileOp>(x, x.getElementType(), x.getValue(), dynamicValues(repeats), counts);
 }
 
 Tensor windows(Tensor x, int64_t axis, int64_t size, int64_t stride, int64_t dilation) {
   axis = resolveAxis(x, axis);
-  return createShaped<WindowsOp>(x, inferWindowsShape(x.getShape(), axis, size, stride, dilation),
-                                 x.getValue(), axis, size, stride, dilation);
+  return createSized<WindowsOp>(x, x.getElementType(), x.getValue(), axis, size, stride, dilation);
 }
 
 Tensor concat(ArrayRef<Tensor> parts, int64_t axis) {
@@ -119,9 +108,8 @@ Tensor concat(ArrayRef<Tensor> parts, int64_t axis) {
   axis = resolveAxis(first, axis);
   if (parts.size() == 1)
     return first;
-  auto shapes = llvm::map_to_vector(parts, [](Tensor part) { return part.getShape(); });
   auto values = llvm::map_to_vector(parts, [](Tensor part) { return part.getValue(); });
-  return createShaped<ConcatOp>(first, inferConcatShape(shapes, axis), values, axis);
+  return createSized<ConcatOp>(first, first.getElementType(), values, axis);
 }
 
 Tensor pad(Tensor x, Operand padding, ShapeRef low, ShapeRef high) {
@@ -129,21 +117,19 @@ Tensor pad(Tensor x, Operand padding, ShapeRef low, ShapeRef high) {
   if (low == ShapeRef(none) && high == ShapeRef(none))
     return x;
   Tensor value = x.getBuilder().scalar(padding, x.getElementType());
-  return createShaped<PadOp>(x, inferPadShape(x.getShape(), low, high), x.getValue(),
-                             value.getValue(), low, high);
+  return createSized<PadOp>(x, x.getElementType(), x.getValue(), value.getValue(), low, high);
 }
 
 Tensor gather(Tensor x, Tensor indices, int64_t axis) {
   axis = resolveAxis(x, axis);
-  return createShaped<GatherOp>(x, inferGatherShape(x.getShape(), indices.getShape(), axis),
-                                x.getValue(), indices.getValue(), axis);
+  return createSized<GatherOp>(x, x.getElementType(), x.getValue(), indices.getValue(), axis);
 }
 
 Tensor scatter(std::optional<Combiner> combiner, Tensor x, Tensor indices, Tensor updates) {
   CombinerAttr attribute =
       combiner ? CombinerAttr::get(x.getType().getContext(), *combiner) : nullptr;
-  return x.getBuilder().create<ScatterOp>(x.getType(), x.getValue(), indices.getValue(),
-                                          updates.getValue(), attribute);
+  return createSized<ScatterOp>(x, x.getElementType(), x.getValue(), indices.getValue(),
+                                updates.getValue(), attribute);
 }
 
 Tensor checkIndex(Tensor indices, ArrayRef<Size> sizes, bool fromEnd, std::optional<int64_t> ignore,
@@ -162,10 +148,7 @@ Tensor asReal(Tensor x) {
     x.getBuilder().fail("only a complex tensor has real and imaginary parts");
     return x;
   }
-  Shape shape(x.getShape());
-  shape.push_back(2);
-  return x.getBuilder().create<AsRealOp>(RankedTensorType::get(shape, complex.getElementType()),
-                                         x.getValue());
+  return createSized<AsRealOp>(x, complex.getElementType(), x.getValue());
 }
 
 Tensor asComplex(Tensor x) {
@@ -173,8 +156,7 @@ Tensor asComplex(Tensor x) {
     x.getBuilder().fail("only f32 or f64 pairs make complex numbers");
     return x;
   }
-  auto type = RankedTensorType::get(x.getShape().drop_back(), ComplexType::get(x.getElementType()));
-  return x.getBuilder().create<AsComplexOp>(type, x.getValue());
+  return createSized<AsComplexOp>(x, ComplexType::get(x.getElementType()), x.getValue());
 }
 
 } // namespace gk

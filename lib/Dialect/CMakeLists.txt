@@ -2,13 +2,14 @@ gk_add_library(Dialect
   ActivationOps.cpp
   ArithmeticOps.cpp
   Attributes.cpp
-  Builder.cpp
+  BuilderCore.cpp
   BuilderFormulas.cpp
   BuilderViews.cpp
   CombiningOps.cpp
   Dialect.cpp
   ElementwiseFolding.cpp
   ElementwiseOps.cpp
+  Families.cpp
   GradientOps.cpp
   IndexingOps.cpp
   KernelOps.cpp
@@ -26,8 +27,10 @@ gk_add_library(Dialect
   ShapeRule.cpp
   Shapes.cpp
   SizeOps.cpp
+  SizeRule.cpp
   Sizes.cpp
   TrainingOps.cpp
+  Traits.cpp
   ViewOps.cpp
   DEPENDS gkPrimitivesIncGen gkShapeIncGen gkCompositesIncGen gkAttributesIncGen
 )

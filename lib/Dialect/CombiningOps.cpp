@@ -1,7 +1,7 @@
 // Reductions, scans and matrix products.
 
 #include "Families.h"
-#include "OpSupport.h"
+#include "SizeRule.h"
 
 using namespace mlir;
 using namespace gk;
@@ -17,21 +17,41 @@ void GkDialect::addFamily<CombiningFamily>() {
       >();
 }
 
-LogicalResult ReduceOp::verify() {
-  return verifyResultShape(*this, inferReduceShape(shapeOf(getInput()), getAxes()));
+void ReduceOp::inferSizes(SizeRule &rule) {
+  if (!llvm::is_sorted(getAxes(), std::less_equal<>()))
+    return rule.fail("axes {0} do not ascend", formatShape(getAxes()));
+  SizeFormulas sizes = sizesOf(getInput());
+  for (int64_t axis : getAxes())
+    if (rule.check(checkAxis(axis, std::ssize(sizes))))
+      sizes[axis] = 1;
+  rule.give(sizes);
 }
 
 OpFoldResult ReduceOp::fold(FoldAdaptor) {
   return getInput().getType() == getType() ? getInput() : OpFoldResult();
 }
 
-LogicalResult ScanOp::verify() {
-  return gk::verify(*this, checkAxis(getAxis(), getType().getRank()));
+void ScanOp::inferSizes(SizeRule &rule) {
+  rule.check(checkAxis(getAxis(), getInput().getType().getRank()));
+  rule.give(sizesOf(getInput()));
 }
 
 LogicalResult MatMulOp::verify() {
   Type from = getLhs().getType().getElementType(), to = getType().getElementType();
   if (from != to && !(to.isF32() && isa<Float16Type, BFloat16Type>(from)))
     return emitOpError() << "cannot give " << to << " products of " << from << " operands";
-  return verifyResultShape(*this, inferMatMulShape(shapeOf(getLhs()), shapeOf(getRhs())));
+  return success();
+}
+
+void MatMulOp::inferSizes(SizeRule &rule) {
+  SizeFormulas sizes = sizesOf(getLhs()), rhs = sizesOf(getRhs());
+  size_t rank = sizes.size();
+  bool fits = rank >= 2 && rhs.size() == rank;
+  for (size_t axis = 0; fits && axis < rank - 2; ++axis)
+    fits = rule.unify(sizes[axis], rhs[axis], "batch sizes differ");
+  if (!fits || !rule.unify(sizes.back(), rhs[rank - 2], "the contracted sizes differ"))
+    return rule.fail("shapes {0} and {1} are not (batch..., M, K) and (batch..., K, N)",
+                     formatShape(shapeOf(getLhs())), formatSizes(rhs));
+  sizes.back() = rhs.back();
+  rule.giveNew(sizes);
 }

@@ -1,7 +1,6 @@
-// The dialect: its families, constants and attributes.
+// The attributes that the dialect puts on ops and functions.
 
-#include "Families.h"
-#include "gk/Dialect/Ops.h"
+#include "gk/Dialect/Dialect.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
@@ -12,24 +11,13 @@ using namespace gk;
 #include "gk/Dialect/Dialect.cpp.inc"
 #include "gk/Dialect/Enums.cpp.inc"
 
-void GkDialect::initialize() {
-#define GK_ADD_FAMILY(Name) addFamily<Name##Family>();
-  GK_FOR_EACH_FAMILY(GK_ADD_FAMILY)
-#undef GK_ADD_FAMILY
-}
-
-Operation *GkDialect::materializeConstant(OpBuilder &builder, Attribute value, Type type,
-                                          Location loc) {
-  if (auto elements = dyn_cast<ElementsAttr>(value))
-    return elements.getType() == type ? ConstantOp::create(builder, loc, type, elements) : nullptr;
-  return arith::ConstantOp::materialize(builder, value, type, loc);
-}
-
 LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
   StringRef name = attribute.getName();
   if (llvm::is_contained({fallbackAttr, fallbackPartAttr, boundaryAttr}, name) &&
       !isa<UnitAttr>(attribute.getValue()))
     return op->emitOpError() << "attribute '" << name << "' takes no value";
+  if (name == becauseAttr && !isa<StringAttr>(attribute.getValue()))
+    return op->emitOpError() << "has a '" << name << "' that is not a string";
   // Each stage has attributes of its own, so only slips of the two that users write are caught.
   for (StringRef known : {fallbackAttr, boundaryAttr})
     if (name != known && name.edit_distance(known) <= 2)

@@ -141,25 +141,25 @@ static Value foldIdentity(Operation *op, ArrayRef<Attribute> operands) {
            (matchPattern(operands[operand], floatPattern) ||
             matchPattern(operands[operand], integerPattern));
   };
-  auto either = [&](auto floatPattern, auto integerPattern) -> Value {
-    if (is(1, floatPattern, integerPattern))
-      return op->getOperand(0);
-    return is(0, floatPattern, integerPattern) ? op->getOperand(1) : Value();
-  };
   Value first = op->getOperand(0);
+  auto skip = [&](auto floatIdentity, auto integerIdentity) -> Value {
+    if (is(1, floatIdentity, integerIdentity))
+      return first;
+    bool skipsFirst = op->hasTrait<trait::Commutative>() && is(0, floatIdentity, integerIdentity);
+    return skipsFirst ? op->getOperand(1) : Value();
+  };
+  if (Operation *inner = first.getDefiningOp();
+      inner && inner->getName() == op->getName() && op->hasTrait<trait::SelfInverse>())
+    return inner->getOperand(0);
   return TypeSwitch<Operation *, Value>(op)
-      .Case([&](AddOp) { return either(m_NegZeroFloat(), m_Zero()); })
-      .Case([&](MulOp) { return either(m_OneFloat(), m_One()); })
-      .Case([&](SubOp) { return is(1, m_PosZeroFloat(), m_Zero()) ? first : Value(); })
-      .Case([&](DivOp) { return is(1, m_OneFloat(), m_One()) ? first : Value(); })
+      .Case([&](AddOp) { return skip(m_NegZeroFloat(), m_Zero()); })
+      .Case([&](SubOp) { return skip(m_PosZeroFloat(), m_Zero()); })
+      .Case([&](MulOp) { return skip(m_OneFloat(), m_One()); })
+      .Case([&](DivOp) { return skip(m_OneFloat(), m_One()); })
       .Case([&](CastOp op) { return first.getType() == op.getType() ? first : Value(); })
       .Case([&](SelectOp op) -> Value {
         auto condition = dyn_cast_or_null<SplatElementsAttr>(operands[0]);
         return condition ? op.getOperand(condition.getSplatValue<bool>() ? 1 : 2) : Value();
-      })
-      .Case<NegOp, NotOp>([&](auto op) -> Value {
-        auto inner = first.getDefiningOp<decltype(op)>();
-        return inner ? inner.getInput() : Value();
       })
       .Default(Value());
 }

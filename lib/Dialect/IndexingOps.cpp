@@ -1,8 +1,8 @@
 // Concat, pad, gather, scatter, and the check of their indices.
 
 #include "Families.h"
-#include "OpSupport.h"
 #include "Resources.h"
+#include "SizeRule.h"
 
 using namespace mlir;
 using namespace gk;
@@ -18,9 +18,23 @@ void GkDialect::addFamily<IndexingFamily>() {
       >();
 }
 
-LogicalResult ConcatOp::verify() {
-  return verifyResultShape(*this,
-                           inferConcatShape(llvm::map_to_vector(getInputs(), shapeOf), getAxis()));
+void ConcatOp::inferSizes(SizeRule &rule) {
+  if (getInputs().empty())
+    return rule.fail("there is nothing to concatenate");
+  SizeFormulas sizes = sizesOf(getInputs().front());
+  if (!rule.check(checkAxis(getAxis(), std::ssize(sizes))))
+    return;
+  for (Value input : getInputs().drop_front()) {
+    SizeFormulas part = sizesOf(input);
+    bool fits = part.size() == sizes.size();
+    for (int64_t axis = 0; fits && axis < std::ssize(sizes); ++axis)
+      fits = axis == getAxis() || rule.unify(sizes[axis], part[axis]);
+    if (!fits)
+      return rule.fail("shapes {0} and {1} differ in more than axis {2}",
+                       formatShape(shapeOf(getInputs().front())), formatSizes(part), getAxis());
+    sizes[getAxis()] = std::move(sizes[getAxis()]) + part[getAxis()];
+  }
+  rule.giveNew(sizes);
 }
 
 OpFoldResult ConcatOp::fold(FoldAdaptor adaptor) {
@@ -37,10 +51,26 @@ OpFoldResult ConcatOp::fold(FoldAdaptor adaptor) {
   });
 }
 
-LogicalResult PadOp::verify() {
+static void padSizes(SizeRule &rule, SizeFormulas sizes, ShapeRef lows, ShapeRef highs) {
+  for (ShapeRef side : {lows, highs})
+    if (side.size() != sizes.size() || llvm::any_of(side, [](int64_t n) { return n < 0; }))
+      return rule.fail("padding {0} needs a count of 0 or more for each axis of {1}",
+                       formatShape(side), formatSizes(sizes));
+  for (auto [size, low, high] : llvm::zip_equal(sizes, lows, highs))
+    size = size + (SizeFormula(low) + high);
+  rule.giveNew(sizes);
+}
+
+llvm::Expected<Shape> gk::inferPadShape(ShapeRef input, ShapeRef low, ShapeRef high) {
+  SizeRule rule;
+  padSizes(rule, sizesOf(input), low, high);
+  return rule.getStaticResult();
+}
+
+void PadOp::inferSizes(SizeRule &rule) {
   if (getPadding().getType().getRank() != 0)
-    return emitOpError() << "pads with " << getPadding().getType() << ", which is not of rank 0";
-  return verifyResultShape(*this, inferPadShape(shapeOf(getInput()), getLow(), getHigh()));
+    return rule.fail("pads with '{0}', which is not of rank 0", getPadding().getType());
+  padSizes(rule, sizesOf(getInput()), getLow(), getHigh());
 }
 
 OpFoldResult PadOp::fold(FoldAdaptor) {
@@ -48,9 +78,22 @@ OpFoldResult PadOp::fold(FoldAdaptor) {
   return padsNothing ? getInput() : OpFoldResult();
 }
 
-LogicalResult GatherOp::verify() {
-  return verifyResultShape(*this,
-                           inferGatherShape(shapeOf(getInput()), shapeOf(getIndices()), getAxis()));
+static void gatherSizes(SizeRule &rule, SizeFormulas sizes, const SizeFormulas &indices,
+                        int64_t axis) {
+  if (!rule.check(checkAxis(axis, std::ssize(sizes))))
+    return;
+  sizes.insert(sizes.erase(sizes.begin() + axis), indices.begin(), indices.end());
+  rule.giveNew(sizes);
+}
+
+llvm::Expected<Shape> gk::inferGatherShape(ShapeRef input, ShapeRef indices, int64_t axis) {
+  SizeRule rule;
+  gatherSizes(rule, sizesOf(input), sizesOf(indices), axis);
+  return rule.getStaticResult();
+}
+
+void GatherOp::inferSizes(SizeRule &rule) {
+  gatherSizes(rule, sizesOf(getInput()), sizesOf(getIndices()), getAxis());
 }
 
 OpFoldResult GatherOp::fold(FoldAdaptor adaptor) {
@@ -69,16 +112,26 @@ OpFoldResult GatherOp::fold(FoldAdaptor adaptor) {
   });
 }
 
-LogicalResult ScatterOp::verify() {
-  ShapeRef input = shapeOf(getInput()), indices = shapeOf(getIndices());
-  ShapeRef updates = shapeOf(getUpdates());
-  if (input.empty() || indices.size() != 1 || updates.size() != input.size() ||
-      failed(verifyCompatibleShape(updates.take_front(), indices)) ||
-      failed(verifyCompatibleShape(updates.drop_front(), input.drop_front())))
-    return emitOpError() << "shapes " << formatShape(input) << ", " << formatShape(indices)
-                         << " and " << formatShape(updates)
-                         << " are not (rows, rest...), (n) and (n, rest...)";
-  return success();
+void ScatterOp::inferSizes(SizeRule &rule) {
+  SizeFormulas input = sizesOf(getInput()), indices = sizesOf(getIndices());
+  SizeFormulas updates = sizesOf(getUpdates());
+  bool fits = !input.empty() && indices.size() == 1 && updates.size() == input.size();
+  for (size_t axis = 0; fits && axis < input.size(); ++axis) {
+    SizeFormula size = axis == 0 ? indices.front() : input[axis];
+    fits = rule.unify(size, updates[axis]);
+  }
+  if (!fits)
+    return rule.fail("shapes {0}, {1} and {2} are not (rows, rest...), (n) and (n, rest...)",
+                     formatSizes(input), formatSizes(indices), formatSizes(updates));
+  rule.give(input);
+}
+
+void CheckIndexOp::inferSizes(SizeRule &rule) { rule.give(sizesOf(getIndices())); }
+
+StringRef CheckIndexOp::getComplaint() {
+  if (auto because = (*this)->getAttrOfType<StringAttr>(GkDialect::becauseAttr))
+    return because;
+  return getNonzero() ? "divides an integer by zero" : "an index is outside the size";
 }
 
 LogicalResult CheckIndexOp::verify() {

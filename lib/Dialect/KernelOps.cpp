@@ -25,8 +25,8 @@ LogicalResult KernelOp::verifyRegions() {
   if (!yield || !llvm::equal(yield.getOperandTypes(), getResultTypes()))
     return emitOpError("body needs to end in a gk.yield of the result types");
   for (Operation &op : body.without_terminator())
-    if (op.getDialect() != (*this)->getDialect() || op.hasTrait<Composite>() || isa<KernelOp>(op) ||
-        !isa<RankedTensorType>(op.getResult(0).getType()))
-      return op.emitOpError("cannot be in a kernel, which holds only primitives on tensors");
+    if (!mayBeInKernel(&op))
+      return op.emitOpError(
+          "cannot be in a kernel, which holds only primitives on tensors, and no checks");
   return success();
 }

@@ -11,24 +11,6 @@ LogicalResult gk::verify(Operation *op, llvm::Error error) {
   return error ? op->emitOpError(llvm::toString(std::move(error))) : success();
 }
 
-LogicalResult gk::verifyResultShape(Operation *op, llvm::Expected<Shape> inferred) {
-  if (!inferred)
-    return verify(op, inferred.takeError());
-  ShapeRef declared = shapeOf(op->getResult(0));
-  if (declared != ShapeRef(*inferred))
-    return op->emitOpError() << "result has shape " << formatShape(declared)
-                             << ", but its operands give " << formatShape(*inferred);
-  return verify(op, checkShape(declared));
-}
-
-LogicalResult gk::verifySizes(Operation *op, ValueRange sizes) {
-  RankedTensorType type = tensorType(op->getResult(0));
-  if (sizes.size() != type.getNumDynamicDims())
-    return op->emitOpError() << "needs a size for each '?' of " << type << ", but has "
-                             << sizes.size();
-  return verify(op, checkShape(type.getShape()));
-}
-
 llvm::Error gk::checkAxis(int64_t axis, int64_t rank) {
   if (axis >= 0 && axis < rank)
     return llvm::Error::success();

@@ -3,10 +3,9 @@
 #ifndef GK_LIB_DIALECT_OPSUPPORT_H
 #define GK_LIB_DIALECT_OPSUPPORT_H
 
+#include "Mistake.h"
 #include "gk/Dialect/Ops.h"
 #include "gk/Dialect/Shapes.h"
-
-#include "llvm/Support/FormatVariadic.h"
 
 namespace gk {
 
@@ -16,24 +15,8 @@ inline bool allAre(ShapeRef numbers, int64_t value) {
   return llvm::count(numbers, value) == std::ssize(numbers);
 }
 
-inline bool mayBeEqual(int64_t lhs, int64_t rhs) {
-  return lhs == rhs || mlir::ShapedType::isDynamic(lhs) || mlir::ShapedType::isDynamic(rhs);
-}
-
-/// An error about the user's input.
-template <typename... Args>
-llvm::Error mistake(const char *format, const Args &...args) {
-  return llvm::createStringError(llvm::formatv(format, args...));
-}
-
 /// Reports `error`, if it is one, on `op`.
 mlir::LogicalResult verify(mlir::Operation *op, llvm::Error error);
-
-/// Checks that the op's first result has the inferred shape.
-mlir::LogicalResult verifyResultShape(mlir::Operation *op, llvm::Expected<Shape> inferred);
-
-/// Checks that the op's first result has a valid shape, and one of `sizes` for each `?`.
-mlir::LogicalResult verifySizes(mlir::Operation *op, mlir::ValueRange sizes);
 
 /// Checks that `axis` lies in [0, rank).
 llvm::Error checkAxis(int64_t axis, int64_t rank);

@@ -2,7 +2,7 @@
 
 #include "Origin.h"
 
-#include "gk/Dialect/Ops.h"
+#include "gk/Dialect/Dialect.h"
 
 using namespace mlir;
 
@@ -23,7 +23,7 @@ void gk::setOrigin(Operation *op, StringRef name) {
 
 StringRef gk::getOrigin(Operation *op) {
   StringAttr origin = findOrigin(op->getLoc());
-  if (!origin && isa<SameSizeOp, BroadcastSizeOp, CheckIndexOp>(op))
+  if (!origin && isCheck(op))
     origin = op->getAttrOfType<StringAttr>("origin");
   return origin ? origin.getValue() : op->getName().getStringRef();
 }

@@ -2,6 +2,8 @@
 
 #include "ShapeRule.h"
 
+#include "SizeRule.h"
+
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -184,15 +186,19 @@ Shape ShapeRule::slide(ShapeRef space, ShapeRef window, ShapeRef strides, ShapeR
   checkList("dilations", dilations, 1);
   checkList("low", low, 0);
   checkList("high", high, 0);
-  Shape positions = check(inferPadShape(space, low, high));
-  for (size_t axis = 0; *this && axis < positions.size(); ++axis) {
-    int64_t &count = positions[axis], stride = strides[axis];
-    if (ceil)
-      count = sizeAlong(0, check(inferPadShape({count}, {0}, {stride - 1})));
-    count = sizeAlong(0, check(inferWindowsShape(count, 0, window[axis], stride, dilations[axis])));
-    if (ceil && count != unknownSize)
+  Shape positions;
+  for (size_t axis = 0; *this && axis < space.size(); ++axis) {
+    int64_t stride = strides[axis];
+    SizeFormula padded =
+        SizeFormula(space[axis]) + low[axis] + high[axis] + (ceil ? stride - 1 : 0);
+    check(checkShape(padded.getStatic()));
+    int64_t count = countWindows(padded, window[axis], stride, dilations[axis]).getStatic();
+    if (*this && ceil && count != unknownSize)
       count = std::min(count, llvm::divideCeilSigned(space[axis] + low[axis], stride));
+    check(checkShape({count, window[axis]}));
+    positions.push_back(count);
   }
+  positions.resize(space.size(), unknownSize);
   return positions;
 }
 

@@ -2,42 +2,26 @@
 
 #include "Dialect/Sizes.h"
 
-#include "OpSupport.h"
+#include "SizeRule.h"
 
 #include "mlir/IR/Matchers.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 using namespace gk;
 
 /// Where the size of `axis` comes from, one op earlier.
 static std::optional<SizeSource> stepBack(Operation *op, int64_t axis) {
-  using Step = std::optional<SizeSource>;
-  auto kept = [&](bool isKept) { return isKept ? Step({op->getOperand(0), axis}) : Step(); };
+  // Most steps go through these, and their rule is known.
   if (op->hasTrait<Elementwise>())
-    return kept(true);
-  return TypeSwitch<Operation *, Step>(op)
-      .Case<ReshapeOp, BroadcastToOp, SliceOp, IotaOp>(
-          [&](auto op) { return SizeSource{op.getSizes()[op.getType().getDynamicDimIndex(axis)]}; })
-      .Case<ReduceOp, ScanOp, ScatterOp, CheckIndexOp, AsRealOp, AsComplexOp>(
-          [&](auto) { return kept(true); })
-      .Case([&](TransposeOp op) { return SizeSource{op.getInput(), op.getPermutation()[axis]}; })
-      .Case([&](TileOp op) { return kept(op.getRepeats()[axis] == 1); })
-      .Case([&](ConcatOp op) { return kept(axis != op.getAxis()); })
-      .Case([&](PadOp op) { return kept(op.getLow()[axis] == 0 && op.getHigh()[axis] == 0); })
-      .Case([&](WindowsOp op) {
-        return axis > op.getAxis() ? Step({op.getInput(), axis - 1}) : kept(axis < op.getAxis());
-      })
-      .Case([&](MatMulOp op) {
-        return SizeSource{axis == op.getType().getRank() - 1 ? op.getRhs() : op.getLhs(), axis};
-      })
-      .Case([&](GatherOp op) {
-        int64_t indexRank = op.getIndices().getType().getRank();
-        if (axis >= op.getAxis() + indexRank)
-          return Step({op.getInput(), axis - indexRank + 1});
-        return axis < op.getAxis() ? kept(true) : Step({op.getIndices(), axis - op.getAxis()});
-      })
-      .Default(std::nullopt);
+    return {{op->getOperand(0), axis}};
+  // A rule reads all the operands, and each of many readers of a long concat would ask.
+  constexpr unsigned maxOperands = 256;
+  std::optional<SizeRule> rule =
+      op->getNumOperands() > maxOperands ? std::nullopt : SizeRule::of(op);
+  if (!rule || !*rule || axis >= std::ssize(rule->getResult()))
+    return std::nullopt;
+  const SizeFormula &size = rule->getResult()[axis];
+  return size.value ? std::optional(SizeSource{size.value, size.number}) : std::nullopt;
 }
 
 static SizeSource follow(SizeSource source) {

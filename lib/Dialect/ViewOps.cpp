@@ -2,7 +2,7 @@
 
 #include "Dialect/Sizes.h"
 #include "Families.h"
-#include "OpSupport.h"
+#include "SizeRule.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/DialectResourceBlobManager.h"
@@ -65,16 +65,19 @@ LogicalResult ConstantOp::verify() {
 
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 
-LogicalResult IotaOp::verify() {
-  if (failed(verifySizes(*this, getSizes())))
-    return failure();
-  return gk::verify(*this, checkAxis(getAxis(), getType().getRank()));
+void IotaOp::inferSizes(SizeRule &rule) {
+  rule.giveDeclared(getResult(), getSizes());
+  rule.check(checkAxis(getAxis(), getType().getRank()));
 }
 
-LogicalResult ReshapeOp::verify() {
-  if (failed(verifySizes(*this, getSizes())))
-    return failure();
-  return gk::verify(*this, checkReshape(shapeOf(getInput()), getType().getShape()));
+void ReshapeOp::inferSizes(SizeRule &rule) {
+  if (!rule.giveDeclared(getResult(), getSizes()) || !rule.check(checkShape(shapeOf(getInput()))))
+    return;
+  SizeFormulas input = sizesOf(getInput());
+  SizeFormula before = countElements(input), after = countElements(rule.getResult());
+  if (!rule.unify(before, after, "element counts differ"))
+    rule.fail("shape {0} has {1} elements, but {2} has {3}", formatSizes(input), before.number,
+              formatSizes(rule.getResult()), after.number);
 }
 
 OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
@@ -87,10 +90,9 @@ OpFoldResult ReshapeOp::fold(FoldAdaptor adaptor) {
   return skipInner(*this);
 }
 
-LogicalResult BroadcastToOp::verify() {
-  if (failed(verifySizes(*this, getSizes())))
-    return failure();
-  return gk::verify(*this, checkBroadcastTo(shapeOf(getInput()), getType().getShape()));
+void BroadcastToOp::inferSizes(SizeRule &rule) {
+  if (rule.giveDeclared(getResult(), getSizes()))
+    rule.broadcasts(sizesOf(getInput()), rule.getResult());
 }
 
 OpFoldResult BroadcastToOp::fold(FoldAdaptor adaptor) {
@@ -101,8 +103,12 @@ OpFoldResult BroadcastToOp::fold(FoldAdaptor adaptor) {
   return skipInner(*this);
 }
 
-LogicalResult TransposeOp::verify() {
-  return verifyResultShape(*this, inferTransposeShape(shapeOf(getInput()), getPermutation()));
+void TransposeOp::inferSizes(SizeRule &rule) {
+  SizeFormulas input = sizesOf(getInput());
+  if (getPermutation().size() != input.size() || !isPermutationVector(getPermutation()))
+    return rule.fail("{0} is no permutation of the axes of {1}", formatShape(getPermutation()),
+                     formatSizes(input));
+  rule.give(llvm::map_to_vector<4>(getPermutation(), [&](int64_t axis) { return input[axis]; }));
 }
 
 OpFoldResult TransposeOp::fold(FoldAdaptor adaptor) {
@@ -118,38 +124,21 @@ OpFoldResult TransposeOp::fold(FoldAdaptor adaptor) {
   });
 }
 
-/// Checks that each `?` of a mixed list has its operand.
-static LogicalResult verifyMixedList(Operation *op, StringRef name, ShapeRef list,
-                                     ValueRange operands) {
-  if (llvm::count_if(list, ShapedType::isDynamic) != std::ssize(operands))
-    return op->emitOpError() << "needs an operand for each dynamic entry of '" << name << "'";
-  return success();
-}
-
-LogicalResult SliceOp::verify() {
-  ShapeRef input = shapeOf(getInput()), result = getType().getShape();
-  if (failed(verifySizes(*this, getSizes())) ||
-      failed(verifyMixedList(*this, "starts", getStarts(), getDynamicStarts())))
-    return failure();
-  if (!llvm::all_equal({input.size(), result.size(), getStarts().size(), getSteps().size()}))
-    return emitOpError() << "needs a start, a step and a result size for each axis of "
-                         << formatShape(input);
+void SliceOp::inferSizes(SizeRule &rule) {
+  rule.giveDeclared(getResult(), getSizes());
+  SizeFormulas input = sizesOf(getInput()),
+               starts = rule.fillIn("starts", getStarts(), getDynamicStarts());
+  if (!llvm::all_equal({input.size(), rule.getResult().size(), starts.size(), getSteps().size()}))
+    return rule.fail("needs a start, a step and a result size for each axis of {0}",
+                     formatSizes(input));
   for (auto [axis, size, count, start, step] :
-       llvm::enumerate(input, result, getStarts(), getSteps())) {
+       llvm::enumerate(input, rule.getResult(), starts, getSteps())) {
     if (step == 0)
-      return emitOpError() << "has step 0 on axis " << axis;
-    if (count <= 0 || ShapedType::isDynamic(start))
-      continue;
-    int64_t span = 0, last = 0;
-    bool overflows =
-        llvm::MulOverflow(count - 1, step, span) || llvm::AddOverflow(start, span, last);
-    if (overflows || std::min(start, last) < 0 ||
-        (ShapedType::isStatic(size) && std::max(start, last) >= size))
-      return emitOpError() << "reads " << count << " elements from index " << start
-                           << " in steps of " << step << ", past axis " << axis << " of "
-                           << formatShape(input);
+      return rule.fail("has step 0 on axis {0}", axis);
+    if (!rule.isWithin(size, count, start, step))
+      return rule.fail("reads {0} elements from index {1} in steps of {2}, past axis {3} of {4}",
+                       count.number, start.number, step, axis, formatSizes(input));
   }
-  return success();
 }
 
 OpFoldResult SliceOp::fold(FoldAdaptor adaptor) {
@@ -165,10 +154,18 @@ OpFoldResult SliceOp::fold(FoldAdaptor adaptor) {
   });
 }
 
-LogicalResult TileOp::verify() {
-  if (failed(verifyMixedList(*this, "repeats", getRepeats(), getDynamicRepeats())))
-    return failure();
-  return verifyResultShape(*this, inferTileShape(shapeOf(getInput()), getRepeats()));
+void TileOp::inferSizes(SizeRule &rule) {
+  SizeFormulas sizes = sizesOf(getInput());
+  SizeFormulas repeats = rule.fillIn("repeats", getRepeats(), getDynamicRepeats());
+  if (repeats.size() != sizes.size() ||
+      !llvm::all_of(repeats, [&](const SizeFormula &count) { return rule.isNonNegative(count); }))
+    return rule.fail("repeats {0} need a count of 0 or more for each axis of {1}",
+                     formatSizes(repeats), formatSizes(sizes));
+  // Each factor counts alone, or the size of an axis could wrap unseen.
+  rule.isCountable(llvm::to_vector<4>(llvm::concat<SizeFormula>(sizes, repeats)));
+  for (auto [size, count] : llvm::zip_equal(sizes, repeats))
+    size = size * count;
+  rule.give(sizes);
 }
 
 OpFoldResult TileOp::fold(FoldAdaptor adaptor) {
@@ -177,29 +174,49 @@ OpFoldResult TileOp::fold(FoldAdaptor adaptor) {
   return foldSplat(adaptor.getInput(), getType());
 }
 
-LogicalResult WindowsOp::verify() {
-  return verifyResultShape(*this, inferWindowsShape(shapeOf(getInput()), getAxis(), getSize(),
-                                                    getStride(), getDilation()));
+void WindowsOp::inferSizes(SizeRule &rule) {
+  SizeFormulas sizes = sizesOf(getInput());
+  if (!rule.check(checkAxis(getAxis(), std::ssize(sizes))))
+    return;
+  if (getSize() < 1 || getStride() < 1 || getDilation() < 1)
+    return rule.fail("a window's size, stride and dilation are positive, not {0}",
+                     formatShape({getSize(), getStride(), getDilation()}));
+  sizes[getAxis()] = countWindows(sizes[getAxis()], getSize(), getStride(), getDilation());
+  sizes.insert(sizes.begin() + getAxis() + 1, getSize());
+  rule.giveNew(sizes);
 }
 
-static LogicalResult verifyComplexView(Operation *op, Value complex, Value real) {
+static LogicalResult verifyPartType(Operation *op, Value complex, Value real) {
   auto element = dyn_cast<ComplexType>(getElementTypeOrSelf(complex));
-  Shape parts(shapeOf(complex));
-  parts.push_back(2);
-  if (!element || real.getType() != RankedTensorType::get(parts, element.getElementType()))
+  if (!element || element.getElementType() != getElementTypeOrSelf(real))
     return op->emitOpError() << real.getType() << " does not hold the parts of "
                              << complex.getType();
   return success();
 }
 
-LogicalResult AsRealOp::verify() { return verifyComplexView(*this, getInput(), getResult()); }
+LogicalResult AsRealOp::verify() { return verifyPartType(*this, getInput(), getResult()); }
+
+void AsRealOp::inferSizes(SizeRule &rule) {
+  SizeFormulas sizes = sizesOf(getInput());
+  sizes.emplace_back(2);
+  rule.give(sizes);
+}
 
 OpFoldResult AsRealOp::fold(FoldAdaptor) {
   auto inverse = getInput().getDefiningOp<AsComplexOp>();
   return inverse ? inverse.getInput() : OpFoldResult();
 }
 
-LogicalResult AsComplexOp::verify() { return verifyComplexView(*this, getResult(), getInput()); }
+LogicalResult AsComplexOp::verify() { return verifyPartType(*this, getResult(), getInput()); }
+
+void AsComplexOp::inferSizes(SizeRule &rule) {
+  SizeFormulas sizes = sizesOf(getInput());
+  if (sizes.empty() || sizes.back().getStatic() != 2)
+    return rule.fail("shape {0} does not end in 2, for the real and imaginary parts",
+                     formatSizes(sizes));
+  sizes.pop_back();
+  rule.give(sizes);
+}
 
 OpFoldResult AsComplexOp::fold(FoldAdaptor) {
   auto inverse = getInput().getDefiningOp<AsRealOp>();

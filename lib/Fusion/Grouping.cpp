@@ -25,9 +25,7 @@ constexpr size_t maxSiblings = 8;
 constexpr StringRef markedBoundary = "it is marked gk.boundary";
 
 static bool isFusible(Operation *op) {
-  if (!isa_and_present<GkDialect>(op->getDialect()) || op->hasTrait<Composite>() ||
-      isa<KernelOp, YieldOp, CheckIndexOp>(op) ||
-      !isa<RankedTensorType>(op->getResult(0).getType()))
+  if (!mayBeInKernel(op))
     return false;
   auto isComplex = [](Type type) { return isa<ComplexType>(getElementTypeOrSelf(type)); };
   if (!isAlias(op) && (llvm::any_of(op->getOperandTypes(), isComplex) ||
@@ -38,7 +36,7 @@ static bool isFusible(Operation *op) {
 }
 
 /// Ops that cost nothing, so that each kernel that reads one gets a copy of it.
-static bool isFree(Operation *op) { return isView(op) || isa<ConstantOp, IotaOp, FromSizeOp>(op); }
+static bool isFree(Operation *op) { return isView(op) || op->hasTrait<trait::Source>(); }
 
 static bool isFallback(Operation *op) { return op->hasAttr(GkDialect::fallbackAttr); }
 static bool isBoundary(Operation *op) { return op->hasAttr(GkDialect::boundaryAttr); }
@@ -138,8 +136,7 @@ std::optional<GroupId> Grouper::findSoleUserGroup(Value value) const {
         continue;
       }
       auto owner = owners.find(user);
-      bool readsInOrder = user->hasTrait<Elementwise>() || isa<ReduceOp, ScanOp, ConcatOp>(user);
-      if (!readsInOrder || isFallback(user) || owner == owners.end() ||
+      if (!readsInOrder(user) || isFallback(user) || owner == owners.end() ||
           !groups[owner->second].isKernel || sole.value_or(owner->second) != owner->second)
         return std::nullopt;
       sole = owner->second;

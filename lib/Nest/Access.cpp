@@ -5,12 +5,6 @@
 using namespace mlir;
 using namespace gk;
 
-bool gk::isAlias(Operation *op) { return isa<ReshapeOp, AsRealOp, AsComplexOp>(op); }
-
-bool gk::isView(Operation *op) {
-  return isAlias(op) || isa<BroadcastToOp, TransposeOp, SliceOp, TileOp, WindowsOp>(op);
-}
-
 Access AccessAlgebra::identity(AxisSet set) const {
   Access access;
   for (auto [id, axis] : llvm::enumerate(axes)) {

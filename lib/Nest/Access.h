@@ -18,11 +18,6 @@ struct Coordinate {
 /// shapes need a common factoring only where an op tells the tensor's axes apart.
 using Access = llvm::SmallVector<Coordinate, 0>;
 
-/// The ops that only change the index at which their first operand is read.
-bool isView(mlir::Operation *op);
-/// The views that keep each element at its place in memory.
-bool isAlias(mlir::Operation *op);
-
 /// Index arithmetic on one list of axes. Where it fails, it may propose to split an axis.
 class AccessAlgebra {
 public:

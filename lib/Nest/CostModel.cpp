@@ -21,11 +21,7 @@ double gk::getVectorCycles(const Node &node) {
   double rounding = isa<Float16Type, BFloat16Type>(node.element) && node.op ? 2 : 0;
   if (!node.op)
     return 0.5;
-  if (isa<PowOp, RemOp, SinOp, CosOp, AtanOp, ErfcOp>(node.op))
-    return rounding + 30;
-  if (isa<ExpOp, Expm1Op, LogOp, Log1pOp, TanhOp, ErfOp, DivOp, SqrtOp, RsqrtOp>(node.op))
-    return rounding + 12;
-  return rounding + 0.5;
+  return rounding + cast<HasCost>(node.op).getVectorCycles();
 }
 
 double gk::getPointCycles(const Nest &nest) {

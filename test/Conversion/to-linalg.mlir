@@ -43,13 +43,13 @@ func.func @size_checks_are_assertions(%a: index, %b: index) -> (index, index) {
 }
 
 // CHECK-LABEL: @so_is_what_primitives_need_of_sizes
-// CHECK:         cf.assert %{{.+}}, "gk.add: sizes differ"
-// CHECK:         cf.assert %{{.+}}, "gk.matmul: sizes differ"
-// CHECK:         cf.assert %{{.+}}, "gk.concat: sizes differ"
+// CHECK:         cf.assert %{{.+}}, "gk.add: sizes that must be equal differ"
+// CHECK:         cf.assert %{{.+}}, "gk.matmul: the contracted sizes differ"
+// CHECK:         cf.assert %{{.+}}, "gk.concat: sizes that must be equal differ"
 // CHECK:         cf.assert %{{.+}}, "gk.reshape: element counts differ"
-// CHECK:         cf.assert %{{.+}}, "gk.broadcast_to: sizes do not broadcast"
+// CHECK:         cf.assert %{{.+}}, "gk.broadcast_to: a size does not broadcast to another"
 // CHECK:         cf.assert %{{.+}}, "gk.slice: an index is outside the size"
-// CHECK:         cf.assert %{{.+}}, "gk.scatter: sizes differ"
+// CHECK:         cf.assert %{{.+}}, "gk.scatter: sizes that must be equal differ"
 // CHECK-NOT:     cf.assert
 // CHECK:         return
 func.func @so_is_what_primitives_need_of_sizes(%x: tensor<?x2xf32>, %z: tensor<?x2xf32>,

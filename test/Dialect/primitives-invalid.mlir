@@ -283,7 +283,7 @@ func.func @as_real_part_type(%x: tensor<4xcomplex<f32>>) {
 // -----
 
 func.func @as_complex_last_axis(%x: tensor<4x3xf32>) {
-  // expected-error @below {{'tensor<4x3xf32>' does not hold the parts of 'tensor<4xcomplex<f32>>'}}
+  // expected-error @below {{shape (4, 3) does not end in 2, for the real and imaginary parts}}
   %y = gk.as_complex %x : tensor<4x3xf32> -> tensor<4xcomplex<f32>>
   return
 }

@@ -2,8 +2,9 @@
 
 #include "Graph.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace mlir;
-using llvm::cantFail;
 
 namespace gk::test {
 
@@ -75,7 +76,7 @@ static Node applyTranspose(Graph &graph, const Node &x) {
   auto permutation = llvm::to_vector(llvm::reverse(llvm::seq(x.getRank())));
   for (int64_t i = 0; x.getRank() > 2 && i < x.getRank(); ++i)
     std::swap(permutation[i], permutation[graph.choose().between(i, x.getRank() - 1)]);
-  return {transpose(x, permutation), cantFail(inferTransposeShape(x.shape, permutation))};
+  return {transpose(x, permutation), mlir::applyPermutation(x.shape, permutation)};
 }
 
 static Node applySlice(Graph &graph, const Node &x) {
@@ -97,13 +98,14 @@ static Node applySlice(Graph &graph, const Node &x) {
 }
 
 static Node applyTile(Graph &graph, const Node &x) {
-  Shape counts;
+  Shape shape = x.shape;
   Sizes repeats;
-  for (int64_t axis = 0; axis < x.getRank(); ++axis) {
-    counts.push_back(graph.choose().oneIn(40) ? 0 : graph.choose().among({1, 1, 2, 3}));
-    repeats.push_back(graph.chooseForm(counts.back()));
+  for (int64_t &size : shape) {
+    int64_t count = graph.choose().oneIn(40) ? 0 : graph.choose().among({1, 1, 2, 3});
+    repeats.push_back(graph.chooseForm(count));
+    size *= count;
   }
-  return {tile(x, repeats), cantFail(inferTileShape(x.shape, counts))};
+  return {tile(x, repeats), shape};
 }
 
 static Node applyWindows(Graph &graph, const Node &input) {
@@ -113,8 +115,10 @@ static Node applyWindows(Graph &graph, const Node &input) {
   if (!choose.oneIn(16))
     size = std::clamp<int64_t>(x.shape[axis] / 2, 1, size);
   int64_t stride = choose.between(1, 3), dilation = choose.between(1, 2);
-  return {windows(x, axis, size, stride, dilation),
-          cantFail(inferWindowsShape(x.shape, axis, size, stride, dilation))};
+  Shape shape = x.shape;
+  shape[axis] = llvm::divideCeil(std::max<int64_t>(shape[axis] - (size - 1) * dilation, 0), stride);
+  shape.insert(shape.begin() + axis + 1, size);
+  return {windows(x, axis, size, stride, dilation), shape};
 }
 
 static Node applyConcat(Graph &graph, const Node &input) {
@@ -143,7 +147,10 @@ static Node applyPad(Graph &graph, const Node &x) {
     margin = graph.choose().among({0, 0, 0, 0, 1, 1, 2, 17});
   Tensor padding = graph.choose().oneIn(2) ? Tensor(graph.makeOperand({}, x.getElementType()))
                                            : graph.getBuilder().scalar(1, x.getElementType());
-  return {pad(x, padding, low, high), cantFail(inferPadShape(x.shape, low, high))};
+  Shape shape = x.shape;
+  for (auto [size, before, after] : llvm::zip_equal(shape, low, high))
+    size += before + after;
+  return {pad(x, padding, low, high), shape};
 }
 
 static Node applyGather(Graph &graph, const Node &input) {
@@ -152,8 +159,9 @@ static Node applyGather(Graph &graph, const Node &input) {
   Shape shape;
   for (int64_t rank = graph.choose().among({1, 1, 0, 2}); rank > 0; --rank)
     count *= std::max<int64_t>(shape.emplace_back(graph.chooseSizeTimes(count)), 1);
-  return {gather(x, graph.makeIndices(shape, x.shape[axis]), axis),
-          cantFail(inferGatherShape(x.shape, shape, axis))};
+  Shape result = x.shape;
+  result.insert(result.erase(result.begin() + axis), shape.begin(), shape.end());
+  return {gather(x, graph.makeIndices(shape, x.shape[axis]), axis), result};
 }
 
 static Combiner chooseCombiner(Graph &graph) {
@@ -228,8 +236,10 @@ static Shape chooseAxes(Graph &graph, const Node &x) {
 
 static Node reduceOver(Graph &graph, const Node &x, ShapeRef axes) {
   Combiner combiner = chooseCombiner(graph);
-  return {reduce(combiner, suitTo(graph, combiner, x), Axes::of(axes)),
-          cantFail(inferReduceShape(x.shape, axes))};
+  Shape shape = x.shape;
+  for (int64_t axis : axes)
+    shape[axis] = 1;
+  return {reduce(combiner, suitTo(graph, combiner, x), Axes::of(axes)), shape};
 }
 
 static Node applyReduce(Graph &graph, const Node &x) {

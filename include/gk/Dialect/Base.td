@@ -1,6 +1,7 @@
 #ifndef GK_DIALECT_BASE_TD
 #define GK_DIALECT_BASE_TD
 
+include "gk/Dialect/Traits.td"
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
@@ -26,6 +27,9 @@ def Gk_Dialect : Dialect {
     | `gk.fallback` | an op | The target cannot run it, so it gets a kernel of its own |
     | `gk.fallback_part` | an op | It is one of several that a `gk.fallback` op became, and fuses only with their like |
     | `gk.boundary` | an op | Its results go to memory: nothing fuses across them |
+    | `gk.because` | a `gk.check_index` | What its error says, in place of the rule that was broken |
+    | `gk.schedule` | a `gk.kernel` | How its loops run. `--gk-schedule` writes it, and one that is there already is obeyed |
+    | `gk.buffers` | a `gk.kernel` | Where its results and temporaries lie. `--gk-plan-buffers` writes it |
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect"];
   let useDefaultAttributePrinterParser = 1;
@@ -40,6 +44,7 @@ def Gk_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral fallbackPartAttr = "gk.fallback_part";
     static constexpr ::llvm::StringLiteral boundaryAttr = "gk.boundary";
     static constexpr ::llvm::StringLiteral scheduleAttr = "gk.schedule";
+    static constexpr ::llvm::StringLiteral becauseAttr = "gk.because";
 
   private:
     /// Each family registers its ops in its own file, which keeps compile times short.
@@ -92,13 +97,13 @@ class Gk_Attr<string name, string keyword, list<Trait> traits = []>
   let assemblyFormat = "`<` struct(params) `>`";
 }
 
-class Gk_Trait<string name> : NativeOpTrait<name> { let cppNamespace = "::gk"; }
-def Gk_Elementwise : Gk_Trait<"Elementwise">;
-def Gk_Composite : Gk_Trait<"Composite">;
-
 // Pure in all but speculation: an op may fail a size check.
 class Gk_Op<string mnemonic, list<Trait> traits = []>
     : Op<Gk_Dialect, mnemonic, traits # [NoMemoryEffect]>;
+
+// A primitive whose `inferSizes` is its one shape rule.
+class Gk_SizedOp<string mnemonic, list<Trait> traits = []>
+    : Gk_Op<mnemonic, traits # [DeclareOpInterfaceMethods<Gk_InfersSizes>]>;
 
 // An op that an expander rewrites into primitives.
 class Gk_CompositeOp<string mnemonic, list<Trait> traits = []>

@@ -187,30 +187,20 @@ Tensor operator>=(Operand lhs, Operand rhs);
 Tensor equal(Operand lhs, Operand rhs);
 Tensor notEqual(Operand lhs, Operand rhs);
 Tensor compare(Comparison predicate, Operand lhs, Operand rhs);
-Tensor pow(Operand base, Operand exponent);
-Tensor max(Operand lhs, Operand rhs);
-Tensor min(Operand lhs, Operand rhs);
 /// At least one of the two choices is a tensor.
 Tensor select(Tensor condition, Operand onTrue, Operand onFalse);
 Tensor cast(Tensor x, mlir::Type element);
 Tensor operator-(Tensor x);
 Tensor operator~(Tensor x);
-Tensor abs(Tensor x);
-Tensor floor(Tensor x);
-Tensor ceil(Tensor x);
-Tensor round(Tensor x);
-Tensor sqrt(Tensor x);
-Tensor rsqrt(Tensor x);
-Tensor exp(Tensor x);
-Tensor expm1(Tensor x);
-Tensor log(Tensor x);
-Tensor log1p(Tensor x);
-Tensor tanh(Tensor x);
-Tensor erf(Tensor x);
-Tensor erfc(Tensor x);
-Tensor sin(Tensor x);
-Tensor cos(Tensor x);
-Tensor atan(Tensor x);
+
+// Each other op of ElementwiseOps.td has a function of its name: abs(x), exp(x), max(x, y)...
+#define GK_DECLARE_Unary(name) Tensor name(Tensor x);
+#define GK_DECLARE_Binary(name) Tensor name(Operand lhs, Operand rhs);
+#define GK_FUNCTION(Arity, name, Op) GK_DECLARE_##Arity(name)
+#include "gk/Dialect/ElementwiseFunctions.h.inc"
+#undef GK_FUNCTION
+#undef GK_DECLARE_Binary
+#undef GK_DECLARE_Unary
 
 // Reductions keep their axes, with size 1.
 Tensor reduce(Combiner combiner, Tensor x, const Axes &axes);

@@ -4,6 +4,19 @@ mlir_tablegen(Dialect.cpp.inc -gen-dialect-defs -dialect=gk)
 mlir_tablegen(Enums.h.inc -gen-enum-decls)
 mlir_tablegen(Enums.cpp.inc -gen-enum-defs)
 
+set(LLVM_TARGET_DEFINITIONS Traits.td)
+mlir_tablegen(Traits.h.inc -gen-op-interface-decls)
+mlir_tablegen(Traits.cpp.inc -gen-op-interface-defs)
+
+# The builder has a function for each Gk_UnaryOp and Gk_BinaryOp, under the op's name.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ElementwiseOps.td)
+file(READ ElementwiseOps.td source)
+set(definition "def Gk_([A-Za-z0-9]+)[ \n]*:[ \n]*Gk_(Unary|Binary)Op<[ \n]*\"([a-z0-9_]+)\"")
+string(REGEX MATCHALL "${definition}" functions "${source}")
+list(TRANSFORM functions REPLACE "${definition}" "GK_FUNCTION(\\2, \\3, \\1)\n")
+list(JOIN functions "" functions)
+file(CONFIGURE OUTPUT ElementwiseFunctions.h.inc CONTENT "${functions}")
+
 macro(gk_generate_families target)
   foreach(family ${ARGN})
     set(LLVM_TARGET_DEFINITIONS ${family}Ops.td)

@@ -3,7 +3,8 @@
 
 include "gk/Dialect/Base.td"
 
-def Gk_ReduceOp : Gk_Op<"reduce", [SameOperandsAndResultElementType]> {
+def Gk_ReduceOp : Gk_SizedOp<"reduce",
+    [Gk_Combining, Gk_ReadsInOrder, SameOperandsAndResultElementType]> {
   let summary = "Combines the elements along some axes, which stay with size 1";
   let description = [{
     `axes` ascend. With no elements the result is the combiner's identity: 0, 1, or the type's
@@ -19,11 +20,11 @@ def Gk_ReduceOp : Gk_Op<"reduce", [SameOperandsAndResultElementType]> {
   let assemblyFormat = [{
     $combiner $input `axes` $axes attr-dict `:` type($input) `->` type($result)
   }];
-  let hasVerifier = 1;
   let hasFolder = 1;
 }
 
-def Gk_ScanOp : Gk_Op<"scan", [AllTypesMatch<["input", "result"]>]> {
+def Gk_ScanOp : Gk_SizedOp<"scan",
+    [Gk_Combining, Gk_ReadsInOrder, AllTypesMatch<["input", "result"]>]> {
   let summary = "Combines each element with all those before it along an axis";
   let description = [{
     Floats accumulate in at least f32.
@@ -35,10 +36,9 @@ def Gk_ScanOp : Gk_Op<"scan", [AllTypesMatch<["input", "result"]>]> {
   let arguments = (ins Gk_Combiner:$combiner, Gk_NumberTensor:$input, Gk_IntAttr:$axis);
   let results = (outs Gk_NumberTensor:$result);
   let assemblyFormat = "$combiner $input `axis` $axis attr-dict `:` type($result)";
-  let hasVerifier = 1;
 }
 
-def Gk_MatMulOp : Gk_Op<"matmul", [AllElementTypesMatch<["lhs", "rhs"]>]> {
+def Gk_MatMulOp : Gk_SizedOp<"matmul", [Gk_Combining, AllElementTypesMatch<["lhs", "rhs"]>]> {
   let summary = "Matrix products: (batch..., M, K) by (batch..., K, N)";
   let description = [{
     Both operands have the same batch axes. Floats accumulate in at least f32. The result has the

@@ -3,7 +3,7 @@
 
 include "gk/Dialect/Base.td"
 
-def Gk_ConcatOp : Gk_Op<"concat", [SameOperandsAndResultElementType]> {
+def Gk_ConcatOp : Gk_SizedOp<"concat", [Gk_ReadsInOrder, SameOperandsAndResultElementType]> {
   let summary = "Joins tensors along an axis";
   let description = [{
     ```mlir
@@ -13,11 +13,10 @@ def Gk_ConcatOp : Gk_Op<"concat", [SameOperandsAndResultElementType]> {
   let arguments = (ins Variadic<Gk_Tensor>:$inputs, Gk_IntAttr:$axis);
   let results = (outs Gk_Tensor:$result);
   let assemblyFormat = "$inputs `axis` $axis attr-dict `:` type($inputs) `->` type($result)";
-  let hasVerifier = 1;
   let hasFolder = 1;
 }
 
-def Gk_PadOp : Gk_Op<"pad", [SameOperandsAndResultElementType]> {
+def Gk_PadOp : Gk_SizedOp<"pad", [SameOperandsAndResultElementType]> {
   let summary = "Surrounds a tensor with a value of rank 0";
   let description = [{
     ```mlir
@@ -31,11 +30,10 @@ def Gk_PadOp : Gk_Op<"pad", [SameOperandsAndResultElementType]> {
   let assemblyFormat = [{
     $input `with` $padding `low` $low `high` $high attr-dict `:` type(operands) `->` type($result)
   }];
-  let hasVerifier = 1;
   let hasFolder = 1;
 }
 
-def Gk_GatherOp : Gk_Op<"gather", [AllElementTypesMatch<["input", "result"]>]> {
+def Gk_GatherOp : Gk_SizedOp<"gather", [AllElementTypesMatch<["input", "result"]>]> {
   let summary = "Takes the slices along an axis that indices name";
   let description = [{
     The axes of `indices` replace `axis` in the result. An index outside [0, size) gives 0.
@@ -49,12 +47,11 @@ def Gk_GatherOp : Gk_Op<"gather", [AllElementTypesMatch<["input", "result"]>]> {
   let assemblyFormat = [{
     $input `,` $indices `axis` $axis attr-dict `:` type(operands) `->` type($result)
   }];
-  let hasVerifier = 1;
   let hasFolder = 1;
 }
 
-def Gk_ScatterOp : Gk_Op<"scatter", [AllTypesMatch<["input", "result"]>,
-                                     AllElementTypesMatch<["input", "updates"]>]> {
+def Gk_ScatterOp : Gk_SizedOp<"scatter", [AllTypesMatch<["input", "result"]>,
+                                          AllElementTypesMatch<["input", "updates"]>]> {
   let summary = "The input, with updates combined into the rows that indices name";
   let description = [{
     For each i in order, row `indices[i]` (along axis 0) combines with row i of `updates`, or
@@ -72,10 +69,10 @@ def Gk_ScatterOp : Gk_Op<"scatter", [AllTypesMatch<["input", "result"]>,
     ($combiner^)? $input `,` $indices `,` $updates attr-dict
     `:` type($input) `,` type($indices) `,` type($updates)
   }];
-  let hasVerifier = 1;
 }
 
-def Gk_CheckIndexOp : Gk_Op<"check_index", [AllTypesMatch<["indices", "result"]>]> {
+def Gk_CheckIndexOp : Gk_SizedOp<"check_index",
+    [Gk_Check, Gk_SharesMemory, AllTypesMatch<["indices", "result"]>]> {
   let summary = "The indices, which must be in range";
   let description = [{
     Each index must lie in [0, size), or with `from_end` in [-size, size), or else equal `ignore`.
@@ -83,7 +80,8 @@ def Gk_CheckIndexOp : Gk_Op<"check_index", [AllTypesMatch<["indices", "result"]>
     index that breaks the rule fails the call, before any argument is overwritten, with an error
     that names `origin`, the index and the size.
 
-    With `nonzero` and no size, it checks divisors instead: none may be 0.
+    With `nonzero` and no size, it checks divisors instead: none may be 0. The attribute
+    `gk.because` gives the error other words.
 
     Readers put it before a gather or a scatter whose source calls such an index an error. It is in
     no group of a target profile: a target that does not name it gets the indices unchecked. Like any
@@ -105,9 +103,7 @@ def Gk_CheckIndexOp : Gk_Op<"check_index", [AllTypesMatch<["indices", "result"]>
   let hasFolder = 1;
   let extraClassDeclaration = [{
     /// What a failure says, before its numbers if it has any.
-    ::llvm::StringRef getComplaint() {
-      return getNonzero() ? "divides an integer by zero" : "an index is outside the size";
-    }
+    ::llvm::StringRef getComplaint();
   }];
 }
 

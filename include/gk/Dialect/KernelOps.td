@@ -4,7 +4,7 @@
 include "gk/Dialect/Base.td"
 include "mlir/Interfaces/ControlFlowInterfaces.td"
 
-def Gk_KernelOp : Gk_Op<"kernel", [IsolatedFromAbove, SingleBlock]> {
+def Gk_KernelOp : Gk_Op<"kernel", [Gk_NoWork, IsolatedFromAbove, SingleBlock]> {
   let summary = "Primitives that run as one launch";
   let description = [{
     Only a kernel's operands and results are in memory. The operands are tensors and sizes.
@@ -27,7 +27,7 @@ def Gk_KernelOp : Gk_Op<"kernel", [IsolatedFromAbove, SingleBlock]> {
   let hasRegionVerifier = 1;
 }
 
-def Gk_YieldOp : Gk_Op<"yield", [Terminator, ReturnLike, HasParent<"KernelOp">]> {
+def Gk_YieldOp : Gk_Op<"yield", [Gk_NoWork, Terminator, ReturnLike, HasParent<"KernelOp">]> {
   let summary = "A kernel's results";
   let arguments = (ins Variadic<Gk_Tensor>:$values);
   let assemblyFormat = "attr-dict ($values^ `:` type($values))?";

@@ -45,7 +45,8 @@ def Gk_StackOp : Gk_StructuredOp<"stack", "`axis` $axis", Gk_OneElementType> {
   let results = (outs Gk_Tensor:$result);
 }
 
-def Gk_FlattenOp : Gk_StructuredOp<"flatten", "`axis` $axis", Gk_OneElementType> {
+def Gk_FlattenOp : Gk_StructuredOp<"flatten", "`axis` $axis",
+    !listconcat(Gk_OneElementType, [Gk_Reshaping])> {
   let summary = "A matrix whose rows are the axes before `axis`, and whose columns are the rest";
   let description = [{
     `axis` lies in [-rank, rank]. A side with a `?` among its axes is `?`.

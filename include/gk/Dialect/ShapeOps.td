@@ -3,13 +3,13 @@
 
 include "gk/Dialect/Base.td"
 
-class Gk_ShapeOp<string mnemonic>
-    : Gk_CompositeOp<mnemonic, [AllElementTypesMatch<["input", "result"]>]> {
+class Gk_ShapeOp<string mnemonic, list<Trait> traits = []>
+    : Gk_CompositeOp<mnemonic, traits # [AllElementTypesMatch<["input", "result"]>]> {
   let results = (outs Gk_Tensor:$result);
   let hasVerifier = 1;
 }
 
-def Gk_ExpandDimsOp : Gk_ShapeOp<"expand_dims"> {
+def Gk_ExpandDimsOp : Gk_ShapeOp<"expand_dims", [Gk_Reshaping]> {
   let summary = "Inserts axes of size 1";
   let description = [{
     `axis` is one integer or a list. Each inserts a 1 into the shape as it stands after the earlier
@@ -26,7 +26,7 @@ def Gk_ExpandDimsOp : Gk_ShapeOp<"expand_dims"> {
   }];
 }
 
-def Gk_SqueezeOp : Gk_ShapeOp<"squeeze"> {
+def Gk_SqueezeOp : Gk_ShapeOp<"squeeze", [Gk_Reshaping]> {
   let summary = "Drops axes of size 1";
   let description = [{
     Drops the listed axes that have size 1, and ignores the other listed ones. With no list, or an

@@ -34,18 +34,9 @@ llvm::Expected<Shape> inferBroadcastShape(ShapeRef lhs, ShapeRef rhs);
 /// Whether `input` can broadcast to `target`, which does not grow in turn.
 llvm::Error checkBroadcastTo(ShapeRef input, ShapeRef target);
 
-llvm::Error checkReshape(ShapeRef input, ShapeRef target);
-
-// The result shapes of the primitives. Their axes lie in [0, rank).
-llvm::Expected<Shape> inferTransposeShape(ShapeRef input, llvm::ArrayRef<int64_t> permutation);
-llvm::Expected<Shape> inferTileShape(ShapeRef input, ShapeRef repeats);
-llvm::Expected<Shape> inferWindowsShape(ShapeRef input, int64_t axis, int64_t size, int64_t stride,
-                                        int64_t dilation);
-llvm::Expected<Shape> inferConcatShape(llvm::ArrayRef<ShapeRef> inputs, int64_t axis);
+// The rules of the primitives that composites have in common with them.
 llvm::Expected<Shape> inferPadShape(ShapeRef input, ShapeRef low, ShapeRef high);
 llvm::Expected<Shape> inferGatherShape(ShapeRef input, ShapeRef indices, int64_t axis);
-llvm::Expected<Shape> inferReduceShape(ShapeRef input, llvm::ArrayRef<int64_t> axes);
-llvm::Expected<Shape> inferMatMulShape(ShapeRef lhs, ShapeRef rhs);
 
 } // namespace gk
 

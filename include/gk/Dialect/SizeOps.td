@@ -3,7 +3,7 @@
 
 include "gk/Dialect/Base.td"
 
-def Gk_DimOp : Gk_Op<"dim"> {
+def Gk_DimOp : Gk_Op<"dim", [Gk_NoWork]> {
   let summary = "The size of one axis of a tensor";
   let description = [{
     Sizes are `index` values, which the `arith` dialect combines.
@@ -19,7 +19,7 @@ def Gk_DimOp : Gk_Op<"dim"> {
   let hasFolder = 1;
 }
 
-class Gk_SizeCheckOp<string mnemonic> : Gk_Op<mnemonic> {
+class Gk_SizeCheckOp<string mnemonic> : Gk_Op<mnemonic, [Gk_Check, Gk_NoWork]> {
   let arguments = (ins Index:$lhs, Index:$rhs, OptionalAttr<StrAttr>:$origin);
   let results = (outs Index:$result);
   let assemblyFormat = "$lhs `,` $rhs (`of` $origin^)? attr-dict";
@@ -45,7 +45,7 @@ def Gk_BroadcastSizeOp : Gk_SizeCheckOp<"broadcast_size"> {
   }];
 }
 
-def Gk_ReadSizeOp : Gk_Op<"read_size"> {
+def Gk_ReadSizeOp : Gk_Op<"read_size", [Gk_NoWork]> {
   let summary = "One element of an integer tensor, as a size";
   let description = [{
     `position` counts elements in row-major order. Sizes are known before any kernel runs, so
@@ -62,7 +62,7 @@ def Gk_ReadSizeOp : Gk_Op<"read_size"> {
   let hasFolder = 1;
 }
 
-def Gk_FromSizeOp : Gk_Op<"from_size"> {
+def Gk_FromSizeOp : Gk_Op<"from_size", [Gk_Source, Gk_NoWork]> {
   let summary = "A size, as a tensor of rank 0";
   let arguments = (ins Index:$size);
   let results = (outs 0DTensorOf<[I64]>:$result);

@@ -3,7 +3,8 @@
 
 include "gk/Dialect/Base.td"
 
-def Gk_ConstantOp : Gk_Op<"constant", [ConstantLike, AllTypesMatch<["value", "result"]>]> {
+def Gk_ConstantOp : Gk_Op<"constant",
+    [ConstantLike, Gk_Source, Gk_NoWork, AllTypesMatch<["value", "result"]>]> {
   let summary = "A splat, dense or resource constant";
   let description = [{
     ```mlir
@@ -17,7 +18,7 @@ def Gk_ConstantOp : Gk_Op<"constant", [ConstantLike, AllTypesMatch<["value", "re
   let hasFolder = 1;
 }
 
-def Gk_IotaOp : Gk_Op<"iota"> {
+def Gk_IotaOp : Gk_SizedOp<"iota", [Gk_Source]> {
   let summary = "Each element's index along an axis";
   let description = [{
     The index converts to the element type as `gk.cast` converts an `i64`.
@@ -29,21 +30,21 @@ def Gk_IotaOp : Gk_Op<"iota"> {
   let arguments = (ins Gk_IntAttr:$axis, Variadic<Index>:$sizes);
   let results = (outs Gk_NumberTensor:$result);
   let assemblyFormat = "`axis` $axis (`sizes` `(` $sizes^ `)`)? attr-dict `:` type($result)";
-  let hasVerifier = 1;
 }
 
 // A view moves no data: within a kernel it only changes the index at which its input is read.
-class Gk_ViewOp<string mnemonic, string syntax, list<Trait> traits = []> : Gk_Op<mnemonic, traits> {
+class Gk_ViewOp<string mnemonic, string syntax, list<Trait> traits = []>
+    : Gk_SizedOp<mnemonic, traits # [Gk_View]> {
   let results = (outs Gk_Tensor:$result);
   let assemblyFormat = "$input " # syntax # " attr-dict `:` type($input) `->` type($result)";
-  let hasVerifier = 1;
   let hasFolder = 1;
 }
 
 defvar Gk_SameElements = [AllElementTypesMatch<["input", "result"]>];
 defvar Gk_SizesSyntax = "(`sizes` `(` $sizes^ `)`)?";
 
-def Gk_ReshapeOp : Gk_ViewOp<"reshape", Gk_SizesSyntax, Gk_SameElements> {
+def Gk_ReshapeOp : Gk_ViewOp<"reshape", Gk_SizesSyntax,
+    !listconcat(Gk_SameElements, [Gk_Reshaping, Gk_SharesMemory])> {
   let summary = "The same elements, in row-major order, in another shape";
   let description = [{
     ```mlir
@@ -122,14 +123,16 @@ def Gk_WindowsOp : Gk_ViewOp<"windows",
   let hasFolder = 0;
 }
 
-def Gk_AsRealOp : Gk_ViewOp<"as_real", ""> {
+def Gk_AsRealOp : Gk_ViewOp<"as_real", "", [Gk_SharesMemory]> {
   let summary = "Views complex numbers as a trailing axis of real and imaginary parts";
   let arguments = (ins Gk_ComplexTensor:$input);
+  let hasVerifier = 1;
 }
 
-def Gk_AsComplexOp : Gk_ViewOp<"as_complex", ""> {
+def Gk_AsComplexOp : Gk_ViewOp<"as_complex", "", [Gk_SharesMemory]> {
   let summary = "Views a trailing axis of size 2 as complex numbers";
   let arguments = (ins Gk_FloatTensor:$input);
+  let hasVerifier = 1;
 }
 
 #endif // GK_DIALECT_VIEWOPS_TD

@@ -10,12 +10,6 @@
 using namespace mlir;
 using namespace gk;
 
-bool gk::doesWork(Operation *op) {
-  return isa_and_present<GkDialect>(op->getDialect()) &&
-         !isa<ConstantOp, DimOp, SameSizeOp, BroadcastSizeOp, ReadSizeOp, FromSizeOp, KernelOp,
-              YieldOp>(op);
-}
-
 bool gk::isPrimitive(OperationName op) {
   return isa_and_present<GkDialect>(op.getDialect()) && !op.hasTrait<Composite>();
 }

@@ -71,9 +71,6 @@ struct Profile {
 
 bool isPrimitive(mlir::OperationName op);
 
-/// Whether `op` is a gk op that computes or moves tensor elements, unlike sizes and constants.
-bool doesWork(mlir::Operation *op);
-
 } // namespace gk
 
 #endif // GK_LIB_EXPAND_TARGET_PROFILE_H

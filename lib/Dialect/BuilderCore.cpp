@@ -4,6 +4,7 @@
 
 #include "BuilderSupport.h"
 #include "Dialect/Sizes.h"
+#include "SizeRule.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "llvm/ADT/APSInt.h"
@@ -218,6 +219,22 @@ SmallVector<Tensor, 3> Builder::broadcast(ArrayRef<Operand> operands) {
   return llvm::map_to_vector<3>(operands, [&](const Operand &operand) {
     return broadcastTo(operand.tensor ? operand.tensor : scalar(operand, element), common);
   });
+}
+
+Tensor detail::insertSized(Tensor x, OperationState &state) {
+  Builder &builder = x.getBuilder();
+  Operation *op = Operation::create(state);
+  SizeRule rule = *SizeRule::of(op);
+  if (!rule) {
+    builder.fail(rule.getMistake());
+    op->erase();
+    return x;
+  }
+  Value result = op->getResult(0);
+  result.setType(
+      RankedTensorType::get(staticShape(rule.getResult()), getElementTypeOrSelf(result)));
+  builder.getOpBuilder().insert(op);
+  return builder.tensor(result);
 }
 
 Builder &getBuilderOf(const Operand &lhs, const Operand &rhs) {
