@@ -2,7 +2,7 @@
 
 #include "FromArith.h"
 
-#include "gk/Dialect/ArithmeticOps.h"
+#include "Twins.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -51,9 +51,15 @@ static Tensor copySign(Tensor magnitude, Tensor sign) {
   return select(isNegative, -size, size);
 }
 
-template <typename Op>
-static Tensor applyComposite(Tensor x) {
-  return x.getBuilder().create<Op>(x.getType(), x.getValue());
+static Tensor applyTwin(StringRef name, ArrayRef<Tensor> x) {
+  gk::Builder &build = x[0].getBuilder();
+  SmallVector<Tensor, 3> operands(x);
+  if (x.size() > 1)
+    operands = build.broadcast(llvm::to_vector_of<Operand>(x));
+  OperationState state(build.getLoc(), name,
+                       llvm::map_to_vector(operands, std::mem_fn(&Tensor::getValue)),
+                       operands[0].getType());
+  return build.tensor(build.getOpBuilder().create(state)->getResult(0));
 }
 
 /// A NaN operand gives way to the other.
@@ -142,6 +148,8 @@ static bool honoursAttributes(Operation *op) {
 }
 
 static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
+  if (StringRef twin = findTwin(op); !twin.empty() && isa<math::MathDialect>(op->getDialect()))
+    return applyTwin(twin, x);
   auto narrow = [&](auto) { return result.isInteger(1) ? x[0] & 1 : x[0]; };
   return TypeSwitch<Operation *, Tensor>(op)
       .Case<arith::AddFOp, arith::AddIOp>([&](auto) { return x[0] + x[1]; })
@@ -188,32 +196,9 @@ static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
         Tensor isOdd = notEqual(x[1] & 1, 0);
         return select(isOdd, copySign(power, base), power);
       })
-      .Case([&](math::FloorOp) { return floor(x[0]); })
-      .Case([&](math::CeilOp) { return ceil(x[0]); })
       .Case([&](math::TruncOp) { return truncate(x[0]); })
       .Case([&](math::RoundOp) { return roundHalfAway(x[0]); })
-      .Case([&](math::RoundEvenOp) { return round(x[0]); })
-      .Case([&](math::SqrtOp) { return sqrt(x[0]); })
-      .Case([&](math::RsqrtOp) { return rsqrt(x[0]); })
-      .Case([&](math::ExpOp) { return exp(x[0]); })
       .Case([&](math::Exp2Op) { return pow(2, x[0]); })
-      .Case([&](math::ExpM1Op) { return expm1(x[0]); })
-      .Case([&](math::LogOp) { return log(x[0]); })
-      .Case([&](math::Log1pOp) { return log1p(x[0]); })
-      .Case([&](math::TanhOp) { return tanh(x[0]); })
-      .Case([&](math::ErfOp) { return erf(x[0]); })
-      .Case([&](math::ErfcOp) { return erfc(x[0]); })
-      .Case([&](math::SinOp) { return sin(x[0]); })
-      .Case([&](math::CosOp) { return cos(x[0]); })
-      .Case([&](math::AtanOp) { return atan(x[0]); })
-      .Case([&](math::TanOp) { return applyComposite<TanOp>(x[0]); })
-      .Case([&](math::AsinOp) { return applyComposite<AsinOp>(x[0]); })
-      .Case([&](math::AcosOp) { return applyComposite<AcosOp>(x[0]); })
-      .Case([&](math::SinhOp) { return applyComposite<SinhOp>(x[0]); })
-      .Case([&](math::CoshOp) { return applyComposite<CoshOp>(x[0]); })
-      .Case([&](math::AsinhOp) { return applyComposite<AsinhOp>(x[0]); })
-      .Case([&](math::AcoshOp) { return applyComposite<AcoshOp>(x[0]); })
-      .Case([&](math::AtanhOp) { return applyComposite<AtanhOp>(x[0]); })
       .Case([&](math::CopySignOp) { return copySign(x[0], x[1]); })
       .Case([&](math::IsNaNOp) { return isNan(x[0]); })
       .Case([&](math::IsInfOp) { return equal(abs(x[0]), HUGE_VAL); })

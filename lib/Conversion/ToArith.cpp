@@ -2,6 +2,7 @@
 
 #include "ToArith.h"
 
+#include "Twins.h"
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -193,6 +194,8 @@ Value ScalarEmitter::convert(Value x, Type from, Type to) {
 
 Value ScalarEmitter::apply(Operation *elementwise, ValueRange x) {
   Type element = getElementTypeOrSelf(elementwise->getOperand(0));
+  if (StringRef twin = findTwin(elementwise); !twin.empty() && element.isFloat())
+    return ir.create(OperationState(ir.getLoc(), twin, x, element))->getResult(0);
   return TypeSwitch<Operation *, Value>(elementwise)
       .Case([&](AddOp) { return combine(Combiner::Sum, element, x[0], x[1]); })
       .Case([&](SubOp) { return byKind<arith::SubFOp, arith::SubIOp>(element, x[0], x[1]); })
@@ -204,21 +207,6 @@ Value ScalarEmitter::apply(Operation *elementwise, ValueRange x) {
       .Case([&](MinOp) { return combine(Combiner::Min, element, x[0], x[1]); })
       .Case([&](NegOp) { return negate(element, x[0]); })
       .Case([&](AbsOp) { return absolute(element, x[0]); })
-      .Case([&](FloorOp) { return math::FloorOp::create(ir, x[0]); })
-      .Case([&](CeilOp) { return math::CeilOp::create(ir, x[0]); })
-      .Case([&](RoundOp) { return math::RoundEvenOp::create(ir, x[0]); })
-      .Case([&](SqrtOp) { return math::SqrtOp::create(ir, x[0]); })
-      .Case([&](RsqrtOp) { return math::RsqrtOp::create(ir, x[0]); })
-      .Case([&](ExpOp) { return math::ExpOp::create(ir, x[0]); })
-      .Case([&](Expm1Op) { return math::ExpM1Op::create(ir, x[0]); })
-      .Case([&](LogOp) { return math::LogOp::create(ir, x[0]); })
-      .Case([&](Log1pOp) { return math::Log1pOp::create(ir, x[0]); })
-      .Case([&](TanhOp) { return math::TanhOp::create(ir, x[0]); })
-      .Case([&](ErfOp) { return math::ErfOp::create(ir, x[0]); })
-      .Case([&](ErfcOp) { return math::ErfcOp::create(ir, x[0]); })
-      .Case([&](SinOp) { return math::SinOp::create(ir, x[0]); })
-      .Case([&](CosOp) { return math::CosOp::create(ir, x[0]); })
-      .Case([&](AtanOp) { return math::AtanOp::create(ir, x[0]); })
       .Case([&](AndOp) { return arith::AndIOp::create(ir, x[0], x[1]); })
       .Case([&](OrOp) { return arith::OrIOp::create(ir, x[0], x[1]); })
       .Case([&](XorOp) { return arith::XOrIOp::create(ir, x[0], x[1]); })
@@ -228,5 +216,5 @@ Value ScalarEmitter::apply(Operation *elementwise, ValueRange x) {
       .Case([&](CompareOp op) { return compare(op.getPredicate(), element, x[0], x[1]); })
       .Case([&](SelectOp) { return select(x[0], x[1], x[2]); })
       .Case([&](CastOp op) { return convert(x[0], element, op.getType().getElementType()); })
-      .DefaultUnreachable("an elementwise op has no scalar form");
+      .Default(Value());
 }

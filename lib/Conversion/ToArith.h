@@ -21,6 +21,7 @@ public:
   mlir::Value constant(mlir::Attribute number);
   mlir::Value identity(Combiner combiner, mlir::Type element);
 
+  /// Null for an op that has no such form.
   mlir::Value apply(mlir::Operation *elementwise, mlir::ValueRange x);
   mlir::Value convert(mlir::Value x, mlir::Type from, mlir::Type to);
   mlir::Value combine(Combiner combiner, mlir::Type element, mlir::Value a, mlir::Value b);

@@ -42,19 +42,26 @@ class Lowering {
 public:
   explicit Lowering(Operation *op) : op(op), ir(op->getLoc(), op), scalars(ir) {}
 
+  /// Null for an op that has no such form.
   Value run() {
     auto type = dyn_cast<RankedTensorType>(op->getResult(0).getType());
     if (type && type.hasStaticShape() && type.getNumElements() == 0)
       return tensor::EmptyOp::create(ir, type, ValueRange());
-    if (op->hasTrait<Elementwise>())
-      return map(op->getOperands(), type.getElementType(),
-                 [&](ValueRange x) { return scalars.apply(op, x); });
+    if (op->hasTrait<Elementwise>()) {
+      bool hasForm = true;
+      Value result = map(op->getOperands(), type.getElementType(), [&](ValueRange x) {
+        Value element = scalars.apply(op, x);
+        hasForm = static_cast<bool>(element);
+        return hasForm ? element : scalars.constant(type.getElementType(), 0);
+      });
+      return hasForm ? result : Value();
+    }
     return TypeSwitch<Operation *, Value>(op)
         .Case<ConstantOp, IotaOp, ReshapeOp, BroadcastToOp, TransposeOp, SliceOp, TileOp, WindowsOp,
               AsRealOp, AsComplexOp, ConcatOp, PadOp, GatherOp, ScatterOp, CheckIndexOp, ReduceOp,
               ScanOp, MatMulOp, DimOp, SameSizeOp, BroadcastSizeOp, ReadSizeOp, FromSizeOp>(
             [&](auto primitive) { return lower(primitive); })
-        .DefaultUnreachable("a primitive has no linalg form");
+        .Default(Value());
   }
 
 private:
@@ -577,7 +584,10 @@ LogicalResult gk::convertToLinalg(Operation *root) {
       continue;
     }
     assertSizes(op);
-    op->getResult(0).replaceAllUsesWith(Lowering(op).run());
+    Value replacement = Lowering(op).run();
+    if (!replacement)
+      return op->emitOpError("has no linalg form");
+    op->getResult(0).replaceAllUsesWith(replacement);
     op->erase();
   }
   root->walk(materializeOverwrites);

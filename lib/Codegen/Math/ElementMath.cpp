@@ -9,7 +9,6 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
-#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
@@ -51,77 +50,125 @@ static Vec combineVectors(Combiner combiner, const Vec &a, const Vec &b, bool is
   llvm_unreachable("unknown combiner");
 }
 
-/// `x` and `y` are the first and last operands, and `knownY` the constant that fills the last.
-static Vec applyToIntegers(Operation *op, const Vec &x, const Vec &y, IntegerAttr knownY,
-                           bool isUnsigned) {
-  auto divide = [&] { return divideIntegers(x, y, isUnsigned, static_cast<bool>(knownY)); };
-  return llvm::TypeSwitch<Operation *, Vec>(op)
-      .Case([&](AddOp) { return x + y; })
-      .Case([&](SubOp) { return x - y; })
-      .Case([&](MulOp) { return x * y; })
-      .Case([&](DivOp) { return divide().quotient; })
-      .Case([&](RemOp) { return divide().remainder; })
-      .Case([&](PowOp) {
-        return integerPower(x, y, isUnsigned,
-                            knownY ? std::optional(knownY.getValue()) : std::nullopt);
-      })
-      .Case([&](MaxOp) { return combineVectors(Combiner::Max, x, y, isUnsigned); })
-      .Case([&](MinOp) { return combineVectors(Combiner::Min, x, y, isUnsigned); })
-      .Case([&](NegOp) { return -x; })
-      .Case([&](AbsOp) { return isUnsigned ? x : abs(x); })
-      .Case([&](AndOp) { return x & y; })
-      .Case([&](OrOp) { return x | y; })
-      .Case([&](XorOp) { return x ^ y; })
-      .Case([&](NotOp) { return ~x; })
-      .Case([&](ShiftLeftOp) { return shiftLeft(x, y); })
-      .Case([&](ShiftRightOp) { return shiftRight(x, y, isUnsigned); })
-      .Case([&](CompareOp op) { return compare(op.getPredicate(), x, y, isUnsigned); })
-      .DefaultUnreachable("not an elementwise op on integers");
-}
-
-/// The same for f32 and f64. LLVM itself turns division by a power of two into multiplication.
-static Vec applyToFloats(Operation *op, const Vec &x, const Vec &y, std::optional<double> knownY) {
-  return llvm::TypeSwitch<Operation *, Vec>(op)
-      .Case([&](AddOp) { return x + y; })
-      .Case([&](SubOp) { return x - y; })
-      .Case([&](MulOp) { return x * y; })
-      .Case([&](DivOp) { return x / y; })
-      .Case([&](RemOp) { return floatRemainder(x, y); })
-      .Case([&](PowOp) { return pow(x, y, knownY); })
-      .Case([&](MaxOp) { return knownY ? atLeast(x, y) : max(x, y); })
-      .Case([&](MinOp) { return knownY ? atMost(x, y) : min(x, y); })
-      .Case([&](NegOp) { return -x; })
-      .Case([&](AbsOp) { return abs(x); })
-      .Case([&](FloorOp) { return x.emit<math::FloorOp>(x.value); })
-      .Case([&](CeilOp) { return x.emit<math::CeilOp>(x.value); })
-      .Case([&](RoundOp) { return roundEven(x); })
-      .Case([&](SqrtOp) { return sqrt(x); })
-      .Case([&](RsqrtOp) { return rsqrt(x); })
-      .Case([&](ExpOp) { return exp(x); })
-      .Case([&](Expm1Op) { return expm1(x); })
-      .Case([&](LogOp) { return log(x); })
-      .Case([&](Log1pOp) { return log1p(x); })
-      .Case([&](TanhOp) { return tanh(x); })
-      .Case([&](ErfOp) { return erf(x); })
-      .Case([&](ErfcOp) { return erfc(x); })
-      .Case([&](SinOp) { return sin(x); })
-      .Case([&](CosOp) { return cos(x); })
-      .Case([&](AtanOp) { return atan(x); })
-      .Case([&](CompareOp op) { return compare(op.getPredicate(), x, y, /*isUnsigned=*/false); })
-      .DefaultUnreachable("not an elementwise op on floats");
-}
-
-/// The type that arithmetic on `element` is done in.
-static Type workingType(Type element) {
-  return vec::isHalf(element) ? Float32Type::get(element.getContext()) : element;
-}
-
 /// The value of a constant float operand, unless that is NaN.
 static std::optional<double> knownNumber(Attribute constant) {
   auto number = dyn_cast_if_present<FloatAttr>(constant);
   if (!number || number.getValue().isNaN())
     return std::nullopt;
   return number.getValueAsDouble();
+}
+
+namespace {
+
+struct VectorOperands {
+  Operation *op;
+  /// The first and the last.
+  Vec x, y;
+  /// The constant that fills `y`, or null.
+  Attribute knownY;
+  bool isUnsigned;
+};
+using In = const VectorOperands &;
+using VectorCode = Vec (*)(In);
+using CodeTable = DenseMap<TypeID, VectorCode>;
+
+} // namespace
+
+template <typename Op>
+static CodeTable::value_type row(VectorCode function) {
+  return {TypeID::get<Op>(), function};
+}
+
+static Vec applyComparison(In in) {
+  return compare(cast<CompareOp>(in.op).getPredicate(), in.x, in.y, in.isUnsigned);
+}
+
+static vec::Division applyDivision(In in) {
+  return divideIntegers(in.x, in.y, in.isUnsigned, static_cast<bool>(in.knownY));
+}
+
+static Vec applyIntegerPower(In in) {
+  auto known = cast_if_present<IntegerAttr>(in.knownY);
+  return integerPower(in.x, in.y, in.isUnsigned,
+                      known ? std::optional(known.getValue()) : std::nullopt);
+}
+
+static const CodeTable &getIntegerCode() {
+  static const CodeTable table{
+      row<AddOp>([](In in) { return in.x + in.y; }),
+      row<SubOp>([](In in) { return in.x - in.y; }),
+      row<MulOp>([](In in) { return in.x * in.y; }),
+      row<DivOp>([](In in) { return applyDivision(in).quotient; }),
+      row<RemOp>([](In in) { return applyDivision(in).remainder; }),
+      row<PowOp>(applyIntegerPower),
+      row<MaxOp>([](In in) { return combineVectors(Combiner::Max, in.x, in.y, in.isUnsigned); }),
+      row<MinOp>([](In in) { return combineVectors(Combiner::Min, in.x, in.y, in.isUnsigned); }),
+      row<NegOp>([](In in) { return -in.x; }),
+      row<AbsOp>([](In in) { return in.isUnsigned ? in.x : abs(in.x); }),
+      row<AndOp>([](In in) { return in.x & in.y; }),
+      row<OrOp>([](In in) { return in.x | in.y; }),
+      row<XorOp>([](In in) { return in.x ^ in.y; }),
+      row<NotOp>([](In in) { return ~in.x; }),
+      row<ShiftLeftOp>([](In in) { return shiftLeft(in.x, in.y); }),
+      row<ShiftRightOp>([](In in) { return shiftRight(in.x, in.y, in.isUnsigned); }),
+      row<CompareOp>(applyComparison),
+  };
+  return table;
+}
+
+/// For f32 and f64. LLVM itself turns division by a power of two into multiplication.
+static const CodeTable &getFloatCode() {
+  static const CodeTable table{
+      row<AddOp>([](In in) { return in.x + in.y; }),
+      row<SubOp>([](In in) { return in.x - in.y; }),
+      row<MulOp>([](In in) { return in.x * in.y; }),
+      row<DivOp>([](In in) { return in.x / in.y; }),
+      row<RemOp>([](In in) { return floatRemainder(in.x, in.y); }),
+      row<PowOp>([](In in) { return pow(in.x, in.y, knownNumber(in.knownY)); }),
+      row<MaxOp>(
+          [](In in) { return knownNumber(in.knownY) ? atLeast(in.x, in.y) : max(in.x, in.y); }),
+      row<MinOp>(
+          [](In in) { return knownNumber(in.knownY) ? atMost(in.x, in.y) : min(in.x, in.y); }),
+      row<NegOp>([](In in) { return -in.x; }),
+      row<AbsOp>([](In in) { return abs(in.x); }),
+      row<FloorOp>([](In in) { return in.x.emit<math::FloorOp>(in.x.value); }),
+      row<CeilOp>([](In in) { return in.x.emit<math::CeilOp>(in.x.value); }),
+      row<RoundOp>([](In in) { return roundEven(in.x); }),
+      row<SqrtOp>([](In in) { return sqrt(in.x); }),
+      row<RsqrtOp>([](In in) { return rsqrt(in.x); }),
+      row<ExpOp>([](In in) { return exp(in.x); }),
+      row<Expm1Op>([](In in) { return expm1(in.x); }),
+      row<LogOp>([](In in) { return log(in.x); }),
+      row<Log1pOp>([](In in) { return log1p(in.x); }),
+      row<TanhOp>([](In in) { return tanh(in.x); }),
+      row<ErfOp>([](In in) { return erf(in.x); }),
+      row<ErfcOp>([](In in) { return erfc(in.x); }),
+      row<SinOp>([](In in) { return sin(in.x); }),
+      row<CosOp>([](In in) { return cos(in.x); }),
+      row<AtanOp>([](In in) { return atan(in.x); }),
+      row<CompareOp>(applyComparison),
+  };
+  return table;
+}
+
+static VectorCode findCode(Operation *op) {
+  bool isInteger = getElementTypeOrSelf(op->getOperand(0)).isInteger();
+  return (isInteger ? getIntegerCode() : getFloatCode()).lookup(op->getName().getTypeID());
+}
+
+LogicalResult ElementMath::checkOps(Operation *root) {
+  WalkResult walk = root->walk([](Operation *op) -> WalkResult {
+    if (!op->hasTrait<Elementwise>() || isa<CastOp>(op) || isa<SelectOp>(op) || findCode(op))
+      return WalkResult::advance();
+    return op->emitOpError("cannot be compiled: it has no vector code for ")
+           << getElementTypeOrSelf(op->getOperand(0));
+  });
+  return failure(walk.wasInterrupted());
+}
+
+/// The type that arithmetic on `element` is done in.
+static Type workingType(Type element) {
+  return vec::isHalf(element) ? Float32Type::get(element.getContext()) : element;
 }
 
 Type ElementMath::registerType(Type element) {
@@ -171,15 +218,15 @@ Value ElementMath::apply(Operation *op, ValueRange operands, ArrayRef<Attribute>
     knownY = constants.front();
   }
   if (element.isInteger())
-    return applyToIntegers(op, x, y, cast_if_present<IntegerAttr>(knownY), isUnsigned(element))
-        .value;
+    return findCode(op)({op, x, y, knownY, isUnsigned(element)}).value;
   if (vec::isHalf(element) && isa<NegOp, AbsOp>(op))
     return (isa<NegOp>(op) ? x ^ 0x8000 : x & 0x7fff).value;
 
   Type working = workingType(element);
   x = vec::convert(x, element, working);
   y = operands.size() == 1 ? x : vec::convert(y, element, working);
-  return convert(applyToFloats(op, x, y, knownNumber(knownY)).value, workingType(result), result);
+  Vec value = findCode(op)({op, x, y, knownY, /*isUnsigned=*/false});
+  return convert(value.value, workingType(result), result);
 }
 
 Value ElementMath::convert(Value x, Type from, Type to) {

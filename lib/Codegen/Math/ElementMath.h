@@ -26,6 +26,9 @@ public:
 
   mlir::Value constant(mlir::TypedAttr scalar, int64_t lanes);
 
+  /// Reports the first elementwise op within `root` that `apply` has no code for.
+  static mlir::LogicalResult checkOps(mlir::Operation *root);
+
   /// Computes an elementwise op on real elements. `constants[i]` is the scalar that fills operand
   /// `i` where that is known, and otherwise null.
   mlir::Value apply(mlir::Operation *op, mlir::ValueRange operands,
