@@ -1,6 +1,7 @@
 gk_add_library(Passes
   ConversionPasses.cpp
   ExpandPass.cpp
+  ExplainSizesPass.cpp
   FusePass.cpp
   LowerToLLVMPass.cpp
   OptionTable.cpp

@@ -75,6 +75,7 @@ private:
 
 void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass([registry] { return createExpandPass({}, registry); });
+  registerPass([] { return createExplainSizesPass(); });
   registerPass([] { return createFusePass(); });
   registerPass([] { return createSchedulePass(); });
   registerPass([] { return createLowerToLLVMPass(); });

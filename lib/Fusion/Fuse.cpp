@@ -4,18 +4,15 @@
 
 #include "Describe.h"
 #include "Dialect/Fallback.h"
-#include "Dialect/Sizes.h"
 #include "Grouping.h"
-#include "Nest/Planner.h"
 
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/PatternMatch.h"
 
 using namespace mlir;
 using namespace gk;
 
 /// Creates the kernel at the end of `block`. `replacements` maps values to kernels' results.
-static KernelOp createKernel(const Step &step, Block &block, IRMapping &replacements) {
+static void createKernel(const Step &step, Block &block, IRMapping &replacements) {
   auto builder = OpBuilder::atBlockEnd(&block);
   auto operands = llvm::map_to_vector(
       step.operands, [&](Value operand) { return replacements.lookupOrDefault(operand); });
@@ -41,22 +38,20 @@ static KernelOp createKernel(const Step &step, Block &block, IRMapping &replacem
           "reads the result of " + describeLocation(operand.getLoc()) + " from memory: " + reason));
   if (!boundaries.empty())
     kernel->setAttr(boundariesAttr, builder.getArrayAttr(boundaries));
-  return kernel;
 }
 
 /// Appends the steps to the block in their order, and erases the ops that are left before them.
-static SmallVector<KernelOp> rewrite(Block &block, ArrayRef<Step> steps) {
+static void rewrite(Block &block, ArrayRef<Step> steps) {
   auto leftovers = llvm::to_vector<0>(llvm::make_pointer_range(block));
   Operation *terminator = block.mightHaveTerminator() ? &block.back() : nullptr;
   DenseSet<Operation *> staying;
   IRMapping replacements;
-  SmallVector<KernelOp> kernels;
   for (const Step &step : steps) {
     if (!step.isKernel) {
       staying.insert(step.ops.front());
       step.ops.front()->moveBefore(&block, block.end());
     } else if (!step.results.empty()) {
-      kernels.push_back(createKernel(step, block, replacements));
+      createKernel(step, block, replacements);
     }
   }
   if (terminator)
@@ -66,52 +61,14 @@ static SmallVector<KernelOp> rewrite(Block &block, ArrayRef<Step> steps) {
   for (Operation *op : llvm::reverse(leftovers))
     if (!staying.contains(op))
       op->erase();
-  return kernels;
-}
-
-static SmallVector<KernelOp> findKernelsWithoutPlan(ArrayRef<KernelOp> kernels,
-                                                    func::FuncOp function, Block &block) {
-  SmallVector<KernelOp> dynamic = llvm::filter_to_vector(kernels, [](KernelOp kernel) {
-    return llvm::any_of(llvm::make_pointer_range(*kernel.getBody()), hasDynamicSize);
-  });
-  if (dynamic.empty())
-    return {};
-  SizeAnalysis sizes(function, &block);
-  return llvm::filter_to_vector(dynamic, [&](KernelOp kernel) {
-    return std::holds_alternative<Conflict>(planKernel(
-        kernel.getBody()->back().getOperands(), [](Operation *) { return true; }, sizes));
-  });
-}
-
-/// Puts the kernel's ops back in its place, marked so that none fuses with another.
-static void dissolve(KernelOp kernel) {
-  IRRewriter rewriter(kernel);
-  Operation *yield = kernel.getBody()->getTerminator();
-  for (Operation &op : kernel.getBody()->without_terminator())
-    op.setAttr(GkDialect::boundaryAttr, rewriter.getUnitAttr());
-  rewriter.inlineBlockBefore(kernel.getBody(), kernel, kernel.getOperands());
-  rewriter.replaceOp(kernel, yield->getOperands());
-  rewriter.eraseOp(yield);
 }
 
 static LogicalResult fuseBlock(Block &block, func::FuncOp function, bool merges) {
-  // What can be proved of dynamic sizes may depend on the order of the ops, which fusion changes.
-  // A kernel that has lost its plan that way is taken apart.
-  constexpr int maxRounds = 3;
-  SmallVector<KernelOp> kernels;
-  for (int round = 1;; ++round) {
-    SizeAnalysis sizes(function, &block);
-    FailureOr<std::vector<Step>> steps = groupOps(block, sizes, merges);
-    if (failed(steps))
-      return failure();
-    kernels.append(rewrite(block, *steps));
-    SmallVector<KernelOp> lost = findKernelsWithoutPlan(kernels, function, block);
-    if (lost.empty() || round == maxRounds)
-      break;
-    llvm::erase_if(kernels, [&](KernelOp kernel) { return llvm::is_contained(lost, kernel); });
-    llvm::for_each(lost, dissolve);
-  }
-  return success();
+  SizeAnalysis sizes(function, &block);
+  FailureOr<std::vector<Step>> steps = groupOps(block, sizes, merges);
+  if (succeeded(steps))
+    rewrite(block, *steps);
+  return steps;
 }
 
 static bool isDeadPrimitive(Operation &op) {

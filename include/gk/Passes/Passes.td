@@ -48,6 +48,19 @@ def FusePass : Pass<"gk-fuse", "::mlir::func::FuncOp"> {
   let dependentDialects = ["::gk::GkDialect"];
 }
 
+def ExplainSizesPass : Pass<"gk-explain-sizes", "::mlir::func::FuncOp"> {
+  let summary = "Say what is known of each dynamic size";
+  let description = [{
+    Emits a remark for each tensor with a `?`, and changes nothing. Sizes that fusion and the
+    schedules treat as equal have the same formula. `%x[1]` is the size of axis 1 of `%x`, and
+    `blocks(n, 2)` is `n / 2` rounded up, or 0 for a negative `n`. The sizes of a composite's
+    results are unknown, so run `--gk-expand` first.
+  }];
+  let options = [
+    Option<"checks", "checks", "bool", "false", "Also list the checks that run before any kernel">
+  ];
+}
+
 def SchedulePass : Pass<"gk-schedule", "::mlir::func::FuncOp"> {
   let summary = "Choose each kernel's loops, tiles, vectors and versions";
   let description = [{

@@ -1,0 +1,61 @@
+// One walk over a function's ops, which applies their shape rules to extents.
+
+#ifndef GK_LIB_ANALYSIS_SIZEWALK_H
+#define GK_LIB_ANALYSIS_SIZEWALK_H
+
+#include "FlowOrder.h"
+#include "SizeChecks.h"
+#include "SizeFacts.h"
+
+namespace gk {
+
+struct SizeFormula;
+struct SizeRequirement;
+
+class SizeWalk {
+public:
+  /// Whether the walk writes a check for each requirement, or another walk has done that.
+  enum class Requirements : uint8_t { Check, Assume };
+
+  SizeWalk(Symbols &symbols, SizeChecks &checks, Requirements requirements);
+  SizeWalk(const SizeWalk &) = delete;
+  SizeWalk &operator=(const SizeWalk &) = delete;
+
+  /// Producers come before their users.
+  void visit(FlowStep step);
+
+  Extent getSize(mlir::Value tensor, int64_t axis);
+  Extent getSize(mlir::Value index) { return facts.resolve(getSizeAsDefined(index)); }
+  /// The same without what the walk learnt after the value's definition.
+  Extent getSizeAsDefined(mlir::Value index);
+  Extent derive(Symbol::Kind kind, Extents operands) {
+    return facts.derive(kind, std::move(operands));
+  }
+
+private:
+  void applyRule();
+  void checkOverwrites();
+  std::optional<Extent> inferSize();
+  std::optional<Extent> inferArithmetic();
+  Extent evaluate(const SizeFormula &size);
+  void keepProductSmall(Extents &shape);
+
+  void check(SizeCheck::Kind kind, Extents sizes, llvm::StringRef complaint);
+  void require(const SizeRequirement &requirement);
+  void requireEqual(const Extent &lhs, const Extent &rhs, llvm::StringRef complaint);
+  void requireNonNegative(const Extent &size);
+  void requireWithin(const Extents &slice, llvm::StringRef complaint);
+
+  Symbols &symbols;
+  SizeChecks &checks;
+  Requirements requirements;
+  SizeFacts facts;
+  /// The op that is being visited, and that a check names.
+  mlir::Operation *op = nullptr;
+  llvm::DenseMap<mlir::Value, Extents> shapes;
+  llvm::DenseMap<mlir::Value, Extent> sizes;
+};
+
+} // namespace gk
+
+#endif // GK_LIB_ANALYSIS_SIZEWALK_H
