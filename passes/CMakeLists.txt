@@ -5,6 +5,7 @@ gk_add_library(Passes
   FusePass.cpp
   LowerToLLVMPass.cpp
   OptionTable.cpp
+  PackConstantsPass.cpp
   Pipeline.cpp
   SchedulePass.cpp
   LINK gk::Codegen gk::Conversion gk::Fusion gk::Transforms

@@ -78,6 +78,7 @@ void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass([] { return createExplainSizesPass(); });
   registerPass([] { return createFusePass(); });
   registerPass([] { return createSchedulePass(); });
+  registerPass([] { return createPackConstantsPass(); });
   registerPass([] { return createLowerToLLVMPass(); });
   registerPass(createConvertGkToLinalgPass);
   registerPass(createConvertLinalgToGkPass);

@@ -1,5 +1,6 @@
 gk_add_library(Codegen
-  Contraction/MatMul.cpp
+  Contraction/ContractionEmitter.cpp
+  Contraction/Microkernel.cpp
   Emit/BlockSums.cpp
   Emit/Code.cpp
   Emit/Flow.cpp

@@ -2,7 +2,7 @@
 
 #include "Emitters.h"
 
-#include "Contraction/MatMul.h"
+#include "Contraction/ContractionEmitter.h"
 #include "Map/MapEmitter.h"
 #include "Map/TileEmitter.h"
 #include "Reduction/ReductionEmitter.h"
@@ -34,7 +34,7 @@ std::unique_ptr<StepEmitter> gk::createEmitter(const KernelStep &step, const Ker
   case KernelStep::Kind::Scatter:
     return createScatterEmitter(cast<ScatterStep>(step), plan);
   case KernelStep::Kind::Contraction:
-    return std::make_unique<MatMulEmitter>(cast<ContractionStep>(step), plan);
+    return createContractionEmitter(cast<ContractionStep>(step), plan);
   }
   llvm_unreachable("every kind has an emitter");
 }

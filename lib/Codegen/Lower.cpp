@@ -6,6 +6,7 @@
 #include "Entry/EntryPoints.h"
 
 #include "Nest/Access.h"
+#include "Schedule/PackConstants.h"
 #include "Schedule/Schedule.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -60,7 +61,7 @@ static LogicalResult checkLowerable(func::FuncOp graph) {
              << type
              << ", but compiled code has only ranked tensors of the gk dialect's element types";
   for (Operation &op : graph.front()) {
-    if (isa<KernelOp, ConstantOp, CheckIndexOp, func::ReturnOp>(op) || isAlias(&op) ||
+    if (isa<KernelOp, ConstantOp, func::ReturnOp>(op) || sharesOperandMemory(&op) ||
         computesSize(op))
       continue;
     if (op.isRegistered() && isa<GkDialect>(op.getDialect()))
@@ -112,6 +113,11 @@ LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine,
   auto graphs = llvm::to_vector(module.getOps<func::FuncOp>());
   if (!llvm::all_of(graphs, [](func::FuncOp graph) { return succeeded(checkLowerable(graph)); }))
     return failure();
+  for (func::FuncOp graph : graphs)
+    if (failed(scheduleKernels(graph, machine)))
+      return failure();
+  if (failed(packConstants(module, machine, options.releaseWeights)))
+    return failure();
   SharedCode shared(module);
   if (!options.kernelHook.empty()) {
     auto builder = OpBuilder::atBlockEnd(module.getBody());
@@ -120,14 +126,10 @@ LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine,
     shared.kernelHook =
         LLVM::LLVMFuncOp::create(builder, module.getLoc(), options.kernelHook, type);
   }
-  Packer packer;
   for (func::FuncOp graph : graphs) {
-    if (failed(scheduleKernels(graph, machine)))
-      return failure();
     SizeAnalysis sizes(graph);
     Setting setting{machine, options, sizes};
-    FailureOr<BufferPlan> buffers =
-        BufferPlan::create(graph, setting, packer, options.releaseWeights && graphs.size() == 1);
+    FailureOr<BufferPlan> buffers = BufferPlan::create(graph, setting);
     if (failed(buffers) || failed(checkSizeSources(graph, *buffers)))
       return failure();
     emitEntryPoints(graph, *buffers, setting, shared);

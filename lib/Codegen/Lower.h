@@ -16,7 +16,7 @@ struct LowerOptions {
   /// If not empty, code calls this external `void(int64_t)` with the number of each kernel before
   /// it starts, and with the count of kernels at the end.
   std::string kernelHook;
-  /// Frees a resource once only packed copies of it are read, if the module has one function.
+  /// Frees a resource once only packed copies of it are read.
   bool releaseWeights = false;
 };
 

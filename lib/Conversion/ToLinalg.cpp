@@ -6,6 +6,7 @@
 
 #include "Conversion/Linalg.h"
 #include "Dialect/Sizes.h"
+#include "gk/Dialect/ConvolutionOps.h"
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Dialect/Affine/IR/AffineOps.h"
@@ -59,8 +60,8 @@ public:
     return TypeSwitch<Operation *, Value>(op)
         .Case<ConstantOp, IotaOp, ReshapeOp, BroadcastToOp, TransposeOp, SliceOp, TileOp, WindowsOp,
               AsRealOp, AsComplexOp, ConcatOp, PadOp, GatherOp, ScatterOp, CheckIndexOp, ReduceOp,
-              ScanOp, MatMulOp, DimOp, SameSizeOp, BroadcastSizeOp, ReadSizeOp, FromSizeOp>(
-            [&](auto primitive) { return lower(primitive); })
+              ScanOp, MatMulOp, ConvolveOp, DimOp, SameSizeOp, BroadcastSizeOp, ReadSizeOp,
+              FromSizeOp>([&](auto primitive) { return lower(primitive); })
         .Default(Value());
   }
 
@@ -308,13 +309,17 @@ private:
     });
   }
 
+  Value countWindows(OpFoldResult length, int64_t size, int64_t stride, int64_t dilation) {
+    int64_t span = (size - 1) * dilation + 1;
+    Value room = compute<arith::AddIOp>(length, ir.getIndexAttr(stride - span));
+    return compute<arith::DivUIOp>(compute<arith::MaxSIOp>(room, ir.getIndexAttr(0)),
+                                   ir.getIndexAttr(stride));
+  }
+
   Value lower(WindowsOp view) {
     int64_t axis = view.getAxis(), stride = view.getStride(), dilation = view.getDilation();
-    int64_t span = (view.getSize() - 1) * dilation + 1;
     Extents sizes = extentsOf(view.getInput());
-    Value room = compute<arith::AddIOp>(sizes[axis], ir.getIndexAttr(stride - span));
-    sizes[axis] = compute<arith::DivUIOp>(compute<arith::MaxSIOp>(room, ir.getIndexAttr(0)),
-                                          ir.getIndexAttr(stride));
+    sizes[axis] = countWindows(sizes[axis], view.getSize(), stride, dilation);
     sizes.insert(sizes.begin() + axis + 1, ir.getIndexAttr(view.getSize()));
     Subscripts subscripts = loops(std::ssize(sizes));
     subscripts[axis] = subscripts[axis] * stride + subscripts[axis + 1] * dilation;
@@ -441,8 +446,18 @@ private:
     return convert(x, element);
   }
 
+  Value addProducts(int64_t loopCount, const Access &lhs, const Access &rhs, Value zeros) {
+    Type element = getElementTypeOrSelf(lhs.tensor), wide = getElementTypeOrSelf(zeros);
+    Access sums{zeros, loops(tensorType(zeros).getRank())};
+    return generic(loopCount, {lhs, rhs}, sums, [&](ValueRange x) {
+      Value a = scalars.convert(x[0], element, wide), b = scalars.convert(x[1], element, wide);
+      return scalars.combine(Combiner::Sum, wide, x[2],
+                             scalars.combine(Combiner::Product, wide, a, b));
+    });
+  }
+
   Value multiply(Value lhs, Value rhs, Value zeros) {
-    Type element = getElementTypeOrSelf(lhs), wide = getElementTypeOrSelf(zeros);
+    Type element = getElementTypeOrSelf(lhs);
     int64_t rank = tensorType(lhs).getRank();
     if (rank == 2 && !isUnsigned(element))
       return linalg::MatmulOp::create(ir, ValueRange{lhs, rhs}, zeros).getResult(0);
@@ -450,24 +465,49 @@ private:
       return linalg::BatchMatmulOp::create(ir, ValueRange{lhs, rhs}, zeros).getResult(0);
     Access left{lhs, loops(rank)}, right{rhs, loops(rank)};
     left.subscripts[rank - 1] = right.subscripts[rank - 2] = ir.getAffineDimExpr(rank);
-    return generic(rank + 1, {left, right}, {zeros, loops(rank)}, [&](ValueRange x) {
-      Value a = scalars.convert(x[0], element, wide), b = scalars.convert(x[1], element, wide);
-      return scalars.combine(Combiner::Sum, wide, x[2],
-                             scalars.combine(Combiner::Product, wide, a, b));
-    });
+    return addProducts(rank + 1, left, right, zeros);
+  }
+
+  /// The op's result, to whose zeros `accumulate` adds so many `terms`.
+  Value contract(const Extents &sizes, int64_t terms, function_ref<Value(Value)> accumulate) {
+    // Back ends block a matrix product themselves, and are far slower at one in f64.
+    constexpr int64_t longest = 16384;
+    RankedTensorType type = tensorType(op->getResult(0));
+    Type wide = accumulatorType(type.getElementType(), Combiner::Sum, terms, longest);
+    Value sums = accumulate(fill(scalars.constant(wide, 0), wide, sizes));
+    return ir.createOrFold<tensor::CastOp>(type, convert(sums, type.getElementType()));
   }
 
   Value lower(MatMulOp product) {
-    // Back ends block a matrix product themselves, and are far slower at one in f64.
-    constexpr int64_t longest = 16384;
-    Type element = product.getType().getElementType();
-    Type wide = accumulatorType(element, Combiner::Sum,
-                                product.getLhs().getType().getShape().back(), longest);
     Extents sizes = extentsOf(product.getLhs());
     sizes.back() = extentsOf(product.getRhs()).back();
-    Value zeros = fill(scalars.constant(wide, 0), wide, sizes);
-    Value result = convert(multiply(product.getLhs(), product.getRhs(), zeros), element);
-    return ir.createOrFold<tensor::CastOp>(product.getType(), result);
+    return contract(sizes, product.getLhs().getType().getShape().back(), [&](Value zeros) {
+      return multiply(product.getLhs(), product.getRhs(), zeros);
+    });
+  }
+
+  /// The loops are those of the result, and then the filter's channels and window.
+  Value lower(ConvolveOp convolution) {
+    ArrayRef<int64_t> shape = convolution.getFilter().getType().getShape();
+    int64_t rank = std::ssize(shape), groups = convolution.getGroups();
+    Subscripts at = loops(2 * rank - 1);
+    Access input{convolution.getInput(), {at[0], at[rank]}};
+    Access filter{convolution.getFilter(), {at[1]}};
+    llvm::append_range(filter.subscripts, llvm::drop_begin(at, rank));
+    if (groups > 1)
+      input.subscripts[1] = at[1].floorDiv(shape[0] / groups) * shape[1] + at[rank];
+    Extents sizes = extentsOf(input.tensor);
+    sizes[1] = extentsOf(filter.tensor).front();
+    for (auto [number, stride, dilation] :
+         llvm::enumerate(convolution.getStrides(), convolution.getDilations())) {
+      size_t axis = number + 2;
+      sizes[axis] = getAsOpFoldResult(countWindows(sizes[axis], shape[axis], stride, dilation));
+      input.subscripts.push_back(at[axis] * stride + filter.subscripts[axis] * dilation);
+    }
+    int64_t terms = ShapedType::isDynamic(shape[1]) ? shape[1] : computeProduct(shape.drop_front());
+    return contract(sizes, terms, [&](Value zeros) {
+      return terms == 0 ? zeros : addProducts(2 * rank - 1, input, filter, zeros);
+    });
   }
 
   void require(Value holds, std::optional<StringRef> origin, StringRef complaint) {

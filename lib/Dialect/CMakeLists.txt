@@ -6,6 +6,7 @@ gk_add_library(Dialect
   BuilderFormulas.cpp
   BuilderViews.cpp
   CombiningOps.cpp
+  ConvolutionOps.cpp
   Dialect.cpp
   ElementwiseFolding.cpp
   ElementwiseOps.cpp
@@ -20,6 +21,7 @@ gk_add_library(Dialect
   NormOps.cpp
   OpSupport.cpp
   Origin.cpp
+  PackingOps.cpp
   PoolOps.cpp
   ReductionOps.cpp
   ScheduleSyntax.cpp
@@ -32,5 +34,5 @@ gk_add_library(Dialect
   TrainingOps.cpp
   Traits.cpp
   ViewOps.cpp
-  DEPENDS gkPrimitivesIncGen gkShapeIncGen gkCompositesIncGen gkAttributesIncGen
+  DEPENDS gkPrimitivesIncGen gkContractionsIncGen gkShapeIncGen gkCompositesIncGen gkAttributesIncGen
 )

@@ -36,12 +36,7 @@ void ScanOp::inferSizes(SizeRule &rule) {
   rule.give(sizesOf(getInput()));
 }
 
-LogicalResult MatMulOp::verify() {
-  Type from = getLhs().getType().getElementType(), to = getType().getElementType();
-  if (from != to && !(to.isF32() && isa<Float16Type, BFloat16Type>(from)))
-    return emitOpError() << "cannot give " << to << " products of " << from << " operands";
-  return success();
-}
+LogicalResult MatMulOp::verify() { return verifyProductType(*this); }
 
 void MatMulOp::inferSizes(SizeRule &rule) {
   SizeFormulas sizes = sizesOf(getLhs()), rhs = sizesOf(getRhs());

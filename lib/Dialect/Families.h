@@ -10,6 +10,7 @@
   X(Arithmetic)                                                                                    \
   X(Attribute)                                                                                     \
   X(Combining)                                                                                     \
+  X(Convolution)                                                                                   \
   X(Elementwise)                                                                                   \
   X(Gradient)                                                                                      \
   X(Indexing)                                                                                      \
@@ -18,6 +19,7 @@
   X(Layout)                                                                                        \
   X(Lookup)                                                                                        \
   X(Norm)                                                                                          \
+  X(Packing)                                                                                       \
   X(Pool)                                                                                          \
   X(Reduction)                                                                                     \
   X(Shape)                                                                                         \

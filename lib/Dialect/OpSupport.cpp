@@ -51,3 +51,10 @@ int64_t gk::toInt64(Attribute integer) {
     return static_cast<int64_t>(attribute.getValue().getLimitedValue(INT64_MAX));
   return attribute.getValue().getSExtValue();
 }
+
+LogicalResult gk::verifyProductType(Operation *op) {
+  Type from = getElementTypeOrSelf(op->getOperand(0)), to = getElementTypeOrSelf(op->getResult(0));
+  if (from != to && !(to.isF32() && isa<Float16Type, BFloat16Type>(from)))
+    return op->emitOpError() << "cannot give " << to << " products of " << from << " operands";
+  return success();
+}

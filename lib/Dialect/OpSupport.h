@@ -18,6 +18,9 @@ inline bool allAre(ShapeRef numbers, int64_t value) {
 /// Reports `error`, if it is one, on `op`.
 mlir::LogicalResult verify(mlir::Operation *op, llvm::Error error);
 
+/// Checks that sums of products of the op's operands can have its result's element type.
+mlir::LogicalResult verifyProductType(mlir::Operation *op);
+
 /// Checks that `axis` lies in [0, rank).
 llvm::Error checkAxis(int64_t axis, int64_t rank);
 

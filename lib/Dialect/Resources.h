@@ -14,16 +14,27 @@ namespace gk {
 inline mlir::AsmResourceBlob allocateBlob(size_t bytes) {
   constexpr size_t cacheLineBytes = 64;
   auto *data = static_cast<char *>(::operator new(bytes, std::align_val_t(cacheLineBytes)));
-  auto release = [](void *memory, size_t, size_t alignment) {
-    ::operator delete(memory, std::align_val_t(alignment));
+  auto release = [](void *memory, size_t, size_t) {
+    ::operator delete(memory, std::align_val_t(cacheLineBytes));
   };
-  return {llvm::ArrayRef(data, bytes), cacheLineBytes, release, /*dataIsMutable=*/true};
+  // Bytecode demands the stated alignment of the buffer that it is read from, and small files get
+  // no more than this.
+  constexpr size_t statedAlignment = 16;
+  return {llvm::ArrayRef(data, bytes), statedAlignment, release, /*dataIsMutable=*/true};
 }
 
 inline mlir::AsmResourceBlob copyToBlob(llvm::ArrayRef<char> bytes) {
   mlir::AsmResourceBlob blob = allocateBlob(bytes.size());
   llvm::copy(bytes, blob.getMutableData().begin());
   return blob;
+}
+
+/// A constant's elements where they lie. A splat has none, nor has a resource without data.
+inline llvm::ArrayRef<char> getRawBytes(mlir::ElementsAttr constant) {
+  if (auto dense = llvm::dyn_cast<mlir::DenseElementsAttr>(constant))
+    return dense.isSplat() ? llvm::ArrayRef<char>() : dense.getRawData();
+  auto resource = llvm::dyn_cast<mlir::DenseResourceElementsAttr>(constant);
+  return resource ? resource.getData() : llvm::ArrayRef<char>();
 }
 
 /// A constant's elements, which are copied if it is a resource. Null for anything else.

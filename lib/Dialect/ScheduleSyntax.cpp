@@ -51,6 +51,34 @@ void gk::printKeyword(AsmPrinter &printer, StringAttr keyword) {
   printer.printKeywordOrString(keyword);
 }
 
+FailureOr<SmallVector<TileShape>> gk::parseTiles(AsmParser &parser) {
+  SmallVector<TileShape> tiles;
+  auto parseTile = [&]() -> ParseResult {
+    SMLoc place = parser.getCurrentLocation();
+    SmallVector<int64_t, 2> sides;
+    if (parser.parseDimensionList(sides, /*allowDynamic=*/false, /*withTrailingX=*/false))
+      return failure();
+    if (sides.size() != 2)
+      return parser.emitError(place, "expected a tile as ROWSxCOLUMNS, such as 6x16");
+    tiles.push_back({sides[0], sides[1]});
+    return success();
+  };
+  if (parser.parseCommaSeparatedList(AsmParser::Delimiter::Square, parseTile))
+    return failure();
+  return tiles;
+}
+
+std::string gk::formatTiles(ArrayRef<TileShape> tiles) {
+  auto format = [](TileShape tile) {
+    return std::to_string(tile.rows) + "x" + std::to_string(tile.columns);
+  };
+  return "[" + llvm::join(llvm::map_to_vector(tiles, format), ", ") + "]";
+}
+
+void gk::printTiles(AsmPrinter &printer, ArrayRef<TileShape> tiles) {
+  printer << formatTiles(tiles);
+}
+
 FailureOr<std::optional<int64_t>> gk::parseThreshold(AsmParser &parser) {
   StringRef word;
   if (parser.parseOptionalKeyword(&word, {"never", "always", "from"}))

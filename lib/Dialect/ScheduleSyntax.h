@@ -5,6 +5,8 @@
 
 #include "gk/Dialect/Versions.h"
 
+#include "gk/Dialect/TileShape.h"
+
 #include "mlir/IR/OpImplementation.h"
 
 namespace gk {
@@ -20,6 +22,9 @@ void printFlag(mlir::AsmPrinter &printer, std::optional<bool> flag);
 
 mlir::FailureOr<mlir::StringAttr> parseKeyword(mlir::AsmParser &parser);
 void printKeyword(mlir::AsmPrinter &printer, mlir::StringAttr keyword);
+
+mlir::FailureOr<llvm::SmallVector<TileShape>> parseTiles(mlir::AsmParser &parser);
+void printTiles(mlir::AsmPrinter &printer, llvm::ArrayRef<TileShape> tiles);
 
 /// `always` is 0, and `never` is `SizeRange::infinity`.
 mlir::FailureOr<std::optional<int64_t>> parseThreshold(mlir::AsmParser &parser);

@@ -41,7 +41,11 @@ std::optional<Obstacle> Search::findObstacle(Operation *op, Stage stage,
   if (!isa_and_present<GkDialect>(op->getDialect()) &&
       (registry.lookup(name).empty() || isSizeArithmetic(op)) && !mustBeLegal(op))
     return std::nullopt;
-  if (options.leaves(name))
+  bool isInNoGroup = isPrimitive(op->getName()) && !isInPrimitivesGroup(name);
+  // A list of the only ops to expand must not get a back end an op that it never knew.
+  bool isUnasked =
+      isInNoGroup && !isCheck(op) && !chain.empty() && !llvm::is_contained(options.skip, name);
+  if (options.leaves(name) && !isUnasked)
     return std::nullopt;
   if (stage == Stage::Expand && chain.empty() && !options.force.empty())
     if (auto forced = options.force.find(name.str()); forced != options.force.end())
@@ -54,7 +58,7 @@ std::optional<Obstacle> Search::findObstacle(Operation *op, Stage stage,
     return obstacle;
   // A primitive that is in no group goes at once, so that the graph is simplified as if it had
   // never been there. A check, for one, hides constant indices from the folders.
-  if (isPrimitive(op->getName()) && !isInPrimitivesGroup(op->getName().getStringRef()))
+  if (isInNoGroup)
     return obstacle;
   // What the target prefers waits until after simplification, which could undo it.
   if (profile.preferred.contains(name) || !Target().getProfile().findObstacle(op))

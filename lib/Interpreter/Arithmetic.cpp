@@ -238,4 +238,40 @@ Dense matmul(const Dense &lhs, const Dense &rhs) {
   return result;
 }
 
+Dense convolve(const Dense &x, const Dense &filter, IntsRef steps, IntsRef gaps, int64_t groups) {
+  int64_t outputs = filter.size(0), channels = filter.size(1);
+  sameSize(x.size(1), countOf({groups, channels}));
+  if (outputs % groups != 0)
+    throw Refusal("the groups must divide the output channels: {0} and {1}", groups, outputs);
+
+  IntsRef window = filter.shape().drop_front(2);
+  Ints shape{x.size(0), outputs}, strides = x.strides(), taps;
+  for (auto [axis, size] : llvm::enumerate(x.shape().drop_front(2)))
+    shape.push_back(countWindows(size, window[axis], steps[axis], gaps[axis]));
+  Dense y(x.kind(), shape);
+  // Where each weight of a filter meets x, from the corner of the window.
+  if (y.count() > 0)
+    forEachIndex(filter.shape().drop_front(), [&](IntsRef tap) {
+      int64_t &offset = taps.emplace_back(tap[0] * strides[1]);
+      for (size_t axis = 0; axis < window.size(); ++axis)
+        offset += tap[axis + 1] * gaps[axis] * strides[axis + 2];
+    });
+
+  visitOrdered(y, [&]<typename T>(T *next) {
+    forEachIndex(shape, [&](IntsRef at) {
+      int64_t corner = at[0] * strides[0] + at[1] / (outputs / groups) * channels * strides[1];
+      for (size_t axis = 0; axis < window.size(); ++axis)
+        corner += at[axis + 2] * steps[axis] * strides[axis + 2];
+      const T *image = x.data<T>() + corner, *weight = filter.data<T>() + at[1] * std::ssize(taps);
+      Total<T> total = 0;
+      for (int64_t tap : taps)
+        total =
+            combineTwo(Combiner::Sum, total,
+                       combineTwo(Combiner::Product, Total<T>(image[tap]), Total<T>(*weight++)));
+      *next++ = static_cast<T>(total);
+    });
+  });
+  return y;
+}
+
 } // namespace gk::interpreter

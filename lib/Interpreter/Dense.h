@@ -152,6 +152,8 @@ Dense scan(Combiner combiner, const Dense &x, int64_t axis);
 Dense scatter(std::optional<Combiner> combiner, const Dense &x, IntsRef rows, const Dense &updates);
 /// Batch axes broadcast.
 Dense matmul(const Dense &lhs, const Dense &rhs);
+/// (N, C, space...) by (O, C / groups, window...), with no padding.
+Dense convolve(const Dense &x, const Dense &filter, IntsRef steps, IntsRef gaps, int64_t groups);
 /// The axes from `first` up to but not including `last`.
 Ints axesBetween(int64_t first, int64_t last);
 Ints allAxesBut(const Dense &x, IntsRef kept);

@@ -2,6 +2,8 @@
 
 #include "ContractionLoops.h"
 
+#include "gk/Dialect/ConvolutionOps.h"
+
 using namespace mlir;
 using namespace gk;
 
@@ -15,9 +17,29 @@ static ContractionLoops getLoops(MatMulOp op, SizeAnalysis &sizes) {
   return {sizes.getShape(op), {sizes.getShape(op.getLhs()).back()}, read};
 }
 
+// result[n, g, o, p...] = sum over c and k... of
+//     filter[g, o, c, k...] * input[n, g, c, p * stride + k * dilation...]
+static ContractionLoops getLoops(ConvolveOp op, SizeAnalysis &sizes) {
+  Extents kept = sizes.getShape(op), space = sizes.getShape(op.getInput());
+  kept[1] = *kept[1].divideExactly(op.getGroups());
+  kept.insert(kept.begin() + 1, op.getGroups());
+  space.erase(space.begin(), space.begin() + 2);
+  auto read = [op, space](const Access &at, const Access &term) mutable {
+    Access filter{at[1], at[2]}, input{at[0], at[1], term[0]};
+    filter.append(term);
+    for (auto [axis, size, stride, dilation] :
+         llvm::enumerate(space, op.getStrides(), op.getDilations()))
+      input.push_back({at[axis + 3].index * stride + term[axis + 1].index * dilation, size});
+    return ContractionLoops::Factors{{{op.getFilter(), filter}, {op.getInput(), input}}};
+  };
+  return {kept, llvm::to_vector<4>(llvm::drop_begin(sizes.getShape(op.getFilter()))), read};
+}
+
 std::optional<ContractionLoops> ContractionLoops::get(Operation *op, SizeAnalysis &sizes) {
   if (auto product = dyn_cast<MatMulOp>(op))
     return getLoops(product, sizes);
+  if (auto convolution = dyn_cast<ConvolveOp>(op))
+    return getLoops(convolution, sizes);
   return std::nullopt;
 }
 

@@ -50,8 +50,7 @@ struct Buffer {
   Extent size; ///< In elements.
   mlir::Value value;
   unsigned result = 0;
-  mlir::ElementsAttr data; ///< Of an input that is constant.
-  bool isReplaced = false; ///< Whether the kernel reads only a packed copy of that constant.
+  bool isConstant = false; ///< Whether it is an input that can be packed at compile time.
   bool isInPlace = false;  ///< Whether it is an output that shares an input's memory.
 };
 

@@ -41,7 +41,7 @@ FailureOr<Node> NestBuilder::loadThroughViews(Value value, Access access, bool m
   if (sizes.getElementCount(value) == 0)
     return load(value, algebra.zero());
   while (Operation *op = getInsideProducer(value)) {
-    if (!isView(op) && !(mayBeNarrower && widensFactor(op)))
+    if (!isView(op) && !(std::exchange(mayBeNarrower, false) && widensFactor(op)))
       return refuse(op, needsMemory);
     std::optional<Access> input = isView(op) ? algebra.throughView(op, access) : access;
     if (!input)

@@ -56,7 +56,7 @@ private:
   Result buildContraction(mlir::Operation *op, const ContractionLoops &loops, const Access &access);
   Result buildPad(PadOp op, const Access &access);
   Result buildGather(GatherOp op, const Access &access);
-  /// With `mayBeNarrower`, it also looks through a cast that `widensFactor`.
+  /// With `mayBeNarrower`, it also looks through one cast that `widensFactor`.
   mlir::FailureOr<Node> loadThroughViews(mlir::Value value, Access access,
                                          bool mayBeNarrower = false);
   mlir::FailureOr<Access> regroup(mlir::Value value, const Access &access);

@@ -78,7 +78,7 @@ std::optional<Conflict> Planner::addNest(ArrayRef<Root> allRoots) {
       continue;
     values.insert_range(op->getOperands());
     hasTranspose |= isa<TransposeOp>(op);
-    if (!isa<ReduceOp, ScanOp>(op) && !ContractionLoops::get(op, sizes))
+    if (!op->hasTrait<trait::Combining>())
       continue;
     if (anchor && !(isa<ReduceOp>(anchor) && isa<ReduceOp>(op)))
       return Conflict{op, "each needs a schedule of its own"};

@@ -1,9 +1,14 @@
 gk_add_library(Schedule
   Accumulators.cpp
-  Contraction.cpp
+  Contraction/Blocking.cpp
+  Contraction/Family.cpp
+  Contraction/Microkernels.cpp
+  Contraction/PackedOperands.cpp
+  Contraction/Packing.cpp
+  Contraction/Roles.cpp
   Fields.cpp
   Map.cpp
-  Packing.cpp
+  PackConstants.cpp
   Prefetching.cpp
   Reduction.cpp
   ReductionStep.cpp

@@ -2,7 +2,7 @@
 
 #include "Schedule.h"
 
-#include "Contraction.h"
+#include "Contraction/Family.h"
 #include "Fields.h"
 #include "Map.h"
 #include "Nest/Access.h"
@@ -72,15 +72,6 @@ private:
 
 } // namespace
 
-/// Null unless the tensor is the memory of a constant.
-static ElementsAttr findConstantData(Value tensor) {
-  Operation *op = tensor.getDefiningOp();
-  while (op && (isAlias(op) || isa<CheckIndexOp>(op)))
-    op = op->getOperand(0).getDefiningOp();
-  auto constant = dyn_cast_if_present<ConstantOp>(op);
-  return constant ? constant.getValue() : nullptr;
-}
-
 static FailureOr<KernelPlan> planKernelOp(KernelOp kernel, SizeAnalysis &sizes) {
   auto planned = planKernel(
       kernel.getBody()->getTerminator()->getOperands(), [](Operation *) { return true; }, sizes);
@@ -88,10 +79,7 @@ static FailureOr<KernelPlan> planKernelOp(KernelOp kernel, SizeAnalysis &sizes) 
     return (conflict->op ? conflict->op : kernel)->emitOpError("cannot be in this kernel: ")
            << conflict->reason;
   KernelPlan plan = std::get<KernelPlan>(std::move(planned));
-  for (Buffer &buffer : plan.buffers)
-    if (buffer.value)
-      buffer.data =
-          findConstantData(kernel.getOperand(cast<BlockArgument>(buffer.value).getArgNumber()));
+  markConstants(plan, kernel);
   return plan;
 }
 
@@ -124,8 +112,11 @@ FailureOr<ScheduledKernel> gk::applySchedule(KernelOp kernel, const Machine &mac
              << number << ", whose axes are " << describeAxes(plan->nests[number]) << ": "
              << scheduler.refusal;
   }
+  auto operandsToPack = findOperandsToPack(kernel, *plan, scheduler.steps);
+  if (failed(operandsToPack))
+    return failure();
   return ScheduledKernel{std::move(*plan), std::move(scheduler.steps),
-                         ArrayAttr::get(kernel.getContext(), *schedules)};
+                         ArrayAttr::get(kernel.getContext(), *schedules), *operandsToPack};
 }
 
 ScheduledKernel gk::chooseSchedule(KernelPlan plan, const Machine &machine, SizeAnalysis &sizes) {

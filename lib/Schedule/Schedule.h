@@ -3,6 +3,7 @@
 #ifndef GK_LIB_SCHEDULE_SCHEDULE_H
 #define GK_LIB_SCHEDULE_SCHEDULE_H
 
+#include "Contraction/PackedOperands.h"
 #include "Step.h"
 
 namespace gk {
@@ -16,6 +17,8 @@ struct ScheduledKernel {
   KernelSteps steps;
   /// With every field filled in.
   mlir::ArrayAttr schedule;
+  /// The steps can be emitted only once there are none.
+  llvm::SmallVector<OperandToPack, 1> operandsToPack;
 };
 
 /// Plans the kernel and applies its schedule, choosing whatever that leaves out. If the schedule

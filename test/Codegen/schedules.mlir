@@ -119,14 +119,14 @@ func.func @constant_on_the_left_is_packed(%x: tensor<2x40xf32>) -> tensor<9x40xf
   return %y : tensor<9x40xf32>
 }
 
-// CHECK: @constant_halves_stay_narrow_run{{.*}}gk.constants = [dense_resource<{{[^>]*}}> : tensor<32xf16>]
+// CHECK: @constant_halves_stay_narrow_run{{.*}}gk.constants = [dense_resource<{{[^>]*}}> : tensor<1x2x16xf16>]
 func.func @constant_halves_stay_narrow(%x: tensor<40x2xf16>) -> tensor<40x5xf32> {
   %w = gk.constant dense<[[1.0, 2.0, 3.0, 4.0, 5.0], [6.0, 7.0, 8.0, 9.0, 0.5]]> : tensor<2x5xf16>
   %y = gk.matmul %x, %w : tensor<40x2xf16>, tensor<2x5xf16> -> tensor<40x5xf32>
   return %y : tensor<40x5xf32>
 }
 
-// CHECK: @shared_constant_is_packed_once_run{{.*}}gk.constants = [dense_resource<{{[^>]*}}> : tensor<48xf32>],
+// CHECK: @shared_constant_is_packed_once_run{{.*}}gk.constants = [dense_resource<{{[^>]*}}> : tensor<1x3x16xf32>],
 func.func @shared_constant_is_packed_once(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
   %w = gk.constant dense<[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]> : tensor<3x3xf32>
   %once = gk.matmul %x, %w : tensor<2x3xf32>, tensor<3x3xf32> -> tensor<2x3xf32>

@@ -5,6 +5,6 @@ gk_add_unit_test(gk-expand-tests ProfileTest.cpp RegistryTest.cpp LINK gk::Passe
 target_compile_definitions(gk-expand-tests PRIVATE
   GK_STORED_DIR="${PROJECT_SOURCE_DIR}/test/Stored/Inputs")
 gk_add_unit_test(gk-math-tests CastAndIntegerTest.cpp Elementwise.cpp MachineTest.cpp MathTest.cpp
-  LINK gk::Codegen)
+  MicrokernelTest.cpp LINK gk::Codegen)
 gk_add_unit_test(gk-runtime-tests RuntimeTest.cpp LINK gk::Runtime)
 gk_add_unit_test(gk-engine-tests EngineTest.cpp LINK gk::Compile)

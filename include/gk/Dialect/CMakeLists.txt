@@ -28,6 +28,7 @@ macro(gk_generate_families target)
 endmacro()
 
 gk_generate_families(gkPrimitivesIncGen Combining Elementwise Indexing Kernel Size View)
+gk_generate_families(gkContractionsIncGen Convolution Packing)
 gk_generate_families(gkShapeIncGen Shape)
 
 set(LLVM_TARGET_DEFINITIONS Composite.td)

@@ -141,11 +141,6 @@ def Gk_ScatterAttr : Gk_Attr<"Scatter", "scatter"> {
                     "ones, which get many updates">:$wide_rows);
 }
 
-def Gk_MatMulAttr : Gk_Attr<"MatMul", "matmul"> {
-  let summary = "A matrix product";
-  let assemblyFormat = "`<` `>`";
-}
-
 def Gk_VersionsAttr : Gk_Attr<"Versions", "versions"> {
   let summary = "A choice among schedules, which each call makes from its sizes";
   let description = [{

@@ -67,9 +67,25 @@ def SchedulePass : Pass<"gk-schedule", "::mlir::func::FuncOp"> {
     Writes the attribute `gk.schedule` on each `gk.kernel`: a list with a schedule, such as
     `#gk.map` or `#gk.row`, for each of the kernel's loop nests. A schedule that is already there is
     verified and kept, and the fields that it leaves out are filled in. Any schedule that passes
-    gives right results on any processor; `cpu` and `triple` say which one it should be fast on.
+    gives right results. `cpu` and `triple` say which processor it should be fast on. Only a
+    contraction's microkernel needs instructions that another may lack.
   }];
   let options = machineOptions;
+  let dependentDialects = ["::gk::GkDialect"];
+}
+
+def PackConstantsPass : Pass<"gk-pack-constants", "::mlir::ModuleOp"> {
+  let summary = "Give weights the layout that their schedules read";
+  let description = [{
+    For each `#gk.contraction` with `panels = packed`, replaces the kernel's constant operand with a
+    `gk.unpack` of a packed `gk.constant`. Kernels that read one weight in one layout share the copy,
+    and the original goes if nothing else reads it. From then on, a schedule that needs another
+    layout is an error.
+  }];
+  let options = machineOptions # [
+    Option<"releaseWeights", "release-weights", "bool", "false",
+           "Free a resource once only packed copies of it are read. No other module may use it">
+  ];
   let dependentDialects = ["::gk::GkDialect"];
 }
 

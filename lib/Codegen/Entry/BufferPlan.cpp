@@ -4,11 +4,8 @@
 #include "BufferPlan.h"
 
 #include "Nest/NestBuilder.h"
-#include "Schedule/Contraction.h"
 #include "Schedule/Schedule.h"
 #include "Schedule/Sweeps.h"
-
-#include "mlir/IR/DialectResourceBlobManager.h"
 
 using namespace mlir;
 using namespace gk;
@@ -22,7 +19,7 @@ public:
 
   LogicalResult addKernels();
   void placeResults();
-  void addTemporaries(Packer &packer, bool ownsResources);
+  void addTemporaries();
   void shareWorkspace();
 
   BufferPlan result;
@@ -84,7 +81,7 @@ LogicalResult BufferPlanner::addKernels() {
           {check, launchesUntilWritten.lookup(result.values.at(check.getIndices()))});
     if (auto constant = dyn_cast<ConstantOp>(op))
       result.values[constant] = add({.kind = Storage::Kind::Constant, .data = constant.getValue()});
-    if (isAlias(&op) || isa<CheckIndexOp>(op))
+    if (sharesOperandMemory(&op))
       result.values.try_emplace(op.getResult(0), result.values.lookup(op.getOperand(0)));
   }
   llvm::sort(result.checks, [](IndexCheck a, IndexCheck b) {
@@ -190,37 +187,11 @@ void BufferPlanner::placeResults() {
     addCopy(overwrite.tensor, overwrite.from, overwrite.argument);
 }
 
-/// Null unless the storage is a resource of floats. One of integers may also hold sizes.
-static AsmResourceBlob *findWeights(const Storage &storage) {
-  auto resource = dyn_cast_if_present<DenseResourceElementsAttr>(storage.data);
-  return resource && resource.getElementType().isFloat() ? resource.getRawHandle().getBlob()
-                                                         : nullptr;
-}
-
-void BufferPlanner::addTemporaries(Packer &packer, bool ownsResources) {
-  DenseMap<AsmResourceBlob *, int64_t> readers;
-  for (const Launch &launch : result.launches)
-    for (StorageId id : launch.storage)
-      ++readers[findWeights(result.storage[id])];
-
-  for (Launch &launch : result.launches) {
-    for (std::unique_ptr<KernelStep> &step : launch.steps)
-      if (auto *contraction = dyn_cast<ContractionStep>(step.get()))
-        if (ContractionStep::Product &product = contraction->product;
-            product.panels == ContractionStep::Panels::Packed)
-          packer.pack(product.panel, step->nest, product.columnAxis, product.tiles.front().width,
-                      launch.plan);
-    // At once, so that the next packed copy can take its place.
-    for (auto [id, buffer] : llvm::zip(launch.storage, launch.plan.buffers))
-      if (AsmResourceBlob *weights = findWeights(result.storage[id]);
-          ownsResources && weights && buffer.isReplaced && --readers[weights] == 0)
-        *weights = AsmResourceBlob();
+void BufferPlanner::addTemporaries() {
+  for (Launch &launch : result.launches)
     for (const Buffer &added : llvm::drop_begin(launch.plan.buffers, launch.storage.size()))
-      launch.storage.push_back(
-          add({.kind = added.data ? Storage::Kind::Constant : Storage::Kind::Workspace,
-               .bytes = added.size * getElementBytes(added.element),
-               .data = added.data}));
-  }
+      launch.storage.push_back(add({.kind = Storage::Kind::Workspace,
+                                    .bytes = added.size * getElementBytes(added.element)}));
 }
 
 void BufferPlanner::shareWorkspace() {
@@ -264,13 +235,12 @@ void BufferPlanner::shareWorkspace() {
   }
 }
 
-FailureOr<BufferPlan> BufferPlan::create(func::FuncOp function, const Setting &setting,
-                                         Packer &packer, bool ownsResources) {
+FailureOr<BufferPlan> BufferPlan::create(func::FuncOp function, const Setting &setting) {
   BufferPlanner planner(function, setting);
   if (failed(planner.addKernels()))
     return failure();
   planner.placeResults();
-  planner.addTemporaries(packer, ownsResources);
+  planner.addTemporaries();
   planner.shareWorkspace();
   return std::move(planner.result);
 }

@@ -4,7 +4,6 @@
 #define GK_LIB_CODEGEN_ENTRY_BUFFERPLAN_H
 
 #include "Codegen/Emit/Code.h"
-#include "Schedule/Packing.h"
 #include "Schedule/Step.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -40,10 +39,8 @@ struct IndexCheck {
 };
 
 struct BufferPlan {
-  /// Plans and schedules a function of kernels, aliases, constants and sizes. If it
-  /// `ownsResources`, it frees each of which kernels read only packed copies.
-  static mlir::FailureOr<BufferPlan> create(mlir::func::FuncOp function, const Setting &setting,
-                                            Packer &packer, bool ownsResources);
+  /// Plans and schedules a function of kernels, aliases, constants and sizes.
+  static mlir::FailureOr<BufferPlan> create(mlir::func::FuncOp function, const Setting &setting);
 
   /// Emitters refer to their plans, which therefore must not move.
   std::deque<Launch> launches;

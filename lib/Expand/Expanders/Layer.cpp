@@ -3,6 +3,8 @@
 #include "Expanders.h"
 #include "Formulas.h"
 
+#include "Dialect/BuilderSupport.h"
+#include "gk/Dialect/ConvolutionOps.h"
 #include "gk/Dialect/LayerOps.h"
 
 using namespace gk;
@@ -15,22 +17,49 @@ static Expansion expandDense(DenseOp op, Emitter &emit) {
   return emit.narrow(op.getBias() ? y + like(y, promote(op, op.getBias(), emit)) : y);
 }
 
+/// The sums of a convolution, as `element`s.
+using Convolver = Tensor (*)(ConvOp op, Tensor x, Tensor filter, mlir::Type element);
+
+static Tensor convolve(ConvOp op, Tensor x, Tensor filter, mlir::Type element) {
+  return createSized<ConvolveOp>(x, element, x.getValue(), filter.getValue(), op.getStrides(),
+                                 op.getDilations(), op.getGroups());
+}
+
 // For each group, the filter (O, C * window) times the input's patches (C * window, positions).
 // Those are only a view, which fusion folds into the product's loads.
-static Expansion expandConv(ConvOp op, Emitter &emit) {
-  Tensor x = getFactor(op, op.getInput(), emit), filter = getFactor(op, op.getFilter(), emit);
+template <typename Op>
+static Tensor multiplyWindows(Op op, Tensor x, Tensor filter, mlir::Type element) {
   int64_t rank = x.getRank();
   Size groups = op.getGroups(), outputs = filter.getSize(0);
-  x = slide(padSpace(x, 0, op.getLow(), op.getHigh()), filter.getShape().drop_front(2),
-            op.getStrides(), op.getDilations());
+  x = slide(x, filter.getShape().drop_front(2), op.getStrides(), op.getDilations());
   Sizes sizes = x.getSizes();
   sizes.erase(sizes.begin() + 2, sizes.begin() + rank);
   sizes[1] = outputs;
   x = splitAxis(x, 1, {groups, filter.getSize(1)});
   Tensor patches = joinAxes(joinAxes(x, rank + 1, x.getRank()), 2, rank + 1);
   Tensor weights = splitAxis(joinAxes(filter, 1, rank), 0, {groups, outputs / groups});
-  Tensor y = reshape(multiply(op, weights, patches), sizes);
+  return reshape(matmul(weights, patches, element), sizes);
+}
+
+static Expansion padAndAddBias(ConvOp op, Emitter &emit, Convolver sum) {
+  Tensor x = getFactor(op, op.getInput(), emit), filter = getFactor(op, op.getFilter(), emit);
+  Tensor y = sum(op, padSpace(x, 0, op.getLow(), op.getHigh()), filter, getComputeType(op));
   return emit.narrow(op.getBias() ? y + along(y, 1, promote(op, op.getBias(), emit)) : y);
+}
+
+static Expansion expandConvByPrimitive(ConvOp op, Emitter &emit) {
+  if (op.getGroups() > 1 && !op.getFilter().getType().hasStaticShape())
+    return emit.decline("with several groups, gk.convolve needs a static filter");
+  return padAndAddBias(op, emit, convolve);
+}
+
+static Expansion expandConvByWindows(ConvOp op, Emitter &emit) {
+  return padAndAddBias(op, emit, multiplyWindows);
+}
+
+static Expansion expandConvolve(ConvolveOp op, Emitter &emit) {
+  return multiplyWindows(op, emit.tensor(op.getInput()), emit.tensor(op.getFilter()),
+                         op.getType().getElementType());
 }
 
 /// `cos` or `sin`, in a shape that broadcasts to that of `x` with R features.
@@ -86,7 +115,9 @@ static Expansion expandRotaryByConcat(RotaryEmbeddingOp op, Emitter &emit) {
 
 void gk::addLayerExpanders(ExpanderRegistry &registry) {
   registry.add("matmul", expandDense);
-  registry.add("windows", expandConv);
+  registry.add("convolve", expandConvByPrimitive);
+  registry.add("windows", expandConvByWindows);
+  registry.add("windows", expandConvolve);
   registry.add("swap", expandRotaryBySwap);
   registry.add("concat", expandRotaryByConcat);
 }

@@ -16,36 +16,8 @@ static Dense evaluateConv(ConvOp op, const Frame &in) {
   Ints low{0, 0}, high{0, 0};
   llvm::append_range(low, op.getLow());
   llvm::append_range(high, op.getHigh());
-  Dense x = pad(in[op.getInput()], 0, low, high), filter = in[op.getFilter()];
-  int64_t groups = op.getGroups(), outputs = filter.size(0), channels = filter.size(1);
-  sameSize(x.size(1), countOf({groups, channels}));
-  if (outputs % groups != 0)
-    throw Refusal("the groups must divide the output channels: {0} and {1}", groups, outputs);
-
-  IntsRef window = filter.shape().drop_front(2), steps = op.getStrides(), gaps = op.getDilations();
-  Ints shape{x.size(0), outputs}, strides = x.strides(), taps;
-  for (auto [axis, size] : llvm::enumerate(x.shape().drop_front(2)))
-    shape.push_back(countWindows(size, window[axis], steps[axis], gaps[axis]));
-  Dense y(Kind::Real, shape);
-  // Where each weight of a filter meets x, from the corner of the window.
-  if (y.count() > 0)
-    forEachIndex(filter.shape().drop_front(), [&](IntsRef tap) {
-      int64_t &offset = taps.emplace_back(tap[0] * strides[1]);
-      for (size_t axis = 0; axis < window.size(); ++axis)
-        offset += tap[axis + 1] * gaps[axis] * strides[axis + 2];
-    });
-
-  auto *next = y.data<double>();
-  forEachIndex(shape, [&](IntsRef at) {
-    int64_t corner = at[0] * strides[0] + at[1] / (outputs / groups) * channels * strides[1];
-    for (size_t axis = 0; axis < window.size(); ++axis)
-      corner += at[axis + 2] * steps[axis] * strides[axis + 2];
-    const double *weight = filter.data<double>() + at[1] * std::ssize(taps);
-    long double total = 0;
-    for (int64_t tap : taps)
-      total += static_cast<long double>(x.data<double>()[corner + tap]) * *weight++;
-    *next++ = static_cast<double>(total);
-  });
+  Dense y = convolve(pad(in[op.getInput()], 0, low, high), in[op.getFilter()], op.getStrides(),
+                     op.getDilations(), op.getGroups());
   return op.getBias() ? y + alongAxis(in[op.getBias()], y, 1) : y;
 }
 

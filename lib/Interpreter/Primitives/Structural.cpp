@@ -2,7 +2,9 @@
 
 #include "../Definitions.h"
 #include "../Elements.h"
+#include "gk/Dialect/ConvolutionOps.h"
 #include "gk/Dialect/Ops.h"
+#include "gk/Dialect/PackingOps.h"
 
 using namespace mlir;
 
@@ -106,6 +108,25 @@ static Dense evaluateMatMul(MatMulOp op, const Frame &in) {
   return matmul(lhs, rhs);
 }
 
+static Dense evaluateUnpack(UnpackOp op, const Frame &in) {
+  PackingAttr layout = op.getPacking();
+  Dense packed = in[op.getInput()], result(packed.kind(), op.getType().getShape());
+  Ints packedStrides = packed.strides();
+  result.visit([&]<typename T>(T *elements) {
+    forEachIndex(layout.getSizes(), [&](IntsRef at) {
+      int64_t from = 0, to = layout.getOffset();
+      size_t tileAxis = at.size();
+      for (auto [axis, stride, tile] : llvm::enumerate(layout.getStrides(), layout.getTiles())) {
+        from += at[axis] / tile * packedStrides[axis];
+        from += tile > 1 ? at[axis] % tile * packedStrides[tileAxis++] : 0;
+        to += at[axis] * stride;
+      }
+      elements[to] = packed.data<T>()[from];
+    });
+  });
+  return result;
+}
+
 void defineStructural(Definitions &ops) {
   defineViews(ops);
   defineIndexing(ops);
@@ -113,6 +134,11 @@ void defineStructural(Definitions &ops) {
     return reduce(op.getCombiner(), in[op.getInput()], op.getAxes(), op.getType().getElementType());
   });
   ops.add(evaluateMatMul);
+  ops.add([](ConvolveOp op, const Frame &in) {
+    return convolve(in[op.getInput()], in[op.getFilter()], op.getStrides(), op.getDilations(),
+                    op.getGroups());
+  });
+  ops.add(evaluateUnpack);
   ops.add([](ScanOp op, const Frame &in) {
     return scan(op.getCombiner(), in[op.getInput()], op.getAxis());
   });

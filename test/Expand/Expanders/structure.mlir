@@ -54,14 +54,10 @@ func.func @layer_norm_reduces_in_two_passes(%x: !x, %gamma: tensor<8xf32>) -> !x
   return %y#0 : !x
 }
 
-// CHECK-LABEL: func.func @conv_is_a_product_with_a_view
+// CHECK-LABEL: func.func @conv_stays_an_op
 // CHECK: %[[PADDED:.+]] = gk.pad
-// CHECK-NEXT: %[[ROWS:.+]] = gk.windows %[[PADDED]] axis 2 size 3 stride 2
-// CHECK-NEXT: %[[WINDOWS:.+]] = gk.windows %[[ROWS]] axis 4 size 3 stride 2
-// CHECK-NEXT: %[[ORDERED:.+]] = gk.transpose %[[WINDOWS]]
-// CHECK-NEXT: %[[PATCHES:.+]] = gk.reshape %[[ORDERED]]
-// CHECK: gk.matmul %{{.+}}, %[[PATCHES]] : tensor<1x1x16x27xf16>, tensor<1x1x27x16xf16> -> tensor<1x1x16x16xf32>
-func.func @conv_is_a_product_with_a_view(%x: tensor<1x3x8x8xf16>, %w: tensor<16x3x3x3xf16>)
+// CHECK-NEXT: gk.convolve %[[PADDED]], %{{.+}} strides [2, 2] dilations [1, 1] {{.*}} -> tensor<1x16x4x4xf32>
+func.func @conv_stays_an_op(%x: tensor<1x3x8x8xf16>, %w: tensor<16x3x3x3xf16>)
     -> tensor<1x16x4x4xf16> {
   %y = gk.conv %x, %w strides [2, 2] dilations [1, 1] low [1, 1] high [1, 1]
       : tensor<1x3x8x8xf16>, tensor<16x3x3x3xf16> -> tensor<1x16x4x4xf16>
