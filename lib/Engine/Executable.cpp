@@ -13,15 +13,21 @@ const Signature &Executable::getSignature() const { return loaded->function.sign
 
 ArrayRef<KernelReport> Executable::getKernels() const { return loaded->function.kernels; }
 
+char CallError::ID;
+
+void CallError::log(llvm::raw_ostream &out) const { out << text; }
+
+std::error_code CallError::convertToErrorCode() const {
+  return std::make_error_code(std::errc::invalid_argument);
+}
+
 static llvm::Error toError(int32_t status, const GkSizeError &error) {
   if (status == GK_OK)
     return llvm::Error::success();
-  if (status == GK_ARGUMENT_ERROR)
-    return llvm::createStringError(Twine(error.message));
-  std::errc kind =
-      status == GK_INDEX_ERROR ? std::errc::result_out_of_range : std::errc::invalid_argument;
-  return llvm::createStringError(kind, "%s: %" PRId64 " and %" PRId64, error.message,
-                                 error.sizes[0], error.sizes[1]);
+  std::string text = error.message;
+  if (status == GK_SIZE_ERROR || status == GK_INDEX_ERROR)
+    text += llvm::formatv(": {0} and {1}", error.sizes[0], error.sizes[1]);
+  return llvm::make_error<CallError>(status, std::move(text));
 }
 
 llvm::Error Executable::inferShapes(const GkBuffer *inputs, GkBuffer *outputs,

@@ -2,7 +2,7 @@
 
 #include "Memory.h"
 
-#include "gk/Runtime/Array.h"
+#include "gk/Runtime/Error.h"
 
 #include <algorithm>
 #include <fstream>

@@ -333,7 +333,7 @@ def test_an_index_out_of_range_fails_and_changes_nothing(name):
     count, ids = np.zeros(1), np.int64([2, -3])
     assert_array_equal(function(X, ids, count), LOOKUPS[name](np, X, ids))
     for bad in 3, -4, 2**32:
-        with pytest.raises(IndexError, match=f"index {bad}, out of range for the size 3") as error:
+        with pytest.raises(IndexError, match=f"index is outside the size: {bad} and 3") as error:
             function(X, np.int64([0, bad]), count)
         assert isinstance(error.value, gk.Error) and __file__ in str(error.value)
     assert count == 1

@@ -9,21 +9,29 @@ using namespace mlir;
 using namespace gk;
 using namespace gk::capi;
 
-// An error is its message.
-static const char outOfMemory[] = "out of memory";
+struct GkError {
+  int32_t status;
+  std::string message;
+};
 
-GkError *capi::makeError(const char *message) noexcept {
-  char *copy = strdup(message);
-  return reinterpret_cast<GkError *>(copy ? copy : const_cast<char *>(outOfMemory));
+// Its message is short enough to need no memory.
+static GkError outOfMemory{GK_ARGUMENT_ERROR, "out of memory"};
+
+GkError *capi::makeError(const char *message, int32_t status) noexcept {
+  try {
+    return new GkError{status, message};
+  } catch (const std::bad_alloc &) {
+    return &outOfMemory;
+  }
 }
 
-const char *gkErrorMessage(const GkError *error) {
-  return error ? reinterpret_cast<const char *>(error) : "";
-}
+const char *gkErrorMessage(const GkError *error) { return error ? error->message.c_str() : ""; }
+
+int32_t gkErrorStatus(const GkError *error) { return error ? error->status : GK_OK; }
 
 void gkFreeError(GkError *error) {
-  if (gkErrorMessage(error) != outOfMemory)
-    std::free(error);
+  if (error != &outOfMemory)
+    delete error;
 }
 
 DLDataType capi::toDLPack(DType type) {

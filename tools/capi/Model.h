@@ -20,7 +20,13 @@ struct Scratch {
 
 DLDataType toDLPack(DType type);
 
-GkError *makeError(const char *message) noexcept;
+GkError *makeError(const char *message, int32_t status = GK_ARGUMENT_ERROR) noexcept;
+
+/// What a `GkError` says, as an exception.
+struct Failure : RuntimeError {
+  Failure(const std::string &message, int32_t status) : RuntimeError(message), status(status) {}
+  int32_t status;
+};
 
 /// Calls `function`, and turns what it throws into an error.
 template <typename Function>
@@ -30,6 +36,8 @@ GkError *catchErrors(Function function) noexcept {
     return nullptr;
   } catch (const std::bad_alloc &) {
     return makeError("out of memory");
+  } catch (const Failure &failure) {
+    return makeError(failure.what(), failure.status);
   } catch (const std::exception &error) {
     return makeError(error.what());
   } catch (...) {

@@ -10,8 +10,14 @@ using llvm::ArrayRef;
 using llvm::Twine;
 
 static void require(llvm::Error error) {
-  if (error)
-    fail(llvm::toString(std::move(error)));
+  if (!error)
+    return;
+  int32_t status = GK_ARGUMENT_ERROR;
+  llvm::visitErrors(error, [&](const llvm::ErrorInfoBase &cause) {
+    if (cause.isA<CallError>())
+      status = static_cast<const CallError &>(cause).status;
+  });
+  throw Failure(llvm::toString(std::move(error)), status);
 }
 
 static ArrayRef<int64_t> getShape(const DLTensor &tensor) {

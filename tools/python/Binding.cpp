@@ -3,6 +3,7 @@
 #include "Binding.h"
 
 #include <atomic>
+#include <cstring>
 #include <thread>
 
 #include <pthread.h>
@@ -10,12 +11,19 @@
 
 namespace gk::python {
 
-static PyObject *errorType;
+static PyObject *errorType, *outOfRangeType, *badValueType;
 static std::atomic<int> threadsWithoutGil;
+
+namespace {
+struct ApiError : std::runtime_error {
+  ApiError(const char *message, int32_t status) : std::runtime_error(message), status(status) {}
+  int32_t status;
+};
+} // namespace
 
 void check(GkError *error) {
   if (std::unique_ptr<GkError, void (*)(GkError *)> owner{error, gkFreeError})
-    throw std::runtime_error(gkErrorMessage(error));
+    throw ApiError(gkErrorMessage(error), gkErrorStatus(error));
 }
 
 Object makeString(std::string_view text) {
@@ -31,12 +39,12 @@ void raise(const std::exception &error) {
     PyErr_NoMemory();
     return;
   }
-  // Whichever step fails sets its own exception.
-  Object errors(PyImport_ImportModule("graphkernel._errors"));
-  Object message(errors ? PyUnicode_FromFormat("%s", error.what()) : nullptr);
-  if (Object made{message ? PyObject_CallMethod(errors.get(), "make_error", "O", message.get())
-                          : nullptr})
-    PyErr_SetObject(errorType, made.get());
+  const auto *failure = dynamic_cast<const ApiError *>(&error);
+  int32_t status = failure ? failure->status : GK_ARGUMENT_ERROR;
+  PyObject *type = status == GK_INDEX_ERROR   ? outOfRangeType
+                   : status == GK_VALUE_ERROR ? badValueType
+                                              : errorType;
+  PyErr_Format(type, "%s", error.what());
 }
 
 WithoutGil::WithoutGil() {
@@ -68,17 +76,32 @@ std::vector<const char *> readOptions(PyObject *tuple) {
   return options;
 }
 
-void addErrorType(PyObject *module) {
-  errorType = PyErr_NewExceptionWithDoc(
-      "graphkernel.Error", "A graph cannot be built, compiled or called. The message says why.",
-      nullptr, nullptr);
-  check(PyModule_AddObjectRef(module, "Error", errorType) == 0);
+static PyObject *addErrorType(PyObject *module, const char *name, const char *meaning,
+                              PyObject *bases) {
+  PyObject *type = PyErr_NewExceptionWithDoc(name, meaning, bases, nullptr);
+  check(PyModule_AddObjectRef(module, std::strrchr(name, '.') + 1, type) == 0);
+  return type;
+}
+
+static void addErrorTypes(PyObject *module) {
+  errorType =
+      addErrorType(module, "graphkernel.Error",
+                   "A graph cannot be built, compiled or called. The message says why.", nullptr);
+  // For some ops, PyTorch raises a RuntimeError where NumPy raises one of these.
+  auto alsoBeing = [](PyObject *usual) {
+    return own(PyTuple_Pack(3, errorType, usual, PyExc_RuntimeError));
+  };
+  outOfRangeType = addErrorType(module, "graphkernel._native.OutOfRange",
+                                "An index is out of range.", alsoBeing(PyExc_IndexError).get());
+  badValueType =
+      addErrorType(module, "graphkernel._native.BadValue", "An op has no result for an element.",
+                   alsoBeing(PyExc_ValueError).get());
 }
 
 static Object createModule() {
   static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "graphkernel._native", nullptr, -1};
   Object module = own(PyModule_Create(&definition));
-  addErrorType(module.get());
+  addErrorTypes(module.get());
   addModelFunctions(module.get());
   addCallableType(module.get());
   addGraphFunctions(module.get());

@@ -86,7 +86,6 @@ Object wrapModel(GkModel *model);
 GkModel &unwrapModel(PyObject *capsule);
 
 // Each adds its part of `graphkernel._native` to the module.
-void addErrorType(PyObject *module);
 void addModelFunctions(PyObject *module);
 void addCallableType(PyObject *module);
 void addGraphFunctions(PyObject *module);

@@ -19,6 +19,9 @@ typedef struct GkModel GkModel;
 
 /* Its first line names the place and the cause. It lives as long as the error. */
 const char *gkErrorMessage(const GkError *error);
+/* GK_SIZE_ERROR, GK_INDEX_ERROR or GK_VALUE_ERROR if the model's own checks refused a call, GK_OK
+ * for null, and GK_ARGUMENT_ERROR for all else. */
+int32_t gkErrorStatus(const GkError *error);
 /* Both accept null. */
 void gkFreeError(GkError *error);
 void gkFreeModel(GkModel *model);

@@ -20,6 +20,18 @@ struct LoadOptions {
   std::vector<std::pair<std::string, void *>> symbols;
 };
 
+/// A check in compiled code has failed.
+struct CallError : llvm::ErrorInfo<CallError> {
+  CallError(int32_t status, std::string text) : status(status), text(std::move(text)) {}
+  void log(llvm::raw_ostream &out) const override;
+  std::error_code convertToErrorCode() const override;
+
+  static char ID;
+  /// One of gk/Runtime/ABI.h.
+  int32_t status;
+  std::string text;
+};
+
 /// What `compile` gives. Copies share the code, and many threads may call it at once. It reads
 /// constants where the module's MLIR context keeps them, so it must not outlive that context.
 /// `Call` is the simple way to run it.
@@ -31,7 +43,7 @@ public:
   const Signature &getSignature() const;
   llvm::ArrayRef<KernelReport> getKernels() const;
 
-  /// The two entry points of gk/Runtime/ABI.h, with a failed size check as the error. They
+  /// The two entry points of gk/Runtime/ABI.h, with a `CallError` for a failed check. They
   /// allocate nothing otherwise. `run` supplies the context's constants.
   llvm::Error inferShapes(const GkBuffer *inputs, GkBuffer *outputs, int64_t &workspaceBytes) const;
   llvm::Error run(GkContext context, const GkBuffer *inputs, const GkBuffer *outputs,

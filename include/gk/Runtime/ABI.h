@@ -40,14 +40,16 @@ typedef struct GkContext {
   const void *const *constants; /* The data of the function's large constants, in order. */
 } GkContext;
 
-/* The messages of GK_ARGUMENT_ERROR and GK_CPU_ERROR stand without sizes. The latter, for a
- * processor that lacks the code's instructions, comes only from the output of gk-compile. */
+/* Only the messages of GK_SIZE_ERROR and GK_INDEX_ERROR have sizes. GK_CPU_ERROR, for a processor
+ * that lacks the code's instructions, comes only from the output of gk-compile. GK_VALUE_ERROR is
+ * for an element that an op has no result for, such as an integer divisor of 0. */
 enum {
   GK_OK = 0,
   GK_SIZE_ERROR = 1,
   GK_ARGUMENT_ERROR = 2,
   GK_INDEX_ERROR = 3,
   GK_CPU_ERROR = 4,
+  GK_VALUE_ERROR = 5,
   GK_WORKSPACE_ALIGNMENT = 64
 };
 

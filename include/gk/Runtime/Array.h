@@ -3,21 +3,17 @@
 #ifndef GK_RUNTIME_ARRAY_H
 #define GK_RUNTIME_ARRAY_H
 
+#include "gk/Runtime/Error.h"
+
 #include <cstdint>
 #include <initializer_list>
 #include <memory>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace gk {
-
-/// What the runtime throws: a size that cannot be had, say.
-struct RuntimeError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// An element type. A `Bool` is a byte that holds 0 or 1.
 enum class DType : uint8_t {

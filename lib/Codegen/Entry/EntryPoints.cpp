@@ -144,7 +144,7 @@ Int RunCode::hasResults(const KernelPlan &plan) {
 void RunCode::checkIndices(CheckIndexOp op) {
   auto [isFound, index, size] =
       searchIndices(*this, op, getAddress(buffers.storage[buffers.values.at(op.getIndices())]));
-  require(compare(Predicate::eq, isFound, 0), op.getNonzero() ? GK_ARGUMENT_ERROR : GK_INDEX_ERROR,
+  require(compare(Predicate::eq, isFound, 0), op.getNonzero() ? GK_VALUE_ERROR : GK_INDEX_ERROR,
           shared.messages.get(op, op.getComplaint()), index, size);
 }
 

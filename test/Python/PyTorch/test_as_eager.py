@@ -138,7 +138,7 @@ def test_margin_losses(check):
     compiled = check(margin_losses, x, LABELS)
     x[0, :2], x[1, :2], x[2, 0] = torch.inf, -torch.inf, torch.nan
     assert_close(compiled(x, LABELS), margin_losses(x, LABELS))
-    with pytest.raises(IndexError, match="index 7"):
+    with pytest.raises(IndexError, match="size: 7 and"):
         compiled(x, LABELS.index_fill(1, torch.tensor(2), 7))
 
 
@@ -254,7 +254,9 @@ def test_an_index_out_of_range(check, name):
     for bad in 3, -1 if name in FROM_START else -4:
         with pytest.raises((IndexError, RuntimeError)):
             function(x, torch.tensor([0, bad]))
-        with pytest.raises(IndexError, match=f"aten.*index {bad}, out of range .* size 3") as error:
+        with pytest.raises(
+            IndexError, match=f"aten.*index is outside the size: {bad} and 3"
+        ) as error:
             compiled(x, torch.tensor([0, bad]))
         assert isinstance(error.value, graphkernel.Error)
 

@@ -200,6 +200,40 @@ static void checkOutlivesFiles(void) {
   gkFreeModel(model);
 }
 
+/* The status of a call that looks `index` up in three elements, and divides by what it finds. */
+static int32_t lookUpAndDivide(const GkModel *model, int32_t index, int64_t count) {
+  int32_t table[] = {4, 0, 2}, indices[] = {index, index}, quotient = 0;
+  int64_t three = 3, one = 1;
+  DLTensor inputs[] = {tensor(table, i32, 1, &three), tensor(indices, i32, 1, &count)};
+  DLTensor output = tensor(&quotient, i32, 1, &one);
+  GkError *error = gkRun(model, inputs, 2, &output, 1);
+  int32_t status = gkErrorStatus(error);
+  gkFreeError(error);
+  return status;
+}
+
+static void checkStatuses(void) {
+  static const char graph[] =
+      "!one = tensor<1xi32>\n"
+      "func.func @main(%table: tensor<3xi32>, %indices: tensor<?xi32>) -> !one {\n"
+      "  %size = gk.dim %table axis 0 : tensor<3xi32>\n"
+      "  %index = gk.reshape %indices : tensor<?xi32> -> !one\n"
+      "  %checked = gk.check_index %index within %size : !one\n"
+      "  %found = gk.take %table, %checked axis 0 : tensor<3xi32>, !one -> !one\n"
+      "  %divisor = gk.check_index %found nonzero : !one\n"
+      "  %quotient = gk.div %index, %divisor : !one\n"
+      "  return %quotient : !one\n"
+      "}\n";
+  GkModel *model = NULL;
+  succeed(gkCompileMemory(graph, strlen(graph), "graph.mlir", NULL, &model));
+  CHECK(lookUpAndDivide(model, 2, 1) == GK_OK);
+  CHECK(lookUpAndDivide(model, 2, 2) == GK_SIZE_ERROR);
+  CHECK(lookUpAndDivide(model, 3, 1) == GK_INDEX_ERROR);
+  CHECK(lookUpAndDivide(model, 1, 1) == GK_VALUE_ERROR);
+  CHECK(lookUpAndDivide(NULL, 2, 1) == GK_ARGUMENT_ERROR);
+  gkFreeModel(model);
+}
+
 int main(int argc, char **argv) {
   GkModel *model;
   if (argc == 3) { /* An option that must be refused. */
@@ -209,6 +243,7 @@ int main(int argc, char **argv) {
   CHECK(argc == 2);
   checkSoftmax(argv[1]);
   checkInPlace();
+  checkStatuses();
   checkOutlivesFiles();
   report(gkCompileFile("absent.json", NULL, &model));
   report(gkCompileFile(argv[1], (const char *[]){"colour=red", NULL}, &model));

@@ -4,6 +4,7 @@
 
 from typing import Any as _Any
 
+from . import _methods as _methods
 from ._compile import Program as Program
 from ._compile import compile as compile
 from ._jit import Function as Function

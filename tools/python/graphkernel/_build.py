@@ -12,8 +12,8 @@ from ._dtypes import DType, DTypeLike
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-    SizeLike: TypeAlias = int | _graph.Size
-    Operand: TypeAlias = _tensor.Tensor | _graph.Size | ArrayLike
+SizeLike: TypeAlias = int | _graph.Size
+Operand: TypeAlias = "_tensor.Tensor | _graph.Size | ArrayLike"
 
 _PLAIN_ARRAYS = {("numpy", "ndarray"), ("numpy", "memmap"), ("torch", "Tensor")}
 _PLAIN_ARRAYS |= {("torch.nn.parameter", "Parameter")}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import numbers
 import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from . import _build, _errors, _graph, _ops
-
-if TYPE_CHECKING:
-    from ._tensor import Tensor
+from . import _build, _graph, _ops
+from ._native import OutOfRange
+from ._tensor import Tensor
 
 # gk.strided_slice clamps a bound, so this is an open one.
 _FAR = 2**62
@@ -48,7 +47,7 @@ def _cut(x: Tensor, keys: list[Any]) -> Tensor:
             place = operator.index(key)
             if isinstance(size, int) and not -size <= place < size:
                 message = f"index {place} is outside axis {axis} of {x.shape}"
-                raise _graph.current().error(message, _errors.OutOfRange)
+                raise _graph.current().error(message, OutOfRange)
             key = slice(place, place + 1 or None)
         bounds.append(_get_bounds(key if isinstance(key, slice) else slice(None)))
     if any(each != (0, _FAR, 1) for each in bounds):

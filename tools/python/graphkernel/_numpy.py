@@ -6,14 +6,12 @@ import builtins
 import math
 import operator
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-from . import _build, _dtypes, _errors, _graph, _ops
+from . import _build, _dtypes, _graph, _ops
+from ._build import Operand, SizeLike
 from ._dtypes import DTypeLike
-
-if TYPE_CHECKING:
-    from ._build import Operand, SizeLike
-    from ._tensor import Tensor
+from ._tensor import Axes, Tensor
 
 __all__ = [
     "arange",
@@ -41,7 +39,6 @@ __all__ = [
 ]
 
 Predicate = Literal["eq", "ne", "lt", "le", "gt", "ge"]
-Axes = int | Sequence[int] | None
 
 
 def promote(*operands: Operand) -> list[Tensor]:
@@ -81,6 +78,19 @@ def _to_inexact(x: Operand) -> Tensor:
     return x if x.dtype.kind in "fc" else astype(x, float)
 
 
+def refuse(value: Tensor, fault: Tensor, op: str, cause: str) -> Tensor:
+    """The value, unless `fault` is true somewhere, which fails the call."""
+    check = _build.Op("check_index")
+    check.add_tensors([_ops.cast(~fault, dtype="int8")], "integer")
+    check.add_sizes([])
+    check.set_flag("nonzero", True)
+    check.set_string("origin", op)
+    check.set_string("gk.because", f"refuses an element: {cause}")
+    check.add_result_like(0)
+    # A check runs only if its result is used.
+    return _ops.select(check.create() != 0, value, 0)
+
+
 def true_divide(lhs: Operand, rhs: Operand) -> Tensor:
     x, y, _ = promote(lhs, rhs, 1.0)  # The float makes integers divide as floats.
     return _ops.div(x, y)
@@ -100,7 +110,7 @@ def power(lhs: Operand, rhs: Operand) -> Tensor:
     if x.dtype.kind == "f" and type(rhs) is float and rhs == 0.5:
         return _ops.sqrt(x)  # NumPy takes a root, which differs from pow at -0 and -inf.
     if x.dtype.kind == "i" and not (isinstance(rhs, int) and rhs >= 0):
-        y = _errors.refuse(y, y < 0, "**", "an integer has no negative powers")
+        y = refuse(y, y < 0, "**", "an integer has no negative powers")
     return _ops.pow(x, y)
 
 

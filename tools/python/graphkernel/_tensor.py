@@ -4,39 +4,38 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NoReturn, Protocol, Self
 
-from . import _graph, _indexing, _numpy, _ops
+from ._dtypes import DType, DTypeLike
 
-if TYPE_CHECKING:
-    from ._build import Operand
-    from ._dtypes import DType, DTypeLike
+Axes = int | Sequence[int] | None
+Binary = Callable[["Tensor", Any], "Tensor"]
 
-    Binary = Callable[["Tensor", Operand], "Tensor"]
+# What the operators and methods of a tensor do, mostly by NumPy's names. They are made of ops,
+# which make tensors, so _methods.py fills this in from above.
+METHODS: dict[str, Callable[..., Any]] = {}
 
 
-def _arithmetic(function: Callable[[Any, Any], Tensor]) -> tuple[Binary, Binary, Binary]:
+class Trace(Protocol):
+    """What a tensor asks of its graph."""
+
+    def error(self, message: str) -> Exception: ...
+    def _get_id(self, value: Tensor) -> int: ...
+
+
+def _binary(name: str) -> Binary:
+    return lambda x, y: METHODS[name](x, y)
+
+
+def _arithmetic(name: str) -> tuple[Binary, Binary, Binary]:
     """The methods for `x + y`, `y + x` and `x += y`."""
+    function = _binary(name)
     return (
-        lambda x, y: function(x, y),
+        function,
         lambda x, y: function(y, x),
         lambda x, y: x._assign(function(x, y)) if x._is_array else function(x, y),
     )
-
-
-def _promoting(name: str, on_bools: str = "") -> Callable[[Any, Any], Tensor]:
-    """The op of this name, on operands of their common type."""
-
-    def apply(lhs: Any, rhs: Any) -> Tensor:
-        x, y = _numpy.promote(lhs, rhs)
-        return getattr(_ops, on_bools if on_bools and x.dtype == "bool" else name)(x, y)
-
-    return apply
-
-
-def _comparing(predicate: _numpy.Predicate) -> Binary:
-    return lambda x, y: _numpy.compare(predicate, x, y)
 
 
 # The ufuncs that an array on the left of an operator calls, and the method that then applies.
@@ -58,9 +57,7 @@ class Tensor:
     # So that a write such as `x.flat = 0` fails.
     __slots__ = ("_base", "_dtype", "_graph", "_id", "_is_array", "_sizes")
 
-    def __init__(
-        self, graph: _graph.Graph, id_: int, dtype: DType, sizes: tuple[int | None, ...]
-    ) -> None:
+    def __init__(self, graph: Trace, id_: int, dtype: DType, sizes: tuple[int | None, ...]) -> None:
         self._graph, self._id, self._dtype, self._sizes = graph, id_, dtype, sizes
         # What in NumPy would own this one's memory, and the id that it had then.
         self._base: tuple[Tensor, int] | None = None
@@ -75,7 +72,8 @@ class Tensor:
     @property
     def shape(self) -> tuple[Any, ...]:
         return tuple(
-            _ops.dim(self, axis) if size is None else size for axis, size in enumerate(self._sizes)
+            METHODS["dim"](self, axis) if size is None else size
+            for axis, size in enumerate(self._sizes)
         )
 
     @property
@@ -89,36 +87,36 @@ class Tensor:
     def __repr__(self) -> str:
         return f"<graphkernel.Tensor {self.dtype.spell(self._sizes)}>"
 
-    __add__, __radd__, __iadd__ = _arithmetic(_promoting("add", on_bools="or_"))
-    __sub__, __rsub__, __isub__ = _arithmetic(_promoting("sub"))
-    __mul__, __rmul__, __imul__ = _arithmetic(_promoting("mul", on_bools="and_"))
-    __mod__, __rmod__, __imod__ = _arithmetic(_promoting("floor_mod"))
-    __pow__, __rpow__, __ipow__ = _arithmetic(lambda x, y: _numpy.power(x, y))
-    __and__, __rand__, __iand__ = _arithmetic(_promoting("and_"))
-    __or__, __ror__, __ior__ = _arithmetic(_promoting("or_"))
-    __xor__, __rxor__, __ixor__ = _arithmetic(_promoting("xor"))
-    __lshift__, __rlshift__, __ilshift__ = _arithmetic(_promoting("shift_left"))
-    __rshift__, __rrshift__, __irshift__ = _arithmetic(_promoting("shift_right"))
-    __truediv__, __rtruediv__, __itruediv__ = _arithmetic(lambda x, y: _numpy.true_divide(x, y))
-    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic(lambda x, y: _numpy.floor_divide(x, y))
-    __matmul__, __rmatmul__, __imatmul__ = _arithmetic(lambda x, y: _numpy.matmul(x, y))
+    __add__, __radd__, __iadd__ = _arithmetic("add")
+    __sub__, __rsub__, __isub__ = _arithmetic("subtract")
+    __mul__, __rmul__, __imul__ = _arithmetic("multiply")
+    __mod__, __rmod__, __imod__ = _arithmetic("remainder")
+    __pow__, __rpow__, __ipow__ = _arithmetic("power")
+    __and__, __rand__, __iand__ = _arithmetic("bitwise_and")
+    __or__, __ror__, __ior__ = _arithmetic("bitwise_or")
+    __xor__, __rxor__, __ixor__ = _arithmetic("bitwise_xor")
+    __lshift__, __rlshift__, __ilshift__ = _arithmetic("left_shift")
+    __rshift__, __rrshift__, __irshift__ = _arithmetic("right_shift")
+    __truediv__, __rtruediv__, __itruediv__ = _arithmetic("divide")
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _arithmetic("floor_divide")
+    __matmul__, __rmatmul__, __imatmul__ = _arithmetic("matmul")
 
-    __lt__, __le__ = _comparing("lt"), _comparing("le")
-    __gt__, __ge__ = _comparing("gt"), _comparing("ge")
-    __eq__, __ne__ = _comparing("eq"), _comparing("ne")  # type: ignore[assignment]
+    __lt__, __le__ = _binary("less"), _binary("less_equal")
+    __gt__, __ge__ = _binary("greater"), _binary("greater_equal")
+    __eq__, __ne__ = _binary("equal"), _binary("not_equal")  # type: ignore[assignment]
     __hash__ = object.__hash__
 
     def __pos__(self) -> Tensor:
         return self._clone()
 
     def __neg__(self) -> Tensor:
-        return _ops.neg(self)
+        return METHODS["negative"](self)
 
     def __invert__(self) -> Tensor:
-        return _ops.not_(self)
+        return METHODS["invert"](self)
 
     def __abs__(self) -> Tensor:
-        return _ops.complex_abs(self) if self.dtype.kind == "c" else _ops.abs(self)
+        return METHODS["absolute"](self)
 
     def copy(self) -> Tensor:
         return self._clone(self._is_array)
@@ -130,32 +128,32 @@ class Tensor:
         return self.copy()
 
     def astype(self, dtype: DTypeLike) -> Tensor:
-        return _numpy.astype(self, dtype)._clone(self._is_array)
+        return METHODS["astype"](self, dtype)._clone(self._is_array)
 
-    def sum(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
-        return _numpy.sum(self, axis, keepdims=keepdims)
+    def sum(self, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+        return METHODS["sum"](self, axis, keepdims=keepdims)
 
-    def mean(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
-        return _numpy.mean(self, axis, keepdims=keepdims)
+    def mean(self, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+        return METHODS["mean"](self, axis, keepdims=keepdims)
 
-    def max(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
-        return _numpy.max(self, axis, keepdims=keepdims)
+    def max(self, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+        return METHODS["max"](self, axis, keepdims=keepdims)
 
-    def min(self, axis: _numpy.Axes = None, *, keepdims: bool = False) -> Tensor:
-        return _numpy.min(self, axis, keepdims=keepdims)
+    def min(self, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
+        return METHODS["min"](self, axis, keepdims=keepdims)
 
     def reshape(self, *shape: Any) -> Tensor:
-        return _numpy.reshape(self, shape[0] if len(shape) == 1 else shape)
+        return METHODS["reshape"](self, shape[0] if len(shape) == 1 else shape)
 
     def transpose(self, *axes: Any) -> Tensor:
-        return _numpy.transpose(self, axes[0] if len(axes) == 1 else axes or None)
+        return METHODS["transpose"](self, axes[0] if len(axes) == 1 else axes or None)
 
     @property
     def T(self) -> Tensor:
-        return _numpy.transpose(self)
+        return METHODS["transpose"](self)
 
     def __getitem__(self, key: Any) -> Tensor:
-        return _indexing.index(self, key)
+        return METHODS["index"](self, key)
 
     def __len__(self) -> int:
         if not self._sizes:
@@ -165,12 +163,12 @@ class Tensor:
     def __iter__(self) -> Iterator[Tensor]:
         return (self[index] for index in range(len(self)))
 
-    def __setitem__(self, key: Any, value: Operand) -> None:
+    def __setitem__(self, key: Any, value: Any) -> None:
         if key is not Ellipsis and not (isinstance(key, slice) and key == slice(None)):
             raise self._graph.error("only a whole tensor can be assigned: use graphkernel.where")
         if not self._is_array or (key is not Ellipsis and not self.ndim):
             raise self._graph.error("a scalar cannot be assigned, and rank 0 has no slices")
-        self._assign(_numpy.full(self.shape, value, self.dtype))
+        self._assign(METHODS["full"](self.shape, value, self.dtype))
 
     def _clone(self, is_array: bool = False) -> Tensor:
         clone = Tensor(self._graph, self._graph._get_id(self), self._dtype, self._sizes)
@@ -193,7 +191,7 @@ class Tensor:
             self.dtype.kind
         ):
             raise self._graph.error(f"cannot write {value} into {self}")
-        self._id = _numpy.astype(value, self.dtype)._id
+        self._id = METHODS["astype"](value, self.dtype)._id
         return self
 
     def _refuse(self, use: str, remedy: str) -> NoReturn:

@@ -7,7 +7,7 @@ from typing import Any, Literal, cast
 import torch
 from torch._ops import OpOverload
 
-from ... import _errors, _numpy
+from ... import _numpy
 from ... import _ops as ops
 from ..._graph import Graph, Size, larger, smaller
 from ..._tensor import Tensor
@@ -61,7 +61,7 @@ class Call:
 
     def refuse(self, value: Tensor, fault: Tensor, cause: str) -> Tensor:
         """The value, unless the fault is true somewhere, which fails the call."""
-        return _errors.refuse(value, fault, str(self.op), cause)
+        return _numpy.refuse(value, fault, str(self.op), cause)
 
 
 def require_truth(checks: list[Size], truth: int | Size, origin: str) -> None:
