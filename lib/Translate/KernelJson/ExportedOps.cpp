@@ -4,6 +4,7 @@
 
 #include "Description.h"
 #include "Dialect/Sizes.h"
+#include "Rules.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ShapeOps.h"
 
@@ -19,71 +20,11 @@ namespace json = llvm::json;
 
 /// The ops whose operands say everything, and those that only add an attribute or two.
 static StringRef findName(Operation *op) {
-  static const llvm::StringMap<StringRef> names{{"add", "Add"},
-                                                {"sub", "Sub"},
-                                                {"mul", "Mul"},
-                                                {"div", "RealDiv"},
-                                                {"rem", "Mod"},
-                                                {"pow", "Pow"},
-                                                {"max", "Maximum"},
-                                                {"min", "Minimum"},
-                                                {"neg", "Neg"},
-                                                {"abs", "Abs"},
-                                                {"floor", "Floor"},
-                                                {"ceil", "Ceil"},
-                                                {"round", "Round"},
-                                                {"sqrt", "Sqrt"},
-                                                {"rsqrt", "Rsqrt"},
-                                                {"exp", "Exp"},
-                                                {"expm1", "Expm1"},
-                                                {"log", "Log"},
-                                                {"log1p", "Log1p"},
-                                                {"tanh", "Tanh"},
-                                                {"erf", "Erf"},
-                                                {"erfc", "Erfc"},
-                                                {"sin", "Sin"},
-                                                {"cos", "Cos"},
-                                                {"atan", "Atan"},
-                                                {"and", "BitwiseAnd"},
-                                                {"or", "BitwiseOr"},
-                                                {"xor", "BitwiseXor"},
-                                                {"not", "Invert"},
-                                                {"shift_left", "LeftShift"},
-                                                {"shift_right", "RightShift"},
-                                                {"select", "Select"},
-                                                {"cast", "Cast"},
-                                                {"reshape", "Reshape"},
-                                                {"broadcast_to", "BroadcastTo"},
-                                                {"transpose", "Transpose"},
-                                                {"slice", "StridedSlice"},
-                                                {"tile", "Tile"},
-                                                {"concat", "Concat"},
-                                                {"pad", "PadAkg"},
-                                                {"gather", "Gather"},
-                                                {"relu", "ReLU"},
-                                                {"sigmoid", "Sigmoid"},
-                                                {"silu", "SiLU"},
-                                                {"softplus", "Softplus"},
-                                                {"softsign", "Softsign"},
-                                                {"mish", "Mish"},
-                                                {"hard_swish", "HSwish"},
-                                                {"gelu", "GeLU"},
-                                                {"softmax", "Softmax"},
-                                                {"log_softmax", "LogSoftmax"},
-                                                {"square", "Square"},
-                                                {"reciprocal", "Reciprocal"},
-                                                {"acos", "ACos"},
-                                                {"add_n", "AddN"},
-                                                {"is_nan", "IsNan"},
-                                                {"is_inf", "IsInf"},
-                                                {"complex", "Complex"},
-                                                {"real", "CReal"},
-                                                {"imag", "CImag"},
-                                                {"complex_abs", "CAbs"}};
   if (auto opaque = dyn_cast<OpaqueOp>(op))
     return opaque.getOpName();
-  return isa_and_present<GkDialect>(op->getDialect()) ? names.lookup(op->getName().stripDialect())
-                                                      : "";
+  return isa_and_present<GkDialect>(op->getDialect())
+             ? findWrittenName(op->getName().stripDialect())
+             : "";
 }
 
 json::Value kernel_json::exportText(StringRef text) {

@@ -23,10 +23,14 @@ struct Rule {
   llvm::StringRef signature;
   Results (*apply)(JsonOp &op);
   Fractals fractals;
+  /// The gk ops that are written under these names, in turn. ExportedOps.cpp adds any attributes.
+  llvm::StringRef writes;
 };
 
 /// Null for an unknown name.
 const Rule *findRule(llvm::StringRef name);
+/// The name that a gk op, such as "erf", is written under, or else empty.
+llvm::StringRef findWrittenName(llvm::StringRef op);
 
 } // namespace gk::kernel_json
 
