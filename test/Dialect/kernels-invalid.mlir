@@ -43,3 +43,15 @@ func.func @size_in_a_kernel(%x: tensor<?xf32>) {
   }
   return
 }
+
+// -----
+
+func.func @a_kernel_cannot_fail(%x: tensor<8xi32>) -> tensor<8xi32> {
+  %y = gk.kernel(%x) : (tensor<8xi32>) -> tensor<8xi32> {
+  ^bb0(%a: tensor<8xi32>):
+    // expected-error @below {{holds only primitives on tensors, and no checks}}
+    %checked = gk.check_index %a nonzero : tensor<8xi32>
+    gk.yield %checked : tensor<8xi32>
+  }
+  return %y : tensor<8xi32>
+}

@@ -463,3 +463,11 @@ func.func @check_index_needs_a_column_for_each_size(%ids: tensor<4x3xi64>, %n: i
   %y = gk.check_index %ids within %n, %n : tensor<4x3xi64>
   return
 }
+
+// -----
+
+func.func @because_is_text(%x: tensor<8xi32>) {
+  // expected-error @below {{has a 'gk.because' that is not a string}}
+  %y = gk.check_index %x nonzero {gk.because = 1} : tensor<8xi32>
+  return
+}
