@@ -9,7 +9,10 @@ Type gk::getAccumulatorType(const Nest &nest, const Node &reduction) {
   constexpr int64_t fewFactors = 32;
   Extent length = nest.countPoints(nest.getReducedAxes());
   bool isLong = !length.isStatic() || length.getConstant() > fewFactors;
-  if (reduction.combiner == Combiner::Product && reduction.element.isFloat() && isLong)
+  // The chunks of a split product may be few, but their products may not fit in f32.
+  auto isWide = [&](NodeId operand) { return nest.nodes[operand].element.isF64(); };
+  if (reduction.combiner == Combiner::Product && reduction.element.isFloat() &&
+      (isLong || llvm::any_of(reduction.operands, isWide)))
     return Float64Type::get(reduction.element.getContext());
   return getAccumulatorType(reduction.element);
 }

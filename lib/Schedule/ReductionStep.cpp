@@ -11,6 +11,19 @@ using namespace gk;
 
 using Form = ReductionStep::Form;
 
+int64_t ReductionStep::countBlockPoints(int64_t terms) const {
+  if (form != Form::Rows)
+    return form == Form::Columns ? terms : terms * loop.step;
+  int64_t most = terms * loop.countPoints();
+  const Extent &extent = nest.axes[loop.axis].extent;
+  if (!extent.isStatic() || extent == 0 || !(nest.getReducedAxes() & ~loop.getAxes()))
+    return most;
+  // Rows that leave lanes idle give the others more terms than their share.
+  int64_t rows = maxTermsInRun / llvm::divideCeilSigned(extent.getConstant(), loop.step);
+  return rows == 0 ? most
+                   : std::min(most, rows * extent.getConstant() * countSpannedPoints(loop.within));
+}
+
 bool gk::prefersRows(const Nest &nest, const SizeAnalysis &sizes) {
   AxisId kept = getInnermost(nest.getKeptAxes());
   double stride = std::abs(sizes.estimate(findMainIndex(nest, sizes).strides[kept]));
@@ -105,7 +118,9 @@ static void settleRowBatch(ReductionStep &step, RowAttr given, Fields &fields,
       batch = std::clamp<int64_t>(std::bit_floor<uint64_t>(fitting), 1, batch);
     }
   }
-  step.batch = fields.number("batch", given.getBatch(), batch, {1, 64});
+  // The code that finishes the totals is unrolled over the batch.
+  int64_t totals = llvm::count_if(nest.nodes, [](const Node &node) { return node.reduces(); });
+  step.batch = fields.number("batch", given.getBatch(), batch, {1, totals <= 16 ? 64 : 16});
   step.batchPoints = fields.number("batch_points", given.getBatchPoints(), points, {0, 1 << 30});
   step.leastBatches = fields.number("least_batches", given.getLeastBatches(), least, {0, 1 << 30});
 }

@@ -17,6 +17,9 @@ struct ReductionStep : StepOfKind<KernelStep::Kind::Reduction> {
   };
   using StepOfKind::StepOfKind;
 
+  /// The points of the reduced axes in a block that gives each lane up to `terms` of them.
+  int64_t countBlockPoints(int64_t terms) const;
+
   /// Unless it is empty, the sizes of blocks of the reduced axes. Axis 0 then counts those blocks,
   /// and each reduction covers one of them.
   llvm::SmallVector<int64_t> chunks;

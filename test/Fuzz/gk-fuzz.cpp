@@ -31,6 +31,8 @@ struct Options {
   cl::opt<std::string> folder{"save", cl::desc("Write failures to this folder, not to stdout"),
                               cl::cat(category)};
   cl::opt<bool> print{"print", cl::desc("Print the graphs, and run none"), cl::cat(category)};
+  cl::opt<bool> edits{"edits", cl::desc("Edit each graph's schedules at random"),
+                      cl::cat(category)};
   cl::opt<Stage> stage{
       "stage", cl::desc("How far to take each graph"), cl::init(Stage::Compiled), cl::cat(category),
       cl::values(clEnumValN(Stage::Fused, "fused", "Interpret it after expansion and fusion"),
@@ -87,13 +89,23 @@ static std::string toText(func::FuncOp function) {
   return text;
 }
 
+static OwningOpRef<func::FuncOp> makeCase(Recipe &recipe, uint64_t seed, MLIRContext &context,
+                                          const Options &options) {
+  OwningOpRef<func::FuncOp> function = generate(recipe, context);
+  if (options.edits)
+    function.get()->setAttr(editsAttr,
+                            Builder(&context).getI64IntegerAttr(static_cast<int64_t>(seed)));
+  return function;
+}
+
 namespace {
 
 /// Simplifies a recipe for as long as it fails in the same way.
 class Shrinker {
 public:
-  Shrinker(Recipe &recipe, Failure &failure, MLIRContext &context, const Options &options)
-      : recipe(recipe), failure(failure), context(context), options(options) {}
+  Shrinker(Recipe &recipe, uint64_t seed, Failure &failure, MLIRContext &context,
+           const Options &options)
+      : recipe(recipe), seed(seed), failure(failure), context(context), options(options) {}
 
   void run() {
     for (bool shrank = true; shrank;) {
@@ -126,7 +138,7 @@ private:
       return false;
     Recipe edited = recipe;
     edit(edited);
-    OwningOpRef<func::FuncOp> function = generate(edited, context);
+    OwningOpRef<func::FuncOp> function = makeCase(edited, seed, context, options);
     std::string text = toText(*function);
     if (text.size() > length || !tried.insert(text).second)
       return false;
@@ -140,11 +152,12 @@ private:
   }
 
   Recipe &recipe;
+  uint64_t seed;
   Failure &failure;
   MLIRContext &context;
   const Options &options;
   llvm::StringSet<> tried;
-  size_t length = toText(*generate(recipe, context)).size();
+  size_t length = toText(*makeCase(recipe, seed, context, options)).size();
 };
 
 } // namespace
@@ -167,12 +180,12 @@ static bool fuzz(MLIRContext &context, const Options &options) {
   for (; run < options.count && failures < options.maxFailures; ++run) {
     uint64_t seed = options.first + run;
     Recipe recipe(seed);
-    OwningOpRef<func::FuncOp> function = generate(recipe, context);
+    OwningOpRef<func::FuncOp> function = makeCase(recipe, seed, context, options);
     if (options.print) {
       llvm::outs() << "// -----\n// seed " << seed << '\n' << toText(*function);
     } else if (std::optional<Failure> failure = checkInChild(*function, options.stage)) {
-      Shrinker(recipe, *failure, context, options).run();
-      save(seed, *generate(recipe, context), *failure, options.folder);
+      Shrinker(recipe, seed, *failure, context, options).run();
+      save(seed, *makeCase(recipe, seed, context, options), *failure, options.folder);
       ++failures;
     }
   }

@@ -2,10 +2,13 @@
 
 #include "Stages.h"
 
+#include "ScheduleEdits.h"
+
 #include "Compile/Steps.h"
 #include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
 #include "Nest/Machine.h"
+#include "OptionTable.h"
 #include "gk/Engine/Call.h"
 
 #include "mlir/IR/Verifier.h"
@@ -108,7 +111,19 @@ FailureOr<Runner> test::prepare(func::FuncOp function, Stage stage) {
     return Runner([module, copy](ArrayRef<Array> inputs) { return interpret(copy, inputs); });
   }
 
-  FailureOr<Executable> compiled = compile(**module, readOptions(function), {}, registry);
+  PipelineOptions options = readOptions(function);
+  if (auto seed = function->getAttrOfType<IntegerAttr>(editsAttr)) {
+    if (failed(runPipeline(**module, keepIndexChecks(options), PipelineStage::Expand,
+                           PipelineStage::Fuse, registry)))
+      return failure();
+    llvm::Expected<Machine> machine = Machine::get(options.lower.cpu);
+    if (!machine)
+      return function.emitError(llvm::toString(machine.takeError()));
+    if (failed(editSchedules(copy, *machine, seed.getInt())))
+      return failure();
+    options.expand = {};
+  }
+  FailureOr<Executable> compiled = compile(**module, options, {}, registry);
   if (failed(compiled) || failed(verify(**module)))
     return failure();
   auto threads = function->getAttrOfType<IntegerAttr>(threadsAttr);

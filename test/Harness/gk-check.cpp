@@ -57,6 +57,14 @@ static bool passesAllStages(func::FuncOp function, ArrayRef<Call> calls, bool in
   return passes(function, calls, Stage::Compiled, "when compiled");
 }
 
+static bool passesWithEdits(func::FuncOp function, ArrayRef<Call> calls, unsigned first,
+                            unsigned count) {
+  return llvm::all_of(llvm::seq(first, first + count), [&](unsigned seed) {
+    function->setAttr(editsAttr, Builder(function).getI64IntegerAttr(seed));
+    return passes(function, calls, Stage::Compiled, "with the edits of seed " + Twine(seed));
+  });
+}
+
 int main(int argc, char **argv) {
   llvm::InitLLVM init(argc, argv);
   cl::OptionCategory category("gk-check options");
@@ -64,6 +72,10 @@ int main(int argc, char **argv) {
   cl::opt<std::string> only("function", cl::desc("Check only this one"), cl::cat(category));
   cl::opt<std::string> cpu("cpu", cl::desc("Only compile, and for this processor"),
                            cl::cat(category));
+  cl::opt<unsigned> edits("edits",
+                          cl::desc("Only compile, this often, with schedules edited at random"),
+                          cl::cat(category));
+  cl::opt<unsigned> seed("seed", cl::desc("The seed of the first edits"), cl::cat(category));
   cl::HideUnrelatedOptions(category);
   cl::ParseCommandLineOptions(argc, argv, "Runs execution tests\n");
 
@@ -97,7 +109,10 @@ int main(int argc, char **argv) {
       continue;
     }
     FailureOr<SmallVector<Call, 1>> calls = readCalls(function, lines);
-    failures += succeeded(calls) && passesAllStages(function, *calls, cpu.empty()) ? 0 : 1;
+    bool hasPassed =
+        succeeded(calls) && (edits > 0 ? passesWithEdits(function, *calls, seed, edits)
+                                       : passesAllStages(function, *calls, cpu.empty()));
+    failures += hasPassed ? 0 : 1;
   }
   llvm::outs() << count << " functions, " << failures << " failed\n";
   if (count == 0 || failures > 0)

@@ -78,9 +78,7 @@ Tiling Batch::cutIntoBlocks() const {
   Tiling blocks(box);
   if (reductions.empty() && !outer)
     return blocks;
-  int64_t terms = usualAxis ? step.shortTerms : step.block;
-  if (step.form != Form::Columns)
-    terms *= step.form == Form::Rows ? loop.countPoints() : loop.step;
+  int64_t terms = step.countBlockPoints(usualAxis ? step.shortTerms : step.block);
   SmallVector<int64_t> sizes = chooseBlocks(nest, reduced, terms);
   // Across a wide batch, each position outside it is a stream of its own for the prefetcher. Twice
   // as many may be one block, if they are all there is.
