@@ -1,24 +1,26 @@
 gk_add_library(Passes
   ConversionPasses.cpp
+  Evaluator.cpp
   ExpandPass.cpp
   ExplainSizesPass.cpp
   FusePass.cpp
   LowerToLLVMPass.cpp
+  OptimizePass.cpp
   OptionTable.cpp
   PackConstantsPass.cpp
   Pipeline.cpp
   SchedulePass.cpp
-  LINK gk::Codegen gk::Conversion gk::Fusion gk::Transforms
+  LINK gk::Codegen gk::Conversion gk::Engine gk::Fusion gk::Interpreter gk::Transforms
   DEPENDS gkPassesIncGen
 )
 
-# Apart from the passes, which need neither the importers nor the JIT.
+# Apart from the passes, which do not need the importers.
 gk_add_library(Compile
   Compile/Compile.cpp
   Compile/Diagnostics.cpp
   Compile/Entry.cpp
   Compile/Read.cpp
-  LINK gk::Engine gk::Passes gk::Translate
+  LINK gk::Passes gk::Translate
 )
 
 add_library(GraphKernelPlugin MODULE MlirPlugin.cpp)

@@ -10,20 +10,36 @@
 using namespace mlir;
 using namespace gk;
 
+/// Expands for the target and then for the CPU, and optimises before and after.
+static void addExpansion(OpPassManager &passes, const PipelineOptions &options,
+                         const ExpanderRegistry &registry) {
+  bool isCpu = options.expand.target == "cpu";
+  OptimizePassOptions before = options.optimize;
+  before.rules &= options.expand.simplify;
+  before.copyViews |= !isCpu;
+  before.releaseWeights |= options.lower.releaseWeights;
+  OptimizePassOptions after = before;
+  // Another target need not run the ops on constants. For the CPU, one evaluation serves for all.
+  before.constants &= !isCpu;
+  // Simplifying again would undo the target's choices.
+  after.rules = false;
+
+  passes.addPass(createOptimizePass(before));
+  passes.addPass(createExpandPass(options.expand, registry));
+  if (!isCpu)
+    passes.addPass(createExpandPass({.libraries = options.expand.libraries,
+                                     .plugins = options.expand.plugins,
+                                     .simplify = false},
+                                    registry));
+  passes.addPass(createOptimizePass(after));
+}
+
 void gk::addPipeline(OpPassManager &passes, const PipelineOptions &options,
                      const ExpanderRegistry &registry, PipelineStage first, PipelineStage last) {
   auto includes = [&](PipelineStage stage) { return first <= stage && stage <= last; };
-  if (includes(PipelineStage::Expand)) {
-    passes.addPass(createExpandPass(includes(PipelineStage::Lower) ? keepIndexChecks(options).expand
-                                                                   : options.expand,
-                                    registry));
-    // Simplifying again would undo the target's choices.
-    if (options.expand.target != "cpu")
-      passes.addPass(createExpandPass({.libraries = options.expand.libraries,
-                                       .plugins = options.expand.plugins,
-                                       .simplify = false},
-                                      registry));
-  }
+  if (includes(PipelineStage::Expand))
+    addExpansion(passes, includes(PipelineStage::Lower) ? keepIndexChecks(options) : options,
+                 registry);
   if (includes(PipelineStage::Fuse))
     passes.addNestedPass<func::FuncOp>(createFusePass(options.fuse));
   if (includes(PipelineStage::Lower))
@@ -74,6 +90,7 @@ private:
 } // namespace
 
 void gk::registerPasses(const ExpanderRegistry &registry) {
+  registerPass([] { return createOptimizePass(); });
   registerPass([registry] { return createExpandPass({}, registry); });
   registerPass([] { return createExplainSizesPass(); });
   registerPass([] { return createFusePass(); });
@@ -83,7 +100,7 @@ void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass(createConvertGkToLinalgPass);
   registerPass(createConvertLinalgToGkPass);
   PassPipelineRegistration<PipelineFlags>(
-      "gk-pipeline", "Expand, fuse and lower to the LLVM dialect",
+      "gk-pipeline", "Optimise, expand, fuse and lower to the LLVM dialect",
       [registry](OpPassManager &passes, const PipelineFlags &flags) {
         addPipeline(passes, flags.read(), registry);
       });

@@ -3,5 +3,8 @@ gk_add_library(Transforms
   Rewriting.cpp
   Rules.cpp
   ViewRules.cpp
-  LINK gk::Expand
+  Constants/Choice.cpp
+  Constants/Facts.cpp
+  Constants/Fold.cpp
+  LINK gk::Expand gk::Runtime
 )

@@ -22,80 +22,6 @@ func.func @views_that_cancel(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
   return %y : tensor<2x3xf32>
 }
 
-// CHECK-LABEL: @broadcast_adds_its_own_axes
-// CHECK-NEXT:    gk.broadcast_to %arg0 : tensor<3xf32> -> tensor<4x2x3xf32>
-// CHECK-NEXT:    return
-func.func @broadcast_adds_its_own_axes(%x: tensor<3xf32>) -> tensor<4x2x3xf32> {
-  %a = gk.reshape %x : tensor<3xf32> -> tensor<1x3xf32>
-  %b = gk.broadcast_to %a : tensor<1x3xf32> -> tensor<2x3xf32>
-  %y = gk.broadcast_to %b : tensor<2x3xf32> -> tensor<4x2x3xf32>
-  return %y : tensor<4x2x3xf32>
-}
-
-// CHECK-LABEL: @work_happens_at_the_small_shape
-// CHECK:         gk.add {{.*}} : tensor<4x1xf32>
-// CHECK-NEXT:    %[[R:.+]] = gk.rsqrt {{.*}} : tensor<4x1xf32>
-// CHECK-NEXT:    %[[B:.+]] = gk.broadcast_to %[[R]]
-// CHECK-NEXT:    gk.mul %arg0, %[[B]] : tensor<4x8xf32>
-func.func @work_happens_at_the_small_shape(%x: tensor<4x8xf32>, %v: tensor<4x1xf32>)
-    -> tensor<4x8xf32> {
-  %epsilon = gk.constant dense<1.0e-5> : tensor<4x8xf32>
-  %wide = gk.broadcast_to %v : tensor<4x1xf32> -> tensor<4x8xf32>
-  %sum = gk.add %wide, %epsilon : tensor<4x8xf32>
-  %scale = gk.rsqrt %sum : tensor<4x8xf32>
-  %y = gk.mul %x, %scale : tensor<4x8xf32>
-  return %y : tensor<4x8xf32>
-}
-
-// CHECK-LABEL: @only_axes_that_all_operands_repeat_shrink
-// CHECK:         %[[Y:.+]] = gk.compare lt {{.*}} : tensor<4x8xf32>
-// CHECK-NEXT:    gk.broadcast_to %[[Y]] sizes(%arg2) : tensor<4x8xi1> -> tensor<?x4x8xi1>
-func.func @only_axes_that_all_operands_repeat_shrink(%a: tensor<4x1xf32>, %b: tensor<8xf32>,
-                                                     %n: index) -> tensor<?x4x8xi1> {
-  %p = gk.broadcast_to %a sizes(%n) : tensor<4x1xf32> -> tensor<?x4x8xf32>
-  %q = gk.broadcast_to %b sizes(%n) : tensor<8xf32> -> tensor<?x4x8xf32>
-  %y = gk.compare lt %p, %q : tensor<?x4x8xf32>
-  return %y : tensor<?x4x8xi1>
-}
-
-// CHECK-LABEL: @a_sum_keeps_its_broadcast
-// CHECK-NEXT:    %[[B:.+]] = gk.broadcast_to
-// CHECK-NEXT:    gk.reduce sum %[[B]]
-func.func @a_sum_keeps_its_broadcast(%x: tensor<2xf32>) -> tensor<1x1xf32> {
-  %b = gk.broadcast_to %x : tensor<2xf32> -> tensor<3x2xf32>
-  %y = gk.reduce sum %b axes [0, 1] : tensor<3x2xf32> -> tensor<1x1xf32>
-  return %y : tensor<1x1xf32>
-}
-
-// CHECK-LABEL: @exact_casts_go
-// CHECK-NEXT:    %[[WIDE:.+]] = gk.cast %arg0 : tensor<4xf16> -> tensor<4xf64>
-// CHECK-NEXT:    return %arg0, %[[WIDE]], %arg1
-func.func @exact_casts_go(%x: tensor<4xf16>, %n: tensor<4xi16>)
-    -> (tensor<4xf16>, tensor<4xf64>, tensor<4xi16>) {
-  %a = gk.cast %x : tensor<4xf16> -> tensor<4xf32>
-  %b = gk.cast %a : tensor<4xf32> -> tensor<4xf16>
-  %c = gk.cast %a : tensor<4xf32> -> tensor<4xf64>
-  %d = gk.cast %n : tensor<4xi16> -> tensor<4xf32>
-  %e = gk.cast %d : tensor<4xf32> -> tensor<4xi16>
-  return %b, %c, %e : tensor<4xf16>, tensor<4xf64>, tensor<4xi16>
-}
-
-// CHECK-LABEL: @casts_that_round_wrap_or_saturate_stay
-// CHECK-COUNT-8: gk.cast
-func.func @casts_that_round_wrap_or_saturate_stay(
-    %x: tensor<4xf32>, %n: tensor<4xi32>, %s: tensor<4xi16>)
-    -> (tensor<4xf32>, tensor<4xi32>, tensor<4xi8>, tensor<4xi64>) {
-  %a = gk.cast %x : tensor<4xf32> -> tensor<4xbf16>
-  %b = gk.cast %a : tensor<4xbf16> -> tensor<4xf32>
-  %c = gk.cast %n : tensor<4xi32> -> tensor<4xf32>
-  %d = gk.cast %c : tensor<4xf32> -> tensor<4xi32>
-  %e = gk.cast %s : tensor<4xi16> -> tensor<4xf32>
-  %f = gk.cast %e : tensor<4xf32> -> tensor<4xi8>
-  %g = gk.cast %s : tensor<4xi16> -> tensor<4xui32>
-  %h = gk.cast %g : tensor<4xui32> -> tensor<4xi64>
-  return %b, %d, %f, %h : tensor<4xf32>, tensor<4xi32>, tensor<4xi8>, tensor<4xi64>
-}
-
 // CHECK-LABEL: @marked_ops_stay
 // CHECK-NEXT:    gk.broadcast_to {{.*}} {gk.boundary}
 // CHECK-NEXT:    gk.exp {{.*}} : tensor<4x8xf32>
@@ -103,15 +29,4 @@ func.func @marked_ops_stay(%x: tensor<8xf32>) -> tensor<4x8xf32> {
   %b = gk.broadcast_to %x {gk.boundary} : tensor<8xf32> -> tensor<4x8xf32>
   %y = gk.exp %b : tensor<4x8xf32>
   return %y : tensor<4x8xf32>
-}
-
-// CHECK-LABEL: @transposes_meet_across_unit_axes
-// CHECK-NEXT:    %[[T:.+]] = gk.transpose %arg0 permutation [2, 1, 0]
-// CHECK-NEXT:    %[[Y:.+]] = gk.reshape %[[T]] : tensor<4x3x2xf32> -> tensor<4x1x3x2xf32>
-// CHECK-NEXT:    return %[[Y]]
-func.func @transposes_meet_across_unit_axes(%x: tensor<2x3x4xf32>) -> tensor<4x1x3x2xf32> {
-  %a = gk.transpose %x permutation [1, 0, 2] : tensor<2x3x4xf32> -> tensor<3x2x4xf32>
-  %b = gk.reshape %a : tensor<3x2x4xf32> -> tensor<1x3x2x4xf32>
-  %y = gk.transpose %b permutation [3, 0, 1, 2] : tensor<1x3x2x4xf32> -> tensor<4x1x3x2xf32>
-  return %y : tensor<4x1x3x2xf32>
 }

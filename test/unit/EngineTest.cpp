@@ -81,6 +81,37 @@ TEST_F(EngineTest, ReleasesWeightsThatOnlyPackedCopiesServe) {
   EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{5, 20, 15, 40}));
 }
 
+TEST_F(EngineTest, ReleasesFoldedWeightsOnlyIfAsked) {
+  constexpr StringLiteral roots = R"(
+    !v = tensor<2xf32>
+    func.func @roots(%x: !v) -> !v {
+      %tied = gk.constant dense_resource<tied> : !v
+      %own = gk.constant dense_resource<own> : !v
+      %sum = gk.add %own, %tied : !v
+      %scaled = gk.mul %x, %sum : !v
+      %y = gk.add %scaled, %tied : !v
+      return %y : !v
+    }
+    {-# dialect_resources: {builtin: {
+      tied: "0x040000000000803F00000040", own: "0x040000000000404000008040"
+    }} #-})";
+  OwningOpRef<ModuleOp> module = readModule(llvm::MemoryBufferRef(roots, "test.mlir"), context);
+  auto &resources = DenseResourceElementsHandle::getManagerInterface(&context).getBlobManager();
+  for (bool releases : {false, true}) {
+    OwningOpRef<ModuleOp> copy = module->clone();
+    FailureOr<Executable> executable = compile(*copy, {.optimize = {.releaseWeights = releases}});
+    ASSERT_TRUE(succeeded(executable)) << errors;
+    EXPECT_EQ(resources.lookup("own")->getBlob()->getData().size(), releases ? 0U : 8U);
+    EXPECT_EQ(resources.lookup("tied")->getBlob()->getData().size(), 8U);
+
+    std::vector<Array> inputs;
+    inputs.push_back(floats({1, 10}));
+    Call call = llvm::cantFail(Call::prepare(*executable, inputs));
+    llvm::cantFail(call.run());
+    EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{5, 62}));
+  }
+}
+
 TEST_F(EngineTest, VerifiesBetweenStagesOnlyIfAsked) {
   auto compileInvalid = [&](const char *request) {
     setenv("GK_VERIFY_STAGES", request, /*overwrite=*/1);

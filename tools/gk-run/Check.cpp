@@ -20,7 +20,8 @@ Module makeReference(const Model &model) {
   Module module = model.copySource();
   PipelineOptions options = {.expand = {.libraries = model.options.expand.libraries,
                                         .plugins = model.options.expand.plugins,
-                                        .simplify = false}};
+                                        .simplify = false},
+                             .optimize = {.enabled = false}};
   module->walk([&](Operation *op) {
     StringRef name = getRegistryName(op);
     if ((!op->isRegistered() || name != op->getName().getStringRef()) &&

@@ -20,6 +20,7 @@ struct PipelineOptions {
   ExpandPassOptions expand;
   FusePassOptions fuse;
   LowerToLLVMPassOptions lower;
+  OptimizePassOptions optimize;
 };
 
 enum class PipelineStage : uint8_t { Expand, Fuse, Lower };

@@ -10,6 +10,38 @@ defvar machineOptions = [
        "An x86_64 or aarch64 target triple. The default is the host's", "TRIPLE", "Programs">
 ];
 
+def OptimizePass : Pass<"gk-optimize"> {
+  let summary = "Apply the graph rules, and compute what depends on constants alone";
+  let description = [{
+    Works on composites and on primitives. Kernels, the ops of other dialects, and ops marked
+    `gk.boundary` or `gk.fallback` stay as they are.
+
+    Constants are computed on this machine, at any size. These stay in the graph, and only what
+    leads up to them is computed:
+
+    - A broadcast, a tile or an iota.
+    - A result of more than 65,536 elements that takes over 1.5 times the bytes that it comes from.
+    - The widening or dequantising of a stored weight.
+    - A view of a weight that has other readers, or that a matrix product or a composite reads.
+    - An index check that fails.
+
+    Expansion uncovers more constants, so the pipeline runs this pass again after `--gk-expand`,
+    with `rules=false`. That only puts constants in the place of ops, and keeps a graph legal for its
+    target.
+  }];
+  let options = [
+    Flag<"enabled", "optimize", "bool", "true",
+         "Apply the graph rules before expanding, and compute constants at compile time">,
+    Option<"rules", "rules", "bool", "true", "Apply the rules, and remove repeated and unused ops">,
+    Option<"constants", "constants", "bool", "true", "Compute what depends on constants alone">,
+    Option<"copyViews", "copy-views", "bool", "false",
+           "Also store a view of a weight that a product reads, for a target that pays for views">,
+    Option<"releaseWeights", "release-weights", "bool", "false",
+           "Free a resource once only copies of it are read. No other module may use it">
+  ];
+  let dependentDialects = ["::gk::GkDialect", "::mlir::func::FuncDialect"];
+}
+
 def ExpandPass : Pass<"gk-expand"> {
   let summary = "Rewrite a graph into the ops that a target runs";
   let description = [{
@@ -124,7 +156,8 @@ def ConvertLinalgToGkPass : Pass<"convert-linalg-to-gk"> {
 
 // The passes whose options `PipelineOptions` holds.
 def OptionTable {
-  string text = OptionRows<"expand", ExpandPass>.text # OptionRows<"fuse", FusePass>.text #
+  string text = OptionRows<"optimize", OptimizePass>.text #
+                OptionRows<"expand", ExpandPass>.text # OptionRows<"fuse", FusePass>.text #
                 OptionRows<"lower", LowerToLLVMPass>.text;
 }
 

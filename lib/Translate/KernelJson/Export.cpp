@@ -4,6 +4,7 @@
 
 #include "Description.h"
 #include "Dialect/Fallback.h"
+#include "Dialect/Resources.h"
 #include "Dialect/Sizes.h"
 #include "Expand/Expand.h"
 #include "ExportedOps.h"
@@ -180,8 +181,8 @@ private:
   }
 
   static bool isWork(Operation *op) {
-    return llvm::any_of(op->getResultTypes(), isTensor) &&
-           !isa<ConstantOp, FromSizeOp, CheckIndexOp>(op);
+    return isa<KernelOp>(op) || (llvm::any_of(op->getResultTypes(), isTensor) &&
+                                 !op->hasTrait<trait::NoWork>() && !isCheck(op));
   }
 
   /// One file is one kernel, for the target or for its fallback.
@@ -293,7 +294,7 @@ private:
 
   /// A splat as one number, or all the elements of another constant.
   json::Object describeConstant(ConstantOp constant) {
-    DenseElementsAttr elements = getElements(constant);
+    DenseElementsAttr elements = toDense(constant.getValue());
     if (!elements) {
       fail(constant, "its resource holds no data of that size");
       return {};

@@ -8,7 +8,6 @@
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ShapeOps.h"
 
-#include "mlir/IR/DialectResourceBlobManager.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -53,19 +52,6 @@ json::Array kernel_json::exportShape(ShapeRef shape) {
   for (int64_t size : shape)
     sizes.push_back(ShapedType::isDynamic(size) ? -1 : size);
   return sizes;
-}
-
-DenseElementsAttr kernel_json::getElements(ConstantOp constant) {
-  auto resource = dyn_cast<DenseResourceElementsAttr>(constant.getValue());
-  if (!resource)
-    return llvm::cast<DenseElementsAttr>(constant.getValue());
-  RankedTensorType type = constant.getType();
-  ArrayRef<char> bytes = resource.getData();
-  if (std::ssize(bytes) != type.getNumElements() * getElementBytes(type.getElementType()))
-    return nullptr;
-  if (type.getElementType().isInteger(1))
-    return DenseElementsAttr::get(type, ArrayRef(SmallVector<bool>(bytes.begin(), bytes.end())));
-  return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
 /// The `data_type` and the value of an attribute, if JSON can hold it.

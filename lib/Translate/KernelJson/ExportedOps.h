@@ -27,9 +27,6 @@ llvm::json::Value exportText(llvm::StringRef text);
 /// Each size, with -1 for a dynamic one.
 llvm::json::Array exportShape(llvm::ArrayRef<int64_t> shape);
 
-/// The elements of a constant, which are copied if it is a resource. Null if its data is missing.
-mlir::DenseElementsAttr getElements(ConstantOp constant);
-
 } // namespace gk::kernel_json
 
 #endif // GK_LIB_TRANSLATE_KERNELJSON_EXPORTEDOPS_H

@@ -3,8 +3,8 @@
 #include "Evaluate.h"
 
 #include "Dialect/ErrorTrap.h"
+#include "Dialect/Resources.h"
 #include "Interpreter/Interpreter.h"
-#include "Tensors.h"
 #include "gk/Dialect/Ops.h"
 
 using namespace mlir;

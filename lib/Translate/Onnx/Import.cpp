@@ -3,6 +3,7 @@
 #include "Translate/Onnx.h"
 
 #include "../../Dialect/OpSupport.h"
+#include "Dialect/Resources.h"
 #include "Expand/Expand.h"
 #include "Expand/ResultTypes.h"
 #include "Files.h"

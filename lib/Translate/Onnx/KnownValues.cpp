@@ -25,8 +25,6 @@ static bool isSmall(Value value) {
   return type && type.hasStaticShape() && type.getNumElements() <= maxFoldedElements;
 }
 
-static bool keepsElements(Operation *op) { return isa<ReshapeOp, SqueezeOp, FlattenOp>(op); }
-
 static Size isTrue(Size x) { return selectSize(Comparison::Ne, x, 0, 1, 0); }
 
 static Size remainder(Size a, Size b) { return a - a / requireNonZero(b) * b; }
@@ -104,7 +102,7 @@ static std::optional<Size> computeAt(Operation *op, ArrayRef<Sizes> lists, int64
 
 /// The elements of an op's result, given those of its operands.
 static std::optional<Sizes> computeSizes(Operation *op, ArrayRef<Sizes> lists) {
-  if (keepsElements(op))
+  if (op->hasTrait<trait::Reshaping>())
     return lists.front();
   auto isList = [](Value value) { return tensorType(value).getRank() <= 1; };
   if (!op->hasTrait<Elementwise>() &&
@@ -158,7 +156,7 @@ KnownValues::Known KnownValues::fold(OpResult result) {
       llvm::map_to_vector(op->getOperands(), [&](Value operand) { return findConstant(operand); });
   if (llvm::is_contained(operands, nullptr))
     return {};
-  if (keepsElements(op))
+  if (op->hasTrait<trait::Reshaping>())
     return {llvm::cast<DenseElementsAttr>(operands.front()).reshape(tensorType(result))};
   SmallVector<OpFoldResult> results;
   if (failed(op->fold(operands, results)) || results.size() != 1)

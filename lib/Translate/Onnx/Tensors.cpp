@@ -77,15 +77,6 @@ Expected<RankedTensorType> onnx_import::getTensorType(ShapeRef shape, int64_t co
   return getTensorType(shape, *element);
 }
 
-DenseElementsAttr onnx_import::getDense(RankedTensorType type, ArrayRef<char> bytes) {
-  if (bytes.empty())
-    return DenseElementsAttr::get(type, ArrayRef<Attribute>());
-  // MLIR packs i1 into bits.
-  if (type.getElementType().isInteger(1))
-    return DenseElementsAttr::get(type, ArrayRef(SmallVector<bool>(bytes.begin(), bytes.end())));
-  return DenseElementsAttr::getFromRawBuffer(type, bytes);
-}
-
 /// A blob that owns `bytes`.
 static AsmResourceBlob adopt(std::string bytes, size_t alignment) {
   auto owner = std::make_unique<std::string>(std::move(bytes));

@@ -22,9 +22,6 @@ llvm::Expected<mlir::RankedTensorType> getTensorType(llvm::ArrayRef<int64_t> sha
 llvm::Expected<mlir::RankedTensorType> getTensorType(llvm::ArrayRef<int64_t> shape, int64_t code,
                                                      mlir::MLIRContext &context);
 
-/// A dense attribute of elements that lie as they do in memory, and are as many as the type has.
-mlir::DenseElementsAttr getDense(mlir::RankedTensorType type, llvm::ArrayRef<char> bytes);
-
 /// Moves the data of `tensor` into a dense attribute if it is small, and else into a resource.
 /// External data comes from within the folder of `modelPath`, which may be empty for none.
 llvm::Expected<mlir::ElementsAttr> takeTensor(onnx::TensorProto &tensor, llvm::StringRef modelPath,

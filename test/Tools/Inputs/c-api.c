@@ -182,7 +182,8 @@ static void destroy(const char *path, int keeping) {
 static void checkOutlivesFiles(void) {
   enum { count = 20000 };
   GkModel *model;
-  succeed(gkCompileFile("weights.mlirbc", (const char *[]){"library=negate.mlir", NULL}, &model));
+  const char *options[] = {"library=negate.mlir", "no-optimize=1", NULL};
+  succeed(gkCompileFile("weights.mlirbc", options, &model));
   for (int keeping = 1; keeping >= 0; --keeping) {
     destroy("weights.mlirbc", keeping);
     destroy("negate.mlir", keeping);
