@@ -52,14 +52,14 @@ public:
     const ScheduleFamily &family = findFamily(nest);
     if (!schedule) {
       schedule = family.choose(nest, *this);
-      LDBG() << "chose " << schedule << " for the axes " << describeAxes(nest);
+      LDBG() << "the axes " << describeAxes(nest) << " get " << schedule;
     }
     auto versions = dyn_cast<VersionsAttr>(schedule);
     if (!versions)
       return family.apply(std::move(nest), schedule, *this);
-    // Each one is code to compile.
+    // Each one is code to compile. An empty list counts too, which bounds the nesting.
     constexpr size_t maxVersions = 32;
-    addedVersions += versions.getVersions().size();
+    addedVersions += std::max<size_t>(versions.getVersions().size(), 1);
     if (addedVersions >= maxVersions)
       return refuse("#gk.versions makes " + Twine(addedVersions + 1) +
                     " versions of the nest, but it can have at most " + Twine(maxVersions));

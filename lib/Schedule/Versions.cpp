@@ -14,8 +14,9 @@ constexpr size_t maxRanges = 4;
 /// A bound on a ratio is multiplied by a size.
 constexpr int64_t maxRatio = 1 << 20;
 
-void gk::branch(const Extent &condition, Scheduler &scheduler, function_ref<void()> then,
-                function_ref<void()> otherwise) {
+/// Lets `then` and `otherwise` add steps, which run if `condition` is 1 and if it is 0.
+static void branch(const Extent &condition, Scheduler &scheduler, function_ref<void()> then,
+                   function_ref<void()> otherwise) {
   if (condition.isStatic())
     return condition == 1 ? then() : otherwise();
   scheduler.path.push_back({condition, false});

@@ -24,10 +24,6 @@ inline SizeCondition isOne(llvm::StringRef quantity) { return {quantity.str(), {
 /// The nest for calls in which `axes` have one point.
 Nest dropAxes(Nest nest, AxisSet axes, const SizeAnalysis &sizes);
 
-/// Lets `then` and `otherwise` add steps, which run if `condition` is 1 and if it is 0.
-void branch(const Extent &condition, Scheduler &scheduler, llvm::function_ref<void()> then,
-            llvm::function_ref<void()> otherwise);
-
 } // namespace gk
 
 #endif // GK_LIB_SCHEDULE_VERSIONS_H

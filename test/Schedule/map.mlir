@@ -102,3 +102,16 @@ func.func @static_side_has_no_version(%x: tensor<?x70xf32>) -> tensor<70x?xf32> 
   %y = gk.transpose %x permutation [1, 0] : tensor<?x70xf32> -> tensor<70x?xf32>
   return %y : tensor<70x?xf32>
 }
+
+// CHECK-LABEL: @kernels_in_regions_are_scheduled_too
+// CHECK: scf.if
+// CHECK: gk.schedule = [#gk.map<
+func.func @kernels_in_regions_are_scheduled_too(%x: tensor<?xf32>, %negates: i1) -> tensor<?xf32> {
+  %y = scf.if %negates -> tensor<?xf32> {
+    %n = gk.neg %x : tensor<?xf32>
+    scf.yield %n : tensor<?xf32>
+  } else {
+    scf.yield %x : tensor<?xf32>
+  }
+  return %y : tensor<?xf32>
+}

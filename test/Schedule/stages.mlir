@@ -11,13 +11,14 @@
 
 // RUN: sed 's/gk.schedule = .*]}/gk.schedule = [#gk.row<lanes = 2>]}/' %t.mlir > %t.edited.mlir
 // RUN: gk-run %t.edited.mlir --check --explain | FileCheck %s --check-prefix=EDITED
+// RUN: gk-run %t.edited.mlir --no-fusion --explain | FileCheck %s --check-prefix=EDITED
 
 // RUN: sed 's/lanes = 2/lanes = 3/' %t.edited.mlir > %t.wrong.mlir
 // RUN: not gk-run %t.wrong.mlir 2>&1 | FileCheck %s --check-prefix=WRONG
 
 // SPLIT: split, row
 // EDITED-NOT: split
-// EDITED: row
+// EDITED: row, 2 lanes
 // WRONG: wrong.mlir:3:{{.*}}#gk.row has lanes = 3, but needs a power of two
 func.func @main(%x: tensor<70001xf32>) -> tensor<1xf32> {
   %e = gk.abs %x : tensor<70001xf32>

@@ -99,8 +99,8 @@ def SchedulePass : Pass<"gk-schedule", "::mlir::func::FuncOp"> {
     Writes the attribute `gk.schedule` on each `gk.kernel`: a list with a schedule, such as
     `#gk.map` or `#gk.row`, for each of the kernel's loop nests. A schedule that is already there is
     verified and kept, and the fields that it leaves out are filled in. Any schedule that passes
-    gives right results. `cpu` and `triple` say which processor it should be fast on. Only a
-    contraction's microkernel needs instructions that another may lack.
+    gives right results. `cpu` and `triple` say which processor it should be fast on. It runs on
+    others too, unless it names a microkernel whose instructions they lack.
   }];
   let options = machineOptions;
   let dependentDialects = ["::gk::GkDialect"];
