@@ -139,14 +139,19 @@ private:
   /// Replaces `op` by an earlier op that computes the same.
   bool merge(Operation *op) {
     auto [same, isNew] = computed.back().insert(op);
-    if (isNew)
+    if (isNew) {
+      remembered.insert(op);
       return false;
+    }
     op->replaceAllUsesWith(*same);
     op->erase();
     return true;
   }
 
   void forget(Operation *op) {
+    // Hashing a concat for each of its operands that changes would take quadratic time.
+    if (!remembered.erase(op))
+      return;
     for (auto &ops : computed)
       if (auto same = ops.find_as(op); same != ops.end() && *same == op)
         ops.erase(same);
@@ -158,6 +163,8 @@ private:
   /// The last op that has had its turn, and all such ops of each block that is being visited.
   Operation *done = nullptr;
   SmallVector<DenseSet<Operation *, SameComputation>> computed;
+  /// Every op that has been put in `computed`.
+  DenseSet<Operation *> remembered;
 };
 
 } // namespace

@@ -31,7 +31,7 @@ def OptimizePass : Pass<"gk-optimize"> {
   }];
   let options = [
     Flag<"enabled", "optimize", "bool", "true",
-         "Apply the graph rules before expanding, and compute constants at compile time">,
+         "Run gk-optimize: the graph rules before expansion, and the computing of constants">,
     Option<"rules", "rules", "bool", "true", "Apply the rules, and remove repeated and unused ops">,
     Option<"constants", "constants", "bool", "true", "Compute what depends on constants alone">,
     Option<"copyViews", "copy-views", "bool", "false",
