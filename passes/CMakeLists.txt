@@ -1,5 +1,6 @@
 gk_add_library(Passes
   ConversionPasses.cpp
+  EmitPass.cpp
   Evaluator.cpp
   ExpandPass.cpp
   ExplainSizesPass.cpp
@@ -9,6 +10,7 @@ gk_add_library(Passes
   OptionTable.cpp
   PackConstantsPass.cpp
   Pipeline.cpp
+  PlanBuffersPass.cpp
   SchedulePass.cpp
   LINK gk::Codegen gk::Conversion gk::Engine gk::Fusion gk::Interpreter gk::Transforms
   DEPENDS gkPassesIncGen

@@ -1,6 +1,6 @@
 // --gk-lower-to-llvm.
 
-#include "Codegen/Lower.h"
+#include "BackEnd.h"
 #include "Expand/Expand.h"
 #include "Fusion/Fuse.h"
 #include "gk/Passes/Passes.h"
@@ -27,24 +27,27 @@ struct LowerToLLVMPass : impl::LowerToLLVMPassBase<LowerToLLVMPass> {
   using Base::Base;
 
   void getDependentDialects(DialectRegistry &registry) const override {
-    addLoweringDialects(registry);
+    makePipeline().getDependentDialects(registry);
   }
 
   void runOnOperation() override {
-    if (failed(lower(getOperation())))
+    for (auto function : getOperation().getOps<func::FuncOp>())
+      if (failed(expandKeptComposites(function)))
+        return signalPassFailure();
+    OpPassManager passes = makePipeline();
+    if (failed(runPipeline(passes, getOperation())))
       signalPassFailure();
   }
 
-  LogicalResult lower(ModuleOp module) {
-    llvm::Expected<Machine> machine = Machine::get(cpu, triple);
-    if (!machine)
-      return emitError(UnknownLoc::get(&getContext()), llvm::toString(machine.takeError()));
-    for (auto function : module.getOps<func::FuncOp>())
-      if (failed(expandKeptComposites(function)))
-        return failure();
-    return lowerToLLVM(
-        module, *machine,
-        {.fastMath = fastMath, .kernelHook = kernelHook, .releaseWeights = releaseWeights});
+  template <typename To, typename From>
+  friend To gk::pickOptions(const From &);
+
+  OpPassManager makePipeline() const {
+    auto options = pickOptions<LowerToLLVMPassOptions>(*this);
+    OpPassManager passes(ModuleOp::getOperationName());
+    addPlanningPasses(passes, options, PipelineStage::Schedule, PipelineStage::PlanBuffers);
+    passes.addPass(createEmitPass(pickOptions<EmitPassOptions>(options)));
+    return passes;
   }
 };
 

@@ -1,5 +1,6 @@
 // --gk-pack-constants.
 
+#include "MachinePass.h"
 #include "Schedule/PackConstants.h"
 #include "gk/Passes/Passes.h"
 
@@ -12,14 +13,11 @@ namespace gk {
 
 namespace {
 
-struct PackConstantsPass : impl::PackConstantsPassBase<PackConstantsPass> {
-  using Base::Base;
+struct PackConstantsPass : MachinePass<impl::PackConstantsPassBase<PackConstantsPass>> {
+  using MachinePass::MachinePass;
 
   void runOnOperation() override {
-    llvm::Expected<Machine> machine = Machine::get(cpu, triple);
-    if (!machine)
-      emitError(UnknownLoc::get(&getContext()), llvm::toString(machine.takeError()));
-    if (!machine || failed(packConstants(getOperation(), *machine, releaseWeights)))
+    if (failed(packConstants(getOperation(), machine, releaseWeights)))
       signalPassFailure();
   }
 };

@@ -1,6 +1,6 @@
 // The order of the stages, and their names on command lines.
 
-#include "OptionTable.h"
+#include "BackEnd.h"
 #include "gk/Expand/Registry.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -38,12 +38,13 @@ void gk::addPipeline(OpPassManager &passes, const PipelineOptions &options,
                      const ExpanderRegistry &registry, PipelineStage first, PipelineStage last) {
   auto includes = [&](PipelineStage stage) { return first <= stage && stage <= last; };
   if (includes(PipelineStage::Expand))
-    addExpansion(passes, includes(PipelineStage::Lower) ? keepIndexChecks(options) : options,
-                 registry);
+    addExpansion(passes, last > PipelineStage::Fuse ? keepIndexChecks(options) : options, registry);
   if (includes(PipelineStage::Fuse))
     passes.addNestedPass<func::FuncOp>(createFusePass(options.fuse));
   if (includes(PipelineStage::Lower))
     passes.addPass(createLowerToLLVMPass(options.lower));
+  else
+    addPlanningPasses(passes, options.lower, first, last);
 }
 
 namespace {
@@ -96,6 +97,8 @@ void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass([] { return createFusePass(); });
   registerPass([] { return createSchedulePass(); });
   registerPass([] { return createPackConstantsPass(); });
+  registerPass([] { return createPlanBuffersPass(); });
+  registerPass([] { return createEmitPass(); });
   registerPass([] { return createLowerToLLVMPass(); });
   registerPass(createConvertGkToLinalgPass);
   registerPass(createConvertLinalgToGkPass);

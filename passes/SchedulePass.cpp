@@ -1,5 +1,6 @@
 // --gk-schedule.
 
+#include "MachinePass.h"
 #include "Schedule/Schedule.h"
 #include "gk/Passes/Passes.h"
 
@@ -14,23 +15,13 @@ namespace gk {
 
 namespace {
 
-struct SchedulePass : impl::SchedulePassBase<SchedulePass> {
-  using Base::Base;
-
-  LogicalResult initialize(MLIRContext *context) override {
-    llvm::Expected<Machine> found = Machine::get(cpu, triple);
-    if (!found)
-      return emitError(UnknownLoc::get(context), llvm::toString(found.takeError()));
-    machine = *found;
-    return success();
-  }
+struct SchedulePass : MachinePass<impl::SchedulePassBase<SchedulePass>> {
+  using MachinePass::MachinePass;
 
   void runOnOperation() override {
     if (failed(scheduleKernels(getOperation(), machine)))
       signalPassFailure();
   }
-
-  Machine machine;
 };
 
 } // namespace

@@ -14,7 +14,6 @@ gk_add_library(Codegen
   Emit/Transpose.cpp
   Emit/Vectors.cpp
   Emitters.cpp
-  Entry/BufferPlan.cpp
   Entry/EntryCode.cpp
   Entry/EntryPoints.cpp
   Entry/IndexSearch.cpp
@@ -32,6 +31,13 @@ gk_add_library(Codegen
   Math/Power.cpp
   Math/Trigonometry.cpp
   Math/Vec.cpp
+  Memory/BufferPlan.cpp
+  Memory/Compilable.cpp
+  Memory/HoistChecks.cpp
+  Memory/Layout.cpp
+  Memory/Overwrite.cpp
+  Memory/PlanBuffers.cpp
+  Memory/Slots.cpp
   Reduction/Batch.cpp
   Reduction/KeptValues.cpp
   Reduction/ReductionEmitter.cpp

@@ -1,13 +1,9 @@
-// Checks that a function can be lowered, emits its code, and converts all of it to the LLVM
-// dialect.
+// Emits the code of each function, and converts all of it to the LLVM dialect.
 
 #include "Codegen/Lower.h"
 
 #include "Entry/EntryPoints.h"
-
-#include "Nest/Access.h"
-#include "Schedule/PackConstants.h"
-#include "Schedule/Schedule.h"
+#include "Memory/Compilable.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -31,48 +27,7 @@ void gk::addLoweringDialects(DialectRegistry &registry) {
                   scf::SCFDialect, vector::VectorDialect>();
 }
 
-static bool isSupported(Type type) {
-  auto tensor = dyn_cast<RankedTensorType>(type);
-  if (!tensor || tensor.getEncoding())
-    return false;
-  Type element = tensor.getElementType();
-  if (auto complex = dyn_cast<ComplexType>(element))
-    return complex.getElementType().isF32() || complex.getElementType().isF64();
-  return isa<Float16Type, BFloat16Type, Float32Type, Float64Type>(element) ||
-         element.isSignlessInteger(1) ||
-         (element.isInteger() && !element.isSignedInteger() &&
-          llvm::is_contained({8U, 16U, 32U, 64U}, element.getIntOrFloatBitWidth()));
-}
-
-static bool computesSize(Operation &op) {
-  auto isScalar = [](Type type) { return type.isSignlessIntOrIndex(); };
-  return isa<DimOp, SameSizeOp, BroadcastSizeOp, ReadSizeOp>(op) ||
-         (isa_and_present<arith::ArithDialect>(op.getDialect()) &&
-          llvm::all_of(op.getOperandTypes(), isScalar) &&
-          llvm::all_of(op.getResultTypes(), isScalar));
-}
-
-static LogicalResult checkLowerable(func::FuncOp graph) {
-  if (!graph.getBody().hasOneBlock())
-    return graph.emitOpError("must have a body of one block to be compiled");
-  for (Type type : llvm::concat<const Type>(graph.getArgumentTypes(), graph.getResultTypes()))
-    if (!isSupported(type))
-      return graph.emitOpError("takes or returns ")
-             << type
-             << ", but compiled code has only ranked tensors of the gk dialect's element types";
-  for (Operation &op : graph.front()) {
-    if (isa<KernelOp, ConstantOp, func::ReturnOp>(op) || sharesOperandMemory(&op) ||
-        computesSize(op))
-      continue;
-    if (op.isRegistered() && isa<GkDialect>(op.getDialect()))
-      return op.emitOpError("is in no kernel: run --gk-expand and --gk-fuse first");
-    return op.emitOpError(
-        "cannot be compiled: it is not in the gk dialect, and no expander rewrote it");
-  }
-  return success();
-}
-
-static LogicalResult checkSizeSources(func::FuncOp graph, const BufferPlan &buffers) {
+static LogicalResult checkSizeSources(func::FuncOp graph, const MemoryLayout &buffers) {
   for (ReadSizeOp read : graph.getOps<ReadSizeOp>()) {
     Value source = read.getInput();
     while (source.getDefiningOp() && isAlias(source.getDefiningOp()))
@@ -102,34 +57,22 @@ static LogicalResult convertToLLVM(ModuleOp module) {
   return applyFullConversion(module, target, std::move(patterns), config);
 }
 
-LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine,
-                              const LowerOptions &options) {
-  DialectRegistry registry;
-  addLoweringDialects(registry);
-  module.getContext()->appendDialectRegistry(registry);
-  for (StringRef name : registry.getDialectNames())
-    module.getContext()->getOrLoadDialect(name);
-
+LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine, bool fastMath,
+                              StringRef kernelHook) {
   auto graphs = llvm::to_vector(module.getOps<func::FuncOp>());
-  if (!llvm::all_of(graphs, [](func::FuncOp graph) { return succeeded(checkLowerable(graph)); }))
-    return failure();
-  for (func::FuncOp graph : graphs)
-    if (failed(scheduleKernels(graph, machine)))
-      return failure();
-  if (failed(packConstants(module, machine, options.releaseWeights)))
+  if (!llvm::all_of(graphs, [](func::FuncOp graph) { return succeeded(checkCompilable(graph)); }))
     return failure();
   SharedCode shared(module);
-  if (!options.kernelHook.empty()) {
+  if (!kernelHook.empty()) {
     auto builder = OpBuilder::atBlockEnd(module.getBody());
     auto type = LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(module.getContext()),
                                             builder.getI64Type());
-    shared.kernelHook =
-        LLVM::LLVMFuncOp::create(builder, module.getLoc(), options.kernelHook, type);
+    shared.kernelHook = LLVM::LLVMFuncOp::create(builder, module.getLoc(), kernelHook, type);
   }
   for (func::FuncOp graph : graphs) {
     SizeAnalysis sizes(graph);
-    Setting setting{machine, options, sizes};
-    FailureOr<BufferPlan> buffers = BufferPlan::create(graph, setting);
+    Setting setting{machine, sizes, fastMath};
+    FailureOr<MemoryLayout> buffers = MemoryLayout::read(graph, machine, sizes);
     if (failed(buffers) || failed(checkSizeSources(graph, *buffers)))
       return failure();
     emitEntryPoints(graph, *buffers, setting, shared);

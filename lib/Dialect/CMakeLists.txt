@@ -2,6 +2,7 @@ gk_add_library(Dialect
   ActivationOps.cpp
   ArithmeticOps.cpp
   Attributes.cpp
+  BufferAttrs.cpp
   BuilderCore.cpp
   BuilderFormulas.cpp
   BuilderViews.cpp

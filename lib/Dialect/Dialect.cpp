@@ -18,10 +18,11 @@ LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute 
     return op->emitOpError() << "attribute '" << name << "' takes no value";
   if (name == becauseAttr && !isa<StringAttr>(attribute.getValue()))
     return op->emitOpError() << "has a '" << name << "' that is not a string";
-  if (name == scheduleAttr && op->getName().getStringRef() != "gk.kernel")
+  constexpr StringLiteral buffersAttr = "gk.buffers";
+  if ((name == scheduleAttr || name == buffersAttr) && op->getName().getStringRef() != "gk.kernel")
     return op->emitOpError() << "has a '" << name << "', which only a gk.kernel can have";
   // Each stage has attributes of its own, so only slips of those that users write are caught.
-  for (StringRef known : {fallbackAttr, boundaryAttr, scheduleAttr})
+  for (StringRef known : {fallbackAttr, boundaryAttr, scheduleAttr, buffersAttr})
     if (name != known && name.edit_distance(known) <= 2)
       return op->emitOpError() << "has the unknown attribute '" << name << "'; did you mean '"
                                << known << "'?";

@@ -2,6 +2,7 @@
 
 #include "Families.h"
 #include "OpSupport.h"
+#include "gk/Dialect/Attributes.h"
 
 using namespace mlir;
 using namespace gk;
@@ -28,5 +29,6 @@ LogicalResult KernelOp::verifyRegions() {
     if (!mayBeInKernel(&op))
       return op.emitOpError(
           "cannot be in a kernel, which holds only primitives on tensors, and no checks");
-  return success();
+  Attribute buffers = (*this)->getAttr(BuffersAttr::key);
+  return buffers ? BuffersAttr::verifyOn(*this, buffers) : success();
 }

@@ -12,6 +12,9 @@
 #include "gk/Engine/Call.h"
 
 #include "mlir/IR/Verifier.h"
+#include "mlir/Parser/Parser.h"
+#include "mlir/Support/DebugStringHelper.h"
+#include "llvm/Support/xxhash.h"
 
 #include <cstring>
 
@@ -94,6 +97,26 @@ callThrice(const Executable &executable, ArrayRef<Array> inputs, int threads, Lo
   return results;
 }
 
+/// Takes three functions in four through one of the stages after fusion, and then through text.
+static LogicalResult printAndParseSome(OwningOpRef<ModuleOp> &module, func::FuncOp source,
+                                       PipelineOptions &options, const ExpanderRegistry &registry) {
+  using enum PipelineStage;
+  constexpr std::array stops{Schedule, PackConstants, PlanBuffers, Lower};
+  PipelineStage stop =
+      stops[llvm::xxh3_64bits(debugString(source.getFunctionType()) + source.getName().str()) %
+            stops.size()];
+  if (stop == Lower)
+    return success();
+  if (failed(runPipeline(*module, options, Expand, stop, registry)))
+    return failure();
+  options.expand = {};
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  module->print(stream, OpPrintingFlags().enableDebugInfo());
+  module = parseSourceString<ModuleOp>(text, source.getContext());
+  return success(module.get() != nullptr);
+}
+
 FailureOr<Runner> test::prepare(func::FuncOp function, Stage stage) {
   static const ExpanderRegistry registry = ExpanderRegistry::builtin();
   setenv("GK_VERIFY_STAGES", "1", /*overwrite=*/0);
@@ -123,6 +146,8 @@ FailureOr<Runner> test::prepare(func::FuncOp function, Stage stage) {
       return failure();
     options.expand = {};
   }
+  if (failed(printAndParseSome(*module, function, options, registry)))
+    return failure();
   FailureOr<Executable> compiled = compile(**module, options, {}, registry);
   if (failed(compiled) || failed(verify(**module)))
     return failure();

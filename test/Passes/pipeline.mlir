@@ -1,4 +1,4 @@
-// The pipeline is the three passes.
+// The pipeline is these passes.
 // RUN: gk-opt %s --gk-pipeline="triple=x86_64-linux-gnu cpu=haswell" -o %t
 // RUN: gk-opt %s --gk-expand --gk-fuse --gk-lower-to-llvm="triple=x86_64-linux-gnu cpu=haswell" \
 // RUN:   | diff %t -

@@ -42,6 +42,9 @@ ArrayRef<Text> listTexts() {
       {"expanded", "The primitives", Expand},
       {"fused", "The kernels", Fuse},
       {"dot", "The kernels, for Graphviz", Fuse, Text::Form::Dot},
+      {"scheduled", "The kernels, with their schedules", Schedule},
+      {"packed", "The same, with packed constants", PackConstants},
+      {"planned", "The same, with a place for each tensor", PlanBuffers},
       {"llvm", "Optimised LLVM IR", Lower, Text::Form::LLVM},
       {"asm", "Assembly", Lower, Text::Form::Assembly},
   };
@@ -49,7 +52,7 @@ ArrayRef<Text> listTexts() {
 }
 
 FailureOr<std::string> printStage(ModuleOp expanded, const PipelineOptions &options,
-                                  const Text &text) {
+                                  const Text &text, const OpPrintingFlags &flags) {
   OwningOpRef<ModuleOp> module = expanded.clone();
   if (failed(runPipeline(*module, options, PipelineStage::Fuse, text.stage)))
     return failure();
@@ -60,7 +63,10 @@ FailureOr<std::string> printStage(ModuleOp expanded, const PipelineOptions &opti
     func::FuncOp function = *module->getOps<func::FuncOp>().begin();
     return drawGraph(function, *Signature::get(function));
   }
-  return formatv("{0}\n", *module).str();
+  std::string printed;
+  llvm::raw_string_ostream stream(printed);
+  module->print(stream, flags);
+  return StringRef(printed).ends_with("\n") ? printed : printed + '\n';
 }
 
 std::string count(int64_t number, llvm::StringRef noun) {

@@ -22,7 +22,7 @@ llvm::ArrayRef<Text> listTexts();
 /// Runs the stages that lead to `text` on a copy of an expanded module of one function, and prints
 /// it.
 mlir::FailureOr<std::string> printStage(mlir::ModuleOp expanded, const PipelineOptions &options,
-                                        const Text &text);
+                                        const Text &text, const mlir::OpPrintingFlags &flags = {});
 
 /// A paragraph for each kernel. `microseconds` is empty, or a time for each.
 std::string explainKernels(llvm::ArrayRef<KernelReport> kernels,

@@ -60,10 +60,11 @@ Module Model::runStages(PipelineStage last) const {
 }
 
 void Model::runStage(ModuleOp module, PipelineStage stage) const {
-  constexpr std::array names{"expanding", "fusing", "lowering"};
-  require(progress.during(names[llvm::to_underlying(stage)], [&] {
-    return runPipeline(module, keepIndexChecks(options), stage, stage);
-  }));
+  StringRef name = stage == PipelineStage::Expand ? "expanding"
+                   : stage == PipelineStage::Fuse ? "fusing"
+                                                  : "lowering";
+  require(progress.during(
+      name, [&] { return runPipeline(module, keepIndexChecks(options), stage, stage); }));
 }
 
 std::vector<std::string> listSourceFiles() {

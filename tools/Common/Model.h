@@ -26,7 +26,7 @@ public:
   mlir::func::FuncOp getEntry() const { return getFunction(source); }
   /// The graph as it was read, to run stages on.
   Module copySource() const { return source.get().clone(); }
-  /// Runs the stages from the first to `last` on a copy.
+  /// Runs the stages from the first to `last`, which is Expand, Fuse or Lower, on a copy.
   Module runStages(PipelineStage last) const;
   void runStage(mlir::ModuleOp module, PipelineStage stage) const;
 

@@ -8,6 +8,7 @@
 #include "Common/Signals.h"
 #include "gk/Runtime/Array.h"
 
+#include "mlir/IR/AsmState.h"
 #include "mlir/Pass/PassManager.h"
 #include "llvm/Support/Signals.h"
 
@@ -38,6 +39,7 @@ llvm::StringRef getFile() { return file.getValue(); }
 int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
   InitProgram program(argc, argv);
   registerPipelineFlags(getCategory());
+  mlir::registerAsmPrinterCLOptions();
   mlir::registerPassManagerCLOptions();
   cl::HideUnrelatedOptions(getCategory());
   registerDebugFlags();

@@ -22,7 +22,8 @@ static FailureOr<std::string> describe(const GkModel &model, StringRef what) {
   if (text == texts.end())
     fail("unknown stage '" + what + "': expected source, " +
          llvm::join(llvm::map_range(texts, std::mem_fn(&Text::name)), ", ") + " or explain");
-  return tool::printStage(*model.expanded, model.options, *text);
+  // A local scope leaves out the data of resources.
+  return tool::printStage(*model.expanded, model.options, *text, OpPrintingFlags().useLocalScope());
 }
 
 GkError *gkDescribeModel(const GkModel *model, const char *what, char **text) {

@@ -8,6 +8,7 @@
 #include "Fusion/Describe.h"
 #include "Inputs.h"
 #include "Interpreter/Interpreter.h"
+#include "gk/Dialect/Attributes.h"
 #include "gk/Engine/Call.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -36,8 +37,10 @@ Module makeReference(const Model &model) {
 /// Makes the function return every result of every kernel, and write nothing in place.
 static void exposeKernels(func::FuncOp function) {
   SmallVector<Value> values;
-  for (auto kernel : function.getOps<KernelOp>())
+  for (auto kernel : function.getOps<KernelOp>()) {
     llvm::append_range(values, kernel.getResults());
+    kernel->removeAttr(BuffersAttr::key);
+  }
   function.front().getTerminator()->setOperands(values);
   function.removeResAttrsAttr();
   function.setFunctionType(FunctionType::get(function.getContext(), function.getArgumentTypes(),

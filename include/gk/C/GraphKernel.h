@@ -37,7 +37,8 @@ GkError *gkCompileMemory(const void *data, size_t size, const char *name,
                          const char *const *options, GkModel **model);
 
 /* Sets `*text`, which the caller frees with free(), or on failure to null. `what` is "source", a
- * value of gk-run's --emit (expanded, fused, dot, llvm or asm), or "explain". */
+ * value of gk-run's --emit (expanded, fused, dot, scheduled, packed, planned, llvm or asm), or
+ * "explain". */
 GkError *gkDescribeModel(const GkModel *model, const char *what, char **text);
 
 /* DLPack's kDLBool, which headers before version 0.8 lack. An i1 has this code and 8 bits. */

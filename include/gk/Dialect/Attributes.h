@@ -4,6 +4,7 @@
 #define GK_DIALECT_ATTRIBUTES_H
 
 #include "gk/Dialect/Dialect.h"
+#include "gk/Dialect/Place.h"
 #include "gk/Dialect/TileShape.h"
 #include "gk/Dialect/Versions.h"
 

@@ -2,6 +2,7 @@
 #define GK_DIALECT_ATTRIBUTES_TD
 
 // One file, because TableGen writes one parser for all the attributes that it sees.
+include "gk/Dialect/BufferAttrs.td"
 include "gk/Dialect/ContractionAttrs.td"
 include "gk/Dialect/ScheduleAttrs.td"
 

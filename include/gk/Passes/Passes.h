@@ -19,11 +19,13 @@ std::unique_ptr<mlir::Pass> createExpandPass(ExpandPassOptions options, Expander
 struct PipelineOptions {
   ExpandPassOptions expand;
   FusePassOptions fuse;
+  /// For every stage after fusion.
   LowerToLLVMPassOptions lower;
   OptimizePassOptions optimize;
 };
 
-enum class PipelineStage : uint8_t { Expand, Fuse, Lower };
+/// `Lower` is `--gk-lower-to-llvm`, and so does whatever the three before it have not.
+enum class PipelineStage : uint8_t { Expand, Fuse, Schedule, PackConstants, PlanBuffers, Lower };
 
 /// Adds the stages from `first` to `last` to a pass manager of modules. Composites that the target
 /// keeps are expanded for the CPU before fusion.

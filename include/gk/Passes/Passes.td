@@ -121,20 +121,43 @@ def PackConstantsPass : Pass<"gk-pack-constants", "::mlir::ModuleOp"> {
   let dependentDialects = ["::gk::GkDialect"];
 }
 
-def LowerToLLVMPass : Pass<"gk-lower-to-llvm", "::mlir::ModuleOp"> {
-  let summary = "Lower kernels to vector code in the LLVM dialect";
+def PlanBuffersPass : Pass<"gk-plan-buffers", "::mlir::func::FuncOp"> {
+  let summary = "Give each tensor its place in memory";
+  let description = [{
+    Writes the attribute `gk.buffers` on each scheduled kernel. It says where the kernel's results
+    and temporaries go: into a result of the function, over an argument, or into a slot of the
+    workspace. Where no kernel can write a result of the function directly, the pass adds one that
+    copies it. It also moves each `gk.check_index` as early as it can run.
+
+    Places that are already there are verified and kept. If every kernel has them, nothing changes.
+  }];
+  let options = machineOptions;
+  let dependentDialects = ["::gk::GkDialect"];
+}
+
+def EmitPass : Pass<"gk-emit", "::mlir::ModuleOp"> {
+  let summary = "Emit vector code in the LLVM dialect, as the schedules and the buffer plan say";
   let description = [{
     Replaces each function `NAME` with the `NAME_shapes` and `NAME_run` of `gk/Runtime/ABI.h`.
-    Composites that a target kept are first expanded for the CPU, into kernels of their own.
+    Kernels and index checks run in the order in which they stand. Each kernel must have a complete
+    `gk.schedule` and its `gk.buffers`, which are verified.
   }];
   let options = machineOptions # [
     Flag<"fastMath", "fast-math", "bool", "false",
          "Let a multiply and an add contract, and a division multiply by a reciprocal">,
     Option<"kernelHook", "kernel-hook", "std::string", "",
-           "An external void(int64_t) to call with each kernel's number, and then with their count">,
-    Option<"releaseWeights", "release-weights", "bool", "false",
-           "Free a resource once only packed copies of it are read. No other module may use it">
+           "An external void(int64_t) to call with each kernel's number, and then with their count">
   ];
+}
+
+def LowerToLLVMPass : Pass<"gk-lower-to-llvm", "::mlir::ModuleOp"> {
+  let summary = "Lower kernels to vector code in the LLVM dialect";
+  let description = [{
+    Runs `--gk-schedule`, `--gk-pack-constants`, `--gk-plan-buffers` and `--gk-emit`, which keep
+    what the IR has decided already. Composites that a target kept are first expanded for the CPU,
+    into kernels of their own.
+  }];
+  let options = EmitPass.options # !listremove(PackConstantsPass.options, machineOptions);
 }
 
 def ConvertGkToLinalgPass : Pass<"convert-gk-to-linalg"> {

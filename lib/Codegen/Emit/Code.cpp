@@ -7,7 +7,7 @@ using namespace mlir;
 namespace gk {
 
 Code::Code(LLVM::LLVMFuncOp function, const Setting &setting)
-    : Flow(function.getContext()), machine(setting.machine), options(setting.options),
+    : Flow(function.getContext()), machine(setting.machine), fastMath(setting.fastMath),
       sizes(setting.sizes), math(builder, loc, machine), function(function) {
   builder.setInsertionPointToStart(function.addEntryBlock(builder));
 }

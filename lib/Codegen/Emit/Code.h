@@ -6,8 +6,8 @@
 #include "Analysis/SizeAnalysis.h"
 #include "Vectors.h"
 
-#include "Codegen/Lower.h"
 #include "Codegen/Math/ElementMath.h"
+#include "Nest/Machine.h"
 #include "Nest/Nest.h"
 #include "Nest/Rounding.h"
 
@@ -16,8 +16,9 @@ namespace gk {
 /// What all the code of one graph is generated for.
 struct Setting {
   const Machine &machine;
-  const LowerOptions &options;
   SizeAnalysis &sizes;
+  /// Lets a multiply and an add contract, and a division multiply by a reciprocal.
+  bool fastMath;
 };
 
 class Code : public Flow {
@@ -37,7 +38,7 @@ public:
   virtual mlir::Value allocate(mlir::Type element, int64_t count);
 
   const Machine &machine;
-  const LowerOptions &options;
+  const bool fastMath;
   SizeAnalysis &sizes;
   ElementMath math;
   mlir::LLVM::LLVMFuncOp function;

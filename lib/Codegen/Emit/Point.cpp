@@ -316,7 +316,7 @@ Value Point::computeElementwise(const Node &node) {
   Value result = code.math.apply(node.op, operands, constants);
   // Only the graph's own arithmetic: the math functions depend on every rounding.
   auto arithmetic = result.getDefiningOp<arith::ArithFastMathInterface>();
-  if (code.options.fastMath && arithmetic && node.op->hasTrait<trait::Relaxable>()) {
+  if (code.fastMath && arithmetic && node.op->hasTrait<trait::Relaxable>()) {
     auto flags = arith::FastMathFlags::contract | arith::FastMathFlags::arcp;
     arithmetic->setAttr(arithmetic.getFastMathAttrName(),
                         arith::FastMathFlagsAttr::get(result.getContext(), flags));

@@ -30,8 +30,8 @@ LLVM::GlobalOp Messages::get(Operation *op, StringRef rule) {
   return global;
 }
 
-std::optional<int64_t> gk::readConstantSize(ReadSizeOp op, const BufferPlan &buffers) {
-  DenseElementsAttr dense = toDense(buffers.storage[buffers.values.at(op.getInput())].data);
+std::optional<int64_t> gk::readConstantSize(ReadSizeOp op, const MemoryLayout &buffers) {
+  DenseElementsAttr dense = toDense(buffers.get(op.getInput()).data);
   if (!dense)
     return std::nullopt;
   APInt size = dense.getValues<APInt>()[op.getPosition()];
@@ -39,7 +39,7 @@ std::optional<int64_t> gk::readConstantSize(ReadSizeOp op, const BufferPlan &buf
                                             : size.getSExtValue();
 }
 
-EntryCode::EntryCode(LLVM::LLVMFuncOp function, const Setting &setting, const BufferPlan &buffers,
+EntryCode::EntryCode(LLVM::LLVMFuncOp function, const Setting &setting, const MemoryLayout &buffers,
                      unsigned inputs, unsigned error)
     : Code(function, setting), buffers(buffers), inputs(function.getArgument(inputs)),
       error(function.getArgument(error)) {}
@@ -87,8 +87,7 @@ Value EntryCode::readSize(ReadSizeOp op) {
   if (std::optional<int64_t> size = readConstantSize(op, buffers))
     return get(*size);
   Type element = getElementTypeOrSelf(op.getInput());
-  Value data =
-      loadField(inputs, buffers.storage[buffers.values.at(op.getInput())].number, Field::Data);
+  Value data = loadField(inputs, buffers.get(op.getInput()).place->number, Field::Data);
   Value size = loadRun(*this, advance(data, element, op.getPosition()), element, 1, 1);
   return getFirstLane(*this, math.convert(size, element, i64));
 }
@@ -195,12 +194,16 @@ void EntryCode::require(Value holds, int32_t status, LLVM::GlobalOp message, con
   builder.setInsertionPointToStart(next);
 }
 
-SmallVector<Int> EntryCode::layOutWorkspace() {
-  SmallVector<Int> offsets{0};
-  for (const Extent &bytes : buffers.slots) {
-    Int aligned = divideUp(evaluate(bytes), GK_WORKSPACE_ALIGNMENT) * GK_WORKSPACE_ALIGNMENT;
+WorkspaceOffsets EntryCode::layOutWorkspace() {
+  WorkspaceOffsets offsets;
+  for (const auto &[slot, candidates] : buffers.slots) {
+    Int bytes = evaluate(candidates.front());
+    for (const Extent &other : llvm::drop_begin(candidates))
+      bytes = larger(bytes, evaluate(other));
+    Int aligned = divideUp(bytes, GK_WORKSPACE_ALIGNMENT) * GK_WORKSPACE_ALIGNMENT;
+    offsets.slots.emplace(slot, offsets.end);
     // No memory is this large, and the sum must not wrap.
-    offsets.push_back(smaller(offsets.back() + aligned, int64_t(1) << 62));
+    offsets.end = smaller(offsets.end + aligned, int64_t(1) << 62);
   }
   return offsets;
 }

@@ -3,7 +3,8 @@
 #ifndef GK_LIB_CODEGEN_ENTRY_ENTRYCODE_H
 #define GK_LIB_CODEGEN_ENTRY_ENTRYCODE_H
 
-#include "BufferPlan.h"
+#include "Codegen/Emit/Code.h"
+#include "Codegen/Memory/Layout.h"
 
 namespace gk {
 
@@ -19,7 +20,13 @@ private:
 };
 
 /// The integer that a `gk.read_size` finds in a constant, if its tensor is one.
-std::optional<int64_t> readConstantSize(ReadSizeOp op, const BufferPlan &buffers);
+std::optional<int64_t> readConstantSize(ReadSizeOp op, const MemoryLayout &buffers);
+
+struct WorkspaceOffsets {
+  std::map<unsigned, Int> slots;
+  /// Where scratch starts.
+  Int end = 0;
+};
 
 /// A size computed on first use serves all later ones.
 class EntryCode : public Code {
@@ -27,13 +34,12 @@ public:
   enum class Field : uint8_t { Data, Shape };
 
   /// `inputs` and `error` are the numbers of those arguments.
-  EntryCode(mlir::LLVM::LLVMFuncOp function, const Setting &setting, const BufferPlan &buffers,
+  EntryCode(mlir::LLVM::LLVMFuncOp function, const Setting &setting, const MemoryLayout &buffers,
             unsigned inputs, unsigned error);
 
   /// Reads the sizes that `graph` takes from tensors, and returns the first check that fails.
   void checkSizes(mlir::func::FuncOp graph, Messages &messages);
-  /// The offset of each slot of the workspace, and then its size.
-  llvm::SmallVector<Int> layOutWorkspace();
+  WorkspaceOffsets layOutWorkspace();
   /// A field of one of an array of GkBuffers.
   mlir::Value loadField(mlir::Value array, unsigned number, Field field);
   void returnStatus(int32_t status);
@@ -48,7 +54,7 @@ protected:
   /// Emits the body of a branch, and then forgets the sizes that it computed.
   void inBranch(llvm::function_ref<void()> body);
 
-  const BufferPlan &buffers;
+  const MemoryLayout &buffers;
   mlir::Value inputs;
 
 private:

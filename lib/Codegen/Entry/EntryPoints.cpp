@@ -51,7 +51,7 @@ static Scratch planScratch(Code &code, const Tasks &tasks) {
   return scratch;
 }
 
-static void emitShapes(func::FuncOp graph, const BufferPlan &buffers, const Tasks &tasks,
+static void emitShapes(func::FuncOp graph, const MemoryLayout &buffers, const Tasks &tasks,
                        const Setting &setting, Messages &messages) {
   enum : uint8_t { Inputs, Outputs, WorkspaceBytes, Error, Count };
   EntryCode code(declare(graph, "_shapes", Count), setting, buffers, Inputs, Error);
@@ -66,7 +66,7 @@ static void emitShapes(func::FuncOp graph, const BufferPlan &buffers, const Task
     }
   }
   Scratch scratch = planScratch(code, tasks);
-  Int bytes = code.layOutWorkspace().back() + scratch.pieceCount * scratch.pieceBytes;
+  Int bytes = code.layOutWorkspace().end + scratch.pieceCount * scratch.pieceBytes;
   code.store(code.get(bytes), code.function.getArgument(WorkspaceBytes));
   code.returnStatus(GK_OK);
 }
@@ -75,8 +75,8 @@ namespace {
 
 class RunCode : public EntryCode {
 public:
-  RunCode(func::FuncOp graph, const BufferPlan &buffers, const Tasks &tasks, const Setting &setting,
-          SharedCode &shared)
+  RunCode(func::FuncOp graph, const MemoryLayout &buffers, const Tasks &tasks,
+          const Setting &setting, SharedCode &shared)
       : EntryCode(declare(graph, "_run", Count), setting, buffers, Inputs, Error), tasks(tasks),
         setting(setting), shared(shared) {}
 
@@ -105,7 +105,7 @@ private:
   const Tasks &tasks;
   const Setting &setting;
   SharedCode &shared;
-  SmallVector<Int> slotOffsets;
+  WorkspaceOffsets offsets;
   /// One piece of the stack serves all the calls.
   Value closure;
   size_t closureCapacity = 0;
@@ -116,20 +116,16 @@ private:
 } // namespace
 
 Value RunCode::getAddress(const Storage &storage) {
-  switch (storage.kind) {
-  case Storage::Kind::Argument:
-    return loadField(inputs, storage.number, Field::Data);
-  case Storage::Kind::Result:
-    return loadField(function.getArgument(Outputs), storage.number, Field::Data);
-  case Storage::Kind::Workspace:
-    return advance(function.getArgument(Workspace), builder.getI8Type(),
-                   slotOffsets[storage.number]);
-  case Storage::Kind::Constant:
-    break;
+  if (storage.data) {
+    constants.insert(storage.data);
+    int64_t number = llvm::find(constants, storage.data) - constants.begin();
+    return load(pointerType, advance(loadFromContext(Constants), i64, number));
   }
-  constants.insert(storage.data);
-  int64_t number = llvm::find(constants, storage.data) - constants.begin();
-  return load(pointerType, advance(loadFromContext(Constants), i64, number));
+  auto [kind, number] = *storage.place;
+  if (kind == Place::Kind::Slot)
+    return advance(function.getArgument(Workspace), builder.getI8Type(), offsets.slots.at(number));
+  return loadField(kind == Place::Kind::Argument ? inputs : function.getArgument(Outputs), number,
+                   Field::Data);
 }
 
 /// 0 or 1. Empty results may have many rows, which no loop should visit.
@@ -142,8 +138,7 @@ Int RunCode::hasResults(const KernelPlan &plan) {
 }
 
 void RunCode::checkIndices(CheckIndexOp op) {
-  auto [isFound, index, size] =
-      searchIndices(*this, op, getAddress(buffers.storage[buffers.values.at(op.getIndices())]));
+  auto [isFound, index, size] = searchIndices(*this, op, getAddress(buffers.get(op.getIndices())));
   require(compare(Predicate::eq, isFound, 0), op.getNonzero() ? GK_VALUE_ERROR : GK_INDEX_ERROR,
           shared.messages.get(op, op.getComplaint()), index, size);
 }
@@ -234,25 +229,24 @@ Attribute RunCode::describe(const Launch &launch) {
       lanes = step->widths.native;
   }
   NamedAttrList entry;
-  entry.set("ops", builder.getStringAttr(launch.op ? llvm::join(describeSourceOps(launch.op), ", ")
-                                                   : "a copy"));
+  SmallVector<std::string> ops = describeSourceOps(launch.op);
+  entry.set("ops", builder.getStringAttr(ops.empty() ? "a copy" : llvm::join(ops, ", ")));
   entry.set("schedule", builder.getStringAttr(llvm::join(names, ", ")));
   entry.set("lanes", builder.getI64IntegerAttr(lanes));
   if (llvm::all_of(launch.plan.buffers,
                    [](const Buffer &buffer) { return buffer.size.isStatic(); }))
     entry.set("bytes",
               builder.getI64IntegerAttr(static_cast<int64_t>(estimateBytes(launch.plan, sizes))));
-  Attribute boundaries = launch.op ? launch.op->getAttr(boundariesAttr) : nullptr;
+  Attribute boundaries = launch.op->getAttr(boundariesAttr);
   entry.set("boundaries", boundaries ? boundaries : builder.getArrayAttr({}));
   return entry.getDictionary(builder.getContext());
 }
 
 SmallVector<Attribute> RunCode::emitLaunches() {
-  slotOffsets = layOutWorkspace();
+  offsets = layOutWorkspace();
   scratch = planScratch(*this, tasks);
   if (scratch.pieceBytes != 0) {
-    scratch.start =
-        advance(function.getArgument(Workspace), builder.getI8Type(), slotOffsets.back());
+    scratch.start = advance(function.getArgument(Workspace), builder.getI8Type(), offsets.end);
     lenderClosure = allocate(i64, Lender::closureSize);
   }
   SmallVector<Attribute> descriptions;
@@ -278,7 +272,7 @@ SmallVector<Attribute> RunCode::emitLaunches() {
   return descriptions;
 }
 
-void gk::emitEntryPoints(func::FuncOp graph, const BufferPlan &buffers, const Setting &setting,
+void gk::emitEntryPoints(func::FuncOp graph, const MemoryLayout &buffers, const Setting &setting,
                          SharedCode &shared) {
   Tasks tasks;
   for (const Launch &launch : buffers.launches)

@@ -19,7 +19,7 @@ struct SharedCode {
 };
 
 /// Emits NAME_shapes and NAME_run after `graph`.
-void emitEntryPoints(mlir::func::FuncOp graph, const BufferPlan &buffers, const Setting &setting,
+void emitEntryPoints(mlir::func::FuncOp graph, const MemoryLayout &buffers, const Setting &setting,
                      SharedCode &shared);
 
 } // namespace gk

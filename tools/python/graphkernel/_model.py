@@ -45,7 +45,10 @@ class Model(_native.Callable):
         self.outputs = _describe(_native.list_outputs(handle))
 
     def ir(
-        self, stage: Literal["source", "expanded", "fused", "dot", "llvm", "asm"] = "source"
+        self,
+        stage: Literal[
+            "source", "expanded", "fused", "dot", "scheduled", "packed", "planned", "llvm", "asm"
+        ] = "source",
     ) -> str:
         """The graph as it was read, or as `gk-run --emit` prints it after a stage."""
         return _native.describe_model(self._handle, stage)
