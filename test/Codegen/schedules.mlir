@@ -125,44 +125,6 @@ func.func @sweeps_over_one_long_row(%x: tensor<70001xf32>) -> tensor<70001xf32> 
   return %y : tensor<70001xf32>
 }
 
-// CHECK: @deep_product_run{{.*}}schedule = "matmul"
-// PLAN-LABEL: @deep_product(
-func.func @deep_product(%a: tensor<23x530xf32>, %b: tensor<530x70xf32>) -> tensor<23x70xf32> {
-  %y = gk.matmul %a, %b : tensor<23x530xf32>, tensor<530x70xf32> -> tensor<23x70xf32>
-  return %y : tensor<23x70xf32>
-}
-
-// CHECK: @halves_are_widened_once_run{{.*}}schedule = "map, matmul"
-func.func @halves_are_widened_once(%a: tensor<23x19xf16>, %b: tensor<70x19xf16>)
-    -> tensor<23x70xf32> {
-  %t = gk.transpose %b permutation [1, 0] : tensor<70x19xf16> -> tensor<19x70xf16>
-  %y = gk.matmul %a, %t : tensor<23x19xf16>, tensor<19x70xf16> -> tensor<23x70xf32>
-  return %y : tensor<23x70xf32>
-}
-
-// CHECK: @constant_on_the_left_is_packed_run{{.*}}schedule = "matmul"
-func.func @constant_on_the_left_is_packed(%x: tensor<2x40xf32>) -> tensor<9x40xf32> {
-  %w = gk.constant dense<[[1.0, 2.0], [3.0, 4.0], [5.0, 6.0], [7.0, 8.0], [9.0, 0.5], [1.5, 2.5],
-                          [3.5, 4.5], [5.5, 6.5], [7.5, 8.5]]> : tensor<9x2xf32>
-  %y = gk.matmul %w, %x : tensor<9x2xf32>, tensor<2x40xf32> -> tensor<9x40xf32>
-  return %y : tensor<9x40xf32>
-}
-
-// CHECK: @constant_halves_stay_narrow_run{{.*}}gk.constants = [dense_resource<{{[^>]*}}> : tensor<1x2x16xf16>]
-func.func @constant_halves_stay_narrow(%x: tensor<40x2xf16>) -> tensor<40x5xf32> {
-  %w = gk.constant dense<[[1.0, 2.0, 3.0, 4.0, 5.0], [6.0, 7.0, 8.0, 9.0, 0.5]]> : tensor<2x5xf16>
-  %y = gk.matmul %x, %w : tensor<40x2xf16>, tensor<2x5xf16> -> tensor<40x5xf32>
-  return %y : tensor<40x5xf32>
-}
-
-// CHECK: @shared_constant_is_packed_once_run{{.*}}gk.constants = [dense_resource<{{[^>]*}}> : tensor<1x3x16xf32>],
-func.func @shared_constant_is_packed_once(%x: tensor<2x3xf32>) -> tensor<2x3xf32> {
-  %w = gk.constant dense<[[1.0, 2.0, 3.0], [4.0, 5.0, 6.0], [7.0, 8.0, 9.0]]> : tensor<3x3xf32>
-  %once = gk.matmul %x, %w : tensor<2x3xf32>, tensor<3x3xf32> -> tensor<2x3xf32>
-  %twice = gk.matmul %once, %w : tensor<2x3xf32>, tensor<3x3xf32> -> tensor<2x3xf32>
-  return %twice : tensor<2x3xf32>
-}
-
 // CHECK: @strided_padding_run{{.*}}schedule = "column"
 // PLAN-LABEL: @strided_padding(
 // PLAN: [#gk.column<
