@@ -159,7 +159,23 @@ static std::optional<Extent> choose(arith::CmpIPredicate predicate, const Extent
   return x[arith::applyCmpPredicate(predicate, lhs, rhs) ? 2 : 3];
 }
 
+/// max(x, 0), and that divided by a number and rounded up, are how a rule's blocks are spelt out.
+std::optional<Extent> SizeWalk::inferBlocks() {
+  auto covered = dyn_cast<arith::MaxSIOp>(op);
+  APInt block(64, 1);
+  if (isa<arith::CeilDivSIOp>(op) && matchPattern(op->getOperand(1), m_ConstantInt(&block)))
+    covered = op->getOperand(0).getDefiningOp<arith::MaxSIOp>();
+  if (!covered || !matchPattern(covered.getRhs(), m_Zero()) || !block.isStrictlyPositive())
+    return std::nullopt;
+  Extent size = getSize(covered.getLhs());
+  if (facts.isUncheckedIndex(size))
+    return std::nullopt;
+  return derive(Symbol::Kind::Blocks, {size, block.getSExtValue()});
+}
+
 std::optional<Extent> SizeWalk::inferArithmetic() {
+  if (std::optional<Extent> blocks = inferBlocks())
+    return blocks;
   SmallVector<Value, 4> operands(op->getOperands());
   auto polynomial = [this](auto combine) -> SizeFacts::Function {
     return [this, combine](const Extents &x) -> std::optional<Extent> {

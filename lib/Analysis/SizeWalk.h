@@ -37,6 +37,7 @@ private:
   void checkOverwrites();
   std::optional<Extent> inferSize();
   std::optional<Extent> inferArithmetic();
+  std::optional<Extent> inferBlocks();
   Extent evaluate(const SizeFormula &size);
   void keepProductSmall(Extents &shape);
 

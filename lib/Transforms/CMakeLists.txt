@@ -2,6 +2,7 @@ gk_add_library(Transforms
   ElementwiseRules.cpp
   Rewriting.cpp
   Rules.cpp
+  SizeRules.cpp
   ViewRules.cpp
   Constants/Choice.cpp
   Constants/Facts.cpp

@@ -8,6 +8,7 @@
 namespace gk {
 
 void addElementwiseRules(mlir::RewritePatternSet &rules);
+void addSizeRules(mlir::RewritePatternSet &rules);
 void addViewRules(mlir::RewritePatternSet &rules);
 
 } // namespace gk

@@ -10,6 +10,7 @@ mlir::FrozenRewritePatternSet gk::getGraphRules(mlir::MLIRContext *context) {
   context->loadDialect<GkDialect>();
   mlir::RewritePatternSet rules(context);
   addElementwiseRules(rules);
+  addSizeRules(rules);
   addViewRules(rules);
   return rules;
 }

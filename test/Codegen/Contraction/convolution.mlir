@@ -46,3 +46,19 @@ func.func @no_spatial_axes(%x: tensor<7x5xf64>, %w: tensor<9x5xf64>) -> tensor<7
   %y = gk.convolve %x, %w strides [] dilations [] : tensor<7x5xf64>, tensor<9x5xf64> -> tensor<7x9xf64>
   return %y : tensor<7x9xf64>
 }
+
+// CHECK-LABEL: @epilogues_fuse_at_any_size
+// CHECK-COUNT-2: gk.kernel
+// CHECK-NOT: gk.kernel
+// CALL: 1 in (1, 2, 7, 5); 1; -20 -> 16 in (1, 2, 1, 1)
+// CALL: 1 in (2, 2, 12, 9); 1; -20 -> 16 in (2, 2, 2, 5)
+// CALL: 1 in (1, 2, 6, 9); 1; -20 -> [] in (1, 2, 0, 5)
+func.func @epilogues_fuse_at_any_size(%x: tensor<?x2x?x?xf32>, %w: tensor<2x2x3x3xf32>, %b: tensor<2xf32>)
+    -> tensor<?x2x?x?xf32> {
+  %first = gk.conv %x, %w, %b strides [2, 1] dilations [1, 1] low [0, 0] high [0, 0]
+      : tensor<?x2x?x?xf32>, tensor<2x2x3x3xf32>, tensor<2xf32> -> tensor<?x2x?x?xf32>
+  %hidden = gk.abs %first : tensor<?x2x?x?xf32>
+  %y = gk.conv %hidden, %w, %b strides [2, 1] dilations [1, 1] low [0, 0] high [0, 0]
+      : tensor<?x2x?x?xf32>, tensor<2x2x3x3xf32>, tensor<2xf32> -> tensor<?x2x?x?xf32>
+  return %y : tensor<?x2x?x?xf32>
+}
