@@ -43,6 +43,8 @@ std::optional<ContractionLoops> ContractionLoops::get(Operation *op, SizeAnalysi
   return std::nullopt;
 }
 
+bool gk::isContraction(Operation *op) { return isa<MatMulOp, ConvolveOp>(op); }
+
 bool gk::widensFactor(Operation *op) {
   auto cast = dyn_cast<CastOp>(op);
   if (!cast)

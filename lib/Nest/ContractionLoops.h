@@ -22,6 +22,8 @@ struct ContractionLoops {
   std::function<Factors(const Access &kept, const Access &reduced)> read;
 };
 
+bool isContraction(mlir::Operation *op);
+
 /// Whether `op` is a cast that a factor's prologue can do, so that the factor stays narrow.
 bool widensFactor(mlir::Operation *op);
 

@@ -135,21 +135,19 @@ void ConstantPacker::pack(OpOperand &operand, PackingAttr packing) {
   eraseIfUnread(original.getDefiningOp());
 }
 
-static bool mayPack(KernelOp kernel, SizeAnalysis &sizes) {
+static bool mayPack(KernelOp kernel) {
   return llvm::any_of(kernel.getInputs(), findConstantData) &&
-         llvm::any_of(*kernel.getBody(),
-                      [&](Operation &op) { return ContractionLoops::get(&op, sizes); });
+         llvm::any_of(llvm::make_pointer_range(*kernel.getBody()), isContraction);
 }
 
 LogicalResult gk::packConstants(ModuleOp module, const Machine &machine, bool releasesWeights) {
   SmallVector<OperandToPack> wanted;
   for (auto function : module.getOps<func::FuncOp>()) {
-    if (function.isExternal())
+    auto kernels = llvm::filter_to_vector(function.getOps<KernelOp>(), mayPack);
+    if (kernels.empty())
       continue;
     SizeAnalysis sizes(function);
-    for (KernelOp kernel : function.getOps<KernelOp>()) {
-      if (!mayPack(kernel, sizes))
-        continue;
+    for (KernelOp kernel : kernels) {
       FailureOr<ScheduledKernel> scheduled = applySchedule(kernel, machine, sizes);
       if (failed(scheduled))
         return failure();

@@ -58,6 +58,10 @@ static LogicalResult readKernel(KernelOp kernel, const Machine &machine, SizeAna
     return failure();
   if (scheduled->schedule != kernel->getAttr(GkDialect::scheduleAttr))
     return kernel.emitOpError("has a schedule that leaves choices open: run --gk-schedule first");
+  if (!scheduled->operandsToPack.empty())
+    return kernel.emitOpError("reads operand ")
+           << scheduled->operandsToPack.front().operand->getOperandNumber()
+           << " as packed panels: run --gk-pack-constants first";
   plan.addLaunch(kernel, std::move(*scheduled));
   return readPlaces(plan.launches.back(), plan);
 }
