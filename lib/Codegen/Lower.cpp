@@ -27,6 +27,15 @@ void gk::addLoweringDialects(DialectRegistry &registry) {
                   scf::SCFDialect, vector::VectorDialect>();
 }
 
+static LogicalResult checkPacked(const BufferPlan &buffers) {
+  for (const Launch &launch : buffers.launches)
+    if (!launch.operandsToPack.empty())
+      return launch.op->emitOpError("reads operand ")
+             << launch.operandsToPack.front().operand->getOperandNumber()
+             << " as packed panels: run --gk-pack-constants first";
+  return success();
+}
+
 static LogicalResult checkSizeSources(func::FuncOp graph, const MemoryLayout &buffers) {
   for (ReadSizeOp read : graph.getOps<ReadSizeOp>()) {
     Value source = read.getInput();
@@ -73,7 +82,8 @@ LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine, bool fast
     SizeAnalysis sizes(graph);
     Setting setting{machine, sizes, fastMath};
     FailureOr<MemoryLayout> buffers = MemoryLayout::read(graph, machine, sizes);
-    if (failed(buffers) || failed(checkSizeSources(graph, *buffers)))
+    if (failed(buffers) || failed(checkPacked(*buffers)) ||
+        failed(checkSizeSources(graph, *buffers)))
       return failure();
     emitEntryPoints(graph, *buffers, setting, shared);
     graph.erase();

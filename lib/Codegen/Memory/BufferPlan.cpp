@@ -10,8 +10,8 @@ using namespace gk;
 
 void BufferPlan::addLaunch(KernelOp kernel, ScheduledKernel scheduled) {
   size_t number = launches.size();
-  Launch &launch =
-      launches.emplace_back(Launch{kernel, std::move(scheduled.plan), std::move(scheduled.steps)});
+  Launch &launch = launches.emplace_back(Launch{
+      kernel, std::move(scheduled.plan), std::move(scheduled.steps), scheduled.operandsToPack});
   for (const Buffer &buffer : launch.plan.buffers) {
     StorageId id = storage.size();
     if (buffer.value) {
@@ -58,10 +58,6 @@ static LogicalResult readKernel(KernelOp kernel, const Machine &machine, SizeAna
     return failure();
   if (scheduled->schedule != kernel->getAttr(GkDialect::scheduleAttr))
     return kernel.emitOpError("has a schedule that leaves choices open: run --gk-schedule first");
-  if (!scheduled->operandsToPack.empty())
-    return kernel.emitOpError("reads operand ")
-           << scheduled->operandsToPack.front().operand->getOperandNumber()
-           << " as packed panels: run --gk-pack-constants first";
   plan.addLaunch(kernel, std::move(*scheduled));
   return readPlaces(plan.launches.back(), plan);
 }

@@ -29,6 +29,7 @@ struct Launch {
   KernelOp op;
   KernelPlan plan;
   KernelSteps steps;
+  llvm::SmallVector<OperandToPack, 1> operandsToPack;
   /// For each buffer of the plan.
   llvm::SmallVector<StorageId> storage;
 };
