@@ -1,8 +1,8 @@
 // DEFINE: %{schedule} = gk-opt %s --gk-expand --gk-fuse --mlir-print-local-scope --gk-schedule
 // RUN: %{schedule}="cpu=haswell triple=x86_64-linux-gnu" | FileCheck %s --check-prefixes=ALL,CHECK
 // RUN: %{schedule}="cpu=x86-64-v2 triple=x86_64-linux-gnu" | FileCheck %s --check-prefixes=ALL,SSE
-// RUN: %{schedule}="cpu=icelake-client triple=x86_64-linux-gnu" | FileCheck %s --check-prefixes=ALL,SMALL
-// RUN: %{schedule}="cpu=znver4 triple=x86_64-linux-gnu" | FileCheck %s --check-prefixes=ALL,LARGE
+// RUN: %{schedule}="cpu=znver4 triple=x86_64-linux-gnu" | FileCheck %s --check-prefixes=ALL,SMALL
+// RUN: %{schedule}="cpu=sapphirerapids triple=x86_64-linux-gnu" | FileCheck %s --check-prefixes=ALL,LARGE
 // RUN: %{schedule}="cpu=neoverse-n1 triple=aarch64-linux-gnu" | FileCheck %s --check-prefixes=ALL,NEON
 
 // ALL-LABEL: @the_machine_picks_the_microkernel_and_its_tile
@@ -16,7 +16,7 @@ func.func @the_machine_picks_the_microkernel_and_its_tile(%a: tensor<600x900xf32
   return %y : tensor<600x640xf32>
 }
 
-// These two have the same microkernel, and second-level caches of 512 KB and 1 MB.
+// These two have the same microkernel, and second-level caches of 1 MB and 2 MB.
 // ALL-LABEL: @blocks_follow_the_second_cache
 // SMALL: tiles = [6x32], block_rows = 192, block_terms = 384>
 // LARGE: tiles = [6x32], block_rows = 192, block_terms = 512>

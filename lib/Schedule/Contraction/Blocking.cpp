@@ -85,9 +85,10 @@ static ContractionBlocks chooseBlocksInPlace(const Caches &caches, int64_t sumBy
 static ContractionBlocks chooseBlocksOfPanels(const Roles &roles, const Microkernel &microkernel,
                                               Panels panels, int64_t width,
                                               const Scheduler &scheduler) {
-  // A block of a panel, and the rows that meet it, share the second-level cache. Blocks do not
-  // shrink for a small one: the next level then serves the rows.
-  int64_t cache = std::max<int64_t>(scheduler.machine.caches.second, 512 << 10);
+  // A block of a panel, and the rows that meet it, share half the second-level cache: a core may
+  // run two threads. Blocks do not shrink for a small one, since the next level then serves the
+  // rows.
+  int64_t cache = std::max<int64_t>(scheduler.machine.caches.second / 2, 512 << 10);
   int64_t panelBytes = cache * 3 / 16, rowsBytes = cache * 3 / 4;
   Type panelType = microkernel.getPanelType(roles.contraction);
   int64_t terms = std::min(panelBytes / getElementBytes(panelType) / width, maxTermsInRun);
