@@ -49,8 +49,15 @@ std::vector<Extent::Term> Extent::allTerms() const {
   return all;
 }
 
+Extent Extent::symbol(SymbolId id) {
+  Extent result;
+  result.terms.push_back({1, {id}});
+  return result;
+}
+
 std::optional<SymbolId> Extent::asSymbol() const {
-  if (terms.empty() || *this != symbol(terms.front().symbols.front()))
+  if (constant != 0 || terms.size() != 1 || terms.front().coefficient != 1 ||
+      terms.front().symbols.size() != 1)
     return std::nullopt;
   return terms.front().symbols.front();
 }
@@ -66,16 +73,27 @@ bool Extent::isKnownNonNegative() const {
 }
 
 Extent operator+(const Extent &lhs, const Extent &rhs) {
-  if (lhs.isStatic() && rhs.isStatic())
-    return wrappingAdd(lhs.constant, rhs.constant);
+  if (lhs.isStatic() || rhs.isStatic()) {
+    Extent sum = lhs.isStatic() ? rhs : lhs;
+    sum.constant = wrappingAdd(lhs.constant, rhs.constant);
+    return sum;
+  }
   std::vector<Extent::Term> terms = lhs.allTerms();
   llvm::append_range(terms, rhs.allTerms());
   return Extent::fromTerms(std::move(terms));
 }
 
 Extent operator*(const Extent &lhs, const Extent &rhs) {
-  if (lhs.isStatic() && rhs.isStatic())
-    return wrappingMultiply(lhs.constant, rhs.constant);
+  // Most products are of this kind, and keep the order of the terms.
+  if (lhs.isStatic() || rhs.isStatic()) {
+    Extent scaled = lhs.isStatic() ? rhs : lhs;
+    int64_t factor = lhs.isStatic() ? lhs.constant : rhs.constant;
+    scaled.constant = wrappingMultiply(scaled.constant, factor);
+    for (Extent::Term &term : scaled.terms)
+      term.coefficient = wrappingMultiply(term.coefficient, factor);
+    std::erase_if(scaled.terms, [](const Extent::Term &term) { return term.coefficient == 0; });
+    return scaled;
+  }
   std::vector<Extent::Term> terms;
   for (const Extent::Term &left : lhs.allTerms())
     for (const Extent::Term &right : rhs.allTerms()) {
@@ -110,6 +128,8 @@ std::optional<Extent> Extent::divideExactly(const Extent &divisor) const {
 }
 
 Extent Extent::substitute(llvm::function_ref<Extent(SymbolId)> replacement) const {
+  if (std::optional<SymbolId> id = asSymbol())
+    return replacement(*id);
   Extent sum = constant;
   for (const Term &term : terms)
     sum += term.coefficient * product(llvm::map_to_vector(term.symbols, replacement));

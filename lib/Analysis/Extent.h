@@ -32,7 +32,7 @@ public:
   Extent &operator=(Extent &&) noexcept;
   ~Extent();
   bool operator==(const Extent &) const;
-  static Extent symbol(SymbolId id) { return fromTerms({{1, {id}}}); }
+  static Extent symbol(SymbolId id);
 
   bool isStatic() const;
   /// The part without symbols: the value of a static extent.
