@@ -13,6 +13,7 @@
 // EACH: IR Dump After {{.*}}(gk-pack-constants)
 // EACH: IR Dump After {{.*}}(gk-plan-buffers)
 // EACH: IR Dump After {{.*}}(gk-emit)
+// RUN: gk-run %s --mlir-print-ir-after=gk-plan-buffers 2>&1 | grep 'IR Dump After' | count 1
 
 // A stage that has run changes nothing.
 // RUN: %{opt} %t.planned.mlir --gk-expand --gk-fuse --gk-schedule --gk-pack-constants \

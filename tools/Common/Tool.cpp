@@ -6,6 +6,7 @@
 #include "Common/Outputs.h"
 #include "Common/PipelineFlags.h"
 #include "Common/Signals.h"
+#include "gk/Expand/Registry.h"
 #include "gk/Runtime/Array.h"
 
 #include "mlir/IR/AsmState.h"
@@ -39,6 +40,8 @@ llvm::StringRef getFile() { return file.getValue(); }
 int runTool(int argc, char **argv, llvm::StringRef overview, void (*body)()) {
   InitProgram program(argc, argv);
   registerPipelineFlags(getCategory());
+  // For --mlir-print-ir-after=PASS.
+  registerPasses(ExpanderRegistry());
   mlir::registerAsmPrinterCLOptions();
   mlir::registerPassManagerCLOptions();
   cl::HideUnrelatedOptions(getCategory());
