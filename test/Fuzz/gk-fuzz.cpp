@@ -31,7 +31,7 @@ struct Options {
   cl::opt<std::string> folder{"save", cl::desc("Write failures to this folder, not to stdout"),
                               cl::cat(category)};
   cl::opt<bool> print{"print", cl::desc("Print the graphs, and run none"), cl::cat(category)};
-  cl::opt<bool> edits{"edits", cl::desc("Edit each graph's schedules at random"),
+  cl::opt<bool> edits{"edits", cl::desc("Edit each graph's schedules and slots at random"),
                       cl::cat(category)};
   cl::opt<Stage> stage{
       "stage", cl::desc("How far to take each graph"), cl::init(Stage::Compiled), cl::cat(category),

@@ -3,6 +3,7 @@ gk_add_library(Harness
   Calls.cpp
   Check.cpp
   Data.cpp
+  PlaceEdits.cpp
   ScheduleEdits.cpp
   Stages.cpp
   LINK gk::Compile gk::Interpreter

@@ -13,7 +13,7 @@ namespace gk::test {
 constexpr llvm::StringLiteral cpuAttr = "case.cpu", threadsAttr = "case.threads",
                               targetAttr = "case.target", unfusedAttr = "case.unfused",
                               largeAttr = "case.large";
-// On the function: the seed of random edits to its schedules, when it is compiled.
+// On the function: the seed of random edits to its schedules and slots, when it is compiled.
 constexpr llvm::StringLiteral editsAttr = "case.edits";
 // On each argument: the sizes that it has in the seeded call, and its `Data`.
 constexpr llvm::StringLiteral shapeAttr = "case.shape", dataAttr = "case.data";

@@ -2,6 +2,7 @@
 
 #include "Stages.h"
 
+#include "PlaceEdits.h"
 #include "ScheduleEdits.h"
 
 #include "Compile/Steps.h"
@@ -142,8 +143,10 @@ FailureOr<Runner> test::prepare(func::FuncOp function, Stage stage) {
     llvm::Expected<Machine> machine = Machine::get(options.lower.cpu);
     if (!machine)
       return function.emitError(llvm::toString(machine.takeError()));
-    if (failed(editSchedules(copy, *machine, seed.getInt())))
+    if (failed(editSchedules(copy, *machine, seed.getInt())) ||
+        failed(runPipeline(**module, options, PipelineStage::Schedule, PipelineStage::PlanBuffers)))
       return failure();
+    editPlaces(copy, *machine, seed.getInt());
     options.expand = {};
   }
   if (failed(printAndParseSome(*module, function, options, registry)))

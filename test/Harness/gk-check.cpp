@@ -73,7 +73,7 @@ int main(int argc, char **argv) {
   cl::opt<std::string> cpu("cpu", cl::desc("Only compile, and for this processor"),
                            cl::cat(category));
   cl::opt<unsigned> edits("edits",
-                          cl::desc("Only compile, this often, with schedules edited at random"),
+                          cl::desc("Only compile, this often, with plans edited at random"),
                           cl::cat(category));
   cl::opt<unsigned> seed("seed", cl::desc("The seed of the first edits"), cl::cat(category));
   cl::HideUnrelatedOptions(category);
