@@ -3,6 +3,7 @@
 #include "Codegen/Lower.h"
 
 #include "Entry/EntryPoints.h"
+#include "Math/ElementMath.h"
 #include "Memory/Compilable.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
@@ -69,8 +70,9 @@ static LogicalResult convertToLLVM(ModuleOp module) {
 LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine, bool fastMath,
                               StringRef kernelHook) {
   auto graphs = llvm::to_vector(module.getOps<func::FuncOp>());
-  if (!llvm::all_of(graphs, [](func::FuncOp graph) { return succeeded(checkCompilable(graph)); }))
-    return failure();
+  for (func::FuncOp graph : graphs)
+    if (failed(checkCompilable(graph)) || failed(ElementMath::checkOps(graph)))
+      return failure();
   SharedCode shared(module);
   if (!kernelHook.empty()) {
     auto builder = OpBuilder::atBlockEnd(module.getBody());

@@ -111,7 +111,7 @@ std::optional<Conflict> Planner::addResults(ValueRange results) {
                                        sizes.getElementCount(result), nullptr,
                                        static_cast<unsigned>(number)})});
   Operation *last = results.size() == 1 ? results.front().getDefiningOp() : nullptr;
-  if (!last || !inside(last) || !isa<ConcatOp, ScatterOp>(last))
+  if (!last || !inside(last))
     return addNest(roots);
 
   BufferId buffer = roots.front().buffer;
@@ -123,7 +123,9 @@ std::optional<Conflict> Planner::addResults(ValueRange results) {
     return addNest(sizes.getShape(scatter.getUpdates()), {0},
                    [&](NestBuilder &builder) { return builder.addScatter(scatter, buffer); });
   }
-  auto concat = cast<ConcatOp>(last);
+  auto concat = dyn_cast<ConcatOp>(last);
+  if (!concat)
+    return addNest(roots);
   Extent start = 0;
   for (Value part : concat.getInputs()) {
     if (std::optional<Conflict> conflict = addNest(Root{part, buffer, concat, start}))

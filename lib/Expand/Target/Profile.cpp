@@ -92,7 +92,7 @@ std::optional<Obstacle> Profile::findObstacle(Operation *op, Operation *openUser
     return std::nullopt;
 
   TypeSet types = findTypes(*this, getRegistryName(op), op->getName());
-  bool viewsComplex = isa<AsRealOp, AsComplexOp>(op);
+  bool viewsComplex = isAlias(op) && !op->hasTrait<trait::Reshaping>();
   int64_t rank = 0;
   Type lacking;
   for (TensorType tensor : getTensorTypes(op)) {
@@ -111,7 +111,7 @@ std::optional<Obstacle> Profile::findObstacle(Operation *op, Operation *openUser
   }
 
   // The ops that lead into and out of merged axes move no data, so any rank will do for them.
-  bool isTooHigh = rank > maxRank && !viewsComplex && !isa<ReshapeOp, ConstantOp>(op);
+  bool isTooHigh = rank > maxRank && !isAlias(op) && doesWork(op);
   // A target that checks indices at all does not lose a check silently.
   if (types.none() && isa<CheckIndexOp>(op))
     return Obstacle{"the target does not run it", uncheckedExpander};

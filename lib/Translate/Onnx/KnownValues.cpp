@@ -248,8 +248,8 @@ static bool isExtentValue(Value size, int depth) {
   if (matchPattern(size, m_ConstantInt(&constant)))
     return constant.isNonNegative();
   Operation *op = size.getDefiningOp();
-  if (isa_and_present<DimOp, SameSizeOp, BroadcastSizeOp>(op))
-    return true;
+  if (op && isSizeOp(op))
+    return !isa<ReadSizeOp>(op);
   if (depth == 0 ||
       !isa_and_present<arith::AddIOp, arith::MulIOp, arith::DivSIOp, arith::SelectOp>(op))
     return false;
