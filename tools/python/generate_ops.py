@@ -15,8 +15,9 @@ from typing import Any
 
 Record = dict[str, Any]
 
-# Arrays become constants by themselves, only fusion makes kernels, and no rule types gk.opaque.
-LEFT_OUT = {"constant", "kernel", "opaque", "yield"}
+# Arrays become constants by themselves, only passes make kernels and pack constants, and no rule
+# types gk.opaque.
+LEFT_OUT = {"constant", "kernel", "opaque", "unpack", "yield"}
 # Results whose element type is no choice.
 FIXED_KINDS = {"index", "i1", "i64", "complex"}
 

@@ -1,7 +1,8 @@
-// Composite and elementwise ops are all made in one way. Each of the rest names its formula here.
+// Most ops are made by their shape rule alone. One that needs more names its formula here.
 
 #include "Recipes.h"
 
+#include "Dialect/BuilderSupport.h"
 #include "gk/Dialect/Composite.h"
 #include "gk/Dialect/ShapeOps.h"
 
@@ -42,7 +43,7 @@ struct Arguments {
     return real ? Operand(real.getValue()) : Operand(integer("value"));
   }
 
-  Operation *createOp(ValueRange operands, TypeRange results) const {
+  OperationState describeOp(ValueRange operands, TypeRange results) const {
     OperationState state(builder.getLoc(), ("gk." + request.name).str(), operands, results,
                          request.attributes.getValue());
     if (state.name.hasTrait<OpTrait::AttrSizedOperandSegments>())
@@ -50,14 +51,18 @@ struct Arguments {
           "operandSegmentSizes",
           builder.getOpBuilder().getDenseI32ArrayAttr(llvm::map_to_vector(
               request.operands, [](auto &group) -> int32_t { return group.size(); })));
-    return builder.getOpBuilder().create(state);
+    return state;
   }
-  Operation *createOp(TypeRange results) const {
+  Operation *createOp(ValueRange operands, TypeRange results) const {
+    return builder.getOpBuilder().create(describeOp(operands, results));
+  }
+  SmallVector<Value> listOperands() const {
     SmallVector<Value> operands;
     for (const std::vector<Value> &group : request.operands)
       llvm::append_range(operands, group);
-    return createOp(operands, results);
+    return operands;
   }
+  Operation *createOp(TypeRange results) const { return createOp(listOperands(), results); }
   Tensor createShaped(llvm::Expected<Shape> inferred) const {
     Shape shape = builder.check(std::move(inferred)).value_or(Shape());
     return builder.tensor(createOp(RankedTensorType::get(shape, element()))->getResult(0));
@@ -161,6 +166,10 @@ SmallVector<Value> create(Builder &builder, const Request &request) {
   OperationName op(("gk." + request.name).str(), builder.getLoc().getContext());
   if (op.hasTrait<Elementwise>())
     return {createElementwise(in)};
+  if (op.hasInterface<InfersSizes>()) {
+    OperationState state = in.describeOp(in.listOperands(), in.element());
+    return {gk::detail::insertSized(in.tensor(), state).getValue()};
+  }
   if (!op.hasInterface<InfersShapes>()) {
     builder.fail("Python has no way to create this op");
     return {};
