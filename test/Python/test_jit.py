@@ -414,7 +414,7 @@ def test_misuse():
 def test_every_op_of_the_reference_has_a_function_that_checks_its_operands():
     reference = (Path(__file__).parents[2] / "docs/ops.md").read_text()
     names = set(re.findall(r"^#+ `gk\.(\w+)`", reference, re.M))
-    names -= {"constant", "kernel", "opaque", "yield"}
+    names -= {"constant", "kernel", "opaque", "unpack", "yield"}
     assert len(names) > 150
     samples = {"Operand": X, "int": 1, "float": 0.5, "str": "edge", "DTypeLike": "f4"}
     samples |= {"Sequence[Operand]": [X, X], "Sequence[SizeLike]": [2, 3, 4], "SizeLike": 1}
@@ -447,3 +447,11 @@ def test_every_op_of_the_reference_has_a_function_that_checks_its_operands():
 
     call_all()
     assert {"and", "as_complex"} <= refused and len(refused) < len(names) / 3
+
+
+def test_a_primitive_without_a_recipe_is_made_by_its_shape_rule():
+    convolve = gk.jit(lambda x, w: gk.convolve(x, w, strides=[2], dilations=[1], groups=1))
+    x, w = np.arange(5, dtype=np.float32).reshape(1, 1, 5), np.ones((1, 1, 2), np.float32)
+    assert convolve(x, w).tolist() == [[[1, 5]]]
+    with pytest.raises(gk.Error, match="the input has 1 channels, but the filter takes 2"):
+        convolve(x, np.ones((1, 2, 2), np.float32))
