@@ -4,6 +4,8 @@
 #include "Case.h"
 #include "Elements.h"
 #include "Expand/Expand.h"
+#include "Expand/Target/Groups.h"
+#include "Expand/Target/Profile.h"
 #include "Instance.h"
 #include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
@@ -91,6 +93,10 @@ protected:
             declined.insert(expander.name);
           return expansion;
         });
+    // The other targets lack a new primitive, unless an expander turns it into older ones.
+    ArrayRef<Expander> own = shipped().lookup(GetParam());
+    if (!isInPrimitivesGroup(GetParam()) && own.size() == 1 && own[0].name == mergedAxesExpander)
+      llvm::erase_if(targets, [](const Target &target) { return !target.isCpu(); });
   }
 
   /// What is wrong with one expansion, if anything. An empty `expander` is the target's own choice.
