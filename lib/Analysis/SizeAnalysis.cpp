@@ -21,8 +21,8 @@ static void listOps(Block &block, const DenseSet<Block *> &enclosing,
 }
 
 SizeAnalysis::SizeAnalysis(Operation *function, Block *block)
-    : inProgramOrder(std::make_unique<SizeWalk>(symbols, checks, SizeWalk::Requirements::Check)),
-      inFlowOrder(std::make_unique<SizeWalk>(symbols, checks, SizeWalk::Requirements::Assume)) {
+    : inProgramOrder(std::make_unique<SizeWalk>(symbols, checks)),
+      inFlowOrder(std::make_unique<SizeWalk>(symbols, checks, inProgramOrder.get())) {
   Block &entry = function->getRegion(0).front();
   DenseSet<Block *> enclosing;
   Block *outermost = &entry;

@@ -13,8 +13,8 @@ using namespace mlir;
 using namespace gk;
 using Check = SizeCheck::Kind;
 
-SizeWalk::SizeWalk(Symbols &symbols, SizeChecks &checks, Requirements requirements)
-    : symbols(symbols), checks(checks), requirements(requirements),
+SizeWalk::SizeWalk(Symbols &symbols, SizeChecks &checks, SizeWalk *earlier)
+    : symbols(symbols), checks(checks), earlier(earlier),
       facts(symbols, [this](const Extent &lhs, const Extent &rhs) {
         this->checks.add({Check::Equal, {lhs, rhs}, op, SizeRule::unequalSizes});
       }) {}
@@ -151,6 +151,17 @@ static std::optional<Extent> divide(const Extent &lhs, const Extent &rhs) {
   return std::nullopt;
 }
 
+/// (a * b) / b is a only if b is not 0 and nothing wraps. The checks take the quotient as the first
+/// walk defined it, so any other formula that is found for it needs a check of its own.
+void SizeWalk::guardQuotient(Operation *division, const Extent &quotient) {
+  Extent defined = (earlier ? earlier : this)->getSizeAsDefined(division->getResult(0));
+  if (facts.resolve(defined) != quotient)
+    checks.add({Check::Equal,
+                {defined, quotient},
+                division,
+                "divides a size by zero, or one that has overflowed, so two quotients differ"});
+}
+
 /// `x[0] predicate x[1] ? x[2] : x[3]`.
 static std::optional<Extent> choose(arith::CmpIPredicate predicate, const Extents &x) {
   if (x[0] != x[1] && !(x[0].isStatic() && x[1].isStatic()))
@@ -205,9 +216,15 @@ std::optional<Extent> SizeWalk::inferArithmetic() {
   if (!function)
     return std::nullopt;
   auto known = llvm::map_to_vector<4>(operands, [&](Value operand) { return getSize(operand); });
-  if (std::optional<Extent> size = function(known))
+  auto guarded = [this, function, arithmetic = op](const Extents &x) {
+    std::optional<Extent> size = function(x);
+    if (size && isa<arith::DivSIOp>(arithmetic) && !x.front().isStatic())
+      guardQuotient(arithmetic, *size);
     return size;
-  facts.assumeResult(getSizeAsDefined(op->getResult(0)), known, function);
+  };
+  if (std::optional<Extent> size = earlier ? guarded(known) : function(known))
+    return size;
+  facts.assumeResult(getSizeAsDefined(op->getResult(0)), known, guarded);
   return std::nullopt;
 }
 
@@ -216,7 +233,7 @@ std::optional<Extent> SizeWalk::inferArithmetic() {
 //===----------------------------------------------------------------------===//
 
 void SizeWalk::check(Check kind, Extents sizes, StringRef complaint) {
-  if (requirements == Requirements::Check)
+  if (!earlier)
     checks.add({kind, std::move(sizes), op, complaint});
 }
 

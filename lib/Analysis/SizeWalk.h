@@ -14,10 +14,8 @@ struct SizeRequirement;
 
 class SizeWalk {
 public:
-  /// Whether the walk writes a check for each requirement, or another walk has done that.
-  enum class Requirements : uint8_t { Check, Assume };
-
-  SizeWalk(Symbols &symbols, SizeChecks &checks, Requirements requirements);
+  /// The walk writes a check for each requirement, unless an `earlier` one has done that.
+  SizeWalk(Symbols &symbols, SizeChecks &checks, SizeWalk *earlier = nullptr);
   SizeWalk(const SizeWalk &) = delete;
   SizeWalk &operator=(const SizeWalk &) = delete;
 
@@ -38,6 +36,7 @@ private:
   std::optional<Extent> inferSize();
   std::optional<Extent> inferArithmetic();
   std::optional<Extent> inferBlocks();
+  void guardQuotient(mlir::Operation *division, const Extent &quotient);
   Extent evaluate(const SizeFormula &size);
   void keepProductSmall(Extents &shape);
 
@@ -49,7 +48,7 @@ private:
 
   Symbols &symbols;
   SizeChecks &checks;
-  Requirements requirements;
+  SizeWalk *earlier;
   SizeFacts facts;
   /// The op that is being visited, and that a check names.
   mlir::Operation *op = nullptr;

@@ -26,3 +26,20 @@ func.func @a_product_that_wraps_proves_nothing(%asked: tensor<1xi64>, %x: tensor
   %indices = gk.iota axis 0 sizes(%n) : tensor<?xi32>
   return %indices, %flat : tensor<?xi32>, tensor<?xf32>
 }
+
+// Only the last op shows that %c is %b, and so that the quotient is %a. If they are 0, it is not.
+// CALL: 1 in (3, 2); 1 in (2); 1 in (3) -> 1, 2, 3 in (3); 2 in (3, 2)
+// CALL: [] in (1000, 0); [] in (0); [] in (0) -> error: divides a size by zero
+func.func @a_quotient_that_cancels_later(%x: tensor<?x?xf32>, %z: tensor<?xf32>, %y: tensor<?xf32>)
+    -> (tensor<?xf32>, tensor<?x?xf32>) {
+  %a = gk.dim %x axis 0 : tensor<?x?xf32>
+  %b = gk.dim %x axis 1 : tensor<?x?xf32>
+  %c = gk.dim %z axis 0 : tensor<?xf32>
+  %count = arith.muli %a, %b : index
+  %quotient = arith.divsi %count, %c : index
+  %at = gk.iota axis 0 sizes(%quotient) : tensor<?xf32>
+  %first = gk.add %at, %y : tensor<?xf32>
+  %rows = gk.broadcast_to %z sizes(%a, %c) : tensor<?xf32> -> tensor<?x?xf32>
+  %second = gk.add %x, %rows : tensor<?x?xf32>
+  return %first, %second : tensor<?xf32>, tensor<?x?xf32>
+}

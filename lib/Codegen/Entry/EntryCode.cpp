@@ -70,8 +70,15 @@ Int EntryCode::computeSymbol(const Symbol &symbol) {
     Value shape = loadField(inputs, cast<BlockArgument>(symbol.value).getArgNumber(), Field::Shape);
     return {*this, load(i64, advance(shape, i64, symbol.axis))};
   }
-  if (symbol.kind == Symbol::Kind::Index)
+  if (symbol.kind == Symbol::Kind::Index) {
+    // It must have the value that the checks saw, which for (a * b) / b is a even if b is 0.
+    Extent defined = sizes.getSizeAsDefined(symbol.value);
+    std::optional<SymbolId> id = defined.asSymbol();
+    if (!id || sizes.getSymbol(*id).kind != symbol.kind ||
+        sizes.getSymbol(*id).value != symbol.value)
+      return evaluate(defined);
     return {*this, computeScalar(symbol.value)};
+  }
   Int first = evaluate(symbol.operands.front()), last = evaluate(symbol.operands.back());
   if (symbol.kind == Symbol::Kind::Blocks)
     return divideUp(larger(first, 0), last);
