@@ -5,6 +5,7 @@
 #include "ToArith.h"
 
 #include "Conversion/Linalg.h"
+#include "Dialect/Resources.h"
 #include "Dialect/Sizes.h"
 #include "gk/Dialect/ConvolutionOps.h"
 #include "gk/Dialect/Ops.h"
@@ -239,9 +240,14 @@ private:
 
   Value lower(ConstantOp constant) {
     Type element = constant.getType().getElementType();
-    auto splat = dyn_cast<SplatElementsAttr>(constant.getValue());
+    ElementsAttr data = constant.getValue();
+    // MLIR cannot translate a resource of these types to LLVM IR.
+    if (element.isInteger(1) || isa<ComplexType>(element))
+      if (DenseElementsAttr dense = toDense(data))
+        data = dense;
+    auto splat = dyn_cast<SplatElementsAttr>(data);
     if (!splat || isa<ComplexType>(element))
-      return arith::ConstantOp::create(ir, constant.getValue());
+      return arith::ConstantOp::create(ir, data);
     return fill(scalars.constant(splat.getSplatValue<Attribute>()), element, extentsOf(constant));
   }
 
