@@ -9,6 +9,7 @@
 #include "Engine/Load.h"
 #include "Expand/Expand.h"
 #include "Interpreter/Interpreter.h"
+#include "Nest/ContractionLoops.h"
 #include "Transforms/Rules.h"
 #include "gk/Passes/Passes.h"
 #include "gk/Runtime/Threads.h"
@@ -27,12 +28,17 @@ using Arrays = SmallVector<Array>;
 
 /// Whether interpreting the primitives takes less time than compiling them would.
 static bool isSmall(func::FuncOp function) {
-  constexpr int64_t maxElements = 1 << 14;
-  return llvm::all_of(function.getOps(), [](Operation &op) {
-    return llvm::all_of(op.getResultTypes(), [](Type type) {
-      auto tensor = dyn_cast<RankedTensorType>(type);
-      return !tensor || (tensor.hasStaticShape() && tensor.getNumElements() <= maxElements);
-    });
+  constexpr int64_t maxElements = 1 << 14, maxProducts = 1 << 18;
+  auto hasFewElements = [](Type type) {
+    auto tensor = dyn_cast<RankedTensorType>(type);
+    return !tensor || (tensor.hasStaticShape() && tensor.getNumElements() <= maxElements);
+  };
+  SizeAnalysis sizes(function);
+  return llvm::all_of(function.getOps(), [&](Operation &op) {
+    std::optional<ContractionLoops> loops = ContractionLoops::get(&op, sizes);
+    return llvm::all_of(op.getResultTypes(), hasFewElements) &&
+           (!loops ||
+            (product(loops->kept) * product(loops->reduced)).getConstant() <= maxProducts);
   });
 }
 

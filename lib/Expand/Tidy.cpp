@@ -6,6 +6,7 @@
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/PatternMatch.h"
 #include "mlir/IR/RegionGraphTraits.h"
 #include "mlir/IR/RegionKindInterface.h"
@@ -86,18 +87,20 @@ public:
     // Whatever replaces an op lands between `done` and the ops to come, so its turn is next.
     done = nullptr;
     computed.emplace_back();
+    askedSizes.clear();
     auto next = [&] { return done ? std::next(done->getIterator()) : block.begin(); };
     while (next() != block.end()) {
       Operation *op = &*next();
       if (!isOurs(op)) {
         if (!isa<KernelOp>(op))
           visitRegions(op);
-      } else if ((!isMarked(op) && (fold(op) || applyRule(op))) || merge(op)) {
+      } else if ((!isMarked(op) && (fold(op) || recallSize(op) || applyRule(op))) || merge(op)) {
         continue;
       }
       done = op;
     }
     computed.pop_back();
+    askedSizes.clear();
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(block)))
       eraseIfDead(&op);
   }
@@ -105,6 +108,8 @@ public:
   void startOpModification(Operation *op) override { forget(op); }
 
   void eraseOp(Operation *op) override {
+    if (remembered.contains(op))
+      askedSizes.clear();
     forget(op);
     if (op == done)
       done = op->getPrevNode();
@@ -112,6 +117,23 @@ public:
   }
 
 private:
+  /// Replaces a gk.dim by what an earlier one of that axis became. A rule that asks for the size of
+  /// an operand would otherwise go back through a whole chain for each of its links.
+  bool recallSize(Operation *op) {
+    auto dim = dyn_cast<DimOp>(op);
+    if (!dim || !rules)
+      return false;
+    OwningOpRef<UnrealizedConversionCastOp> &user = askedSizes[{dim.getInput(), dim.getAxis()}];
+    if (OpBuilder nowhere(getContext()); !user)
+      user =
+          UnrealizedConversionCastOp::create(nowhere, op->getLoc(), TypeRange(), op->getResults());
+    if (user->getOperand(0) == dim)
+      return false;
+    op->replaceAllUsesWith(user->getOperands());
+    op->erase();
+    return true;
+  }
+
   static bool fold(Operation *op) {
     SmallVector<Value, 1> results;
     if (failed(OpBuilder(op).tryFold(op, results)) || results.empty())
@@ -165,6 +187,8 @@ private:
   SmallVector<DenseSet<Operation *, SameComputation>> computed;
   /// Every op that has been put in `computed`.
   DenseSet<Operation *> remembered;
+  /// For each tensor and axis, an op in no block that uses its size, and so follows replacements.
+  DenseMap<std::pair<Value, int64_t>, OwningOpRef<UnrealizedConversionCastOp>> askedSizes;
 };
 
 } // namespace
