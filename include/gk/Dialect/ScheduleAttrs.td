@@ -31,7 +31,7 @@ defvar Gk_Prefetch = Gk_ThresholdField<"`never`, `always`, or `from` so many byt
 defvar Gk_PrefetchBytes = Gk_NumberField<"How far ahead to prefetch">;
 defvar Gk_Block = Gk_NumberField<"The terms that a lane combines before it adds them to the total">;
 defvar Gk_ShortTerms =
-    Gk_NumberField<"For an unknown length: up to so many terms a lane take faster loops">;
+    Gk_NumberField<"Dynamic rows with at most this many terms for each lane get faster loops">;
 defvar Gk_Streams = Gk_NumberField<"How many distant runs of memory a block reads side by side">;
 defvar Gk_Keep = Gk_FlagField<"Whether costly values are stored for the next pass over the terms">;
 defvar Gk_PrefetchBatch = Gk_ThresholdField<"When the longest pass prefetches the next batch">;
@@ -76,8 +76,8 @@ def Gk_RowAttr : Gk_Attr<"Row", "row"> {
   let parameters = (ins
     Gk_Order:$order, Gk_Lanes:$lanes, Gk_VectorAxes:$vector_axes, Gk_OverlapTail:$overlap_tail,
     Gk_NumberField<"The rows of a batch">:$batch,
-    Gk_NumberField<"Unless 0, a batch shrinks to have at most so many points">:$batch_points,
-    Gk_NumberField<"Unless 0, a batch shrinks so that there are so many">:$least_batches,
+    Gk_NumberField<"The most points in a batch, or 0 for no limit">:$batch_points,
+    Gk_NumberField<"Batches shrink until there are this many of them, unless it is 0">:$least_batches,
     Gk_Block:$block, Gk_ShortTerms:$short_terms, Gk_Streams:$streams, Gk_Keep:$keep, Gk_Unit:$unit,
     Gk_Prefetch:$prefetch, Gk_PrefetchBytes:$prefetch_bytes, Gk_PrefetchBatch:$prefetch_batch);
 }
