@@ -43,3 +43,15 @@ func.func @a_quotient_that_cancels_later(%x: tensor<?x?xf32>, %z: tensor<?xf32>,
   %second = gk.add %x, %rows : tensor<?x?xf32>
   return %first, %second : tensor<?xf32>, tensor<?x?xf32>
 }
+
+// The square is below 0 as an i64, though it is the product of two sizes that were checked.
+// CALL: 3037000500 in (1) -> error: .
+func.func @a_product_that_wraps_below_zero_is_refused(%asked: tensor<1xi64>) -> (tensor<1xi32>, tensor<?x0xi32>) {
+  %n = gk.read_size %asked at 0 : tensor<1xi64>
+  %none = gk.iota axis 0 sizes(%n) : tensor<?x0xi32>
+  %square = arith.muli %n, %n : index
+  %i = gk.iota axis 0 sizes(%square) : tensor<?xi32>
+  %j = gk.neg %i {gk.boundary} : tensor<?xi32>
+  %s = gk.reduce sum %j axes [0] : tensor<?xi32> -> tensor<1xi32>
+  return %s, %none : tensor<1xi32>, tensor<?x0xi32>
+}

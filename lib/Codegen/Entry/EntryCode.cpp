@@ -161,16 +161,21 @@ std::tuple<Value, Int, Int> EntryCode::test(const SizeCheck &check) {
     break;
   }
   // The count must not wrap. An empty axis counts as 1, since strides must not overflow either.
+  // A size that has itself wrapped below 0 is huge without its sign.
   constexpr int64_t limit = int64_t(1) << 56;
   auto type = LLVM::LLVMStructType::getLiteral(builder.getContext(), {i64, builder.getI1Type()});
-  Int count = larger(first, 1);
+  auto atLeastOne = [&](const Int &size) {
+    return size.isStatic() ? Int(size.is(0) ? 1 : size.getConstant())
+                           : Int(*this, emit<LLVM::UMaxOp>(get(size), get(1)));
+  };
+  Int count = atLeastOne(first);
   for (const Int &size : llvm::drop_begin(all)) {
-    Value before = get(count), factor = get(larger(size, 1));
-    Value product = emit<LLVM::SMulWithOverflowOp>(type, before, factor);
+    Value before = get(count), factor = get(atLeastOne(size));
+    Value product = emit<LLVM::UMulWithOverflowOp>(type, before, factor);
     Int wrapped(*this, emit<LLVM::ExtractValueOp>(product, 0));
     count = select(emit<LLVM::ExtractValueOp>(product, 1), limit * 64, wrapped);
   }
-  return {compare(Predicate::sle, count, limit), count, limit};
+  return {compare(Predicate::ule, count, limit), count, limit};
 }
 
 void EntryCode::checkSizes(func::FuncOp graph, Messages &messages) {
