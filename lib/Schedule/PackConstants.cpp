@@ -18,6 +18,8 @@ using namespace gk;
 
 template <size_t Bytes>
 static void copyStrided(char *to, const char *from, int64_t stride, int64_t count) {
+  if (stride == 1)
+    return (void)std::memcpy(to, from, count * Bytes);
   for (int64_t at = 0; at < count; ++at)
     std::memcpy(to + at * Bytes, from + at * stride * int64_t(Bytes), Bytes);
 }
@@ -47,6 +49,8 @@ public:
       to += used * bytes;
     } else {
       for (int64_t at = 0; at < used; ++at) {
+        // A panel takes a little of each row, which the processor does not foresee.
+        LLVM_PREFETCH(from + std::min(at + 16, used - 1) * stride * bytes, 0, 3);
         llvm::SaveAndRestore rest(left[axis], left[axis] - at * step);
         write(from + at * stride * bytes, depth + 1);
       }
