@@ -52,7 +52,8 @@ constexpr int skippedStatus = 77;
 static bool passesAllStages(func::FuncOp function, ArrayRef<Call> calls, bool interprets) {
   if (interprets && !function->hasAttr(largeAttr) &&
       !(passes(function, calls, Stage::Source, "in the interpreter") &&
-        passes(function, calls, Stage::Fused, "in the interpreter, after fusion")))
+        passes(function, calls, Stage::Fused,
+               "in the interpreter, after optimisation, expansion and fusion")))
     return false;
   return passes(function, calls, Stage::Compiled, "when compiled");
 }

@@ -75,7 +75,8 @@ std::string count(int64_t number, llvm::StringRef noun) {
 
 static void explain(llvm::raw_ostream &stream, size_t index, const KernelReport &kernel,
                     std::optional<double> microseconds) {
-  stream << formatv("kernel {0}: {1}, {2}", index, kernel.schedule, count(kernel.lanes, "lane"));
+  stream << formatv("kernel {0}: {1}, {2} a register", index, kernel.schedule,
+                    count(kernel.lanes, "lane"));
   if (kernel.bytes)
     stream << ", " << count(*kernel.bytes, "byte");
   if (microseconds)

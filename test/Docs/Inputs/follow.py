@@ -13,7 +13,7 @@ from pathlib import Path
 
 # What depends on the processor: the last digits of a float, and the width of a vector in a report.
 FLOAT = r"\d+\.\d+(?:e[-+]\d+)?"
-LANES = r"\d+ lanes,"
+LANES = r"\d+ lanes a register,"
 
 
 def matches(shown: str, printed: str) -> bool:
