@@ -111,7 +111,7 @@ std::optional<Obstacle> Profile::findObstacle(Operation *op, Operation *openUser
   }
 
   // The ops that lead into and out of merged axes move no data, so any rank will do for them.
-  bool isTooHigh = rank > maxRank && !isAlias(op) && doesWork(op);
+  bool isTooHigh = rank > maxRank && !isAlias(op) && !isa<ConstantOp>(op);
   // A target that checks indices at all does not lose a check silently.
   if (types.none() && isa<CheckIndexOp>(op))
     return Obstacle{"the target does not run it", uncheckedExpander};

@@ -47,8 +47,13 @@ static std::string describeCause(const DeadEnd &deadEnd) {
   if (const DeadEnd::Attempt *mistake = findMistake(deadEnd))
     return describe(*mistake);
   const DeadEnd *last = &deadEnd;
-  while (!last->attempts.empty() && last->attempts.front().cause)
-    last = last->attempts.front().cause.get();
+  while (!last->attempts.empty() && last->attempts.front().cause) {
+    const DeadEnd *next = last->attempts.front().cause.get();
+    // A way back to the first op is only a detour round another obstacle, which is the cause.
+    if (next->opName == deadEnd.opName && last->obstacle != next->obstacle)
+      break;
+    last = next;
+  }
   std::string cause = last == &deadEnd ? "" : "it needs '" + last->opName + "', but ";
   cause += describe(*last);
   return last->attempts.empty() ? cause : cause + ", and " + describe(last->attempts.front());
