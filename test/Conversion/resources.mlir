@@ -9,7 +9,8 @@
 func.func @main() -> (tensor<70x70xi1>, tensor<2xcomplex<f32>>, tensor<4xf32>) {
   %row = gk.iota axis 0 : tensor<70x70xi32>
   %column = gk.iota axis 1 : tensor<70x70xi32>
-  %mask = gk.compare ge %row, %column : tensor<70x70xi32>
+  %rest = gk.rem %row, %column : tensor<70x70xi32>
+  %mask = gk.compare ge %rest, %row : tensor<70x70xi32>
   %complex = gk.constant dense_resource<numbers> : tensor<2xcomplex<f32>>
   %real = gk.constant dense_resource<numbers> : tensor<4xf32>
   return %mask, %complex, %real : tensor<70x70xi1>, tensor<2xcomplex<f32>>, tensor<4xf32>

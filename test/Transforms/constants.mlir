@@ -46,6 +46,17 @@ func.func @the_largest_table() -> (tensor<65536xf32>, tensor<65536xi1>) {
   return %table, %isSquare : tensor<65536xf32>, tensor<65536xi1>
 }
 
+// A kernel compares two counters faster than it reads a mask.
+// CHECK-LABEL: @a_mask_of_many_elements_stays
+// CHECK-NOT:     gk.constant
+// CHECK:         gk.compare
+func.func @a_mask_of_many_elements_stays() -> tensor<17x17xi1> {
+  %row = gk.iota axis 0 : tensor<17x17xi32>
+  %column = gk.iota axis 1 : tensor<17x17xi32>
+  %mask = gk.compare ge %row, %column : tensor<17x17xi32>
+  return %mask : tensor<17x17xi1>
+}
+
 // CHECK-LABEL: @a_larger_table_stays
 // CHECK-NEXT:    gk.iota
 // CHECK-NEXT:    gk.sqrt

@@ -19,7 +19,7 @@ def OptimizePass : Pass<"gk-optimize"> {
     Constants are computed on this machine, at any size. These stay in the graph, and only what
     leads up to them is computed:
 
-    - A broadcast, a tile or an iota.
+    - A broadcast, a tile, an iota, or cheap arithmetic on those with more than 256 elements.
     - A result of more than 65,536 elements that takes over 1.5 times the bytes that it comes from.
     - The widening or dequantising of a stored weight.
     - A view of a weight that has other readers, or that a matrix product or a composite reads.

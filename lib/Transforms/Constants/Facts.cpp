@@ -37,6 +37,12 @@ static bool isWeight(RankedTensorType type) {
   return element.isInteger(8) || element.isInteger(16);
 }
 
+/// Whether computing an element takes no longer than loading it.
+static bool isCheap(Operation *op) {
+  auto cost = dyn_cast<HasCost>(op);
+  return cost && cost.getVectorCycles() <= 1;
+}
+
 static const void *identify(ElementsAttr data) {
   auto resource = dyn_cast<DenseResourceElementsAttr>(data);
   return resource ? resource.getRawHandle().getResource() : data.getAsOpaquePointer();
@@ -156,6 +162,7 @@ ConstantFacts ConstantAnalysis::deriveComputed(OpResult result) const {
   ConstantFacts computed{.isSplat = op->hasTrait<Elementwise>() &&
                                     !isa<ComplexType>(getElementTypeOrSelf(result))};
   Value largest;
+  bool onlyRepeats = true;
   // Operands from one constant count for no more than all of it.
   llvm::SmallDenseMap<Value, double> shares;
   for (Value operand : op->getOperands()) {
@@ -163,6 +170,7 @@ ConstantFacts ConstantAnalysis::deriveComputed(OpResult result) const {
     if (!known)
       continue;
     computed.isSplat &= known->isSplat;
+    onlyRepeats &= known->isSplat || known->form == Form::Repeat;
     if (!known->source)
       continue;
     double &share = shares[known->source];
@@ -173,6 +181,9 @@ ConstantFacts ConstantAnalysis::deriveComputed(OpResult result) const {
   }
   double total = llvm::sum_of(llvm::make_second_range(shares));
   computed.sourceBytes = std::min(total, countBytes(result));
+  if (onlyRepeats && isCheap(op) && countElements(result) > maxFoldedElements &&
+      countBytes(result) > maxGrowth * total)
+    computed.form = Form::Repeat;
   if (!largest)
     return computed;
 

@@ -15,8 +15,8 @@ struct ConstantFacts {
     /// Some elements of a stored or a computed value, in any order.
     StoredView,
     ComputedView,
-    /// A broadcast, an iota, a widening cast of stored data, or the like. Kernels make these as
-    /// they go, for less than it costs to read them.
+    /// A broadcast, an iota, cheap arithmetic on those, or a widening cast of stored data. Kernels
+    /// make these as they go, for less than it costs to read them.
     Repeat,
     Computed
   };
