@@ -28,19 +28,12 @@ using mlir::Type;
 
 namespace gk::onnx_import {
 
-/// The place of an attribute's word among `words`, the first of which is the default.
-static size_t getChoice(Node &op, StringRef name, ArrayRef<StringRef> words) {
+size_t getChoice(Node &op, StringRef name, ArrayRef<StringRef> words) {
   StringRef word = op.getString(name, words.front());
   if (llvm::is_contained(words, word))
     return llvm::find(words, word) - words.begin();
   op.refuse("'{0}' is {1}, but must be one of {2}", name, quote(word), llvm::join(words, ", "));
   return 0;
-}
-
-/// Creates a composite of the first operand and some attributes, whose result has its type.
-template <typename Op, typename... Args>
-static Results function(Node &op, const Args &...args) {
-  return op.create<Op>(op.getElementType(), op[0], args...);
 }
 
 template <typename Op>
@@ -424,13 +417,6 @@ static Results importGemm(Node &op) {
   return dropAxes(createGemm(op, insertAxis(op[0], 0), /*transposesA=*/false), Axes::only(0));
 }
 
-namespace {
-/// How a window slides over the spatial axes.
-struct Sliding {
-  Shape window, strides, dilations, low, high;
-};
-} // namespace
-
 /// Pads so that the result has ceil(size / stride) positions.
 static void padToSame(Node &op, Sliding &sliding, bool padsMoreAfter) {
   for (auto [size, window, stride, dilation, low, high] :
@@ -449,7 +435,7 @@ static void padToSame(Node &op, Sliding &sliding, bool padsMoreAfter) {
   }
 }
 
-static Sliding getSliding(Node &op, ShapeRef window) {
+Sliding getSliding(Node &op, ShapeRef window) {
   size_t count = window.size();
   Shape ones(count, 1), pads = op.getInts("pads", Shape(2 * count, 0));
   Sliding sliding{Shape(window), op.getInts("strides", ones), op.getInts("dilations", ones),
@@ -472,13 +458,16 @@ static Sliding getSliding(Node &op, ShapeRef window) {
   return sliding;
 }
 
-static Results importConv(Node &op) {
-  ShapeRef filter = op[1].getShape();
+Sliding getFilterSliding(Node &op, ShapeRef filter) {
   ShapeRef window = filter.drop_front(std::min<size_t>(filter.size(), 2));
   if (op.has("kernel_shape") &&
       failed(mlir::verifyCompatibleShape(op.getInts("kernel_shape"), window)))
     op.refuse("'kernel_shape' differs from the weights' window {0}", formatShape(window));
-  Sliding s = getSliding(op, window);
+  return getSliding(op, window);
+}
+
+static Results importConv(Node &op) {
+  Sliding s = getFilterSliding(op, op[1].getShape());
   return function<ConvOp>(op, op[1], op[2], s.strides, s.dilations, s.low, s.high,
                           op.getInt("group", 1));
 }
@@ -557,7 +546,6 @@ using enum Comparison;
 constexpr StringRef staticAxes = "`axes` is static";
 
 // clang-format off
-#define RULE(...) [](Node &op) -> Results { return __VA_ARGS__; }
 static const Rule rules[] = {
   {"Abs", "X", primitive<AbsOp>},
   {"Acos", "input", formula<AcosOp>},
@@ -701,7 +689,6 @@ static const Rule rules[] = {
   {"Where", "condition X Y", RULE(select(op[0], op[1], op[2]))},
   {"Xor", "A B", primitive<XorOp>},
 };
-#undef RULE
 // clang-format on
 
 bool hasSettledMeaning(StringRef name) {
@@ -712,11 +699,23 @@ bool hasSettledMeaning(StringRef name) {
                                         name);
 }
 
+/// The rows of all tables, by name.
+static std::vector<const Rule *> listRules() {
+  const ArrayRef<Rule> tables[] = {
+      rules,
+  };
+  std::vector<const Rule *> all;
+  for (ArrayRef<Rule> table : tables)
+    llvm::append_range(all, llvm::make_pointer_range(table));
+  llvm::sort(all, [](const Rule *a, const Rule *b) { return a->name < b->name; });
+  return all;
+}
+
 const Rule *findRule(StringRef name) {
   static const auto byName = [] {
     llvm::StringMap<const Rule *> map;
-    for (const Rule &rule : rules)
-      map[rule.name] = &rule;
+    for (const Rule *rule : listRules())
+      map[rule->name] = rule;
     return map;
   }();
   return byName.lookup(name);
@@ -725,8 +724,9 @@ const Rule *findRule(StringRef name) {
 } // namespace gk::onnx_import
 
 void gk::printOnnxOps(llvm::raw_ostream &out) {
+  std::vector<const onnx_import::Rule *> all = onnx_import::listRules();
   out << "| Op | Inputs | Notes |\n|---|---|---|\n";
-  for (const onnx_import::Rule &rule : onnx_import::rules)
+  for (const onnx_import::Rule &rule : llvm::make_pointee_range(all))
     out << "| " << rule.name << " | " << formatSignature(rule.signature) << " | " << rule.note
         << " |\n";
 }

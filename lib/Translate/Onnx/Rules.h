@@ -1,4 +1,4 @@
-// The table of ONNX's ops.
+// The tables of ONNX's ops, and what their rules share.
 
 #ifndef GK_LIB_TRANSLATE_ONNX_RULES_H
 #define GK_LIB_TRANSLATE_ONNX_RULES_H
@@ -16,6 +16,9 @@ struct Rule {
   llvm::StringRef note = {};
 };
 
+/// A rule that is one expression of `op`.
+#define RULE(...) [](Node &op) -> Results { return __VA_ARGS__; }
+
 /// The last opset that the rules were checked against.
 constexpr int64_t newestOpset = 29;
 
@@ -25,6 +28,23 @@ bool hasSettledMeaning(llvm::StringRef name);
 
 /// Null for an unsupported op.
 const Rule *findRule(llvm::StringRef name);
+
+/// The place of an attribute's word among `words`, the first of which is the default.
+size_t getChoice(Node &op, llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> words);
+
+/// Creates a composite of the first operand and some attributes, whose result has its type.
+template <typename Op, typename... Args>
+Results function(Node &op, const Args &...args) {
+  return op.create<Op>(op.getElementType(), op[0], args...);
+}
+
+/// How a window slides over the spatial axes of the first operand.
+struct Sliding {
+  Shape window, strides, dilations, low, high;
+};
+Sliding getSliding(Node &op, ShapeRef window);
+/// The same for the window of a filter, which `kernel_shape` may repeat.
+Sliding getFilterSliding(Node &op, ShapeRef filter);
 
 } // namespace gk::onnx_import
 
