@@ -19,7 +19,9 @@ gk_add_library(Dialect
   LayoutOps.cpp
   Limits.cpp
   LookupOps.cpp
+  LossOps.cpp
   NormOps.cpp
+  OptimizerOps.cpp
   OpSupport.cpp
   Origin.cpp
   PackingOps.cpp
@@ -30,6 +32,7 @@ gk_add_library(Dialect
   ShapeRule.cpp
   Shapes.cpp
   SizeOps.cpp
+  StatisticsOps.cpp
   SizeRule.cpp
   Sizes.cpp
   TrainingOps.cpp

@@ -18,12 +18,15 @@
   X(Layer)                                                                                         \
   X(Layout)                                                                                        \
   X(Lookup)                                                                                        \
+  X(Loss)                                                                                          \
   X(Norm)                                                                                          \
+  X(Optimizer)                                                                                     \
   X(Packing)                                                                                       \
   X(Pool)                                                                                          \
   X(Reduction)                                                                                     \
   X(Shape)                                                                                         \
   X(Size)                                                                                          \
+  X(Statistics)                                                                                    \
   X(Training)                                                                                      \
   X(View)
 

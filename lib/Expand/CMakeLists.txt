@@ -32,12 +32,15 @@ gk_add_library(Expand
   Expanders/Layer.cpp
   Expanders/Layout.cpp
   Expanders/Lookup.cpp
+  Expanders/Loss.cpp
   Expanders/MathPrimitives.cpp
   Expanders/MergedAxes.cpp
   Expanders/Norm.cpp
+  Expanders/Optimizer.cpp
   Expanders/Pool.cpp
   Expanders/Reduction.cpp
   Expanders/Shape.cpp
+  Expanders/Statistics.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp
   Target/Groups.cpp

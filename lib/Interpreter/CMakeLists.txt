@@ -10,10 +10,13 @@ gk_add_library(Interpreter
   Composites/Layer.cpp
   Composites/Layout.cpp
   Composites/Lookup.cpp
+  Composites/Loss.cpp
   Composites/Norm.cpp
+  Composites/Optimizer.cpp
   Composites/Pool.cpp
   Composites/Reduction.cpp
   Composites/Shape.cpp
+  Composites/Statistics.cpp
   Composites/Training.cpp
   Primitives/Elementwise.cpp
   Primitives/Sizes.cpp

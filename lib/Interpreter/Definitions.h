@@ -80,10 +80,13 @@ void defineGradients(Definitions &ops);
 void defineLayers(Definitions &ops);
 void defineLayouts(Definitions &ops);
 void defineLookups(Definitions &ops);
+void defineLosses(Definitions &ops);
 void defineNorms(Definitions &ops);
+void defineOptimizers(Definitions &ops);
 void definePools(Definitions &ops);
 void defineReductions(Definitions &ops);
 void defineShapes(Definitions &ops);
+void defineStatistics(Definitions &ops);
 void defineTraining(Definitions &ops);
 
 } // namespace gk::interpreter

@@ -41,10 +41,10 @@ const Definitions::Function *Definitions::find(Operation *op) const {
 static const Definitions &getDefinitions() {
   static const Definitions definitions = [] {
     Definitions ops;
-    for (auto define :
-         {defineElementwise, defineSizes, defineStructural, defineActivations, defineArithmetic,
-          defineGradients, defineLayers, defineLayouts, defineLookups, defineNorms, definePools,
-          defineReductions, defineShapes, defineTraining})
+    for (auto define : {defineElementwise, defineSizes, defineStructural, defineActivations,
+                        defineArithmetic, defineGradients, defineLayers, defineLayouts,
+                        defineLookups, defineLosses, defineNorms, defineOptimizers, definePools,
+                        defineReductions, defineShapes, defineStatistics, defineTraining})
       define(ops);
     return ops;
   }();

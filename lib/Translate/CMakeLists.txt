@@ -11,6 +11,8 @@ gk_add_library(Translate
   KernelJson/Import.cpp
   KernelJson/JsonOp.cpp
   KernelJson/Rules.cpp
+  KernelJson/ScalarRules.cpp
+  KernelJson/TrainingRules.cpp
   LINK gk::Dialect gk::Expand gk::Interpreter
 )
 target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

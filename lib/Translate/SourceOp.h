@@ -164,6 +164,9 @@ using Symbols = llvm::StringMap<mlir::Value>;
 Symbols tieSizes(Builder &emit, llvm::MutableArrayRef<mlir::Value> inputs,
                  llvm::ArrayRef<std::vector<std::string>> names);
 
+/// `x`, with f16 and bf16 lifted to f32.
+inline Tensor widen(Tensor x) { return x.getBuilder().widen(x.getValue()); }
+
 /// `x` with axes of size 1 in front, if it has fewer than `rank`.
 Tensor raiseRank(Tensor x, int64_t rank);
 

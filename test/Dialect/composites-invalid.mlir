@@ -848,3 +848,22 @@ func.func @padding_of_a_dynamic_axis_is_bounded(%a: tensor<1x1x?xf32>) {
       : tensor<1x1x?xf32> -> tensor<1x1x?xf32>
   return
 }
+
+// -----
+
+func.func @each_part_has_a_count(%a: tensor<4x8xf32>, %b: tensor<8xf32>) {
+  // expected-error @below {{counts}}
+  gk.merge_moments %a, %a, %b
+      : tensor<4x8xf32>, tensor<4x8xf32>, tensor<8xf32> -> tensor<8xf32>, tensor<8xf32>
+  return
+}
+
+// -----
+
+func.func @rstd_must_fit_the_rows(%a: tensor<4x8xf32>, %b: tensor<8xf32>, %r: tensor<4xf32>) {
+  // expected-error @below {{rstd}}
+  gk.rms_norm_grad %a, %a, %b, %r axis 1
+      : tensor<4x8xf32>, tensor<4x8xf32>, tensor<8xf32>, tensor<4xf32>
+      -> tensor<4x8xf32>, tensor<8xf32>
+  return
+}

@@ -165,6 +165,23 @@ func.func @training(%x: !x, %s: !s) -> (tensor<4xf32>, !x) {
   return %loss, %5 : tensor<4xf32>, !x
 }
 
+// CHECK-LABEL: func.func @statistics_and_descent
+// CHECK: gk.moments %{{.+}} axes [0] :
+// CHECK: gk.momentum %{{.+}} nesterov :
+func.func @statistics_and_descent(%x: !x, %row: !row, %counts: tensor<4xf32>, %s: !s) -> !x {
+  %0:2 = gk.moments %x axes [0] : !x -> !row, !row
+  %1:2 = gk.merge_moments %x, %x, %counts : !x, !x, tensor<4xf32> -> !row, !row
+  %2 = gk.batch_norm_input_grad %x, %x, %row, %0#0, %0#1, %1#0, %1#1 axis 1
+      : !x, !x, !row, !row, !row, !row, !row -> !x
+  %3:2 = gk.rms_norm_grad %2, %x, %row, %s axis 1 : !x, !x, !row, !s -> !x, !row
+  %4 = gk.binary_cross_entropy %3#0, %x : !x, !x -> !x
+  %5 = gk.weighted_cross_entropy %4, %x, %row : !x, !x, !row -> !x
+  %6:2 = gk.momentum %5, %x, %s, %x, %s nesterov : !x, !x, !s, !x, !s -> !x, !x
+  %7:3 = gk.adam_apply %6#0, %x, %x, %x, %s, %s, %s, %s, %s, %s, %s
+      : !x, !x, !x, !x, !s, !s, !s, !s, !s, !s, !s -> !x, !x, !x
+  return %7#2 : !x
+}
+
 // CHECK-LABEL: func.func @functions
 // CHECK: gk.shrink %{{.+}} threshold 5.000000e-01 bias 1.000000e+00 :
 func.func @functions(%x: !x) -> !x {

@@ -12,10 +12,13 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addLayerExpanders(registry);
   addLayoutExpanders(registry);
   addLookupExpanders(registry);
+  addLossExpanders(registry);
   addNormExpanders(registry);
+  addOptimizerExpanders(registry);
   addPoolExpanders(registry);
   addReductionExpanders(registry);
   addShapeExpanders(registry);
+  addStatisticsExpanders(registry);
   addTrainingExpanders(registry);
 
   addMathPrimitiveExpanders(registry);

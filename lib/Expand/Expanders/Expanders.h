@@ -16,10 +16,13 @@ void addGradientExpanders(ExpanderRegistry &registry);
 void addLayerExpanders(ExpanderRegistry &registry);
 void addLayoutExpanders(ExpanderRegistry &registry);
 void addLookupExpanders(ExpanderRegistry &registry);
+void addLossExpanders(ExpanderRegistry &registry);
 void addNormExpanders(ExpanderRegistry &registry);
+void addOptimizerExpanders(ExpanderRegistry &registry);
 void addPoolExpanders(ExpanderRegistry &registry);
 void addReductionExpanders(ExpanderRegistry &registry);
 void addShapeExpanders(ExpanderRegistry &registry);
+void addStatisticsExpanders(ExpanderRegistry &registry);
 void addTrainingExpanders(ExpanderRegistry &registry);
 
 // For primitives that a target lacks.

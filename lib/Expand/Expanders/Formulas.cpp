@@ -178,6 +178,23 @@ Total gk::addWeights(Tensor weights, const Axes &axes, Form form) {
   return {sum, log1p(ones - 1 + rest)};
 }
 
+// The corrected two-pass algorithm. Centring first avoids the cancellation in
+// mean(x^2) - mean(x)^2, and the second pass also finds what rounding the first mean lost.
+Moments gk::getMoments(Tensor x, const Axes &axes) {
+  Tensor rough = reduceMean(x, axes);
+  Tensor offset = x - rough;
+  Tensor residue = reduceMean(offset, axes);
+  Tensor spread = reduceMean(offset * offset, axes);
+  // An infinite mean leaves a residue of NaN.
+  Tensor mean = rough + select(equal(residue, residue), residue, 0);
+  return {offset - residue, mean, max(spread - residue * residue, 0)};
+}
+
+Tensor gk::blend(Tensor beta, Tensor old, Tensor rest, Tensor sample) {
+  Tensor kept = beta * old;
+  return kept + rest * sample;
+}
+
 Tensor gk::floorMod(Tensor x, Tensor divisor) {
   Tensor rest = x % divisor;
   Tensor hasNegative = min(rest, divisor) < 0;

@@ -101,6 +101,15 @@ struct Total {
 };
 Total addWeights(Tensor weights, const Axes &axes, Form form);
 
+/// x - mean, and the mean and the variance, which keep their axes.
+struct Moments {
+  Tensor centred, mean, variance;
+};
+Moments getMoments(Tensor x, const Axes &axes);
+
+/// A step of a moving average: beta old + rest sample.
+Tensor blend(Tensor beta, Tensor old, Tensor rest, Tensor sample);
+
 /// The remainder with the sign of the divisor.
 Tensor floorMod(Tensor x, Tensor divisor);
 

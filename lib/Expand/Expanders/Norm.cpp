@@ -7,24 +7,6 @@
 
 using namespace gk;
 
-namespace {
-struct Moments {
-  Tensor centred, mean, variance;
-};
-} // namespace
-
-/// The corrected two-pass algorithm. Centring first avoids the cancellation in
-/// mean(x^2) - mean(x)^2, and the second pass also finds what rounding the first mean lost.
-static Moments getMoments(Tensor x, const Axes &axes) {
-  Tensor rough = reduceMean(x, axes);
-  Tensor offset = x - rough;
-  Tensor residue = reduceMean(offset, axes);
-  Tensor spread = reduceMean(offset * offset, axes);
-  // An infinite mean leaves a residue of NaN.
-  Tensor mean = rough + select(equal(residue, residue), residue, 0);
-  return {offset - residue, mean, max(spread - residue * residue, 0)};
-}
-
 static Expansion expandLayerNorm(LayerNormOp op, Emitter &emit) {
   auto [x, gamma, beta] = promoteOperands<3>(op, emit);
   auto [centred, mean, variance] = getMoments(x, Axes::startingAt(op.getAxis()));

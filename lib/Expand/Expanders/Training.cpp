@@ -56,12 +56,6 @@ static Expansion expandNllLoss(NllLossOp op, Emitter &emit) {
   return emit.narrow(reshape(loss, {}));
 }
 
-/// A step of a moving average: beta old + rest sample.
-static Tensor blend(Tensor beta, Tensor old, Tensor rest, Tensor sample) {
-  Tensor kept = beta * old;
-  return kept + rest * sample;
-}
-
 static Tensor blend(Tensor beta, Tensor old, Tensor sample) {
   return blend(beta, old, 1 - beta, sample);
 }

@@ -62,6 +62,19 @@ inline Dense lpNorm(const Dense &x, IntsRef axes, double p) {
   return unit * map([&](double total) { return std::pow(total, 1 / p); }, sum(powers, axes));
 }
 
+struct Statistics {
+  Statistics(const Dense &x, IntsRef axes, double epsilon) : average(mean(x, axes)) {
+    // For f64 operands, the rounding of the mean is as large as their own.
+    Dense centred = x - average;
+    centred = centred - mean(centred, axes);
+    variance = mean(centred * centred, axes);
+    rstd = 1 / sqrt(variance + epsilon);
+    normalised = centred * rstd;
+  }
+
+  Dense average, variance, rstd, normalised;
+};
+
 /// The row-major offset of `index` in `shape`, or -1 if it lies outside.
 inline int64_t offsetIn(IntsRef shape, IntsRef index) {
   int64_t offset = 0;

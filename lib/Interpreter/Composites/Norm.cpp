@@ -4,22 +4,6 @@
 #include "gk/Dialect/NormOps.h"
 
 namespace gk::interpreter {
-namespace {
-
-struct Statistics {
-  Statistics(const Dense &x, IntsRef axes, double epsilon) : average(mean(x, axes)) {
-    // For f64 operands, the rounding of the mean is as large as their own.
-    Dense centred = x - average;
-    centred = centred - mean(centred, axes);
-    variance = mean(centred * centred, axes);
-    rstd = 1 / sqrt(variance + epsilon);
-    normalised = centred * rstd;
-  }
-
-  Dense average, variance, rstd, normalised;
-};
-
-} // namespace
 
 static Results evaluateLayerNorm(LayerNormOp op, const Frame &in) {
   Dense x = in[op.getInput()];

@@ -25,7 +25,7 @@ static const Hints hints[] = {
          "output_is_dynamic_shape output_names"},
     {"Mul", "data_format x_shape y_shape"},
     {"Reshape", "format"},
-    {"Adam AdamWeightDecay", "use_locking"},
+    {"Adam AdamWeightDecay ApplyMomentum", "use_locking"},
 };
 
 void dropHints(JsonOp &op) {
@@ -65,10 +65,27 @@ void checkNamedTypes(JsonOp &op) {
       op.refuse("'{0}' is {1}, but {2} is declared as {3}", name, quote(named), quote(tensor.name),
                 declared);
   };
-  for (StringRef name : {"dst_type", "DstT", "output_type", "type"})
+  for (StringRef name : {"dst_type", "DstT", "dtype", "output_type", "type"})
     check(name, op.desc.results.front());
   if (!op.desc.operands.empty())
     check("SrcT", op.desc.operands.front());
+}
+
+StringRef findSpelling(JsonOp &op, llvm::ArrayRef<StringRef> names) {
+  const StringRef *found = llvm::find_if(names, [&](StringRef name) { return op.has(name); });
+  return found == names.end() ? names.front() : *found;
+}
+
+int64_t getCode(JsonOp &op, StringRef name, llvm::ArrayRef<StringRef> words, int64_t fallback) {
+  if (!op.has(name))
+    return fallback;
+  int64_t code = op.attributes.getAs<mlir::StringAttr>(name)
+                     ? llvm::find(words, op.getString(name, "")) - words.begin()
+                     : op.getInt(name);
+  if (code >= 0 && code < std::ssize(words))
+    return code;
+  op.refuse("'{0}' must be one of {1}, or its place in that list", name, llvm::join(words, ", "));
+  return fallback;
 }
 
 void checkRestated(JsonOp &op, StringRef name, ShapeRef actual) {

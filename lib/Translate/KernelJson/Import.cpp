@@ -219,7 +219,8 @@ private:
                              llvm::map_to_vector(op.desc.results, [](const TensorDesc &result) {
                                return Type(result.type);
                              }));
-    if (op.matchSignature(rule->signature))
+    op.signature = rule->signature;
+    if (op.matchSignature(op.signature))
       arrangeFractals(op, rule->fractals);
     Results results = op.hasFailed() ? Results() : rule->apply(op);
     checkNamedTypes(op);
@@ -234,7 +235,7 @@ private:
 
   void addWrites(JsonOp &op) {
     for (auto [position, value] : op.writes) {
-      const TensorDesc &target = op.desc.operands[position];
+      const TensorDesc &target = op.getDesc(position);
       if (target.value || !definitions[target.name].argument) {
         op.refuse("writes into {0}, which is no input", quote(target.name));
         return;

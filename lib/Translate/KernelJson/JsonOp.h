@@ -16,6 +16,7 @@ public:
 
   const OpDesc &desc;
   const Symbols &symbols;
+  llvm::StringRef signature;
   /// The operands that the op overwrites, by position, with their new values.
   llvm::SmallVector<std::pair<size_t, Tensor>> writes;
 
@@ -24,7 +25,24 @@ public:
   llvm::SmallVector<mlir::Type> getElements(size_t count = 1) const;
   /// The declared sizes of the first result, with -1 for those that no symbol gives.
   Sizes getDeclaredSizes();
+
+  /// Reads an empty list of operands, or an empty constant, as None: an operand that is absent, and
+  /// leaves the later ones in their positions.
+  void placeNones();
+  const TensorDesc &getDesc(size_t position) const {
+    return desc.operands[places.lookup_or(position, position)];
+  }
+
+private:
+  /// Where the operands lie among the file's, once they have moved.
+  llvm::SmallDenseMap<size_t, size_t> places;
 };
+
+/// Gives constants the type of the tensors beside them, and reals that of a complex result.
+llvm::SmallVector<Tensor> unify(JsonOp &op, llvm::ArrayRef<Tensor> operands);
+
+/// The channel axis of the operand at `position`.
+int64_t getChannelAxis(JsonOp &op, size_t position = 0);
 
 } // namespace gk::kernel_json
 

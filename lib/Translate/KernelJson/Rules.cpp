@@ -5,7 +5,8 @@
 #include "../TransformerRules.h"
 #include "Attributes.h"
 #include "Convolution.h"
-#include "Dialect/ExactNumbers.h"
+#include "ScalarRules.h"
+#include "TrainingRules.h"
 #include "Translate/KernelJson.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
@@ -13,6 +14,7 @@
 #include "gk/Dialect/LayerOps.h"
 #include "gk/Dialect/LayoutOps.h"
 #include "gk/Dialect/NormOps.h"
+#include "gk/Dialect/OptimizerOps.h"
 #include "gk/Dialect/ReductionOps.h"
 #include "gk/Dialect/ShapeOps.h"
 #include "gk/Dialect/TrainingOps.h"
@@ -32,24 +34,6 @@ namespace gk::kernel_json {
 //===----------------------------------------------------------------------===//
 // Elementwise ops
 //===----------------------------------------------------------------------===//
-
-/// Gives constants the type of the tensors beside them, and reals that of a complex result.
-static SmallVector<Tensor> unify(JsonOp &op, ArrayRef<Tensor> operands) {
-  const Tensor *variable = llvm::find_if(operands, [&](Tensor x) { return !op.getConstant(x); });
-  Type element = (variable == operands.end() ? operands.front() : *variable).getElementType();
-  if (isa<ComplexType>(op.getResultType().getElementType()))
-    element = op.getResultType().getElementType();
-  return llvm::to_vector(llvm::map_range(operands, [&](Tensor x) {
-    bool isReal = isa<FloatType>(x.getElementType());
-    bool adopts = (isReal && isa<ComplexType>(element)) ||
-                  (op.getConstant(x) && !(isReal && element.isInteger()));
-    if (adopts && element.isInteger() && element != x.getElementType())
-      for (mlir::Attribute number : op.getConstant(x).getValues<mlir::Attribute>())
-        if (!holdsExactly(element, number))
-          op.refuse("the constant {0} does not fit {1}", number, element);
-    return adopts ? cast(x, element) : x;
-  }));
-}
 
 static Tensor isTrue(JsonOp &op, Tensor x) { return cast(x, op.getIntegerType(1)); }
 
@@ -447,25 +431,6 @@ static Results importOneHot(JsonOp &op) {
 // Layers and their gradients
 //===----------------------------------------------------------------------===//
 
-/// The channel axis of the operand at `position`.
-static int64_t getChannelAxis(JsonOp &op, size_t position = 0) {
-  const TensorDesc &desc = op.desc.operands[position];
-  // As an operand, the format is a member of an enumeration that starts with the same two.
-  constexpr std::array<llvm::StringRef, 5> known{"NCHW", "NHWC", "NCDHW", "NDHWC", "DefaultFormat"};
-  auto endsInChannels = [](llvm::StringRef format) {
-    return format == "NHWC" || format == "NDHWC";
-  };
-  bool isLast = endsInChannels(desc.format) || desc.isFractal() || op[position].getRank() == 1;
-  for (const char *name : {"data_format", "format"}) {
-    int64_t number = op.getOperand(name) ? op.getInt(name) : 0;
-    llvm::StringRef format = op.getOperand(name) ? known[number == 1] : op.getString(name, "NCHW");
-    if (number < 0 || number > 1 || !llvm::is_contained(known, format))
-      op.refuse("'{0}' must be NCHW or NHWC", name);
-    isLast |= endsInChannels(format);
-  }
-  return isLast ? -1 : 1;
-}
-
 static Results importBiasAddGrad(JsonOp &op) {
   int64_t axis = getChannelAxis(op);
   // MindSpore's expander keeps the last axis at rank 3, where its op keeps the middle one.
@@ -639,6 +604,13 @@ static Results importLambUpdate(JsonOp &op) {
 // The table
 //===----------------------------------------------------------------------===//
 
+/// The rule of an op whose optional operands may be None.
+template <Results (*rule)(JsonOp &)>
+static Results withNones(JsonOp &op) {
+  op.placeNones();
+  return op.hasFailed() ? Results() : rule(op);
+}
+
 using enum Fractals;
 using enum Combiner;
 
@@ -675,8 +647,8 @@ static const Rule rules[] = {
   {"Tan", "x", formula<TanOp>, Stored},
   {"Sinh", "x", formula<SinhOp>, Stored},
   {"Cosh", "x", formula<CoshOp>, Stored},
-  {"Asinh", "x", formula<AsinhOp>, Stored},
-  {"Acosh", "x", formula<AcoshOp>, Stored},
+  {"Asinh AsinhExt", "x", formula<AsinhOp>, Stored},
+  {"Acosh AcoshExt", "x", formula<AcoshOp>, Stored},
   {"Atanh", "x", formula<AtanhOp>, Stored},
   {"Sign", "x", formula<SignOp>, Stored},
   {"FloorMod", "x z", formula<FloorModOp>, Aligned},
@@ -685,8 +657,14 @@ static const Rule rules[] = {
   {"AddN", "x...", importAddN, Aligned, "add_n"},
   {"SquaredDifference", "x z", formula<SquaredDifferenceOp>, Aligned},
   {"FusedMulAdd", "a b c", formula<MulAddOp>, Aligned},
+  {"AddExt", "x z alpha?", withNones<RULE(importScaledSum(op, /*subtracts=*/false))>, Aligned},
+  {"SubExt", "x z alpha?", withNones<RULE(importScaledSum(op, /*subtracts=*/true))>, Aligned},
+  {"Muls", "x other?", importMuls, Stored},
+  {"Addcmul", "x a b value", importAddcmul, Aligned},
+  {"DivMod", "x z rounding_mode?", withNones<importDivMod>, Aligned},
   {"Clip", "x", importClip, Stored},
   {"ClampTensor", "x min? max?", importClamp, Aligned},
+  {"ClipByNorm", "x limit", importClipByNorm, Unpacked},
   {"ClipByNormNoDivSum", "s t u floor", RULE((op.ignore({"u"}), reordered<ClipByNormOp, 0, 1, 3>(op))), Aligned},
   {"Complex", "real imag", reordered<ComplexOp, 0, 1>, Aligned, "complex"},
   {"CReal Real", "x", reordered<RealOp, 0>, Stored, "real"},
@@ -721,6 +699,8 @@ static const Rule rules[] = {
   {"ReduceAll", "x axis? keep_dims?", logicalReduction<Min>, Stored},
   {"ReduceAny ElemAny", "x axis? keep_dims?", logicalReduction<Max>, Stored},
   {"ReduceMean", "x axis? keep_dims?", compositeReduction<MeanOp>, Stored},
+  {"SumExt", "x axis? keep_dims? dtype?", withNones<RULE(importTypedSum(op, /*takesMean=*/false))>, Stored},
+  {"MeanExt", "x axis? keep_dims? dtype?", withNones<RULE(importTypedSum(op, /*takesMean=*/true))>, Stored},
   {"LogSumExp", "x axis? keep_dims?", compositeReduction<LogSumExpOp>, Stored},
   {"SquareSumV1", "x axis?", compositeReduction<SquareSumOp>, Stored},
   {"SquareSumAll", "x z", importSquareSumAll, Stored},
@@ -740,13 +720,14 @@ static const Rule rules[] = {
   {"TransData", "x", importTransData, Unpacked},
   {"Reshape", "x shape?", importReshape, Stored, "reshape"},
   {"BroadcastTo", "x shape?", importBroadcastTo, Stored, "broadcast_to"},
-  {"ExpandDims", "x axis?", importExpandDims, Stored},
+  {"ExpandDims Unsqueeze", "x axis?", importExpandDims, Stored},
   {"Squeeze", "x axis?", importSqueeze, Stored},
   {"Expand", "x shape?", importExpand, Stored},
   {"ExpandAs", "x other?", importExpandAs, Stored},
   {"Flatten", "x", RULE(op.create<FlattenOp>(op.getElements(), raiseRank(op[0], 1), 1)), Stored},
   {"Transpose", "x perm?", importTranspose, Stored, "transpose"},
   {"Tile", "x multiples?", importTile, Stored, "tile"},
+  {"RepeatInterleaveInt", "x repeats? axis? output_size?", withNones<importRepeatInterleave>, Stored},
   {"Concat", "x...", importConcat, Stored, "concat"},
   {"Stack", "x...", importStack, Stored},
   {"Split", "x axis? output_num?", importSplit, Stored},
@@ -765,6 +746,8 @@ static const Rule rules[] = {
   {"OneHot", "indices depth? on off? axis?", importOneHot, Stored},
   {"OnesLike", "x", RULE(op.create<FillLikeOp>(op.getElements(), op[0], 1.0)), Stored},
   {"ZerosLike", "x", RULE(op.create<FillLikeOp>(op.getElements(), op[0], 0.0)), Stored},
+  {"ZerosLikeExt", "x dtype?",
+   withNones<RULE(op.emit.fill(0, op.has("dtype") ? op.getElements()[0] : op[0].getElementType(), op[0].getSizes()))>, Stored},
   {"FillV2", "shape value", importFill, Stored},
   {"Fill", "type shape value", importFill, Stored},
 
@@ -776,13 +759,16 @@ static const Rule rules[] = {
   {"Elu EluExt", "x alpha?",
    RULE(op.create<EluOp>(op.getElements(), op[0], op.getCoefficient("alpha", 1))), Stored},
   {"GeLU Gelu", "x", RULE(op.create<GeluOp>(op.getElements(), op[0], isApproximate(op))), Stored, "gelu"},
+  {"FastGeLU FastGelu", "x", RULE(op.create<SwishOp>(op.getElements(), op[0], fastGeluSlope)), Stored},
   {"Sigmoid", "x", formula<SigmoidOp>, Stored, "sigmoid"},
   {"SiLU", "x", formula<SiluOp>, Stored, "silu"},
   {"Softplus", "x", formula<SoftplusOp>, Stored, "softplus"},
+  {"SoftplusExt", "x beta? threshold?", withNones<importSoftplusExt>, Stored},
   {"Softsign", "x", formula<SoftsignOp>, Stored, "softsign"},
   {"Mish", "x", formula<MishOp>, Stored, "mish"},
   {"HSigmoid", "x",
    RULE(op.create<HardSigmoidOp>(op.getElements(), op[0], 1.0 / 6, 0.5)), Stored},
+  {"HShrink", "x lambd?", withNones<importHardShrink>, Stored},
   {"HSwish", "x", formula<HardSwishOp>, Stored, "hard_swish"},
   {"Softmax", "x axis?", softmaxLike<SoftmaxOp>, Unpacked, "softmax"},
   {"LogSoftmax", "x axis?", softmaxLike<LogSoftmaxOp>, Unpacked, "log_softmax"},
@@ -801,6 +787,12 @@ static const Rule rules[] = {
   {"GroupNorm", "x num_groups? gamma beta? eps?", importGroupNorm, Unpacked},
   {"BatchNorm", "x gamma beta mean variance is_training? epsilon? momentum? data_format?",
    importBatchNorm, Unpacked},
+  {"BatchNormStats", "x eps?", withNones<importBatchNormStats>, Unpacked},
+  {"BatchNormGatherStatsWithCounts", "x means invstds running_mean? running_var? momentum? eps? counts?",
+   withNones<importGatherStats>, Unpacked},
+  {"BatchNormElemt", "x gamma? beta? mean? invstd? eps?", withNones<importBatchNormElemt>, Unpacked},
+  {"BinaryCrossEntropy", "x labels weight? reduction?", withNones<importBinaryCrossEntropy>, Unpacked},
+  {"BCEWithLogitsLoss", "logits labels weight? pos_weight? reduction?", withNones<importLossWithLogits>, Unpacked},
   {"SoftmaxCrossEntropyWithLogits", "logits labels",
    RULE(op.createFrom<SoftmaxCrossEntropyOp>(op.getElements(2), op.operands)), Unpacked},
   {"SigmoidCrossEntropyWithLogits", "logits labels", reordered<SigmoidCrossEntropyOp, 0, 1>, Aligned},
@@ -808,11 +800,13 @@ static const Rule rules[] = {
   {"ReluGrad", "dy y", reordered<ReluGradOp, 0, 1>, Aligned},
   {"GeLUGrad GeluGrad", "dy x y?",
    RULE((op.ignore({"y"}), op.create<GeluGradOp>(op.getElements(), op[0], op[1], isApproximate(op)))), Aligned},
+  {"FastGeLUGrad FastGeluGrad", "dy x", importFastGeluGrad, Aligned},
   {"SigmoidGrad", "y dy", reordered<SigmoidGradOp, 1, 0>, Aligned},
   {"SiLUGrad", "dy x", reordered<SiluGradOp, 0, 1>, Aligned},
   {"SoftplusGrad", "dy x", reordered<SoftplusGradOp, 0, 1>, Aligned},
   {"TanhGrad", "y dy", reordered<TanhGradOp, 1, 0>, Aligned},
   {"SqrtGrad", "y dy", reordered<SqrtGradOp, 1, 0>, Aligned},
+  {"RsqrtGrad", "y dy", importRsqrtGrad, Aligned},
   {"MaximumGrad", "a b dy grad_x? grad_y?", extremumGrad<Max>, Unpacked},
   {"MinimumGrad", "a b dy grad_x? grad_y?", extremumGrad<Min>, Unpacked},
   {"BiasAddGrad", "dy data_format?", importBiasAddGrad, Unpacked},
@@ -821,10 +815,14 @@ static const Rule rules[] = {
    RULE(op.create<LogSoftmaxGradOp>(op.getElements(), op[1], op[0], getSoftmaxAxes(op))), Unpacked},
   {"SoftmaxGradExt", "dy y scale",
    RULE(op.create<SoftmaxGradOp>(op.getElements(), op[0], op[1], op[2], getSoftmaxAxes(op))), Unpacked},
+  {"SoftmaxBackward", "dy y axis?",
+   RULE(op.create<SoftmaxGradOp>(op.getElements(), op[0], op[1], Tensor(), Shape{op.getInt(findSpelling(op, {"axis", "dim"}), -1)})), Unpacked},
+  {"RmsNormGrad", "dy x rstd gamma", importRmsNormGrad, Unpacked},
   {"LayerNormGrad", "x dy variance mean gamma begin_norm_axis? begin_params_axis?",
    importLayerNormGrad, Unpacked},
   {"BatchNormGrad", "dy x gamma mean spread reserve? is_training? epsilon? data_format?",
    importBatchNormGrad, Unpacked},
+  {"BatchNormElemtGrad", "dy x mean invstd gamma sum_dy sum_dy_xmu counts", importBatchNormElemtGrad, Unpacked},
   {"SigmoidCrossEntropyWithLogitsGrad", "logits labels dy",
    reordered<SigmoidCrossEntropyGradOp, 2, 0, 1>, Aligned},
 
@@ -834,6 +832,11 @@ static const Rule rules[] = {
   {"AssignSub", "p x", RULE(assign(op, {0}, op[0] - getUpdate(op))), Aligned},
   {"Adam", "w m v beta1_power beta2_power lr beta1 beta2 epsilon g", importAdam, Aligned},
   {"AdamWeightDecay", "w m v lr beta1 beta2 epsilon decay g", importAdamWeightDecay, Aligned},
+  {"AdamApplyOneWithDecay", "g v m w lr beta1 rest1 beta2 rest2 decay epsilon",
+   RULE(op.createFrom<AdamApplyOp>(op.getElements(3), op.operands)), Aligned},
+  {"AdamApplyOneWithDecayAssign", "g v m w lr beta1 rest1 beta2 rest2 decay epsilon",
+   RULE(assign(op, {1, 2, 3}, op.createFrom<AdamApplyOp>(getOperandElements(op, {1, 2, 3}), op.operands))), Aligned},
+  {"ApplyMomentum", "w velocity lr g momentum", importMomentum, Aligned},
   {"LambApplyOptimizerAssign", "g v m w beta1 rest1 beta2 rest2 epsilon step use_decay decay",
    importLambUpdate, Aligned},
   {"LambApplyWeightAssign", "w_norm u_norm lr u w",

@@ -77,6 +77,15 @@ def conv(**attributes):
 
 for bad, cause in [
     (op("Custom", [x], y), "a Custom op's body is Python source"),
+    (op("AddExt", [integers, integers], y, alpha=0.5), "'alpha' holds 0.5"),
+    (op("AddExt", [x, integers], y), "element types f32 and i32 differ"),
+    (op("AddExt", [x, tensor("none", 0, value=0), one], y), "lacks operand 1 (z)"),
+    (op("DivMod", [x, x], y, rounding_mode=3), "'rounding_mode' must be one of none, trunc, floor"),
+    (op("SumExt", [x], y, axis=[1, -1]), "axis"),
+    (op("SumExt", [x], y, dtype=42), "'dtype' is 'float16', but 'y' is declared as float32"),
+    (op("BinaryCrossEntropy", [x, x, one], y), "'weight' must hold floats"),
+    (op("RepeatInterleaveInt", [x], y, repeats=-1), "'repeats' must be one integer, of 0 or more"),
+    (op("ApplyMomentum", [x] * 5, y, gradient_scale=2), "'gradient_scale' other than 1"),
     (op("Add", [x], y), "lacks operand 1 (z)"),
     (op("Neg", [x, x], y), "has 2 operands, but takes at most 1"),
     (op("Add", [x, tensor("z", 4)], y), "shapes (2, 3) and (4) do not broadcast"),

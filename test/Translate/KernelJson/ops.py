@@ -370,6 +370,137 @@ def updates():
     add("LambApplyWeightAssign", [*scalars(3, 2, 0.1), z, x], w, writes={4: w})
 
 
+def scalar_operands():
+    half, two = Constant(0.5, "float32"), Constant(2)
+    for name, sign in ("AddExt", 1), ("SubExt", -1):
+        add(name, [x, row], x + sign * row)
+        add(name, [x, z, half], x + sign * z / 2)
+        add(name, [x, z, *scalars(3)], x + sign * 3 * z)
+        add(name, [i, j], i + sign * 3 * j, alpha=3)
+        add(name, [u, v, two], u + sign * 2 * v)
+    large, small = np.float16([60000]), np.float16([-40000])
+    add("AddExt", [large, small, two], np.float16([-20000]))
+    add("Muls", [x, half], x / 2)
+    add("Muls", [i, two], i * 2)
+    add("Muls", [i, half], i / 2)
+    add("Muls", [large, Constant(2, "float32")], np.float32([120000]))
+    add("Addcmul", [x, z, row, *scalars(3)], x + 3 * z * row)
+    add("Addcmul", [i, i, j, two], i + 2 * i * j)
+    top = np.array([7, -7, 7, -7, 6, 2**24 + 1, -(2**31)], np.int32)
+    bottom = np.array([2, 2, -2, -2, -3, 1, 3], np.int32)
+    add("DivMod", [top, bottom, None], top / bottom)
+    add("DivMod", [top, bottom, Constant(1)], np.trunc(top / bottom).astype(np.int32))
+    add("DivMod", [top, bottom, two], top // bottom)
+    add("DivMod", [x, p], x / p)
+    add("DivMod", [x, p], np.trunc(x / p), rounding_mode="trunc")
+    add("DivMod", [x, p, two], np.floor(x / p))
+    for name, function in ("SumExt", np.sum), ("MeanExt", np.mean):
+        add(name, [cube], function(cube))
+        add(name, [cube, Constant([0, -1])], function(cube, (0, -1)))
+        add(name, [cube, None, Constant(True, "bool"), None], function(cube, keepdims=True))
+        add(name, [cube], function(cube, 1, keepdims=True), dim=1, keepdim=True)
+        halves = large.repeat(3)
+        add(name, [halves, Constant([]), None, Constant(43)], function(halves, dtype=float))
+        add(name, [i, None, None, Constant(43)], function(i, dtype=float))
+    add("SumExt", [a, Constant(1)], a.sum(1))
+    add("SumExt", [np.uint8([200, 200])], np.int64(400))
+    add("SumExt", [np.uint16([200, 200])], np.uint16(400))
+    add("AcoshExt", [p * 1e30], np.arccosh(p * 1e30))
+    add("AsinhExt", [x * 1e30], np.arcsinh(x * 1e30))
+    add("ZerosLikeExt", [x, None], np.zeros_like(x))
+    add("ZerosLikeExt", [x, Constant(34)], np.zeros_like(x, np.int32))
+    add("RepeatInterleaveInt", [cube, two, Constant(-2), Constant(6)], cube.repeat(2, -2))
+    add("RepeatInterleaveInt", [x, two, None, None], x.repeat(2))
+    add("Unsqueeze", [x], x.reshape(1, 3, 4, 1), axis=[2, 0])
+
+    def fast_gelu(x):
+        return x * sigmoid(1.702 * x)
+
+    add("FastGeLU FastGelu", [x], fast_gelu(x))
+    add("FastGeLUGrad FastGeluGrad", [dy, x], dy * slope(fast_gelu, x))
+    add("SoftplusExt", [x * 50], np.logaddexp(0, x * 50))
+    add("SoftplusExt", [x, two, half], np.where(2 * x > 0.5, x, np.logaddexp(0, 2 * x) / 2))
+    edges = np.float32([-0.6, -0.5, 0.5, 0.6, np.nan])
+    add("HShrink", [edges], np.float32([-0.6, 0, 0, 0.6, np.nan]))
+    add("HShrink", [x], x * (abs(x) > 1), lambd=1.0)
+    add("SoftmaxBackward", [dy, p], p * (dy - (dy * p).sum(1, keepdims=True)))
+    add("SoftmaxBackward", [dy, p, Constant(0)], p * (dy - (dy * p).sum(0)))
+    add("RsqrtGrad", [p**-0.5, dy], dy * slope(lambda x: x**-0.5, p))
+    norm = np.linalg.norm(x, axis=1, keepdims=True)
+    add("ClipByNorm", [x, *scalars(1.5)], x * 1.5 / np.maximum(norm, 1.5), axis=1)
+    add("ClipByNorm", [np.float16([300, 400]), *scalars(5)], np.float32([3, 4]), axis=[])
+
+
+def binary_losses():
+    t, weight = positive(3, 4), positive(4)
+
+    def loss(p, positives=1):
+        return -positives * t * np.log(p) - (1 - t) * np.log(1 - p)
+
+    add("BinaryCrossEntropy", [p, t], loss(p).mean())
+    add("BinaryCrossEntropy", [p, t, weight, Constant(1)], (weight * loss(p)).mean())
+    add("BinaryCrossEntropy", [p, t, None, Constant(0)], loss(p).sum())
+    sure, labels = np.float32([0, 1, 0, 1]), np.float32([0, 1, 1, 0])
+    add("BinaryCrossEntropy", [sure, labels], np.float32([0, 0, np.inf, np.inf]), reduction="none")
+    add("BCEWithLogitsLoss", [x, t, weight], (weight * loss(sigmoid(x))).mean())
+    add("BCEWithLogitsLoss", [x, t, None, weight, Constant(2)], loss(sigmoid(x), weight))
+    far = np.float32([-200, 200, -200, 200])
+    add("BCEWithLogitsLoss", [far, labels, None, *scalars(2), Constant(0)], np.float32(600))
+
+
+def statistics():
+    for gamma in row, x:
+        axes = tuple(range(-gamma.ndim, 0))
+        r, g = 1 / np.sqrt((cube**2).mean(axes, keepdims=True)), normal(2, 3, 4)
+        dx = r * g * gamma - cube * r**3 * (g * gamma * cube).mean(axes, keepdims=True)
+        add("RmsNormGrad", [g, cube, r, gamma], dx, (g * cube * r).reshape(-1, *gamma.shape).sum(0))
+
+    # Two devices share a batch unequally, and a third has none of it.
+    batch, g, epsilon = normal(5, 3, 4) + 2, normal(5, 3, 4), Constant(0.1, "float32")
+
+    def stats(x):
+        return x.mean((0, 2)), 1 / np.sqrt(x.var((0, 2)) + 0.1)
+
+    mean, r = stats(batch)
+    add("BatchNormStats", [batch, epsilon], mean, r)
+    parts = [stats(batch[:2]), stats(batch[2:]), np.full((2, 3), np.nan, np.float32)]
+    means, rs = np.stack(parts, 1)
+    counts, old, tenth = np.float32([8, 12, 0]), positive(3), Constant(0.1, "float32")
+    new = {3: 0.9 * old + 0.1 * mean, 4: 0.9 * old + 0.1 * batch.var((0, 2), ddof=1)}
+    gather = "BatchNormGatherStatsWithCounts"
+    add(gather, [batch[:2], means, rs, old, old, tenth, epsilon, counts], mean, r, writes=new)
+    add(
+        gather,
+        [batch[:2], means, rs, None, old, None, epsilon, counts],
+        mean,
+        r,
+        writes={4: new[4]},
+    )
+    equal = np.stack([stats(batch[:2]), stats(batch[2:4])], 1)
+    add(gather, [batch[:2], *equal], *stats(batch[:4]), eps=0.1)
+    gamma, beta, centred = normal(3), normal(3), batch - mean[:, None]
+    y = centred * (r * gamma)[:, None] + beta[:, None]
+    add("BatchNormElemt", [batch, gamma, beta, mean, r, epsilon], y)
+    add("BatchNormElemt", [batch, None, beta, mean], centred + beta[:, None])
+    sums = g.sum((0, 2)), (g * centred).sum((0, 2))
+    dx = g - sums[0][:, None] / 20 - centred * (r**2 * sums[1] / 20)[:, None]
+    dx *= (gamma * r)[:, None]
+    add("BatchNormElemtGrad", [g[:2], batch[:2], mean, r, gamma, *sums, np.int32([8, 12])], dx[:2])
+
+
+def descent():
+    new_v, new_m = 0.8 * p + 0.3 * dy**2, 0.9 * z + 0.2 * dy
+    w = x - 0.1 * (new_m / (np.sqrt(new_v) + 0.01) + 0.05 * x)
+    operands = [dy, p, z, x, *scalars(0.1, 0.9, 0.2, 0.8, 0.3, 0.05, 0.01)]
+    add("AdamApplyOneWithDecay", operands, new_v, new_m, w)
+    add("AdamApplyOneWithDecayAssign", operands, new_v, new_m, w, writes={1: new_v, 2: new_m, 3: w})
+    velocity = 0.9 * z + dy
+    for nesterov, step in (False, velocity), (True, dy + 0.9 * velocity):
+        w, operands = x - 0.1 * step, [x, z, *scalars(0.1), dy, *scalars(0.9)]
+        options = {"use_nesterov": nesterov, "use_locking": False, "gradient_scale": 1.0}
+        add("ApplyMomentum", operands, w, writes={0: w, 1: velocity}, **options)
+
+
 def fractals():
     def pack(matrix):
         rows, columns = matrix.shape
@@ -399,6 +530,10 @@ for family in (
     norms,
     gradients,
     updates,
+    scalar_operands,
+    binary_losses,
+    statistics,
+    descent,
     fractals,
 ):
     family()

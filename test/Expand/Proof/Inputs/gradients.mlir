@@ -109,6 +109,25 @@ func.func @layer_norm(%dy: !x, %x: !x, %gamma: !row, %beta: !row) -> (!x, !x, !r
   return %y, %dx, %dgamma, %dbeta : !x, !x, !row, !row
 }
 
+func.func @rms_norm(%dy: !x, %x: !x, %gamma: !row) -> (!x, !x, !row) {
+  %y, %rstd = gk.rms_norm %x, %gamma axis -1 epsilon 0.1 : !x, !row -> !x, !column
+  %dx, %dgamma = gk.rms_norm_grad %dy, %x, %gamma, %rstd axis -1 : !x, !x, !row, !column -> !x, !row
+  return %y, %dx, %dgamma : !x, !x, !row
+}
+
+func.func @batch_norm_input(%dy: !x, %x: !x, %gamma: !row, %other: !row) -> (!x, !x) {
+  %y, %old:2, %mean, %rstd = gk.batch_norm_training %x, %gamma, %other, %other, %other
+      axis 1 epsilon 0.1 momentum 0.1 : !x, !row, !row, !row, !row -> !x, !row, !row, !row, !row
+  %means = gk.broadcast_to %mean : !row -> !x
+  %centred = gk.sub %x, %means : !x
+  %products = gk.mul %dy, %centred : !x
+  %drift = gk.mean %dy axes [0] : !x -> !row
+  %covariance = gk.mean %products axes [0] : !x -> !row
+  %dx = gk.batch_norm_input_grad %dy, %x, %gamma, %mean, %rstd, %drift, %covariance axis 1
+      : !x, !x, !row, !row, !row, !row, !row -> !x
+  return %y, %dx : !x, !x
+}
+
 func.func @batch_norm(%dy: !image, %x: !image, %gamma: !row, %beta: !row, %mean: !row, %spread: !row)
     -> (!image, !image, !row, !row) {
   %variance = gk.abs %spread : !row
