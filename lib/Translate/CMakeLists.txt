@@ -28,6 +28,9 @@ if(GK_ENABLE_ONNX)
     Onnx/Inputs.cpp
     Onnx/KnownValues.cpp
     Onnx/LookupRules.cpp
+    Onnx/MicrosoftAttention.cpp
+    Onnx/MicrosoftOperands.cpp
+    Onnx/MicrosoftRules.cpp
     Onnx/Model.cpp
     Onnx/Node.cpp
     Onnx/NodeNames.cpp

@@ -138,13 +138,19 @@ int64_t SourceOp::getInt(StringRef name, std::optional<int64_t> fallback) {
   return fallback.value_or(0);
 }
 
+SmallVector<double> SourceOp::getReals(StringRef name) {
+  return llvm::map_to_vector(getNumbers(name), [&](Attribute number) {
+    return llvm::cast<FloatAttr>(convertElement(number, emit.getOpBuilder().getF64Type()))
+        .getValueAsDouble();
+  });
+}
+
 double SourceOp::getReal(StringRef name, std::optional<double> fallback) {
   if (fallback && !has(name))
     return *fallback;
-  SmallVector<Attribute> numbers = getNumbers(name);
+  SmallVector<double> numbers = getReals(name);
   if (numbers.size() == 1)
-    return llvm::cast<FloatAttr>(convertElement(numbers.front(), emit.getOpBuilder().getF64Type()))
-        .getValueAsDouble();
+    return numbers.front();
   refuse("'{0}' must be one number, but holds {1}", name, numbers.size());
   return fallback.value_or(0);
 }

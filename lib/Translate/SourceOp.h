@@ -67,6 +67,7 @@ public:
   /// One integer counts as a list.
   Shape getInts(llvm::StringRef name);
   Shape getInts(llvm::StringRef name, ShapeRef fallback);
+  llvm::SmallVector<double> getReals(llvm::StringRef name);
   /// A list that an operand may give at run time.
   Sizes getSizes(llvm::StringRef name);
   /// An axis in [0, rank), or nothing.

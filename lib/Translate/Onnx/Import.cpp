@@ -311,11 +311,17 @@ private:
     return addBody(op, *graph.mutable_node(), inner, llvm::map_to_vector(graph.output(), getName));
   }
 
-  /// The types that the first fitting template gives to the results of `node`.
-  Expected<SmallVector<RankedTensorType>> askTemplates(Node &op, const onnx::NodeProto &node) {
+  llvm::Error readLibraries() {
     for (; !unreadLibraries.empty(); unreadLibraries.consume_front())
       if (failed(addTemplates(templates, unreadLibraries.front(), context)))
         return mistake("the library {0} cannot be used", quote(unreadLibraries.front()));
+    return llvm::Error::success();
+  }
+
+  /// The types that the first fitting template gives to the results of `node`.
+  Expected<SmallVector<RankedTensorType>> askTemplates(Node &op, const onnx::NodeProto &node) {
+    if (llvm::Error error = readLibraries())
+      return error;
     auto types = inferResultTypes(templates, getQualifiedType(node), Node::getValues(op.operands),
                                   op.attributes, op.emit.getLoc());
     if (types && types->size() != op.resultCount)
@@ -373,14 +379,19 @@ private:
                            Scope &scope) {
     if (Function *callee = model.findFunction(node))
       return addCall(op, *callee, label, scope);
-    if (!isStandard(node))
-      return addOpaque(op, node, scope);
-    const Rule *rule = findRule(node.op_type());
-    if (op.opset == 0)
+    const Rule *rule = findRule(getQualifiedType(node));
+    if (!isStandard(node)) {
+      if (llvm::Error error = rule ? readLibraries() : llvm::Error::success())
+        return op.refuse("{0}", llvm::toString(std::move(error)));
+      // A user's template comes before our rule.
+      if (!rule || !templates.lookup(getQualifiedType(node)).empty())
+        return addOpaque(op, node, scope);
+    } else if (op.opset == 0) {
       return op.refuse("the model imports no opset of the standard domain");
-    if (op.opset > newestOpset && !hasSettledMeaning(node.op_type()))
+    } else if (op.opset > newestOpset && !hasSettledMeaning(node.op_type())) {
       return op.refuse("its definition in opset {0} is unknown: the newest known opset is {1}",
                        op.opset, newestOpset);
+    }
     if (!op.matchSignature(rule->signature))
       return Results();
     if (!rule->apply)
@@ -399,7 +410,7 @@ private:
 
   LogicalResult addNode(onnx::NodeProto &node, Scope &scope) {
     std::string label = scope.path + getLabel(node);
-    std::string kind = findRule(node.op_type()) ? node.op_type() + " node" : "node";
+    std::string kind = findRule(getQualifiedType(node)) ? node.op_type() + " node" : "node";
     Node op(body, kind, locate(label), known, scope.opset, node.output_size());
     for (const std::string &name : node.input())
       op.operands.push_back(op.emit.tensor(
@@ -445,7 +456,7 @@ private:
   std::map<const onnx::TensorProto *, ElementsAttr> tensors;
   SmallVector<DictionaryAttr> argumentAttrs;
   ExpanderRegistry templates;
-  /// They are read when a type is first missing.
+  /// They are read when first needed.
   ArrayRef<std::string> unreadLibraries;
 };
 

@@ -135,7 +135,7 @@ private:
       }
       return counts[key];
     }
-    if (!isStandard(node) || !findRule(node.op_type())) {
+    if (!findRule(getQualifiedType(node))) {
       // An op of another domain may yet find an expander.
       hasUnsupported |= isCertain && isStandard(node);
       unknown[getQualifiedType(node)].push_back(getLabel(node));

@@ -703,6 +703,7 @@ bool hasSettledMeaning(StringRef name) {
 static std::vector<const Rule *> listRules() {
   const ArrayRef<Rule> tables[] = {
       rules,
+      getMicrosoftRules(),
   };
   std::vector<const Rule *> all;
   for (ArrayRef<Rule> table : tables)

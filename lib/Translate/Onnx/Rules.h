@@ -26,8 +26,10 @@ constexpr int64_t newestOpset = 29;
 /// inputs, and a node that uses one that we do not know is refused in any case.
 bool hasSettledMeaning(llvm::StringRef name);
 
-/// Null for an unsupported op.
+/// Null for an unsupported op. Outside the standard domain, the name is `DOMAIN.OpType`.
 const Rule *findRule(llvm::StringRef name);
+
+llvm::ArrayRef<Rule> getMicrosoftRules();
 
 /// The place of an attribute's word among `words`, the first of which is the default.
 size_t getChoice(Node &op, llvm::StringRef name, llvm::ArrayRef<llvm::StringRef> words);
