@@ -26,11 +26,15 @@ gk_add_library(Dialect
   Origin.cpp
   PackingOps.cpp
   PoolOps.cpp
+  QuantOps.cpp
+  RandomOps.cpp
   ReductionOps.cpp
   ScheduleSyntax.cpp
+  SequenceOps.cpp
   ShapeOps.cpp
   ShapeRule.cpp
   Shapes.cpp
+  SignalOps.cpp
   SizeOps.cpp
   StatisticsOps.cpp
   SizeRule.cpp

@@ -23,8 +23,12 @@
   X(Optimizer)                                                                                     \
   X(Packing)                                                                                       \
   X(Pool)                                                                                          \
+  X(Quant)                                                                                         \
+  X(Random)                                                                                        \
   X(Reduction)                                                                                     \
+  X(Sequence)                                                                                      \
   X(Shape)                                                                                         \
+  X(Signal)                                                                                        \
   X(Size)                                                                                          \
   X(Statistics)                                                                                    \
   X(Training)                                                                                      \

@@ -38,8 +38,12 @@ gk_add_library(Expand
   Expanders/Norm.cpp
   Expanders/Optimizer.cpp
   Expanders/Pool.cpp
+  Expanders/Quant.cpp
+  Expanders/Random.cpp
   Expanders/Reduction.cpp
+  Expanders/Sequence.cpp
   Expanders/Shape.cpp
+  Expanders/Signal.cpp
   Expanders/Statistics.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp

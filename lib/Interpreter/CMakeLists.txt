@@ -14,8 +14,12 @@ gk_add_library(Interpreter
   Composites/Norm.cpp
   Composites/Optimizer.cpp
   Composites/Pool.cpp
+  Composites/Quant.cpp
+  Composites/Random.cpp
   Composites/Reduction.cpp
+  Composites/Sequence.cpp
   Composites/Shape.cpp
+  Composites/Signal.cpp
   Composites/Statistics.cpp
   Composites/Training.cpp
   Primitives/Elementwise.cpp

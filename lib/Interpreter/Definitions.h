@@ -84,8 +84,12 @@ void defineLosses(Definitions &ops);
 void defineNorms(Definitions &ops);
 void defineOptimizers(Definitions &ops);
 void definePools(Definitions &ops);
+void defineQuantization(Definitions &ops);
+void defineRandom(Definitions &ops);
 void defineReductions(Definitions &ops);
+void defineSequences(Definitions &ops);
 void defineShapes(Definitions &ops);
+void defineSignals(Definitions &ops);
 void defineStatistics(Definitions &ops);
 void defineTraining(Definitions &ops);
 

@@ -35,8 +35,12 @@ if(GK_ENABLE_ONNX)
     Onnx/Node.cpp
     Onnx/NodeNames.cpp
     Onnx/Order.cpp
+    Onnx/QuantRules.cpp
+    Onnx/RandomRules.cpp
     Onnx/Rules.cpp
+    Onnx/SequenceRules.cpp
     Onnx/ShapeRules.cpp
+    Onnx/SignalRules.cpp
     Onnx/Tensors.cpp
   )
   gk_group_by_folder(gkTranslate)

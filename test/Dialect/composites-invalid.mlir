@@ -17,6 +17,57 @@ func.func @second_result_is_checked_too(%a: tensor<4x8xf32>, %b: tensor<8xf32>) 
 
 // -----
 
+func.func @more_bits_than_the_type(%x: tensor<4xf32>, %s: tensor<f32>) {
+  // expected-error @below {{'bits' must lie in [1, 8], not 9}}
+  gk.quantize %x, %s bits 9 : tensor<4xf32>, tensor<f32> -> tensor<4xi8>
+  return
+}
+
+// -----
+
+func.func @zero_for_each_input_channel(%x: tensor<1x2x4xi8>, %z: tensor<2xi8>, %s: tensor<i8>) {
+  // expected-error @below {{'filter_zero' has shape (2), but should have (1)}}
+  gk.integer_conv %x, %x, %s, %z strides [1] dilations [1] low [0] high [0]
+      : tensor<1x2x4xi8>, tensor<1x2x4xi8>, tensor<i8>, tensor<2xi8> -> tensor<1x1x1xi32>
+  return
+}
+
+// -----
+
+func.func @cache_along_the_batch(%x: tensor<4x8xf32>, %n: tensor<4xi64>) {
+  // expected-error @below {{the axis must not be that of the batch}}
+  gk.update_cache %x, %x, %n axis -2
+      : tensor<4x8xf32>, tensor<4x8xf32>, tensor<4xi64> -> tensor<4x8xf32>
+  return
+}
+
+// -----
+
+func.func @a_length_for_each_step(%x: tensor<4x8xf32>, %n: tensor<4xi64>) {
+  // expected-error @below {{'lengths' has shape (4), but should have (8)}}
+  gk.reverse_sequence %x, %n time_first : tensor<4x8xf32>, tensor<4xi64> -> tensor<4x8xf32>
+  return
+}
+
+// -----
+
+func.func @experts_of_another_depth(%x: tensor<4x8xf32>, %w: tensor<3x2x8xf32>, %g: tensor<4x1xi32>) {
+  // expected-error @below {{'weights' has shape (3, 2, 8), but should have (?, 8, ?)}}
+  gk.grouped_matmul %x, %w, %g
+      : tensor<4x8xf32>, tensor<3x2x8xf32>, tensor<4x1xi32> -> tensor<4x1x2xf32>
+  return
+}
+
+// -----
+
+func.func @several_seeds(%n: tensor<4xi64>) {
+  // expected-error @below {{'seed' has shape (4), but should have rank 0}}
+  gk.random_normal %n, %n : tensor<4xi64>, tensor<4xi64> -> tensor<4xf32>
+  return
+}
+
+// -----
+
 func.func @operands_do_not_broadcast(%a: tensor<4x8xf32>, %b: tensor<3xf32>) {
   // expected-error @below {{shapes (4, 8) and (3) do not broadcast}}
   gk.elu %a, %b : tensor<4x8xf32>, tensor<3xf32> -> tensor<4x8xf32>

@@ -9,6 +9,39 @@
 !column = tensor<4x1xf32>
 !s = tensor<f32>
 
+// CHECK-LABEL: func.func @quantized
+// CHECK: gk.quantize %{{.+}} axis 1 block 8 bits 4 :
+func.func @quantized(%x: !x, %scale: !column, %image: tensor<1x1x4xui8>) {
+  %0 = gk.quantize %x, %scale axis 1 block 8 bits 4 : !x, !column -> tensor<4x8xi8>
+  %1 = gk.dequantize %0, %scale axis 1 block 8 : tensor<4x8xi8>, !column -> !x
+  %2, %step, %zero = gk.dynamic_quantize %1 : !x -> tensor<4x8xui8>, !s, tensor<ui8>
+  %3 = gk.integer_matmul %image, %2, %zero, %zero
+      : tensor<1x1x4xui8>, tensor<4x8xui8>, tensor<ui8>, tensor<ui8> -> tensor<1x1x8xi32>
+  %4 = gk.integer_conv %image, %image, %zero, %zero strides [1] dilations [1] low [1] high [0]
+      : tensor<1x1x4xui8>, tensor<1x1x4xui8>, tensor<ui8>, tensor<ui8> -> tensor<1x1x2xi32>
+  return
+}
+
+// CHECK-LABEL: func.func @sequences_and_signals
+// CHECK: gk.random_normal %{{.+}} deviation 2.000000e+00 :
+// CHECK: gk.dft %{{.+}} axis 0 length 6 inverse onesided :
+func.func @sequences_and_signals(%x: !x, %row: !row, %s: !s, %seed: tensor<i64>, %n: tensor<4xi64>,
+                                 %experts: tensor<3x8x2xf32>) {
+  %0 = gk.random_uniform %x, %seed : !x, tensor<i64> -> !x
+  %1 = gk.random_normal %x, %seed deviation 2.0 : !x, tensor<i64> -> !x
+  %2 = gk.multinomial %1, %0 : !x, !x -> tensor<4x8xi32>
+  %3 = gk.grouped_matmul %x, %experts, %2
+      : !x, tensor<3x8x2xf32>, tensor<4x8xi32> -> tensor<4x8x2xf32>
+  %4 = gk.dft %3 axis 0 length 6 inverse onesided : tensor<4x8x2xf32> -> tensor<6x8x1xf32>
+  %5 = gk.cosine_window %row size 8 periodic : !row -> !row
+  %6 = gk.mel_weights %s, %s bands 8 length 6 rate 100 : !s, !s -> !x
+  %7 = gk.cumprod %x axis 1 exclusive : !x
+  %8 = gk.log_cumsum_exp %7 axis -1 : !x
+  %9 = gk.reverse_sequence %8, %n : !x, tensor<4xi64> -> !x
+  %10 = gk.update_cache %x, %9, %n axis 1 circular : !x, !x, tensor<4xi64> -> !x
+  return
+}
+
 // CHECK-LABEL: func.func @activations
 // CHECK: gk.hard_sigmoid %{{.+}} slope 2.000000e-01 offset 2.500000e-01 : tensor<4x8xf32>
 // CHECK: gk.gelu %{{.+}} approximate : tensor<4x8xf32>

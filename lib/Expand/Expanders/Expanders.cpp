@@ -16,8 +16,12 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addNormExpanders(registry);
   addOptimizerExpanders(registry);
   addPoolExpanders(registry);
+  addQuantExpanders(registry);
+  addRandomExpanders(registry);
   addReductionExpanders(registry);
+  addSequenceExpanders(registry);
   addShapeExpanders(registry);
+  addSignalExpanders(registry);
   addStatisticsExpanders(registry);
   addTrainingExpanders(registry);
 

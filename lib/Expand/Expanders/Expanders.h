@@ -20,8 +20,12 @@ void addLossExpanders(ExpanderRegistry &registry);
 void addNormExpanders(ExpanderRegistry &registry);
 void addOptimizerExpanders(ExpanderRegistry &registry);
 void addPoolExpanders(ExpanderRegistry &registry);
+void addQuantExpanders(ExpanderRegistry &registry);
+void addRandomExpanders(ExpanderRegistry &registry);
 void addReductionExpanders(ExpanderRegistry &registry);
+void addSequenceExpanders(ExpanderRegistry &registry);
 void addShapeExpanders(ExpanderRegistry &registry);
+void addSignalExpanders(ExpanderRegistry &registry);
 void addStatisticsExpanders(ExpanderRegistry &registry);
 void addTrainingExpanders(ExpanderRegistry &registry);
 

@@ -98,6 +98,33 @@ Tensor gk::splitAxis(Tensor x, int64_t axis, ArrayRef<Size> parts) {
   return replaceAxes(x, axis, axis + 1, parts);
 }
 
+Tensor gk::isolateAxis(Tensor x, int64_t axis) {
+  return reshape(x, {countAlong(x, Axes::before(axis)), x.getSize(axis),
+                     countAlong(x, Axes::startingAt(axis + 1))});
+}
+
+Tensor gk::splitIntoBlocks(Tensor x, int64_t axis, int64_t block) {
+  Size size = x.getSize(axis), count = (size + (block - 1)) / block, whole = count * block;
+  Tensor padded = padAxis(x, axis, 0, size.isStatic() ? (whole - size).getStatic() : block - 1);
+  return splitAxis(sliceAxis(padded, axis, 0, whole), axis, {count, block});
+}
+
+// An exclusive scan shifts its input, as taking each element out afterwards would cancel.
+Tensor gk::accumulate(Combiner combiner, Tensor x, int64_t axis, bool exclusive, bool reverse) {
+  axis = Axes::only(axis).resolve(x).front();
+  Size size = x.getSize(axis);
+  auto orient = [&](Tensor y) {
+    return reverse ? sliceAxis(y, axis, max(size - 1, 0), size, -1) : y;
+  };
+  if (exclusive) {
+    Shape low(x.getRank(), 0), high(low);
+    (reverse ? high : low)[axis] = 1;
+    x = sliceAxis(pad(x, combiner == Combiner::Sum ? 0 : 1, low, high), axis, reverse ? 1 : 0,
+                  size);
+  }
+  return orient(scan(combiner, orient(x), axis));
+}
+
 Tensor gk::padAxis(Tensor x, int64_t axis, int64_t low, int64_t high) {
   Shape before(x.getRank(), 0), after(x.getRank(), 0);
   before[axis] = low;

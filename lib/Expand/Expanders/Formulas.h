@@ -68,6 +68,15 @@ Tensor joinAxes(Tensor x, int64_t first, int64_t last);
 /// Turns an axis into several, of these sizes.
 Tensor splitAxis(Tensor x, int64_t axis, llvm::ArrayRef<Size> parts);
 
+/// `x` as (all axes before `axis`, `axis`, all axes after it).
+Tensor isolateAxis(Tensor x, int64_t axis);
+
+/// Turns an axis into two, the second of size `block`. Zeros fill the last block.
+Tensor splitIntoBlocks(Tensor x, int64_t axis, int64_t block);
+
+/// What gk.cumsum and gk.cumprod give.
+Tensor accumulate(Combiner combiner, Tensor x, int64_t axis, bool exclusive, bool reverse);
+
 /// Pads one axis with zeros.
 Tensor padAxis(Tensor x, int64_t axis, int64_t low, int64_t high);
 

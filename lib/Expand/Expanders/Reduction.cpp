@@ -41,18 +41,9 @@ static Expansion expandLpNorm(LpNormOp op, Emitter &emit) {
   return finish(op, emit, lpNorm(x, Axes::of(op.getAxes()), op.getP(), form));
 }
 
-// An exclusive sum shifts its input, as subtracting each element afterwards would cancel.
 static Expansion expandCumSum(CumSumOp op, Emitter &emit) {
-  Tensor x = emit.tensor(op.getInput());
-  int64_t axis = Axes::only(op.getAxis()).resolve(x).front();
-  Size size = x.getSize(axis);
-  auto orient = [&](Tensor y) {
-    return op.getReverse() ? sliceAxis(y, axis, max(size - 1, 0), size, -1) : y;
-  };
-  if (op.getExclusive())
-    x = op.getReverse() ? sliceAxis(padAxis(x, axis, 0, 1), axis, 1, size)
-                        : sliceAxis(padAxis(x, axis, 1, 0), axis, 0, size);
-  return orient(scan(Combiner::Sum, orient(x), axis));
+  return accumulate(Combiner::Sum, emit.tensor(op.getInput()), op.getAxis(), op.getExclusive(),
+                    op.getReverse());
 }
 
 static Expansion expandArgReduce(ArgReduceOp op, Emitter &emit) {

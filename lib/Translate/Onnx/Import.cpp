@@ -412,6 +412,7 @@ private:
     std::string label = scope.path + getLabel(node);
     std::string kind = findRule(getQualifiedType(node)) ? node.op_type() + " node" : "node";
     Node op(body, kind, locate(label), known, scope.opset, node.output_size());
+    op.number = nodeCount++;
     for (const std::string &name : node.input())
       op.operands.push_back(op.emit.tensor(
           name.empty() ? Value() : op.emit.check(lookUp(name, scope)).value_or(Value())));
@@ -451,6 +452,7 @@ private:
   Model &model;
   StringRef modelPath;
   KnownValues known;
+  int64_t nodeCount = 0;
   /// The symbols whose sizes are static.
   std::map<std::string, int64_t> fixedSizes;
   std::map<const onnx::TensorProto *, ElementsAttr> tensors;

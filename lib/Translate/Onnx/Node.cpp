@@ -18,9 +18,24 @@ Sizes Node::readSizes(Tensor tensor) {
   return sizes.value_or(Sizes());
 }
 
+Tensor Node::getOperandLike(size_t position, Type element, llvm::ArrayRef<Size> sizes) {
+  Tensor x = (*this)[position];
+  Shape shape = llvm::map_to_vector(sizes, [](Size size) { return size.getStatic(); });
+  if (x.getElementType() != element)
+    refuse("operand {0} holds {1}, but should hold {2}", position, x.getElementType(), element);
+  else if (failed(mlir::verifyCompatibleShape(x.getShape(), shape)) &&
+           (!sizes.empty() || x.getShape() != ShapeRef{1}))
+    refuse("operand {0} has shape {1}, but should have {2}", position, formatShape(x.getShape()),
+           formatShape(shape));
+  Sizes checked(sizes);
+  for (auto [size, given] : llvm::zip(checked, x.getSizes()))
+    size = emit.sameSize(size, given);
+  return reshape(x, checked);
+}
+
 Type Node::getTypeAttribute(StringRef name) {
   return emit.check(onnx_import::getElementType(getInt(name), *attributes.getContext()))
-      .value_or(getElementType());
+      .value_or(emit.getOpBuilder().getF32Type());
 }
 
 Type Node::getStashType() {

@@ -18,12 +18,17 @@ public:
 
   const int64_t opset;
   const size_t resultCount;
+  /// How many nodes were read before this one.
+  int64_t number = 0;
 
   mlir::DenseElementsAttr getConstant(Tensor tensor) override { return known.getConstant(tensor); }
   Sizes readSizes(Tensor tensor) override;
 
   /// That of the first operand, which most results have too.
   mlir::Type getElementType() const { return operands.front().getElementType(); }
+  /// An operand that must have this type and these sizes. A list of one element may stand for a
+  /// scalar.
+  Tensor getOperandLike(size_t position, mlir::Type element, llvm::ArrayRef<Size> sizes);
   /// The element type that an attribute names.
   mlir::Type getTypeAttribute(llvm::StringRef name);
   /// The float type that `stash_type` names, or else f32.

@@ -197,16 +197,8 @@ static Results importShrink(Node &op) {
   return function<ShrinkOp>(op, op.getReal("lambd", 0.5), op.getReal("bias", 0));
 }
 
-static bool isTraining(Node &op) {
+bool isTraining(Node &op) {
   return op.opset < 7 ? !op.getFlag("is_test") : op.getFlag("training_mode");
-}
-
-static Results importDropout(Node &op) {
-  if (isTraining(op) && op.getReal("ratio", 0.5) != 0)
-    return op.refuse("training mode draws random numbers, which is not supported");
-  op.ignore({"ratio", "seed"});
-  Type mask = op.opset < 10 ? op.getElementType() : op.getIntegerType(1);
-  return {op[0], op.emit.fill(1, mask, op[0].getSizes())};
 }
 
 //===----------------------------------------------------------------------===//
@@ -583,7 +575,6 @@ static const Rule rules[] = {
    RULE(function<CumSumOp>(op, op.getInt("axis"), op.getFlag("exclusive"), op.getFlag("reverse"))), "`axis` is static"},
   {"DepthToSpace", "input", blocks<DepthToSpaceOp>},
   {"Div", "A B", importDiv, "An integer over 0 is an error, as in Mod"},
-  {"Dropout", "data ratio? training_mode?", importDropout, "At inference, or with a ratio of 0"},
   {"Einsum", "Inputs...",
    RULE(op.create<EinsumOp>(op.getElementType(), op.getString("equation", ""), op.getValues(op.operands)))},
   {"Elu", "X", RULE(function<EluOp>(op, op.getCoefficient("alpha", 1)))},
@@ -591,6 +582,7 @@ static const Rule rules[] = {
   {"Erf", "input", throughFloats<primitive<ErfOp>>},
   {"Exp", "input", primitive<ExpOp>},
   {"Expand", "input shape", importExpand},
+  {"Expm1", "input", primitive<Expm1Op>},
   {"EyeLike", "input", importEyeLike},
   {"Flatten", "input", RULE(function<FlattenOp>(op, op.getInt("axis", 1)))},
   {"Floor", "X", primitive<FloorOp>},
@@ -618,6 +610,7 @@ static const Rule rules[] = {
   {"Less", "A B", comparison<Lt>},
   {"LessOrEqual", "A B", comparison<Le>},
   {"Log", "input", primitive<LogOp>},
+  {"Log1p", "input", primitive<Log1pOp>},
   {"LogSoftmax", "input", softmaxLike<LogSoftmaxOp>},
   {"LpNormalization", "input",
    RULE(function<LpNormalizeOp>(op, Shape{op.getInt("axis", -1)}, op.getReal("p", 2)))},
@@ -704,6 +697,10 @@ static std::vector<const Rule *> listRules() {
   const ArrayRef<Rule> tables[] = {
       rules,
       getMicrosoftRules(),
+      getQuantRules(),
+      getRandomRules(),
+      getSequenceRules(),
+      getSignalRules(),
   };
   std::vector<const Rule *> all;
   for (ArrayRef<Rule> table : tables)

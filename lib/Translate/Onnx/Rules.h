@@ -16,6 +16,12 @@ struct Rule {
   llvm::StringRef note = {};
 };
 
+// The tables of other files.
+llvm::ArrayRef<Rule> getQuantRules();
+llvm::ArrayRef<Rule> getRandomRules();
+llvm::ArrayRef<Rule> getSequenceRules();
+llvm::ArrayRef<Rule> getSignalRules();
+
 /// A rule that is one expression of `op`.
 #define RULE(...) [](Node &op) -> Results { return __VA_ARGS__; }
 
@@ -39,6 +45,8 @@ template <typename Op, typename... Args>
 Results function(Node &op, const Args &...args) {
   return op.create<Op>(op.getElementType(), op[0], args...);
 }
+
+bool isTraining(Node &op);
 
 /// How a window slides over the spatial axes of the first operand.
 struct Sliding {

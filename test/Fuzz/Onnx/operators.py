@@ -82,9 +82,10 @@ def recipe(names: str) -> Callable[[Recipe], Recipe]:
     return register
 
 
-@recipe("""Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Cos Cosh Elu Erf Exp Floor Gelu
-    HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Log Mish Neg Not Reciprocal Relu Round Selu
-    Shrink Sigmoid Sign Sin Sinh Size Softplus Softsign Sqrt Swish Tan Tanh ThresholdedRelu""")
+@recipe("""Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Cos Cosh Elu Erf Exp Expm1 Floor
+    Gelu HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Log Log1p Mish Neg Not Reciprocal Relu
+    Round Selu Shrink Sigmoid Sign Sin Sinh Size Softplus Softsign Sqrt Swish Tan Tanh
+    ThresholdedRelu""")
 def unary(dice: Dice, x: Array) -> Arguments:
     return {
         **{name: dice.real() for name in ("alpha", "beta", "gamma", "bias")},
@@ -166,7 +167,7 @@ def reduction(dice: Dice, x: Array) -> Arguments:
     }
 
 
-@recipe("ArgMax ArgMin CumSum Hardmax LogSoftmax LpNormalization Softmax")
+@recipe("ArgMax ArgMin CumProd CumSum Hardmax LogCumSumExp LogSoftmax LpNormalization Softmax")
 def along_an_axis(dice: Dice, x: Array) -> Arguments:
     flags = "keepdims", "select_last_index", "exclusive", "reverse"
     return {

@@ -1,7 +1,7 @@
 """Builds ONNX models, with any release of the onnx package from 1.12."""
 
 import numpy as np
-from driver import compare, narrow, run
+from driver import call, compare, narrow, refusal, run
 from onnx import TensorProto, ValueInfoProto, helper, numpy_helper
 
 node = helper.make_node
@@ -52,3 +52,30 @@ def check_node(op_type, operands, *results, **attributes):
     model, inputs = build_node(op_type, *operands, count=len(results), **attributes)
     expected = {f"out{index}": narrow(result) for index, result in enumerate(results)}
     compare(run(save(model), inputs, expected, "--interpret"), expected)
+
+
+def run_node(op_type, operands, *flags, count=1, dynamic=(), **attributes):
+    """The results of compiled code. Operands in `dynamic` are inputs of unknown shape, or else the
+    first is a static one. The others are initializers."""
+    model, inputs = build_node(op_type, *operands, count=count, **attributes)
+    fed = [f"in{index}" for index in dynamic or [0]]
+    weights = {name: inputs.pop(name) for name in list(inputs) if name not in fed}
+    model.graph.initializer.extend(build([], {}, [], weights).graph.initializer)
+    path = save(model)
+    if dynamic:
+        # gk-run would fix the sizes of an ONNX model to those of its files.
+        for declared in model.graph.input:
+            sizes = declared.type.tensor_type.shape.dim
+            for size in sizes[: -1 if op_type in ("DFT", "STFT") and len(sizes) > 1 else None]:
+                size.dim_param = "?"
+        call("gk-translate", "--import-onnx", save(model), "-o", path := "m.mlir")
+    return list(run(path, inputs, [f"out{index}" for index in range(count)], *flags).values())
+
+
+def refuse_node(op_type, operands, cause, **attributes):
+    """The first operand is an input, and the others are initializers."""
+    model, inputs = build_node(op_type, *operands, **attributes)
+    constants = {name: value for name, value in inputs.items() if name != "in0"}
+    model.graph.initializer.extend(build([], {}, [], constants).graph.initializer)
+    line = refusal("gk-translate", "--import-onnx", save(model))
+    assert line.startswith(f"m.onnx: error: {op_type} node 'n': ") and cause in line, line

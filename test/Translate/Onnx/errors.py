@@ -116,7 +116,6 @@ refuses_node("Constant", [], f"attribute 'value_float' {unknown}", value_int=1, 
 refuses_node("ConstantOfShape", [ints(2)], "'value' is of the wrong kind", value=1.0)
 refuses_node("ReduceSum", [x, ints(0)], "operand 1 (axes) does not apply here", axes=[1])
 refuses_node("Split", [x, ints(1, 1)], "'split' has 2 entries for 1 outputs")
-refuses_node("Dropout", [x], "training mode draws random numbers", is_test=0, opset=6)
 window = {"kernel_shape": [2], "pads": [1, 0], "auto_pad": "VALID"}
 refuses_node("MaxPool", [normal(1, 1, 4)], "'pads' contradicts 'auto_pad'", **window)
 twice = node("Elu", ["x"], ["y"], alpha=1.0)
@@ -141,4 +140,3 @@ refuses_node("Split", [x, ints(1, 2)], "the pieces add up to 3, but axis 0 has s
 refuses_node("Split", [np.float32(1)], "axis 0 does not exist at rank 0")
 refuses_node("Slice", [x, ints(0), ints(1), ints(0), ints(0)], "has step 0 on axis 0")
 refuses_node("Conv", [x, normal(1, 3, 2)], "a window of 1 axes needs an input of rank 3")
-refuses_node("Dropout", [x, np.float32(0.5), np.bool_(True)], "training mode draws random numbers")

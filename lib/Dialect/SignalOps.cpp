@@ -1,0 +1,62 @@
+// Shape inference for windows, filter banks and the Fourier transform.
+
+#include "gk/Dialect/SignalOps.h"
+
+#include "Families.h"
+#include "ShapeRule.h"
+
+using namespace mlir;
+using namespace gk;
+
+llvm::Expected<Shapes> CosineWindowOp::inferShapes() {
+  ShapeRule rule;
+  rule.hasRank("coefficients", getCoefficients(), 1);
+  rule.atLeast("size", getSize(), 0);
+  return rule.give({Shape{getSize()}});
+}
+
+llvm::Expected<Shapes> MelWeightsOp::inferShapes() {
+  ShapeRule rule;
+  rule.hasRank("low", getLow(), 0);
+  rule.hasRank("high", getHigh(), 0);
+  rule.atLeast("bands", getBands(), 0);
+  rule.atLeast("length", getLength(), 1);
+  rule.atLeast("rate", getRate(), 1);
+  return rule.give({Shape{getLength() / 2 + 1, getBands()}});
+}
+
+llvm::Expected<Shapes> DftOp::inferShapes() {
+  ShapeRule rule;
+  Shape shape(shapeOf(getInput()));
+  rule.hasRankFrom("input", getInput(), 2);
+  int64_t axis = rule.check(normalizeAxis(getAxis(), std::ssize(shape)));
+  rule.atLeast("length", getLength().value_or(1), 1);
+  if (!rule)
+    return rule.give();
+  if (axis + 1 == std::ssize(shape))
+    rule.fail("the axis must not be the last, which holds the parts of a number");
+  if (shape.back() != 1 && shape.back() != 2)
+    rule.fail("'input' has shape " + formatShape(shape) + ", whose last size should be 1 or 2");
+  bool givesHalf = getOnesided() && !getInverse(), takesHalf = getOnesided() && getInverse();
+  if (givesHalf && shape.back() != 1)
+    rule.fail("a one-sided transform needs a real input");
+  int64_t &size = shape[axis];
+  if (takesHalf && size != unknownSize)
+    size = 2 * std::max<int64_t>(size - 1, 0);
+  size = getLength().value_or(size);
+  if (givesHalf && size != unknownSize)
+    size = size / 2 + 1;
+  shape.back() = takesHalf ? 1 : 2;
+  return rule.give({shape});
+}
+
+#define GET_OP_CLASSES
+#include "gk/Dialect/SignalOps.cpp.inc"
+
+template <>
+void GkDialect::addFamily<SignalFamily>() {
+  addOperations<
+#define GET_OP_LIST
+#include "gk/Dialect/SignalOps.cpp.inc"
+      >();
+}

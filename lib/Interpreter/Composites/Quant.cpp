@@ -1,0 +1,73 @@
+// Quantised numbers.
+
+#include "../Elements.h"
+#include "Formulas.h"
+#include "gk/Dialect/QuantOps.h"
+
+namespace gk::interpreter {
+
+/// The scale or the zero of each element of the op's input.
+template <typename Op>
+static Dense spreadOverInput(Op op, const Frame &in, mlir::Value operand) {
+  Dense x = in[op.getInput()], part = operand ? in[operand] : Dense(0);
+  if (part.rank() == 0)
+    return part;
+  if (op.getBlock() == 0)
+    return alongAxis(part, x, op.getAxis());
+  int64_t axis = x.axis(op.getAxis()), blocks = llvm::divideCeilSigned(x.size(axis), op.getBlock());
+  for (auto [size, expected] : llvm::zip_equal(part.shape(), x.shapeWith(axis, blocks)))
+    sameSize(size, expected);
+  return gather(part, iota(x.size(axis), 0) / op.getBlock(), axis);
+}
+
+static Dense countSteps(const Dense &x, const Dense &scale, mlir::Type element) {
+  return map([](double steps) { return std::nearbyint(steps); }, convert(x / scale, element));
+}
+
+static Dense evaluateQuantize(QuantizeOp op, const Frame &in) {
+  Dense y = countSteps(in[op.getInput()], spreadOverInput(op, in, op.getScale()),
+                       op.getInput().getType().getElementType()) +
+            spreadOverInput(op, in, op.getZero());
+  if (op.getBits() == 0)
+    return y;
+  auto signedness = llvm::cast<mlir::IntegerType>(op.getType().getElementType()).getSignedness();
+  IntegerRange range(mlir::IntegerType::get(op.getContext(), op.getBits(), signedness));
+  return min(max(y, static_cast<double>(range.lowest)), static_cast<double>(range.highest));
+}
+
+static Results evaluateDynamicQuantize(DynamicQuantizeOp op, const Frame &in) {
+  mlir::Type real = op.getInput().getType().getElementType();
+  Dense x = in[op.getInput()], withZero = concat({flatten(x), Dense(Kind::Real, 1)}, 0);
+  Dense low = reduce(Combiner::Min, withZero, 0).reshape({});
+  Dense range = convert(reduce(Combiner::Max, withZero, 0).reshape({}) - low, real);
+  Dense scale = select(compare(Comparison::Eq, range, 0), 1.0, convert(range / 255, real));
+  Dense zero = convert(countSteps(-low, scale, real), op.getZero().getType().getElementType());
+  return {countSteps(x, scale, real) + zero, scale, zero};
+}
+
+static Dense evaluateIntegerConv(IntegerConvOp op, const Frame &in) {
+  Dense filter = in[op.getFilter()], zero = in[op.getFilterZero()];
+  Ints low{0, 0}, high{0, 0};
+  llvm::append_range(low, op.getLow());
+  llvm::append_range(high, op.getHigh());
+  return convolve(pad(in[op.getInput()] - in[op.getInputZero()], 0, low, high),
+                  filter - (zero.rank() == 0 ? zero : alongAxis(zero, filter, 0)), op.getStrides(),
+                  op.getDilations(), op.getGroups());
+}
+
+void defineQuantization(Definitions &ops) {
+  ops.add(evaluateQuantize);
+  ops.add([](DequantizeOp op, const Frame &in) {
+    return (in[op.getInput()] - spreadOverInput(op, in, op.getZero())) *
+           spreadOverInput(op, in, op.getScale());
+  });
+  ops.add(evaluateDynamicQuantize);
+  ops.add([](IntegerMatMulOp op, const Frame &in) {
+    Dense lhs = in[op.getLhs()], rhs = in[op.getRhs()];
+    return matmul(lhs - broadcastTo(in[op.getLhsZero()], lhs.shape()),
+                  rhs - broadcastTo(in[op.getRhsZero()], rhs.shape()));
+  });
+  ops.add(evaluateIntegerConv);
+}
+
+} // namespace gk::interpreter
