@@ -6,6 +6,7 @@ gk_add_library(Dialect
   BuilderCore.cpp
   BuilderFormulas.cpp
   BuilderViews.cpp
+  CodeOps.cpp
   CombiningOps.cpp
   ConvolutionOps.cpp
   Dialect.cpp

@@ -9,6 +9,7 @@
   X(Activation)                                                                                    \
   X(Arithmetic)                                                                                    \
   X(Attribute)                                                                                     \
+  X(Code)                                                                                          \
   X(Combining)                                                                                     \
   X(Convolution)                                                                                   \
   X(Elementwise)                                                                                   \

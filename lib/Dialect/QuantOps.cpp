@@ -35,6 +35,8 @@ llvm::Expected<Shapes> QuantizeOp::inferShapes() {
 }
 
 LogicalResult QuantizeOp::verify() {
+  if (getBits() != 0 && getType().getElementType().isFloat())
+    return emitOpError() << "'bits' needs a result of integers";
   int64_t width = getType().getElementTypeBitWidth();
   if (getBits() < 0 || getBits() > width)
     return emitOpError() << "'bits' must lie in [1, " << width << "], not " << getBits();

@@ -24,6 +24,7 @@ gk_add_library(Expand
   Expanders/Activation.cpp
   Expanders/Arithmetic.cpp
   Expanders/Attention.cpp
+  Expanders/Code.cpp
   Expanders/ComplexPrimitives.cpp
   Expanders/Einsum.cpp
   Expanders/Expanders.cpp

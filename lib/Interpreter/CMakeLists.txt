@@ -6,6 +6,7 @@ gk_add_library(Interpreter
   Interpreter.cpp
   Composites/Activation.cpp
   Composites/Arithmetic.cpp
+  Composites/Code.cpp
   Composites/Gradient.cpp
   Composites/Layer.cpp
   Composites/Layout.cpp

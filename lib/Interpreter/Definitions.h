@@ -76,6 +76,7 @@ void defineStructural(Definitions &ops);
 // The composites.
 void defineActivations(Definitions &ops);
 void defineArithmetic(Definitions &ops);
+void defineCodes(Definitions &ops);
 void defineGradients(Definitions &ops);
 void defineLayers(Definitions &ops);
 void defineLayouts(Definitions &ops);

@@ -22,6 +22,16 @@ func.func @quantized(%x: !x, %scale: !column, %image: tensor<1x1x4xui8>) {
   return
 }
 
+// CHECK-LABEL: func.func @codes
+// CHECK: gk.pack_codes %{{.+}} axis 1 radix 3 group 5 :
+func.func @codes(%bytes: tensor<4x18xui8>) {
+  %0 = gk.pack_codes %bytes axis 1 radix 3 group 5 : tensor<4x18xui8> -> tensor<4x1xui32>
+  %1 = gk.unpack_codes %0 axis -1 radix 16 : tensor<4x1xui32> -> tensor<4x8xui8>
+  %2 = gk.dequantize_blocks %bytes format "q4_0" : tensor<4x18xui8> -> tensor<4x32xf32>
+  %3 = gk.round_float %2 format "f8E5M2" saturate : tensor<4x32xf32>
+  return
+}
+
 // CHECK-LABEL: func.func @sequences_and_signals
 // CHECK: gk.random_normal %{{.+}} deviation 2.000000e+00 :
 // CHECK: gk.dft %{{.+}} axis 0 length 6 inverse onesided :

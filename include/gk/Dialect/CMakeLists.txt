@@ -35,7 +35,7 @@ set(LLVM_TARGET_DEFINITIONS Composite.td)
 mlir_tablegen(Composite.h.inc -gen-op-interface-decls)
 mlir_tablegen(Composite.cpp.inc -gen-op-interface-defs)
 gk_generate_families(gkCompositesIncGen
-  Activation Arithmetic Gradient Layer Layout Lookup Loss Norm Optimizer Pool Quant Random
+  Activation Arithmetic Code Gradient Layer Layout Lookup Loss Norm Optimizer Pool Quant Random
   Reduction Sequence Signal Statistics Training)
 
 set(LLVM_TARGET_DEFINITIONS Attributes.td)

@@ -15,7 +15,7 @@ defvar Gk_Granularity = [{
 defvar Gk_GranularitySyntax = "(`axis` $axis^)? (`block` $block^)?";
 
 def Gk_ByteTensor : Gk_TensorOf<[I8, UI8], "i8 or ui8">;
-def Gk_QuantizedTensor : Gk_TensorOf<[I8, UI8, I16, UI16], "i8, ui8, i16 or ui16">;
+def Gk_QuantizedTensor : Gk_TensorOf<[I8, UI8, I16, UI16, F32], "i8, ui8, i16, ui16 or f32">;
 
 def Gk_QuantizeOp : Gk_StructuredOp<"quantize", Gk_GranularitySyntax # " (`bits` $bits^)?",
                                     [AllElementTypesMatch<["input", "scale"]>]> {
@@ -23,7 +23,8 @@ def Gk_QuantizeOp : Gk_StructuredOp<"quantize", Gk_GranularitySyntax # " (`bits`
   let description = [{
     The quotient is rounded to the input's type, and then to an integer with ties to even. NaN gives
     0. With `bits`, the result saturates to a type of that width and of its own signedness. `zero`
-    has the result's element type.
+    has the result's element type. A result of f32 is not rounded to an integer: it is for
+    `gk.round_float`.
 }] # Gk_Granularity # [{
     ```mlir
     %q = gk.quantize %x, %scale, %zero axis 1

@@ -7,6 +7,7 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addActivationExpanders(registry);
   addArithmeticExpanders(registry);
   addAttentionExpanders(registry);
+  addCodeExpanders(registry);
   addEinsumExpanders(registry);
   addGradientExpanders(registry);
   addLayerExpanders(registry);

@@ -11,6 +11,7 @@ namespace gk {
 void addActivationExpanders(ExpanderRegistry &registry);
 void addArithmeticExpanders(ExpanderRegistry &registry);
 void addAttentionExpanders(ExpanderRegistry &registry);
+void addCodeExpanders(ExpanderRegistry &registry);
 void addEinsumExpanders(ExpanderRegistry &registry);
 void addGradientExpanders(ExpanderRegistry &registry);
 void addLayerExpanders(ExpanderRegistry &registry);

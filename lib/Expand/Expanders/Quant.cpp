@@ -38,7 +38,8 @@ static Expansion applyScales(Op op, Emitter &emit,
 static Expansion expandQuantize(QuantizeOp op, Emitter &emit) {
   return applyScales(op, emit, [&](Tensor x, Tensor scale, Tensor zero) {
     Tensor quotient = cast(x / scale, op.getInput().getType().getElementType());
-    Tensor y = round(emit.widen(quotient.getValue()));
+    Tensor y = emit.widen(quotient.getValue());
+    y = op.getType().getElementType().isFloat() ? y : round(y);
     y = zero ? y + zero : y;
     if (op.getBits() == 0)
       return y;

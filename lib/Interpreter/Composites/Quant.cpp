@@ -25,9 +25,11 @@ static Dense countSteps(const Dense &x, const Dense &scale, mlir::Type element) 
 }
 
 static Dense evaluateQuantize(QuantizeOp op, const Frame &in) {
-  Dense y = countSteps(in[op.getInput()], spreadOverInput(op, in, op.getScale()),
-                       op.getInput().getType().getElementType()) +
-            spreadOverInput(op, in, op.getZero());
+  Dense x = in[op.getInput()], scale = spreadOverInput(op, in, op.getScale());
+  mlir::Type real = op.getInput().getType().getElementType();
+  Dense y = op.getType().getElementType().isFloat() ? convert(x / scale, real)
+                                                    : countSteps(x, scale, real);
+  y = y + spreadOverInput(op, in, op.getZero());
   if (op.getBits() == 0)
     return y;
   auto signedness = llvm::cast<mlir::IntegerType>(op.getType().getElementType()).getSignedness();

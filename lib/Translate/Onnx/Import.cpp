@@ -27,6 +27,14 @@ using onnx::AttributeProto;
 
 static std::string getName(const onnx::ValueInfoProto &info) { return info.name(); }
 
+/// Whether the op's results have the elements of its first operand.
+static bool onlyMovesElements(StringRef name) {
+  return llvm::is_contained<StringRef>({"Concat", "Expand", "Flatten", "Gather", "Identity", "Pad",
+                                        "Reshape", "Slice", "Split", "Squeeze", "TensorScatter",
+                                        "Tile", "Transpose", "Unsqueeze"},
+                                       name);
+}
+
 namespace {
 
 /// The names that a graph, a branch or a call of a function sees.
@@ -135,6 +143,11 @@ private:
     int64_t code = declared->tensor_type().elem_type();
     if (code == onnx::TensorProto::UNDEFINED)
       return llvm::Error::success();
+    if (const NarrowType *type = NarrowType::find(code))
+      return type == narrow.lookup(value)
+                 ? llvm::Error::success()
+                 : mistake("{0} is declared with elements of {1}, but has others", quote(name),
+                           type->name);
     Expected<Type> element = getElementType(code, context);
     if (!element)
       return mistake("{0}: {1}", quote(name), llvm::toString(element.takeError()));
@@ -169,6 +182,9 @@ private:
       const onnx::TypeProto *declared = scope.declarations.lookup(name);
       if (llvm::Error error = checkDeclaration(name, *value, declared))
         return emitError() << "output " << llvm::toString(std::move(error));
+      if (const NarrowType *type = narrow.lookup(*value))
+        return emitError() << "output " << quote(name) << ": element type " << type->name
+                           << " is supported only within a model";
       warnOfStaleShape(name, *value, declared);
       results.push_back(*value);
       resultAttrs.push_back(getNameAttrs(name));
@@ -203,7 +219,12 @@ private:
       if (!tensor)
         return tensor.takeError();
       gk::Builder emit(OpBuilder::atBlockEnd(&body), locate(name));
-      return scope->values[name] = emit.constant(*tensor).getValue();
+      Tensor value = emit.constant(*tensor);
+      if (const NarrowType *type = NarrowType::find(initializer->data_type())) {
+        value = type->decode(value, Shape(initializer->dims().begin(), initializer->dims().end()));
+        narrow[value.getValue()] = type;
+      }
+      return scope->values[name] = value.getValue();
     }
     return llvm::createStringError("tensor " + quote(name) +
                                    " is no input, no initializer and no output of a node");
@@ -229,6 +250,8 @@ private:
       return ir.getArrayAttr(llvm::map_to_vector(attribute.floats(), getReal));
     if (is(AttributeProto::STRINGS, attribute.strings_size() > 0))
       return ir.getArrayAttr(llvm::map_to_vector(attribute.strings(), getText));
+    if (const NarrowType *type = NarrowType::find(attribute.t().data_type()))
+      op.refuse("element type {0} is not supported in an attribute", type->name);
     if (attribute.has_t())
       return op.emit.check(getTensor(*attribute.mutable_t())).value_or(nullptr);
     return ir.getUnitAttr();
@@ -405,13 +428,16 @@ private:
       op.ignore({"consumed_inputs"});
     Results results = rule->apply(op);
     op.checkConsumed(results);
+    if (const NarrowType *type = op.getNarrowType(op[0]); type && onlyMovesElements(rule->name))
+      for (Tensor &result : results)
+        result = op.withNarrowType(result, type);
     return results;
   }
 
   LogicalResult addNode(onnx::NodeProto &node, Scope &scope) {
     std::string label = scope.path + getLabel(node);
     std::string kind = findRule(getQualifiedType(node)) ? node.op_type() + " node" : "node";
-    Node op(body, kind, locate(label), known, scope.opset, node.output_size());
+    Node op(body, kind, locate(label), known, narrow, scope.opset, node.output_size());
     op.number = nodeCount++;
     for (const std::string &name : node.input())
       op.operands.push_back(op.emit.tensor(
@@ -452,6 +478,7 @@ private:
   Model &model;
   StringRef modelPath;
   KnownValues known;
+  NarrowValues narrow;
   int64_t nodeCount = 0;
   /// The symbols whose sizes are static.
   std::map<std::string, int64_t> fixedSizes;

@@ -38,6 +38,15 @@ Type Node::getTypeAttribute(StringRef name) {
       .value_or(emit.getOpBuilder().getF32Type());
 }
 
+Tensor Node::withNarrowType(Tensor tensor, const NarrowType *type) {
+  if (getNarrowType(tensor) == type)
+    return tensor;
+  // Another name may stand for the same value, and keeps its own type.
+  tensor = emit.create<CastOp>(tensor.getType(), tensor.getValue());
+  narrow[tensor.getValue()] = type;
+  return tensor;
+}
+
 Type Node::getStashType() {
   Type f32 = emit.getOpBuilder().getF32Type();
   Type stash = has("stash_type") ? getTypeAttribute("stash_type") : f32;

@@ -5,6 +5,7 @@
 
 #include "../SourceOp.h"
 #include "KnownValues.h"
+#include "NarrowTypes.h"
 
 namespace gk::onnx_import {
 
@@ -12,9 +13,9 @@ namespace gk::onnx_import {
 class Node : public SourceOp {
 public:
   Node(mlir::Block &block, llvm::StringRef kind, mlir::NameLoc location, KnownValues &known,
-       int64_t opset, size_t resultCount)
+       NarrowValues &narrow, int64_t opset, size_t resultCount)
       : SourceOp(block, kind, location, mlir::DictionaryAttr::get(location.getContext())),
-        opset(opset), resultCount(resultCount), known(known) {}
+        opset(opset), resultCount(resultCount), known(known), narrow(narrow) {}
 
   const int64_t opset;
   const size_t resultCount;
@@ -34,8 +35,14 @@ public:
   /// The float type that `stash_type` names, or else f32.
   mlir::Type getStashType();
 
+  /// Null unless the model gives `tensor` a narrow type.
+  const NarrowType *getNarrowType(Tensor tensor) const { return narrow.lookup(tensor.getValue()); }
+  /// The numbers of `tensor`, as a value that has this narrow type, or with null none.
+  Tensor withNarrowType(Tensor tensor, const NarrowType *type);
+
 private:
   KnownValues &known;
+  NarrowValues &narrow;
 };
 
 } // namespace gk::onnx_import

@@ -42,10 +42,19 @@ static Results importQuantize(Node &op) {
       getTypeOr(op, "precision",
                 hasIntegers ? op.emit.getOpBuilder().getF64Type() : by.scale.getElementType());
   Tensor x = cast(op[0], precision), scale = cast(by.scale, precision);
-  op.ignore({"saturate"});
+  bool saturates = op.getFlag("saturate", true);
+  int64_t code = op.getInt("output_dtype", 0);
+  const NarrowType *narrow = code == 0 ? op.getNarrowType(op[2]) : NarrowType::find(code);
+  if (by.zero && narrow != op.getNarrowType(op[2]))
+    return op.refuse("'output_dtype' is not the type of the zero point");
   Type element =
-      getTypeOr(op, "output_dtype", by.zero ? by.zero.getElementType() : getByteType(op));
-  return op.create<QuantizeOp>(element, x, scale, by.zero, by.axis, by.block, 0);
+      narrow ? narrow->getWideType(op.attributes.getContext())
+             : getTypeOr(op, "output_dtype", by.zero ? by.zero.getElementType() : getByteType(op));
+  if (!narrow && !element.isInteger())
+    return op.refuse("cannot quantise to {0}", element);
+  int64_t bits = narrow && element.isInteger() ? narrow->bits : 0;
+  Tensor y = op.create<QuantizeOp>(element, x, scale, by.zero, by.axis, by.block, bits).front();
+  return op.withNarrowType(element.isInteger() ? y : narrow->convert(y, saturates), narrow);
 }
 
 static Results importDequantize(Node &op) {

@@ -149,10 +149,17 @@ static Results importMean(Node &op) {
   return cast(sum / terms.size(), op.getElementType());
 }
 
-static Results castTo(Node &op, Type element) {
+/// `element` counts only if `narrow` is null.
+static Results castTo(Node &op, Type element, const NarrowType *narrow) {
   // Both concern only floats of 8 bits.
   op.ignore({"saturate", "round_mode"});
-  return cast(op[0], element);
+  return op.withNarrowType(
+      narrow ? narrow->convert(op[0], op.getFlag("saturate", true)) : cast(op[0], element), narrow);
+}
+
+static Results importCast(Node &op) {
+  const NarrowType *narrow = NarrowType::find(op.getInt("to"));
+  return castTo(op, narrow ? Type() : op.getTypeAttribute("to"), narrow);
 }
 
 static Results importSelu(Node &op) {
@@ -560,8 +567,8 @@ static const Rule rules[] = {
   {"BitwiseNot", "X", primitive<NotOp>},
   {"BitwiseOr", "A B", primitive<OrOp>},
   {"BitwiseXor", "A B", primitive<XorOp>},
-  {"Cast", "input", RULE(castTo(op, op.getTypeAttribute("to"))), "From opset 6. A float saturates to an integer"},
-  {"CastLike", "input target_type", RULE(castTo(op, op[1].getElementType()))},
+  {"Cast", "input", importCast, "From opset 6. A float saturates to an integer"},
+  {"CastLike", "input target_type", RULE(castTo(op, op[1].getElementType(), op.getNarrowType(op[1])))},
   {"Ceil", "X", primitive<CeilOp>},
   {"Celu", "X", RULE(function<CeluOp>(op, op.getReal("alpha", 1)))},
   {"Clip", "input min? max?", importClip},
@@ -696,6 +703,7 @@ bool hasSettledMeaning(StringRef name) {
 static std::vector<const Rule *> listRules() {
   const ArrayRef<Rule> tables[] = {
       rules,
+      getCodeRules(),
       getMicrosoftRules(),
       getQuantRules(),
       getRandomRules(),

@@ -17,6 +17,7 @@ struct Rule {
 };
 
 // The tables of other files.
+llvm::ArrayRef<Rule> getCodeRules();
 llvm::ArrayRef<Rule> getQuantRules();
 llvm::ArrayRef<Rule> getRandomRules();
 llvm::ArrayRef<Rule> getSequenceRules();

@@ -6,6 +6,7 @@
 #include "../SourceOp.h"
 #include "Dialect/Resources.h"
 #include "Files.h"
+#include "NarrowTypes.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/ADT/StringExtras.h"
@@ -123,9 +124,13 @@ Expected<ElementsAttr> onnx_import::takeTensor(TensorProto &tensor, StringRef mo
   Shape shape(tensor.dims().begin(), tensor.dims().end());
   if (ShapedType::isDynamicShape(shape))
     return mistake("its shape has a negative size");
-  Expected<RankedTensorType> type = getTensorType(shape, tensor.data_type(), context);
+  const NarrowType *narrow = NarrowType::find(tensor.data_type());
+  Expected<RankedTensorType> type =
+      getTensorType(shape, narrow ? TensorProto::UINT8 : tensor.data_type(), context);
   if (!type)
     return type.takeError();
+  if (narrow)
+    *type = type->clone(ShapeRef((type->getNumElements() * narrow->bits + 7) / 8));
   size_t width = getElementBytes(type->getElementType()), bytes = type->getNumElements() * width;
 
   AsmResourceBlob blob;

@@ -126,7 +126,7 @@ refuses_node("Div", [ints(1, 2), ints(1, 0)], "divides an integer by zero")
 refuses_node("Add", [x], "lacks operand 1 (B)")
 refuses_node("Add", [x, normal(2)], "shapes (2, 3) and (2) do not broadcast")
 refuses_node("Neg", [x], "output 1 ('out1') is not supported", count=2)
-refuses_node("Cast", [x], "element type FLOAT8E4M3FN is not supported", to=17)
+refuses_node("Cast", [x], "element type FLOAT6E2M3 is not supported", to=27)
 refuses_node(
     "Gelu", [x], "'approximate' is 'fast', but must be one of none, tanh", approximate="fast"
 )
