@@ -2,6 +2,7 @@
 
 #include "Rules.h"
 
+#include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/QuantOps.h"
 
 using mlir::Type;
@@ -63,22 +64,34 @@ static Results importDequantize(Node &op) {
                                  by.scale, by.zero, by.axis, by.block);
 }
 
+static Results importDynamicQuantize(Node &op) {
+  return op.create<DynamicQuantizeOp>({getByteType(op), op.getElementType(), getByteType(op)},
+                                      op[0]);
+}
+
 static Tensor getZeroPoint(Tensor x, Tensor zero) {
   return zero ? asScalarIfOne(zero) : x.getBuilder().scalar(0, x.getElementType());
 }
 
-/// Quantises sums whose unit is the product of two scales. As in ONNX Runtime, it multiplies them
-/// by one f32 factor.
-static Tensor requantize(Node &op, Tensor sums, Tensor lhsScale, Tensor rhsScale) {
-  Type f32 = op.emit.getOpBuilder().getF32Type();
-  Tensor unit = cast(lhsScale, f32);
-  unit = unit * cast(rhsScale, f32);
-  Tensor factor = unit / cast(op.getOperandLike(6, op[6].getElementType(), {}), f32);
-  Tensor y = cast(sums, f32);
-  y = y * broadcastTo(factor, y.getSizes());
-  return op
-      .create<QuantizeOp>(op[7].getElementType(), y, op.emit.scalar(1, f32), asScalarIfOne(op[7]))
-      .front();
+static Type getSingleType(Node &op) { return op.emit.getOpBuilder().getF32Type(); }
+
+static Tensor multiplyScales(Node &op, Tensor lhs, Tensor rhs) {
+  lhs = cast(lhs, getSingleType(op));
+  return lhs * cast(rhs, getSingleType(op));
+}
+
+static Tensor scaleSums(Tensor sums, Tensor unit) {
+  Tensor y = cast(sums, unit.getElementType());
+  return y * broadcastTo(unit, y.getSizes());
+}
+
+/// Quantises multiples of `unit`, with the scale at `position` and the zero point after it. As in
+/// ONNX Runtime, it multiplies them by one f32 factor.
+static Tensor requantize(Node &op, Tensor sums, Tensor unit, size_t position = 6) {
+  Tensor scale = op.getOperandLike(position, op[position].getElementType(), {});
+  Tensor y = scaleSums(sums, unit / cast(scale, unit.getElementType()));
+  Tensor one = op.emit.scalar(1, unit.getElementType()), zero = asScalarIfOne(op[position + 1]);
+  return op.create<QuantizeOp>(zero.getElementType(), y, one, zero).front();
 }
 
 /// A vector of scales or zero points of a left factor has one for each row.
@@ -103,7 +116,7 @@ static Results multiplyIntegers(Node &op, Tensor a, Tensor b, Tensor aZero, Tens
 
 static Results importQLinearMatMul(Node &op) {
   return multiplyIntegers(op, op[0], op[3], op[2], op[5], [&](Tensor sums) {
-    return requantize(op, sums, alongRows(op[1]), op[4]);
+    return requantize(op, sums, multiplyScales(op, alongRows(op[1]), op[4]));
   });
 }
 
@@ -130,23 +143,131 @@ static Results importQLinearConv(Node &op) {
     sums = sums + perChannel(8, sums.getElementType());
   Tensor scale = op.getOperandLike(1, op[1].getElementType(), {}),
          filterScale = asScalarIfOne(op[4]);
-  return requantize(op, sums, scale,
-                    filterScale.getRank() == 0 ? filterScale
-                                               : perChannel(4, scale.getElementType()));
+  if (filterScale.getRank() > 0)
+    filterScale = perChannel(4, scale.getElementType());
+  return requantize(op, sums, multiplyScales(op, scale, filterScale));
 }
+
+//===----------------------------------------------------------------------===//
+// ONNX Runtime's own ops
+//===----------------------------------------------------------------------===//
+
+/// A product of integers as real numbers, plus the operand `bias`.
+static Results multiplyToReals(Node &op, Tensor a, Tensor aScale, Tensor aZero) {
+  Tensor bScale = op.getOperand("b_scale"), bias = op.getOperand("bias");
+  return multiplyIntegers(op, a, op[1], aZero, op.getOperand("b_zero_point"), [&](Tensor sums) {
+    Tensor y = scaleSums(sums, multiplyScales(op, alongRows(aScale), bScale));
+    y = bias ? y + broadcastTo(cast(bias, y.getElementType()), y.getSizes()) : y;
+    return cast(y, bScale.getElementType());
+  });
+}
+
+static Results importDynamicQuantizeMatMul(Node &op) {
+  Results a = importDynamicQuantize(op);
+  return multiplyToReals(op, a[0], a[1], a[2]);
+}
+
+static Results importQGemm(Node &op) {
+  if (op[0].getRank() != 2 || op[3].getRank() != 2)
+    return op.refuse("A and B must be matrices");
+  if (op.has("y_scale") != op.has("y_zero_point"))
+    return op.refuse("needs both y_scale and y_zero_point, or neither");
+  Tensor a = op.getFlag("transA") ? swapAxes(op[0], 0, 1) : op[0];
+  Tensor b = op.getFlag("transB") ? swapAxes(op[3], 0, 1) : op[3];
+  return multiplyIntegers(op, a, b, op[2], op[5], [&](Tensor sums) {
+    sums = op[6] ? sums + broadcastTo(op[6], sums.getSizes()) : sums;
+    Tensor scale = op.getOperandLike(1, getSingleType(op), {}) * op.getReal("alpha", 1);
+    Tensor unit = multiplyScales(op, scale, op[4]);
+    return op[7] ? requantize(op, sums, unit, 7) : scaleSums(sums, unit);
+  });
+}
+
+/// Applies `rule` to the real numbers of some operands, and quantises its result. Each of `inputs`
+/// is followed by its scale and its zero point, and `output` is the place of the result's.
+static Results betweenScales(Node &op, Results (*rule)(Node &), ShapeRef inputs, size_t output) {
+  Type real = getSingleType(op);
+  llvm::SmallVector<Tensor> reals;
+  if (op.has("condition"))
+    reals.push_back(op[0]);
+  for (int64_t input : inputs) {
+    Tensor scale = op.getOperandLike(input + 1, real, {});
+    reals.push_back(
+        op.create<DequantizeOp>(real, op[input], scale, asScalarIfOne(op[input + 2])).front());
+  }
+  std::swap(op.operands, reals);
+  Results y = rule(op);
+  std::swap(op.operands, reals);
+  if (op.hasFailed())
+    return {};
+  Tensor scale = op.getOperandLike(output, real, {});
+  return op.create<QuantizeOp>(op[inputs.front()].getElementType(), y.front(), scale,
+                               asScalarIfOne(op[output + 1]));
+}
+
+/// The standard op that a QLinear op is named after.
+static Results applyPlainRule(Node &op) {
+  return findRule(op.getKind().split(' ').first.drop_front(strlen("QLinear")))->apply(op);
+}
+
+static Results applyPool(Node &op) {
+  int64_t rank = op[0].getRank();
+  if (!op.getFlag("channels_last") || rank < 2)
+    return applyPlainRule(op);
+  auto rotateAxes = [&](Tensor x, int64_t first) {
+    auto order = llvm::to_vector(llvm::seq(rank));
+    std::rotate(order.begin() + 1, order.begin() + first, order.end());
+    return transpose(x, order);
+  };
+  op.operands[0] = rotateAxes(op[0], rank - 1);
+  return rotateAxes(applyPlainRule(op).front(), 2);
+}
+
+static Results applySoftmax(Node &op) {
+  int64_t axis = op.getAxis("axis", op[0].getRank(), -1).value_or(0);
+  Axes axes = op.getInt("opset") < 13 ? Axes::startingAt(axis) : Axes::only(axis);
+  return function<SoftmaxOp>(op, axes.resolve(op[0]));
+}
+
+static Results importQLinearConcat(Node &op) {
+  if (op.operands.size() % 3 != 2)
+    return op.refuse("each input needs a scale and a zero point");
+  Shape inputs;
+  for (int64_t input = 2; input < std::ssize(op.operands); input += 3)
+    inputs.push_back(input);
+  return betweenScales(op, applyPlainRule, inputs, 0);
+}
+
+constexpr llvm::StringRef unaryQLinear = "X X_scale X_zero_point? Y_scale Y_zero_point?";
+constexpr llvm::StringRef binaryQLinear =
+    "A A_scale A_zero_point? B B_scale B_zero_point? C_scale C_zero_point?";
 
 // clang-format off
 static const Rule quantRules[] = {
   {"ConvInteger", "x w x_zero_point? w_zero_point?", RULE(convolveIntegers(op, op[1], op[2], op[3])), "The shape of `w` is static"},
   {"DequantizeLinear", "x x_scale x_zero_point?", importDequantize},
-  {"DynamicQuantizeLinear", "x",
-   RULE(op.create<DynamicQuantizeOp>({getByteType(op), op.getElementType(), getByteType(op)}, op[0]))},
+  {"DynamicQuantizeLinear", "x", importDynamicQuantize},
   {"MatMulInteger", "A B a_zero_point? b_zero_point?", RULE(multiplyIntegers(op, op[0], op[1], op[2], op[3], std::identity()))},
   {"QLinearConv", "x x_scale x_zero_point w w_scale w_zero_point y_scale y_zero_point B?", importQLinearConv,
    "The shape of `w` is static"},
   {"QLinearMatMul", "a a_scale a_zero_point b b_scale b_zero_point y_scale y_zero_point", importQLinearMatMul,
    "On integers. `y_scale` holds one element"},
   {"QuantizeLinear", "x y_scale y_zero_point?", importQuantize},
+  {"com.microsoft.DequantizeLinear", "x x_scale x_zero_point?", importDequantize},
+  {"com.microsoft.DynamicQuantizeMatMul", "A B b_scale b_zero_point? bias?", importDynamicQuantizeMatMul},
+  {"com.microsoft.MatMulIntegerToFloat", "A B a_scale b_scale a_zero_point? b_zero_point? bias?",
+   RULE(multiplyToReals(op, op[0], op[2], op[4]))},
+  {"com.microsoft.QGemm", "A a_scale a_zero_point B b_scale b_zero_point C? y_scale? y_zero_point?", importQGemm},
+  {"com.microsoft.QLinearAdd", binaryQLinear, RULE(betweenScales(op, applyPlainRule, {0, 3}, 6))},
+  {"com.microsoft.QLinearAveragePool", unaryQLinear, RULE(betweenScales(op, applyPool, {0}, 3))},
+  {"com.microsoft.QLinearConcat", "Y_scale Y_zero_point inputs...", importQLinearConcat},
+  {"com.microsoft.QLinearGlobalAveragePool", unaryQLinear, RULE(betweenScales(op, applyPool, {0}, 3))},
+  {"com.microsoft.QLinearLeakyRelu", unaryQLinear, RULE(betweenScales(op, applyPlainRule, {0}, 3))},
+  {"com.microsoft.QLinearMul", binaryQLinear, RULE(betweenScales(op, applyPlainRule, {0, 3}, 6))},
+  {"com.microsoft.QLinearSigmoid", unaryQLinear, RULE(betweenScales(op, applyPlainRule, {0}, 3))},
+  {"com.microsoft.QLinearSoftmax", unaryQLinear, RULE(betweenScales(op, applySoftmax, {0}, 3))},
+  {"com.microsoft.QLinearWhere", "condition X x_scale x_zero_point Y y_scale y_zero_point z_scale z_zero_point",
+   RULE(betweenScales(op, applyPlainRule, {1, 4}, 7))},
+  {"com.microsoft.QuantizeLinear", "x y_scale y_zero_point?", importQuantize},
 };
 // clang-format on
 

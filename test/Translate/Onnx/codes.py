@@ -100,7 +100,8 @@ nodes = [
 for code, count in (E4M3, 2), (E2M1, 1), (INT4, 1):
     path = build_narrow(nodes, x, ["y"], {"q": (code, [128, 96], data.repeat(count))}, weights)
     types = re.findall(
-        r"gk\.constant .* : tensor<([\dx]+)x(\w+)>", call("gk-run", path, "--emit=packed")
+        r"gk\.constant dense_resource.* : tensor<([\dx]+)x(\w+)>",
+        call("gk-run", path, "--emit=packed"),
     )
     sizes = [(np.prod([*map(int, shape.split("x"))]), element) for shape, element in types]
     assert [size for size in sizes if size[0] > 1024] == [(count * data.size, "ui8")], sizes

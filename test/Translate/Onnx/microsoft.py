@@ -255,6 +255,48 @@ def grouped_attention():
     check(1, 4, [5, 3], sinks=normal(4), bias=normal(2, 1, 1, 5))
 
 
+def quantized():
+    """The scales are odd numbers, so that no result is near a tie."""
+    draws = np.random.default_rng(1)
+
+    def draw(scale, zero, *shape):
+        """The three operands of a quantised tensor, and its real numbers."""
+        q = draws.integers(0, 256, shape, np.uint8)
+        return [q, np.array(scale, np.float32), np.array(zero, np.uint8)], (q - float(zero)) * scale
+
+    def to(y, scale=0.0731, zero=120):
+        return np.clip(np.rint(y / scale) + zero, 0, 255).astype(np.uint8)
+
+    (qa, a), (qb, b), (qw, w) = draw(0.031, 99, 3, 4), draw(0.0173, 7, 4), draw(0.0119, 130, 5, 4)
+    out, unit = draw(0.0731, 120)[0][1:], draw(1 / 256, 0)[0][1:]
+    add("DequantizeLinear", qa, a)
+    add("QuantizeLinear", [narrow(a), *out], to(a))
+    add("QLinearAdd", qa + qb + out, to(a + b))
+    add("QLinearMul", qa + qb + out, to(a * b))
+    add("QLinearLeakyRelu", qa + out, to(np.maximum(a, a / 4)), alpha=0.25)
+    add("QLinearSigmoid", qa + unit, to(sigmoid(a), 1 / 256, 0))
+    shares = np.exp(a) / np.exp(a).sum(0)
+    add("QLinearSoftmax", qa + unit, to(shares, 1 / 256, 0), axis=0, opset=13)
+    add("QLinearConcat", out + qa + qw, to(np.concatenate([a, w])), axis=0)
+    add("QLinearWhere", [a > 0, *qa, *qb, *out], to(np.where(a > 0, a, b)))
+    qx, x = draw(0.047, 128, 2, 4, 2, 3)
+    add("QLinearGlobalAveragePool", qx + out, to(x.mean((1, 2), keepdims=True)), channels_last=1)
+    pooled = (x[..., 1:] + x[..., :-1]) / 2
+    add("QLinearAveragePool", qx + out, to(pooled), kernel_shape=[1, 2])
+
+    sums = int32(range(0, 5000, 1000))
+    y = (a @ w.T + sums * 0.031 * 0.0119) / 2
+    add("QGemm", [*qa, *qw, sums], y, transB=1, alpha=0.5)
+    add("QGemm", [*qa, *qw, sums, *out], to(y), transB=1, alpha=0.5)
+    columns, scales, bias = qw[0].T.copy(), abs(normal(5)) / 100, normal(5)
+    operands = [qa[0], columns, qa[1], scales, qa[2], None, bias]
+    add("MatMulIntegerToFloat", operands, a @ (columns * scales) + bias)
+    step = (a.max() - a.min()) / 255
+    y = np.rint(a / step) * step @ w.T + bias
+    add("DynamicQuantizeMatMul", [narrow(a), columns, *qw[1:], bias], y)
+
+
+quantized()
 for family in gelus, norms, products, rotations, padded_attention, grouped_attention:
     family()
 rows = call("gk-translate", "--import-onnx", "--list-ops").splitlines()
