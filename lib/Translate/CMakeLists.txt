@@ -22,6 +22,7 @@ if(GK_ENABLE_ONNX)
   # A Python environment on PATH may hold an ONNX that was built with another protobuf.
   find_package(ONNX REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
   target_sources(gkTranslate PRIVATE
+    Onnx/BlockRules.cpp
     Onnx/CodeRules.cpp
     Onnx/Evaluate.cpp
     Onnx/Files.cpp

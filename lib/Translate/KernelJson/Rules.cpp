@@ -15,11 +15,13 @@
 #include "gk/Dialect/LayoutOps.h"
 #include "gk/Dialect/NormOps.h"
 #include "gk/Dialect/OptimizerOps.h"
+#include "gk/Dialect/RandomOps.h"
 #include "gk/Dialect/ReductionOps.h"
 #include "gk/Dialect/ShapeOps.h"
 #include "gk/Dialect/TrainingOps.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
 
 using mlir::ArrayRef;
 using mlir::ComplexType;
@@ -224,6 +226,16 @@ static Results importBroadcastTo(JsonOp &op) {
 
 static Results importFill(JsonOp &op) {
   return op.emit.fill(op.getOperand("value"), op.getElements().front(), getTargetSizes(op));
+}
+
+static Results importStandardNormal(JsonOp &op) {
+  uint64_t high = op.getInt("seed", 0), low = op.getInt("seed2", 0);
+  // Without seeds, the result's name keeps the draws of two ops apart.
+  uint64_t key = high == 0 && low == 0 ? llvm::xxh3_64bits(op.desc.results.front().name)
+                                       : llvm::rotl(high, 32) ^ low;
+  Tensor like = op.emit.fill(0, op.getElements().front(), getTargetSizes(op));
+  return op.create<RandomNormalOp>(op.getElements(), like,
+                                   op.emit.scalar(key, op.getIntegerType(64)), 0.0, 1.0);
 }
 
 /// Creates a shape op of the first operand, with the inferred shape.
@@ -750,6 +762,7 @@ static const Rule rules[] = {
    withNones<RULE(op.emit.fill(0, op.has("dtype") ? op.getElements()[0] : op[0].getElementType(), op[0].getSizes()))>, Stored},
   {"FillV2", "shape value", importFill, Stored},
   {"Fill", "type shape value", importFill, Stored},
+  {"StandardNormal", "shape?", importStandardNormal, Stored},
 
   {"ReLU", "x", formula<ReluOp>, Stored, "relu"},
   {"LeakyRelu", "x",

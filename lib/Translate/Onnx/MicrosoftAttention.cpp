@@ -21,14 +21,6 @@ struct Heads {
 };
 } // namespace
 
-static int64_t getHeadCount(Node &op, StringRef name) {
-  int64_t count = op.getInt(name);
-  if (count >= 1 && count <= INT32_MAX)
-    return count;
-  op.refuse("'{0}' is {1}, but must lie in [1, {2}]", name, count, INT32_MAX);
-  return 1;
-}
-
 /// (B, S, H * D) as (B, H, S, D).
 static Tensor toHeads(Tensor x, Size count) {
   if (int64_t width = x.getSize(2).getStatic(), parts = count.getStatic();
@@ -110,7 +102,7 @@ static Results attendPadded(Node &op, const Heads &heads, StringRef maskName, Si
 Results importProjectedAttention(Node &op) {
   refuseOptions(op, {"do_rotary", "past_present_share_buffer", "past_sequence_length"});
   op.ignore({"rotary_embedding_dim"});
-  int64_t count = getHeadCount(op, "num_heads");
+  int64_t count = getCount(op, "num_heads");
   Tensor x = getSized(op, "input", {-1, -1, -1}),
          weights = getSized(op, "weights", {x.getSize(2), -1});
   Tensor bias = getSized(op, "bias", weights.getSize(1));
@@ -151,7 +143,7 @@ static std::array<Tensor, 2> getPast(Node &op, const Heads &heads) {
 
 Results importMultiHeadAttention(Node &op) {
   refuseOptions(op, {"past_sequence_length", "cache_indirection"});
-  int64_t count = getHeadCount(op, "num_heads");
+  int64_t count = getCount(op, "num_heads");
   if (!op[1] || !op[2])
     return op.refuse("packed queries, keys and values are not supported");
   // Cross attention may pass a cache, whose heads are split and have their bias already.
@@ -205,7 +197,7 @@ Results importMicrosoftRotary(Node &op) {
   bool isFlat = op[0].getRank() != 4, hasCount = op.getInt("num_heads", 0) != 0;
   if (rotated > 0 && isFlat && !hasCount)
     return op.refuse("'rotary_embedding_dim' needs 'num_heads'");
-  Size count = hasCount ? getHeadCount(op, "num_heads") : -1;
+  Size count = hasCount ? getCount(op, "num_heads") : -1;
   Tensor x = getSized(op, "input", isFlat ? Sizes(3, -1) : Sizes{-1, count, -1, -1});
   if (isFlat)
     x = toHeads(x, hasCount ? count : x.getSize(2) / (op[2].getSize(-1) * 2));
@@ -219,7 +211,7 @@ Results importMicrosoftRotary(Node &op) {
 }
 
 static Heads getGroupedHeads(Node &op) {
-  int64_t count = getHeadCount(op, "num_heads"), groups = getHeadCount(op, "kv_num_heads");
+  int64_t count = getCount(op, "num_heads"), groups = getCount(op, "kv_num_heads");
   Heads flat{getSized(op, "query", {-1, -1, -1})};
   Sizes sizes = flat.query.getSizes();
   Size features = sizes[2] / (op[1] ? count : count + 2 * groups);

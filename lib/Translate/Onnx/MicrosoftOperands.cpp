@@ -34,6 +34,14 @@ Tensor requireWithin(Node &op, Tensor indices, Size size) {
                                      op.getKind().split(' ').first);
 }
 
+int64_t getCount(Node &op, llvm::StringRef name, std::optional<int64_t> fallback) {
+  int64_t number = op.getInt(name, fallback);
+  if (number >= 1 && number <= INT32_MAX)
+    return number;
+  op.refuse("'{0}' is {1}, but must lie in [1, {2}]", name, number, INT32_MAX);
+  return 1;
+}
+
 void refuseOptions(Node &op, llvm::ArrayRef<llvm::StringRef> names) {
   for (llvm::StringRef name : names)
     if (op.getOperand(name) || op.getFlag(name))

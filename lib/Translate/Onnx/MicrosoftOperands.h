@@ -14,6 +14,9 @@ Tensor getSized(Node &op, llvm::StringRef name, llvm::ArrayRef<Size> sizes);
 /// `indices`, which must be integers in [0, size).
 Tensor requireWithin(Node &op, Tensor indices, Size size);
 
+/// An attribute that must be a positive 32-bit integer.
+int64_t getCount(Node &op, llvm::StringRef name, std::optional<int64_t> fallback = {});
+
 /// Refuses each of these attributes unless it is 0, and each of these operands.
 void refuseOptions(Node &op, llvm::ArrayRef<llvm::StringRef> names);
 

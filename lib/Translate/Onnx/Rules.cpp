@@ -702,13 +702,8 @@ bool hasSettledMeaning(StringRef name) {
 /// The rows of all tables, by name.
 static std::vector<const Rule *> listRules() {
   const ArrayRef<Rule> tables[] = {
-      rules,
-      getCodeRules(),
-      getMicrosoftRules(),
-      getQuantRules(),
-      getRandomRules(),
-      getSequenceRules(),
-      getSignalRules(),
+      rules,           getBlockRules(),  getCodeRules(),     getMicrosoftRules(),
+      getQuantRules(), getRandomRules(), getSequenceRules(), getSignalRules(),
   };
   std::vector<const Rule *> all;
   for (ArrayRef<Rule> table : tables)

@@ -36,6 +36,7 @@ bool hasSettledMeaning(llvm::StringRef name);
 /// Null for an unsupported op. Outside the standard domain, the name is `DOMAIN.OpType`.
 const Rule *findRule(llvm::StringRef name);
 
+llvm::ArrayRef<Rule> getBlockRules();
 llvm::ArrayRef<Rule> getMicrosoftRules();
 
 /// The place of an attribute's word among `words`, the first of which is the default.

@@ -540,7 +540,19 @@ for family in (
 
 rows = call("gk-translate", "--import-kernel-json", "--list-ops").splitlines()[2:]
 known = {name for row in rows for name in row.split("|")[1].strip().split(", ")}
-assert known - {op["name"] for op in kernel.ops} == {"Custom"}, "each op needs a case"
+untested = known - {op["name"] for op in kernel.ops}
+assert untested == {"Custom", "StandardNormal"}, "each op needs a case"
+
+# Random numbers have no formula to compare with. Only equal seeds give equal ones.
+draws, blank = Kernel(), np.zeros((100, 100), np.float32)
+for seeds in {}, {}, {"seed": 1}, {"seed2": 1}, {"seed": 1}:
+    draws.add("StandardNormal", [Constant([100, 100])], blank, **seeds)
+draws.save("draws.json")
+samples = np.reshape(list(run("draws.json", {}, draws.expected, "--interpret").values()), (5, -1))
+np.testing.assert_array_equal(samples[2], samples[4])
+np.testing.assert_allclose(samples.mean(1), 0, atol=0.05)
+np.testing.assert_allclose(np.cov(samples[:4]), np.eye(4), atol=0.05)
+np.testing.assert_allclose((abs(samples) < 1).mean(1), math.erf(0.5**0.5), atol=0.02)
 
 
 def check(path):

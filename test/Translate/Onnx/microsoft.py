@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from driver import call, compare, narrow, normal, refusal, run
+from driver import call, compare, narrow, normal, random, refusal, run
 from models import build, declare, node, save
 from onnx import helper, numpy_helper
 
@@ -296,13 +296,58 @@ def quantized():
     add("DynamicQuantizeMatMul", [narrow(a), columns, *qw[1:], bias], y)
 
 
-quantized()
-for family in gelus, norms, products, rotations, padded_attention, grouped_attention:
+def pack(codes, bits):
+    spare = -codes.shape[-1] % (8 // bits)
+    codes = np.pad(codes, [(0, 0)] * (codes.ndim - 1) + [(0, spare)])
+    parts = codes.reshape(*codes.shape[:-1], -1, 8 // bits) << np.arange(0, 8, bits)
+    return parts.sum(-1).astype(np.uint8)
+
+
+def blocks():
+    x, bias, ids = normal(2, 3, 40), normal(5), np.array([[4, 0], [-1, 2]])
+    for bits in 2, 4, 8:
+        codes, zeros = random.integers(0, 2**bits, (5, 48)), random.integers(0, 2**bits, (5, 3))
+        scales, packed = normal(5, 3) / 2**bits / 4, pack(codes, bits)
+        options = {"bits": bits, "block_size": 16}
+        for given, zero in (None, zeros * 0 + 2 ** (bits - 1)), (pack(zeros, bits), zeros):
+            w = (codes - zero.repeat(16, 1)) * scales.repeat(16, 1)
+            operands = [x, packed.reshape(5, 3, -1), scales, given, None, bias]
+            add("MatMulNBits", operands, x @ w[:, :40].T + bias, K=40, N=5, **options)
+            add("GatherBlockQuantized", [packed, ids, scales, given], w[ids], **options)
+        if bits == 4:
+            w = (codes - zeros.repeat(16, 1) - 0.5) * scales.repeat(16, 1)
+            operands = [x[0, 0], packed.reshape(5, 3, 8), scales.ravel(), narrow(zeros + 0.5)]
+            add("MatMulNBits", operands, w[:, :40] @ x[0, 0], K=40, N=5, **options)
+
+
+for family in (
+    gelus,
+    norms,
+    products,
+    rotations,
+    padded_attention,
+    grouped_attention,
+    quantized,
+    blocks,
+):
     family()
 rows = call("gk-translate", "--import-onnx", "--list-ops").splitlines()
 known = {row.split()[1].split(".")[-1] for row in rows if row.startswith("| com.microsoft.")}
 assert known <= {made.op_type for made in nodes}, "each op needs a case"
 compare(run(save(make_model(nodes, inputs, expected)), inputs, expected, "--interpret"), expected)
+
+# Numbers of 4 bits that have a type of their own, signed (22) or not (21), with blocks either way.
+codes, ids = random.integers(0, 16, (32, 32)), np.array([31, 2])
+for element, values, axis in (22, codes - 8, 1), (21, codes, 0):
+    scales = normal(32, 2) if axis else normal(2, 32)
+    options = {"block_size": 16, "quantize_axis": axis}
+    made, given = make_node("GatherBlockQuantized", [None, ids, scales], ["y"], **options)
+    made.input[0] = "table"
+    model = make_model([made], given, "y")
+    table = model.graph.initializer.add(name="table", data_type=element, dims=codes.shape)
+    table.raw_data = pack(values % 16, 4).tobytes()
+    wanted = {"y": narrow(values * scales.repeat(16, axis))[ids]}
+    compare(run(save(model), given, "y", "--interpret"), wanted)
 
 # One compiled model serves a prompt and a later step.
 options = {"do_rotary": 1, "num_heads": 4, "kv_num_heads": 2}
@@ -349,6 +394,8 @@ for name, operands, attributes, message in [
         {"num_heads": 2},
         "'mask_index' has shape (5)",
     ),
+    ("MatMulNBits", [x, x, row], {"bits": 3}, "'bits' is 3, but must be 2, 4 or 8"),
+    ("MatMulNBits", [x, x, row], {"K": 4, "N": 4, "block_size": 16}, "should have (4, 1, 8)"),
     ("MultiHeadAttention", [x], {"num_heads": 2}, "packed queries, keys and values are not"),
     ("MultiHeadAttention", [x, x, x], {"num_heads": 3}, "3 heads do not divide 4 features"),
     ("RotaryEmbedding", [x, np.array([2]), table, table], {}, "index"),
