@@ -93,6 +93,9 @@ def norms():
     results = total * rstd(total) * gamma, mean * 0, rstd(total), total
     add("SkipSimplifiedLayerNormalization", [x, skip, gamma, bias], *results)
 
+    large, ones = np.float16([[[40000, -40000]]]), np.float16([1, 1])
+    add("SkipLayerNormalization", [large, large, ones], np.sign(large))
+
     words, places, segments = normal(9, 4), normal(5, 4), normal(2, 4)
     ids, kinds = int32([[8, 0, 3], [2, 2, 1]]), int32([[0, 0, 1], [0, 1, 1]])
     total = words[ids] + places[:3] + segments[kinds]
@@ -109,6 +112,8 @@ def products():
     add("FusedMatMul", [a, b], (b @ a).swapaxes(2, 3), transA=1, transB=1)
     add("FusedMatMul", [a, row], a @ row, transB=1)
     add("FusedMatMul", [row, b], row @ b)
+    large = np.float16([[512, 512]])
+    add("FusedMatMul", [large, large], np.float16([[512]]), transB=1, alpha=2.0**-10)
     moved = np.moveaxis(b, 2, 0).copy()
     add("FusedMatMul", [a, moved], a @ b, transBatchB=1)
     add("FusedMatMul", [moved, moved], b.swapaxes(2, 3) @ b, transA=1, transBatchA=1, transBatchB=1)
