@@ -7,6 +7,8 @@
 #include "gk/Dialect/ConvolutionOps.h"
 #include "gk/Dialect/QuantOps.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace gk;
 
 /// Calls `formula` on the op's input, scale and zero, which broadcast together and have the type
@@ -69,27 +71,56 @@ static Expansion expandDynamicQuantize(DynamicQuantizeOp op, Emitter &emit) {
   return {quantize(x, zero), scale, zero};
 }
 
-/// x - zero, in i32. As a factor of a product, `x` stays 8-bit in memory.
-static Tensor subtractZero(Tensor x, Tensor zero) {
-  mlir::Type i32 = x.getBuilder().getOpBuilder().getI32Type();
-  Tensor wide = cast(x, i32);
-  return wide - like(wide, cast(zero, i32));
+static Tensor toSummand(Emitter &emit, mlir::Value operand) {
+  return cast(emit.tensor(operand), emit.getOpBuilder().getI32Type());
 }
 
+static bool mayBeNonZero(mlir::Value zero) {
+  mlir::DenseResourceElementsAttr stored;
+  if (mlir::matchPattern(zero, mlir::m_Constant(&stored)))
+    return stored.getData().empty() || llvm::any_of(stored.getData(), std::identity());
+  return !mlir::matchPattern(zero, mlir::m_Zero());
+}
+
+// sum (a - p)(b - q) = sum a b - p sum (b - q) - q sum a. So the product reads 8-bit factors, and
+// the zeros only correct its result.
 static Expansion expandIntegerMatMul(IntegerMatMulOp op, Emitter &emit) {
-  Tensor lhs = subtractZero(emit.tensor(op.getLhs()), emit.tensor(op.getLhsZero()));
-  return matmul(lhs, subtractZero(emit.tensor(op.getRhs()), emit.tensor(op.getRhsZero())));
+  Tensor a = toSummand(emit, op.getLhs()), b = toSummand(emit, op.getRhs());
+  Tensor y = matmul(a, b);
+  auto getZero = [&](mlir::Value zero, Tensor sums) { return like(sums, toSummand(emit, zero)); };
+  Tensor rows = reduceSum(toSummand(emit, op.getLhs()), Axes::only(-1));
+  Tensor columns = reduceSum(toSummand(emit, op.getRhs()), Axes::only(-2));
+  Tensor p = getZero(op.getLhsZero(), rows), q = getZero(op.getRhsZero(), columns);
+  if (mayBeNonZero(op.getLhsZero()))
+    y = y - p * (columns - q * emit.fromSize(a.getSize(-1), q.getElementType()));
+  return mayBeNonZero(op.getRhsZero()) ? y - q * rows : y;
 }
 
+// The same, where the sums of a window are a convolution with ones.
 static Expansion expandIntegerConv(IntegerConvOp op, Emitter &emit) {
-  Tensor zero = emit.tensor(op.getInputZero()), filterZero = emit.tensor(op.getFilterZero());
-  Tensor x = padSpace(emit.tensor(op.getInput()), zero, op.getLow(), op.getHigh());
-  Tensor filter = emit.tensor(op.getFilter());
-  x = subtractZero(x, zero);
-  filter =
-      subtractZero(filter, filterZero.getRank() == 0 ? filterZero : along(filter, 0, filterZero));
-  return createSized<ConvolveOp>(x, x.getElementType(), x.getValue(), filter.getValue(),
-                                 op.getStrides(), op.getDilations(), op.getGroups());
+  Tensor padded = padSpace(emit.tensor(op.getInput()), emit.tensor(op.getInputZero()), op.getLow(),
+                           op.getHigh());
+  auto convolve = [&](Tensor filter) {
+    Tensor x = toSummand(emit, padded.getValue());
+    return createSized<ConvolveOp>(x, x.getElementType(), x.getValue(), filter.getValue(),
+                                   op.getStrides(), op.getDilations(), op.getGroups());
+  };
+  Tensor y = convolve(toSummand(emit, op.getFilter())), filter = toSummand(emit, op.getFilter());
+  Sizes sizes = filter.getSizes();
+  Size outputs = std::exchange(sizes.front(), op.getGroups());
+  Tensor q = toSummand(emit, op.getFilterZero());
+  q = q.getRank() == 0 ? broadcastTo(q, outputs) : exactly(outputs, q);
+  if (mayBeNonZero(op.getInputZero())) {
+    Tensor sums = flatten(reduceSum(filter, Axes::startingAt(1)));
+    sums = sums - q * countAlong(filter, Axes::startingAt(1)).getStatic();
+    y = y - along(y, 1, sums * toSummand(emit, op.getInputZero()));
+  }
+  if (!mayBeNonZero(op.getFilterZero()))
+    return y;
+  Tensor windows = insertAxis(convolve(emit.fill(1, y.getElementType(), sizes)), 2);
+  windows = like(splitAxis(y, 1, {op.getGroups(), outputs / op.getGroups()}), windows);
+  windows = joinAxes(windows, 1, 3);
+  return y - windows * along(y, 1, q);
 }
 
 void gk::addQuantExpanders(ExpanderRegistry &registry) {

@@ -128,7 +128,10 @@ static Expansion expandGroupedByGather(GroupedMatMulOp op, Emitter &emit) {
       op, emit, [](GroupedMatMulOp op, Tensor x, Tensor weights, Tensor groups) {
         Size depth = x.getBuilder().sameSize(x.getSize(1), weights.getSize(1));
         Tensor rows = cast(reshape(x, {x.getSize(0), 1, depth, 1}), getComputeType(op));
-        Tensor terms = rows * cast(gather(weights, groups, 0), getComputeType(op));
+        // Gathering from the stored weights spares a transposed copy of them all.
+        Tensor chosen = gather(x.getBuilder().tensor(op.getWeights()), groups, 0);
+        chosen = op.getTransposed() ? swapAxes(chosen, 2, 3) : chosen;
+        Tensor terms = rows * cast(chosen, getComputeType(op));
         return dropAxes(reduceSum(terms, Axes::only(2)), Axes::only(2));
       });
 }

@@ -177,6 +177,41 @@ def along_an_axis(dice: Dice, x: Array) -> Arguments:
     }
 
 
+@recipe("ReverseSequence")
+def reverse_sequence(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim >= 2)
+    time = dice.flag()
+    lengths = dice.tensor([x.shape[1 - time]], np.int64, 0, x.shape[time])
+    return {"sequence_lens": lengths, "time_axis": time, "batch_axis": 1 - time}
+
+
+@recipe("DequantizeLinear QuantizeLinear")
+def quantization(dice: Dice, x: Array) -> Arguments:
+    need(x.dtype in (np.float32, np.int8, np.uint8))
+    axis, block = dice.axis(x.ndim), dice.choice([0, 2, 3]) if dice.opset >= 21 else 0
+    shape = [x.shape[axis]] if dice.opset >= 13 and dice.flag() else []
+    if block:
+        shape = list(x.shape)
+        shape[axis] = -(-shape[axis] // block)
+    scale = dice.tensor(shape, np.float32, 1, 2)
+    dtype = dice.choice([np.int8, np.uint8]) if x.dtype == np.float32 else x.dtype
+    zero = dice.maybe(dice.tensor(shape, dtype))
+    scaling = {"x_scale": scale, "y_scale": scale, "x_zero_point": zero, "y_zero_point": zero}
+    return {"axis": axis, "block_size": block or None, **scaling}
+
+
+@recipe("DFT")
+def fourier(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim >= 3 and x.shape[-1] in (1, 2) and x.size)
+    inverse = dice.flag()
+    return {
+        "axis": dice.randrange(x.ndim - 1),
+        "dft_length": dice.maybe(dice.randint(1, 9)),
+        "inverse": inverse,
+        "onesided": dice.flag() if x.shape[-1] == 1 and not inverse else None,
+    }
+
+
 @recipe("NegativeLogLikelihoodLoss SoftmaxCrossEntropyLoss")
 def loss(dice: Dice, x: Array) -> Arguments:
     need(x.ndim >= 2 and x.size)
