@@ -26,10 +26,13 @@ gk_add_library(Dialect
   OpSupport.cpp
   Origin.cpp
   PackingOps.cpp
+  PatchOps.cpp
   PoolOps.cpp
   QuantOps.cpp
   RandomOps.cpp
   ReductionOps.cpp
+  ResampleOps.cpp
+  Resizing.cpp
   ScheduleSyntax.cpp
   SequenceOps.cpp
   ShapeOps.cpp

@@ -23,10 +23,12 @@
   X(Norm)                                                                                          \
   X(Optimizer)                                                                                     \
   X(Packing)                                                                                       \
+  X(Patch)                                                                                         \
   X(Pool)                                                                                          \
   X(Quant)                                                                                         \
   X(Random)                                                                                        \
   X(Reduction)                                                                                     \
+  X(Resample)                                                                                      \
   X(Sequence)                                                                                      \
   X(Shape)                                                                                         \
   X(Signal)                                                                                        \

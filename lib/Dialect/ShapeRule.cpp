@@ -76,6 +76,12 @@ void ShapeRule::hasEntries(StringRef name, ArrayRef<int64_t> list, size_t count)
     fail("'" + name + "' has length " + Twine(list.size()) + ", but should have " + Twine(count));
 }
 
+void ShapeRule::listsSizes(StringRef name, ShapeRef list, ValueRange values) {
+  atLeast(name, llvm::filter_to_vector(list, ShapedType::isStatic), 0);
+  if (std::cmp_not_equal(llvm::count(list, unknownSize), values.size()))
+    fail("'" + name + "' needs one operand for each dynamic entry");
+}
+
 void ShapeRule::isProbability(StringRef name, double number) {
   if (std::isnan(number) || number <= 0 || number > 1)
     fail(formatv("'{0}' must lie in (0, 1], not {1:e}", name, number));

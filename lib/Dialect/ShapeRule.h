@@ -32,6 +32,8 @@ public:
   /// Also refuses numbers past any size, so that sums of them do not overflow.
   void atLeast(llvm::StringRef name, llvm::ArrayRef<int64_t> numbers, int64_t lowest);
   void hasEntries(llvm::StringRef name, llvm::ArrayRef<int64_t> list, size_t count);
+  /// `list` holds sizes, and has a `?` for each of `values`.
+  void listsSizes(llvm::StringRef name, ShapeRef list, mlir::ValueRange values);
   void isProbability(llvm::StringRef name, double number);
   void isPositive(llvm::StringRef name, double number);
   void isMaxOrMin(Combiner combiner);

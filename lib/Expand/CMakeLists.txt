@@ -38,14 +38,18 @@ gk_add_library(Expand
   Expanders/MergedAxes.cpp
   Expanders/Norm.cpp
   Expanders/Optimizer.cpp
+  Expanders/Patch.cpp
   Expanders/Pool.cpp
   Expanders/Quant.cpp
   Expanders/Random.cpp
   Expanders/Reduction.cpp
+  Expanders/Resample.cpp
+  Expanders/Resize.cpp
   Expanders/Sequence.cpp
   Expanders/Shape.cpp
   Expanders/Signal.cpp
   Expanders/Statistics.cpp
+  Expanders/Taps.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp
   Target/Groups.cpp

@@ -14,10 +14,12 @@ gk_add_library(Interpreter
   Composites/Loss.cpp
   Composites/Norm.cpp
   Composites/Optimizer.cpp
+  Composites/Patch.cpp
   Composites/Pool.cpp
   Composites/Quant.cpp
   Composites/Random.cpp
   Composites/Reduction.cpp
+  Composites/Resample.cpp
   Composites/Sequence.cpp
   Composites/Shape.cpp
   Composites/Signal.cpp

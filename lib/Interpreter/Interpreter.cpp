@@ -41,12 +41,12 @@ const Definitions::Function *Definitions::find(Operation *op) const {
 static const Definitions &getDefinitions() {
   static const Definitions definitions = [] {
     Definitions ops;
-    for (auto define : {defineElementwise, defineSizes,     defineStructural,   defineActivations,
-                        defineArithmetic,  defineCodes,     defineGradients,    defineLayers,
-                        defineLayouts,     defineLookups,   defineLosses,       defineNorms,
-                        defineOptimizers,  definePools,     defineQuantization, defineRandom,
-                        defineReductions,  defineSequences, defineShapes,       defineSignals,
-                        defineStatistics,  defineTraining})
+    for (auto define : {defineElementwise, defineSizes,      defineStructural, defineActivations,
+                        defineArithmetic,  defineCodes,      defineGradients,  defineLayers,
+                        defineLayouts,     defineLookups,    defineLosses,     defineNorms,
+                        defineOptimizers,  definePatches,    definePools,      defineQuantization,
+                        defineRandom,      defineReductions, defineResampling, defineSequences,
+                        defineShapes,      defineSignals,    defineStatistics, defineTraining})
       define(ops);
     return ops;
   }();

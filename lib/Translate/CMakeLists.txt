@@ -26,6 +26,7 @@ if(GK_ENABLE_ONNX)
     Onnx/CodeRules.cpp
     Onnx/Evaluate.cpp
     Onnx/Files.cpp
+    Onnx/ImageRules.cpp
     Onnx/Import.cpp
     Onnx/Inputs.cpp
     Onnx/KnownValues.cpp

@@ -76,6 +76,33 @@ func.func @activations(%x: !x, %s: !s) -> (!x, !x) {
   return %y, %mask : !x, !x
 }
 
+// CHECK-LABEL: func.func @resampling
+// CHECK: gk.resize %{{.+}}, %{{.+}} axes [2, 3] sizes [3, 5] mode "cubic" coordinates "tf_crop_and_resize" fill
+!image = tensor<1x2x4x4xf32>
+func.func @resampling(%x: !image, %w: tensor<2x2x1x1xf32>, %region: tensor<4xf32>, %map: tensor<1x2x3xf32>,
+                  %boxes: tensor<1x4xf32>, %which: tensor<1xi64>)
+    -> (tensor<1x2x3x5xf32>, !image, !image, !image, tensor<1x2x7x7xf32>, tensor<1x1x4xf32>, !image,
+        tensor<1x2x4x3xf32>, tensor<1x2x4x3xf32>) {
+  %0 = gk.resize %x, %region axes [2, 3] sizes [3, 5] mode "cubic" coordinates "tf_crop_and_resize"
+      fill 1.0 : !image, tensor<4xf32> -> tensor<1x2x3x5xf32>
+  %grid = gk.affine_grid %map sizes [4, 4] align_corners : tensor<1x2x3xf32> -> tensor<1x4x4x2xf32>
+  %1 = gk.grid_sample %x, %grid mode "nearest" : !image, tensor<1x4x4x2xf32> -> !image
+  %2 = gk.roi_align %x, %boxes, %which bins [4, 4] scale 0.5 samples 2 half_pixel
+      : !image, tensor<1x4xf32>, tensor<1xi64> -> !image
+  %3 = gk.roi_pool %x, %boxes, %which bins [4, 4] scale 0.5
+      : !image, tensor<1x4xf32>, tensor<1xi64> -> !image
+  %4 = gk.conv_transpose %x, %w strides [2, 2] dilations [1, 1] low [0, 0] high [0, 0]
+      : !image, tensor<2x2x1x1xf32> -> tensor<1x2x7x7xf32>
+  %5 = gk.col2im %map sizes [4] window [2] strides [1] dilations [1] low [0] high [0]
+      : tensor<1x2x3xf32> -> tensor<1x1x4xf32>
+  %6 = gk.deform_conv %x, %w, %x strides [1, 1] dilations [1, 1] low [0, 0] high [0, 0]
+      : !image, tensor<2x2x1x1xf32>, !image -> !image
+  %7 = gk.adaptive_average_pool %x sizes [3] : !image -> tensor<1x2x4x3xf32>
+  %8 = gk.adaptive_max_pool %x sizes [3] : !image -> tensor<1x2x4x3xf32>
+  return %0, %1, %2, %3, %4, %5, %6, %7, %8 : tensor<1x2x3x5xf32>, !image, !image, !image,
+      tensor<1x2x7x7xf32>, tensor<1x1x4xf32>, !image, tensor<1x2x4x3xf32>, tensor<1x2x4x3xf32>
+}
+
 // CHECK-LABEL: func.func @arithmetic
 // CHECK: gk.clip %{{.+}} high(%{{.+}} : tensor<f32>) : tensor<4x8xf32> -> tensor<4x8xf32>
 func.func @arithmetic(%x: !x, %row: !row, %s: !s) -> (!x, !x, !x, tensor<4x8xi1>, tensor<4x8xi1>) {

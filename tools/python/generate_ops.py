@@ -15,8 +15,9 @@ from typing import Any
 
 Record = dict[str, Any]
 
-# Arrays become constants by themselves, only fusion makes kernels, and no rule types gk.opaque.
-LEFT_OUT = {"constant", "kernel", "opaque", "yield"}
+# Arrays become constants by themselves, only passes make kernels and pack constants, and no rule
+# types gk.opaque.
+LEFT_OUT = {"constant", "kernel", "opaque", "unpack", "yield"}
 # Results whose element type is no choice.
 FIXED_KINDS = {"index", "i1", "i64", "complex"}
 
@@ -75,7 +76,7 @@ class Function:
 
     @property
     def works_on_sizes(self) -> bool:
-        return any(
+        return not is_a(self.op, "Gk_StructuredOp") and any(
             r["!name"] == "Index" for r in [*self.arguments.values(), *self.results.values()]
         )
 
@@ -118,6 +119,7 @@ class Function:
                 "double": ("float", "real"),
                 "::llvm::StringRef": ("str", "string"),
                 "::llvm::ArrayRef<int64_t>": ("int | Sequence[int]", "integers"),
+                "::llvm::ArrayRef<float>": ("float | Sequence[float]", "floats"),
             }[base["returnType"].strip()]
         if name == "axes" and "keep_dims" in self.arguments:
             parameter.annotation, parameter.default, setter = (

@@ -16,10 +16,13 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addLossExpanders(registry);
   addNormExpanders(registry);
   addOptimizerExpanders(registry);
+  addPatchExpanders(registry);
   addPoolExpanders(registry);
   addQuantExpanders(registry);
   addRandomExpanders(registry);
   addReductionExpanders(registry);
+  addResampleExpanders(registry);
+  addResizeExpanders(registry);
   addSequenceExpanders(registry);
   addShapeExpanders(registry);
   addSignalExpanders(registry);

@@ -702,7 +702,7 @@ bool hasSettledMeaning(StringRef name) {
 /// The rows of all tables, by name.
 static std::vector<const Rule *> listRules() {
   const ArrayRef<Rule> tables[] = {
-      rules,           getBlockRules(),  getCodeRules(),     getMicrosoftRules(),
+      rules,           getBlockRules(),  getCodeRules(),     getImageRules(),  getMicrosoftRules(),
       getQuantRules(), getRandomRules(), getSequenceRules(), getSignalRules(),
   };
   std::vector<const Rule *> all;

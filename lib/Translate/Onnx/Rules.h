@@ -37,6 +37,7 @@ bool hasSettledMeaning(llvm::StringRef name);
 const Rule *findRule(llvm::StringRef name);
 
 llvm::ArrayRef<Rule> getBlockRules();
+llvm::ArrayRef<Rule> getImageRules();
 llvm::ArrayRef<Rule> getMicrosoftRules();
 
 /// The place of an attribute's word among `words`, the first of which is the default.

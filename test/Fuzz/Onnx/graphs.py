@@ -95,12 +95,12 @@ class Graph:
                     self.answers[peer] = answer
 
     def add_operand(self, dice: Dice, value: Any) -> str:
-        """Lists and scalars decide shapes and axes, so they are constants."""
+        """Lists and scalars decide shapes and axes, so they are constants. A tuple holds floats."""
         if value is None:
             return ""
         name = f"t{len(self.inputs) + len(self.constants)}"
-        is_data = isinstance(value, np.ndarray)
-        array = value if is_data else np.array(value, np.int64)
+        is_data, is_real = isinstance(value, np.ndarray), isinstance(value, tuple)
+        array = value if is_data else np.array(value, np.float32 if is_real else np.int64)
         (self.inputs if is_data and array.ndim and dice.flag() else self.constants)[name] = array
         return name
 

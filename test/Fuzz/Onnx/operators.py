@@ -303,7 +303,7 @@ def einsum(dice: Dice, x: Array) -> Arguments:
     }
 
 
-@recipe("AveragePool GlobalAveragePool GlobalMaxPool LpPool MaxPool")
+@recipe("AveragePool GlobalAveragePool GlobalLpPool GlobalMaxPool LpPool MaxPool")
 def sliding(dice: Dice, x: Array) -> Arguments:
     need(x.ndim >= 3 and x.size)
     window = [dice.randint(1, min(size, 3)) for size in x.shape[2:]]
@@ -334,6 +334,82 @@ def convolution(dice: Dice, x: Array) -> Arguments:
         "group": groups,
         "kernel_shape": dice.maybe(arguments["kernel_shape"]),
     }
+
+
+@recipe("ConvTranspose")
+def transposed_convolution(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim >= 3 and x.size)
+    window, strides = ([dice.randint(1, most) for _ in x.shape[2:]] for most in (4, 3))
+    padding = dice.choice([None, None, None, "VALID", "SAME_UPPER", "SAME_LOWER"])
+    groups = dice.choice([1, x.shape[1]])
+    filters = dice.randint(1, 3)
+    return {
+        "W": dice.tensor([x.shape[1], filters, *window], x.dtype),
+        "B": dice.maybe(dice.tensor([filters * groups], x.dtype)),
+        "group": groups,
+        "auto_pad": padding,
+        "pads": None if padding else [dice.randrange(size) for size in 2 * window],
+        "strides": strides,
+        "dilations": dice.maybe([dice.choice([1, 1, 2]) for _ in window]),
+        "output_padding": dice.maybe([dice.randrange(stride) for stride in strides]),
+    }
+
+
+@recipe("Resize")
+def resize(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim in (2, 4) and x.size and dice.opset >= 13)
+    kept, modes = x.shape[:-2], ["half_pixel", "pytorch_half_pixel", "asymmetric", "align_corners"]
+    scales = [1.0] * len(kept) + dice.choices([0.5, 0.6, 0.7, 1, 1.5, 2, 3], k=2)
+    wanted = dice.choice([{"sizes": [*kept, *dice.shape(2)]}, {"scales": tuple(scales)}])
+    return {
+        **wanted,
+        "mode": dice.choice(["nearest", "linear", "cubic"]),
+        "coordinate_transformation_mode": dice.maybe(dice.choice(modes)),
+        "nearest_mode": dice.maybe(dice.choice(["round_prefer_ceil", "floor", "ceil"])),
+        **{name: dice.choice([None, 0, 1]) for name in ("antialias", "exclude_outside")},
+    }
+
+
+@recipe("GridSample")
+def grid_sample(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim >= 3 and x.size and x.dtype.kind == "f")
+    prefix = "bi" * (dice.opset < 20)
+    return {
+        "grid": dice.tensor([len(x), *dice.shape(x.ndim - 2), x.ndim - 2], x.dtype, -2, 2),
+        "mode": dice.choice([f"{prefix}linear", "nearest", f"{prefix}cubic"]),
+        "padding_mode": dice.choice([None, "border", "reflection"]),
+        "align_corners": dice.flag(),
+    }
+
+
+@recipe("RoiAlign")
+def roi_align(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim == 4 and x.size)
+    return {
+        "rois": dice.tensor([3, 4], x.dtype, -9, 20),
+        "batch_indices": dice.tensor([3], np.int64, 0, len(x) - 1),
+        "mode": dice.choice(["avg", "max"]),
+        "coordinate_transformation_mode": dice.maybe("output_half_pixel"),
+        "spatial_scale": dice.positive(),
+        "sampling_ratio": dice.randint(0, 2),
+        **{name: dice.randint(1, 3) for name in ("output_height", "output_width")},
+    }
+
+
+@recipe("MaxRoiPool")
+def roi_pool(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim == 4 and x.size)
+    rois = dice.tensor([3, 5], x.dtype, -3, 9)
+    rois[:, 0] = dice.choices(range(len(x)), k=3)
+    bins = [dice.randint(1, 3), dice.randint(1, 7)]
+    return {"rois": rois, "pooled_shape": bins, "spatial_scale": dice.positive()}
+
+
+@recipe("CenterCropPad")
+def center_crop_pad(dice: Dice, x: Array) -> Arguments:
+    axes = dice.axes(x.ndim)
+    need(axes)
+    return {"shape": dice.shape(len(axes)), "axes": axes}
 
 
 @recipe("Reshape")

@@ -173,6 +173,14 @@ def test_sizes_0_and_1_that_the_trace_does_not_cover(function, size):
         compiled(X[:size])
 
 
+def test_adaptive_pooling_and_transposed_convolution_of_dynamic_sizes():
+    layers = torch.nn.ConvTranspose2d(3, 2, 3, 2, 1, 1), torch.nn.AdaptiveAvgPool2d(3)
+    model, sizes = torch.nn.Sequential(*layers), [{0: Dim.AUTO, 2: Dim.AUTO}]
+    compiled = graphkernel.compile(translate(model, torch.ones(2, 3, 4, 5), dynamic_shapes=sizes))
+    x = torch.randn(3, 3, 112, 5)
+    assert_close(compiled(x), model(x))
+
+
 @pytest.mark.parametrize("mode", ["nearest", "bilinear"])
 def test_interpolation_of_dynamic_sizes(mode):
     model = torch.nn.Upsample(scale_factor=2, mode=mode)
@@ -210,13 +218,13 @@ def test_inputs_that_change_are_overwritten():
 def test_one_error_lists_all_that_is_lacking():
     def function(x):
         y = x.lgamma().sort().values.exp().lgamma()
-        return torch.nn.functional.conv_transpose1d(y, y), x.to(torch.complex64)
+        return torch.nn.functional.avg_pool2d(y, 1, divisor_override=2), x.to(torch.complex64)
 
     with pytest.raises(graphkernel.Error) as error:
         translate(Function(function), torch.randn(1, 1, 4))
     lines = str(error.value).splitlines()[1:]
     assert lines[0] == "  aten.lgamma.default, at 'lgamma' and 1 more: it has no rule"
-    for line, cause in zip(lines[1:], ["aten.sort", "transposed", "complex64"], strict=True):
+    for line, cause in zip(lines[1:], ["aten.sort", "divisor", "complex64"], strict=True):
         assert cause in line
 
 

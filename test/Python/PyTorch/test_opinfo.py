@@ -50,6 +50,8 @@ NAMES = """
     mm bmm addmm linear conv1d conv2d conv3d max_pool2d max_pool3d avg_pool2d avg_pool3d softmax
     log_softmax native_layer_norm rms_norm group_norm scaled_dot_product_attention
     binary_cross_entropy
+    conv_transpose1d conv_transpose2d adaptive_avg_pool2d adaptive_avg_pool3d
+    adaptive_max_pool2d adaptive_max_pool3d grid_sample grid_sampler_3d
 
     interpolate.nearest interpolate.nearest-exact interpolate.linear interpolate.bilinear
     interpolate.trilinear
@@ -86,6 +88,17 @@ def resample(x, *_, **__):
     return results
 
 
+def transpose_whole_numbers(*args, **kwargs):
+    """Its sums are long and cancel, so only exact ones agree in any order."""
+    whole = tree_map_only(torch.Tensor, torch.round, args)
+    return torch.nn.functional.conv_transpose3d(*whole, **kwargs)
+
+
+def add_patches(x, **_):
+    patches = x.sum() + torch.arange(48.0).reshape(2, 4, 6)
+    return aten.col2im(patches, [4, 4], [2, 2], [1, 2], [1, 0], [2, 1])
+
+
 # Overloads that no OpInfo calls, each on the samples of its nearest relative.
 VARIANTS = {
     **{
@@ -112,6 +125,8 @@ VARIANTS = {
     "any.dims": ("any", lambda x, **_: (aten.any.dims(x), aten.any.dims(x, []))),
     "all.dims": ("all", lambda x, **_: (aten.all.dims(x), aten.all.dims(x, []))),
     "resampling": ("interpolate.linear", resample),
+    "conv_transpose3d": ("conv_transpose3d", transpose_whole_numbers),
+    "col2im": ("clone", add_patches),
     "index_fill.Tensor": (
         "index_fill",
         lambda x, dim, index, _: aten.index_fill.int_Tensor(x, dim, index, x.new_ones(())),
@@ -130,10 +145,13 @@ REFUSALS = {
     "one_hot": {"its decomposition fails: aten._local_scalar_dense.default"},  # No class count.
     "avg_pool2d": {"it has a divisor of its own"},
     "avg_pool3d": {"it has a divisor of its own"},
+    "grid_sample": {"it mirrors and rounds", "aten.grid_sampler_3d.default: it mirrors and rounds"},
+    "grid_sampler_3d": {"it mirrors and rounds"},
 }
 # What PyTorch's own tests of the op allow: its f32 result is itself 2e-5 from the exact one.
 TOLERANCES = {"scaled_dot_product_attention": {"atol": 5e-5, "rtol": 5e-6}}
-FLOAT_ONLY = {"conv1d", "conv2d", "conv3d", "avg_pool2d", "avg_pool3d"}
+FLOAT_ONLY = {"conv1d", "conv2d", "conv3d", "avg_pool2d", "avg_pool3d", "col2im"}
+FLOAT_ONLY |= {"conv_transpose1d", "conv_transpose2d", "conv_transpose3d"}
 
 CASES = [
     (name, dtype)

@@ -35,12 +35,13 @@ assert "absent.onnx: error: cannot read: No such file" in refusal("gk-run", "abs
 
 nodes = [
     node("LSTM", ["x"], ["a"], name="first"),
-    node("Resize", ["a"], ["b"]),
+    node("StringSplit", ["a"], ["b"]),
     node("LSTM", ["b"], ["c"], name="second"),
     node("Mine", ["c"], ["y"], name="own", domain="com.example"),
 ]
 listed = (
-    "'LSTM' (nodes 'first', 'second'), 'Resize' (node 'Resize:b'), 'com.example.Mine' (node 'own')"
+    "'LSTM' (nodes 'first', 'second'), 'StringSplit' (node 'StringSplit:b'), "
+    "'com.example.Mine' (node 'own')"
 )
 refuses(build(nodes, {"x": x}, ["y"]), f"unsupported ops: {listed}")
 

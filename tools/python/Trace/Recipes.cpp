@@ -149,6 +149,28 @@ static Value createElementwise(In in) {
   return in.createOp(values, tensors.back().getType().clone(in.element()))->getResult(0);
 }
 
+/// A composite with a list of `sizes` has an attribute for it, and operands only for the dynamic
+/// entries. They follow its input.
+static Request splitSizes(In in, OperationName op) {
+  Request request = in.request;
+  OpBuilder &ir = in.builder.getOpBuilder();
+  StringAttr name = ir.getStringAttr("sizes");
+  if (!llvm::is_contained(op.getAttributeNames(), name) || request.operands.size() < 2 ||
+      !llvm::all_of(request.operands[1], [](Value size) { return size.getType().isIndex(); }))
+    return request;
+  Shape list;
+  request.operands[1].clear();
+  for (Size size : in.sizes(1)) {
+    list.push_back(size.getStatic());
+    if (!size.isStatic())
+      request.operands[1].push_back(size.getValue());
+  }
+  NamedAttrList attributes(request.attributes);
+  attributes.set(name, ir.getDenseI64ArrayAttr(list));
+  request.attributes = attributes.getDictionary(ir.getContext());
+  return request;
+}
+
 SmallVector<Value> create(Builder &builder, const Request &request) {
   Arguments in{builder, request};
   for (auto [name, recipe] : tensorRecipes)
@@ -165,7 +187,8 @@ SmallVector<Value> create(Builder &builder, const Request &request) {
     builder.fail("Python has no way to create this op");
     return {};
   }
-  Operation *composite = in.createOp(request.elements);
+  Request split = splitSizes(in, op);
+  Operation *composite = Arguments{builder, split}.createOp(request.elements);
   gk::detail::assignInferredShapes(builder, composite);
   return composite->getResults();
 }

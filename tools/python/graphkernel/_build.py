@@ -102,6 +102,9 @@ class Op:
     def set_real(self, name: str, value: float) -> None:
         self._set(name, value, _mlir.real)
 
+    def set_floats(self, name: str, value: float | Sequence[float]) -> None:
+        self._set(name, value, lambda numbers: _mlir.floats(listed(numbers)))
+
     def set_string(self, name: str, value: str) -> None:
         self._set(name, value, _mlir.string)
 

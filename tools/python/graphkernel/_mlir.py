@@ -28,6 +28,11 @@ def real(number: float) -> str:
     return f"0x{struct.pack('>d', float(number)).hex()} : f64"
 
 
+def floats(numbers: Iterable[float]) -> str:
+    listed = ", ".join(f"0x{struct.pack('>f', number).hex()}" for number in numbers)
+    return f"array<f32: {listed}>" if listed else "array<f32>"
+
+
 def string(text: str) -> str:
     return '"' + "".join(f"\\{byte:02X}" for byte in text.encode()) + '"'
 

@@ -25,7 +25,7 @@ Translate = Callable[[OpOverload, Any, Any, Any], Any]
 
 @functools.cache
 def get_decomposition_table() -> dict[OpOverload, Callable[..., Any]]:
-    more = [aten.addmm, aten.elu, aten._adaptive_avg_pool2d, aten.native_dropout]
+    more = [aten.addmm, aten.elu, aten.native_dropout]
     table = _core_aten_decompositions_post_autograd() | get_decompositions(more) | MARGINS
     # Its second result is not the one that the op's gradient needs.
     del table[aten._scaled_dot_product_flash_attention_for_cpu.default]

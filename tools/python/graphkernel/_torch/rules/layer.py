@@ -43,15 +43,26 @@ def convolution(
     padding: list[int],
     dilations: list[int],
     transposed: bool,
-    _output_padding: list[int],
+    output_padding: list[int],
     groups: int,
 ) -> Tensor:
-    require(not transposed, "it is transposed")
     require(call.dtype.is_floating_point, "it takes integers")
     lists = for_each_axis(
         x.ndim - 2, strides=strides, dilations=dilations, low=padding, high=padding
     )
-    return ops.conv(x, weight, bias, groups=groups, **lists)
+    if not transposed:
+        return ops.conv(x, weight, bias, groups=groups, **lists)
+    added = for_each_axis(x.ndim - 2, high=output_padding)["high"]
+    lists["high"] = [cut - more for cut, more in zip(lists["high"], added)]
+    return ops.conv_transpose(x, weight, bias, groups=groups, **lists)
+
+
+@rule(aten.col2im.default)
+def col2im(call: Call, x: Tensor, sizes: Shape, *options: list[int]) -> Tensor:
+    require(call.dtype.is_floating_point, "it takes integers")
+    window, dilations, padding, strides = options
+    lists = describe_pool(2, window, strides, padding, dilations)
+    return ops.reshape(ops.col2im(as_batch(x, 1), sizes, **lists), call.shape)
 
 
 def describe_pool(
@@ -88,6 +99,17 @@ def average_pool(call: Call, x: Tensor, *options: Any) -> Tensor:
     lists = describe_pool(rank, window, strides, padding, [1])
     pooled = ops.average_pool(as_batch(x, rank), **lists, ceil=ceil, count_padding=count_padding)
     return ops.reshape(pooled, call.shape)
+
+
+@rule(aten._adaptive_avg_pool2d.default, aten._adaptive_avg_pool3d.default)
+def adaptive_average_pool(call: Call, x: Tensor, sizes: Shape) -> Tensor:
+    require(call.dtype.is_floating_point, "it takes integers")
+    return ops.adaptive_average_pool(x, sizes)
+
+
+@rule(aten.adaptive_max_pool2d.default, aten.adaptive_max_pool3d.default)
+def adaptive_max_pool(call: Call, x: Tensor, sizes: Shape) -> Sequence[Tensor]:
+    return ops.adaptive_max_pool(x, sizes, with_indices=True)
 
 
 @rule(aten._softmax.default, aten._log_softmax.default)

@@ -101,3 +101,15 @@ def linear(call: Call, x: Tensor, _sizes: Shape, align_corners: bool, *scales: S
         )
         x = before * (1 - weight) + after * weight
     return x
+
+
+@rule(aten.grid_sampler_2d.default, aten.grid_sampler_3d.default)
+def grid_sample(
+    call: Call, x: Tensor, grid: Tensor, mode: int, padding: int, align_corners: bool
+) -> Tensor:
+    modes, paddings = ["linear", "nearest", "cubic"], ["zeros", "border", "reflection"]
+    # PyTorch rounds after it has mirrored, which matters for a place between two elements.
+    require((modes[mode], paddings[padding]) != ("nearest", "reflection"), "it mirrors and rounds")
+    return ops.grid_sample(
+        x, grid, mode=modes[mode], padding=paddings[padding], align_corners=align_corners
+    )
