@@ -35,10 +35,10 @@ llvm::Expected<Shapes> DftOp::inferShapes() {
     return rule.give();
   if (axis + 1 == std::ssize(shape))
     rule.fail("the axis must not be the last, which holds the parts of a number");
-  if (shape.back() != 1 && shape.back() != 2)
+  if (!llvm::is_contained<int64_t>({1, 2, unknownSize}, shape.back()))
     rule.fail("'input' has shape " + formatShape(shape) + ", whose last size should be 1 or 2");
   bool givesHalf = getOnesided() && !getInverse(), takesHalf = getOnesided() && getInverse();
-  if (givesHalf && shape.back() != 1)
+  if (givesHalf && shape.back() == 2)
     rule.fail("a one-sided transform needs a real input");
   int64_t &size = shape[axis];
   if (takesHalf && size != unknownSize)

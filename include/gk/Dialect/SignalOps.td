@@ -28,9 +28,9 @@ def Gk_DftOp : Gk_StructuredOp<"dft",
     "`axis` $axis (`length` $length^)? (`inverse` $inverse^)? (`onesided` $onesided^)?"> {
   let summary = "The discrete Fourier transform along an axis";
   let description = [{
-    The last axis is static, and holds a real number, or a real and an imaginary part. `axis` is one
-    of the others. Along it the input is cut, or padded with zeros, to N = `length`, which by default
-    is its size. Then `result[k] = sum over n of input[n] * exp(-2 pi i k n / N)`. With `inverse`,
+    The last axis holds a real number, or a real and an imaginary part. `axis` is one of the
+    others. Along it the input is cut, or padded with zeros, to N = `length`, which by default is
+    its size. Then `result[k] = sum over n of input[n] * exp(-2 pi i k n / N)`. With `inverse`,
     the exponent is positive and the sum is divided by N.
 
     With `onesided`, the signal is real, and the spectrum has only its first N / 2 + 1 numbers. The

@@ -177,6 +177,12 @@ static Expansion expandDft(DftOp op, Emitter &emit) {
   int64_t axis = Axes::only(op.getAxis()).resolve(input).front(), last = input.getRank() - 2;
   input = swapAxes(input, axis, last);
   Sizes sizes = input.getSizes();
+  if (!sizes.back().isStatic()) {
+    int64_t parts = op.getOnesided() && !op.getInverse() ? 1 : 2;
+    sizes.back() = emit.sameSize(sizes.back(), max(min(sizes.back(), parts), 1));
+    // An imaginary part that is not there reads as 0.
+    input = gather(reshape(input, sizes), countUp(emit, {parts}, 0), -1);
+  }
   auto getPart = [&](int64_t part) {
     return joinAxes(dropAxes(sliceAxis(input, -1, part, 1), Axes::only(-1)), 0, last);
   };

@@ -43,6 +43,7 @@ static Dense evaluateDft(DftOp op, const Frame &in) {
   bool isInverse = op.getInverse(), takesHalf = op.getOnesided() && isInverse;
   int64_t length = op.getLength().value_or(takesHalf ? 2 * std::max<int64_t>(size - 1, 0) : size);
   Ints shape = x.shapeWith(axis, op.getOnesided() && !isInverse ? length / 2 + 1 : length);
+  sameSize(x.size(-1), std::clamp<int64_t>(x.size(-1), 1, op.getOnesided() && !isInverse ? 1 : 2));
   shape.back() = takesHalf ? 1 : 2;
   Dense y(Kind::Real, shape);
   if (y.count() == 0)

@@ -20,6 +20,11 @@ struct Scaling {
   explicit Scaling(Node &op) : axis(op.getInt("axis", 1)), block(op.getInt("block_size", 0)) {
     scale = asScalarIfOne(op[1]);
     zero = asScalarIfOne(op[2]);
+    // One of the two may know the size that the other leaves open.
+    for (auto [part, other] : {std::tie(scale, zero), std::tie(zero, scale)})
+      if (part && other && other.getRank() == 0 &&
+          part.getShape() == ShapeRef{mlir::ShapedType::kDynamic})
+        part = reshape(part, {});
     if (scale.getRank() == 0)
       axis = block = 0;
   }

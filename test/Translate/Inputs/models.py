@@ -65,8 +65,7 @@ def run_node(op_type, operands, *flags, count=1, dynamic=(), **attributes):
     if dynamic:
         # gk-run would fix the sizes of an ONNX model to those of its files.
         for declared in model.graph.input:
-            sizes = declared.type.tensor_type.shape.dim
-            for size in sizes[: -1 if op_type in ("DFT", "STFT") and len(sizes) > 1 else None]:
+            for size in declared.type.tensor_type.shape.dim:
                 size.dim_param = "?"
         call("gk-translate", "--import-onnx", save(model), "-o", path := "m.mlir")
     return list(run(path, inputs, [f"out{index}" for index in range(count)], *flags).values())

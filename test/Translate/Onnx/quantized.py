@@ -23,6 +23,8 @@ def requantize(sums, factor, zero):
 x = np.float32([1, 3, 5, -1, 1e30, np.inf, -np.inf, np.nan])
 (y,) = run_node("QuantizeLinear", [x, np.float32([2]), np.int8([1])])
 assert_array_equal(y, np.int8([1, 3, 3, 1, 127, 127, -128, 0]))
+operands = [x, np.float32([2]), np.int8([1])]
+assert_array_equal(run_node("QuantizeLinear", operands, dynamic=[0, 1])[0], y)
 # The quotient has the scale's precision.
 (y,) = run_node("QuantizeLinear", [np.float32([2049]), np.float16(1), np.int16(0)])
 assert_array_equal(y, [2048])
