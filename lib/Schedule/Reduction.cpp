@@ -43,13 +43,23 @@ static Quantities listReductionQuantities(const Nest &nest, Scheduler &scheduler
   return quantities;
 }
 
+/// False if the axes share their sizes so that a single result has at most one term, as in a
+/// square.
+static bool oneResultMayHaveTerms(const Nest &nest, const SizeAnalysis &sizes) {
+  Nest single = dropAxes(nest, nest.getKeptAxes(), sizes);
+  Extent terms = single.countPoints(single.getReducedAxes());
+  return !terms.isStatic() || terms.getConstant() > 1;
+}
+
 static Attribute chooseReduction(const Nest &nest, Scheduler &scheduler) {
   bool hasRows = prefersRows(nest, scheduler.sizes);
   // Each further sweep of a split nest goes through memory again.
   int64_t fewUnits = planSweeps(nest).size() == 1 ? 15 : 1;
   SizeCondition hasFewUnits{hasRows ? "results" : "column_groups", {{1, fewUnits}}};
   SizeCondition hasTwoChunks{"terms", {{2 * findLeastChunk(nest, scheduler.sizes)}}};
-  Versions versions{{{hasFewUnits, hasTwoChunks}, getBlank<SplitAttr>(scheduler.context)}};
+  Versions versions;
+  if (!hasRows || fewUnits > 1 || oneResultMayHaveTerms(nest, scheduler.sizes))
+    versions.push_back({{hasFewUnits, hasTwoChunks}, getBlank<SplitAttr>(scheduler.context)});
   // A single row has no columns to add up.
   if (!hasRows && mayBecomeMap(nest))
     versions.push_back({{isOne("terms")}, nullptr});

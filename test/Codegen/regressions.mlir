@@ -47,6 +47,16 @@ func.func @size_is_multiplied_before_its_sign_is_known(%x: tensor<2x1x4xf32>, %c
   return %y, %wide : tensor<?x4xf32>, tensor<2x?x4xf32>
 }
 
+// Where there is one row there is one term, which leaves nothing to split.
+// CALL: 0, 0 in (2) -> 4*0.5 in (2, 2)
+// CALL: 3 in (1) -> 1 in (1, 1)
+func.func @softmax_of_a_square(%x: tensor<?xf32>) -> tensor<?x?xf32> {
+  %n = gk.dim %x axis 0 : tensor<?xf32>
+  %square = gk.broadcast_to %x sizes(%n, %n) : tensor<?xf32> -> tensor<?x?xf32>
+  %y = gk.softmax %square axes [1] : tensor<?x?xf32>
+  return %y : tensor<?x?xf32>
+}
+
 // Only the scatter shows that the size is 2, and fusion moves it behind the division.
 // CALL: 1, 2 in (1, 2); 0, 5 -> -3; 4, 5 in (1, 2); 0 in (1, 1, 1)
 func.func @kernel_loses_what_was_known_of_a_size(%x: tensor<1x?xf32>, %rows: tensor<2xi8>)
