@@ -47,8 +47,8 @@ static Shape inferResizedSizes(ResizeOp op, ShapeRule &rule, ShapeRef sizes) {
       rule.fail("'scales' goes with neither 'sizes' nor 'fit'");
     rule.hasEntries("scales", Shape(scales->size()), sizes.size());
     for (auto [size, scale] : llvm::zip(sizes, *scales)) {
-      if (!std::isfinite(scale) || scale < 0x1p-32F)
-        rule.fail(llvm::formatv("a scale must be finite and at least 2^-32, not {0:e}", scale));
+      if (std::isnan(scale) || scale < 0x1p-32F || scale > 0x1p24F)
+        rule.fail(llvm::formatv("a scale must lie in [2^-32, 2^24], not {0:e}", scale));
       counts.push_back(rule && size != unknownSize ? scaleSize(size, scale).getStatic()
                                                    : unknownSize);
     }

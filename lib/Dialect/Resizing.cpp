@@ -10,7 +10,7 @@ Size gk::scaleSize(Size size, float scale) {
   int64_t unit = 1;
   for (; scale != std::floor(scale); scale *= 2)
     unit *= 2;
-  Size exact = size * static_cast<int64_t>(std::min(scale, 0x1p62F));
+  Size exact = size * static_cast<int64_t>(scale);
   Size whole = exact / unit;
   if (unit <= 256)
     return whole;

@@ -7,7 +7,7 @@
 
 namespace gk {
 
-/// floor(size * scale), with the rounding that gk.resize states. `scale` is at least 2^-32.
+/// floor(size * scale), with the rounding that gk.resize states. `scale` lies in [2^-32, 2^24].
 Size scaleSize(Size size, float scale);
 
 struct SizeRatio {

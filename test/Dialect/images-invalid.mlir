@@ -17,8 +17,16 @@ func.func @no_sizes(%x: tensor<4xf32>) {
 // -----
 
 func.func @scale_of_zero(%x: tensor<4xf32>) {
-  // expected-error @below {{a scale must be finite and at least 2^-32}}
+  // expected-error @below {{a scale must lie in [2^-32, 2^24]}}
   gk.resize %x axes [0] scales [0.0] : tensor<4xf32> -> tensor<0xf32>
+  return
+}
+
+// -----
+
+func.func @scale_that_would_overflow(%x: tensor<?xf32>) {
+  // expected-error @below {{a scale must lie in [2^-32, 2^24]}}
+  gk.resize %x axes [0] scales [1.0e30] : tensor<?xf32> -> tensor<?xf32>
   return
 }
 

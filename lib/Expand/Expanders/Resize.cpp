@@ -23,7 +23,7 @@ struct ResizedAxis {
   /// The scale if it is known to be whole, or else 0.
   int64_t getWholeScale() const {
     if (given)
-      return *given == std::floor(*given) ? static_cast<int64_t>(std::min(*given, 0x1p62F)) : 0;
+      return *given == std::floor(*given) ? static_cast<int64_t>(*given) : 0;
     if (ratio.over.isKnownToEqual(ratio.under))
       return 1;
     int64_t over = ratio.over.getStatic(), under = ratio.under.getStatic();
@@ -156,6 +156,8 @@ static Expansion expandResize(ResizeOp op, Emitter &emit) {
     return x;
   x = isNearest ? x : toInterpolated(op, x);
   for (ResizedAxis &own : axes) {
+    if (!emit.getError().empty())
+      return x;
     if (int64_t repeats = own.getWholeScale(); repeats > 0 && repeatsElements(op)) {
       Sizes sizes = x.getSizes();
       sizes.insert(sizes.begin() + own.axis + 1, repeats);

@@ -50,7 +50,7 @@ check_node(
 )
 refuses("Resize", [row], "needs either 'scales' or 'sizes'")
 refuses("Resize", [row, None, reals(2)], "'scales' has length 1, but should have 2")
-refuses("Resize", [row, None, reals(1, -2)], "a scale must be finite")
+refuses("Resize", [row, None, reals(1, -2)], "a scale must lie in")
 refuses("Upsample", [row, reals(1, 0.5)], "no scale may be below 1", opset=9)
 
 # The product of a size and a scale is rounded to f32, whenever the size is known.
