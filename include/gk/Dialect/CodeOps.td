@@ -11,8 +11,8 @@ class Gk_CodesOp<string mnemonic, string formula, Type from, Type to, string det
   let summary = formula;
   let description = [{
     Along `axis`, each `group` codes are the digits of a number in the base `radix`, which lies in
-    [2, 256]. That number takes ceil(log2(radix^group)) bits, at most 63, and the numbers follow each
-    other in the words with no gaps. The lowest digit and the lowest bit come first.
+    [2, 256]. That number takes ceil(log2(radix^group)) bits, at most 63, and the numbers follow
+    each other in the words with no gaps. The lowest digit and the lowest bit come first.
 }] # details;
   let arguments = (ins from:$input, Gk_IntAttr:$axis, Gk_IntAttr:$radix,
                        DefaultValuedAttr<Gk_IntAttr, "1">:$group);
@@ -57,7 +57,8 @@ def Gk_DequantizeBlocksOp : Gk_StructuredOp<"dequantize_blocks", "`format` $form
   }];
 }
 
-def Gk_RoundFloatOp : Gk_FunctionOp<"round_float", "x rounded to a float format of 8 bits or fewer"> {
+def Gk_RoundFloatOp
+    : Gk_FunctionOp<"round_float", "x rounded to a float format of 8 bits or fewer"> {
   let description = [{
     Ties go to even. What overflows becomes the largest number with `saturate`, and otherwise an
     infinity, or NaN if the format has none. f4E2M1FN has neither: it always saturates, and NaN

@@ -15,7 +15,8 @@ def Gk_CumProdOp : Gk_StructuredOp<"cumprod", "", [AllTypesMatch<["input", "resu
       "$input `axis` $axis (`exclusive` $exclusive^)? (`reverse` $reverse^)?", Gk_OneType);
 }
 
-def Gk_LogCumSumExpOp : Gk_StructuredOp<"log_cumsum_exp", "", [AllTypesMatch<["input", "result"]>]> {
+def Gk_LogCumSumExpOp
+    : Gk_StructuredOp<"log_cumsum_exp", "", [AllTypesMatch<["input", "result"]>]> {
   let summary = "The gk.log_sum_exp of each element and those before it along an axis";
   let arguments = (ins Gk_FloatTensor:$input, Gk_IntAttr:$axis);
   let assemblyFormat = !strconcat("$input `axis` $axis", Gk_OneType);
@@ -36,8 +37,8 @@ def Gk_UpdateCacheOp : Gk_StructuredOp<"update_cache", "`axis` $axis (`circular`
                                        [AllElementTypesMatch<["cache", "updates", "result"]>]> {
   let summary = "The cache, with `updates` written along an axis from `starts[b]` on";
   let description = [{
-    Axis 0 is the batch, and `starts` is (B). `updates` has the cache's shape but along `axis`, which
-    is not 0. A place outside the cache is skipped, or with `circular` wraps around.
+    Axis 0 is the batch, and `starts` is (B). `updates` has the cache's shape but along `axis`,
+    which is not 0. A place outside the cache is skipped, or with `circular` wraps around.
 
     ```mlir
     %y = gk.update_cache %keys, %new, %starts axis -2

@@ -6,19 +6,21 @@ include "gk/Dialect/Composite.td"
 def Gk_CosineWindowOp : Gk_StructuredOp<"cosine_window", "`size` $size (`periodic` $periodic^)?"> {
   let summary = "result[n] = sum over k of coefficients[k] * cos(2 pi k n / (size - 1))";
   let description = [{
-    With `periodic`, the divisor is `size`. The coefficients of Hann's window are [0.5, -0.5]. Without
-    `periodic`, a window of size 1 is NaN.
+    With `periodic`, the divisor is `size`. The coefficients of Hann's window are [0.5, -0.5].
+    Without `periodic`, a window of size 1 is NaN.
   }];
   let arguments = (ins Gk_FloatTensor:$coefficients, Gk_IntAttr:$size, UnitAttr:$periodic);
 }
 
-def Gk_MelWeightsOp : Gk_StructuredOp<"mel_weights", "`bands` $bands `length` $length `rate` $rate"> {
+def Gk_MelWeightsOp
+    : Gk_StructuredOp<"mel_weights", "`bands` $bands `length` $length `rate` $rate"> {
   let summary = "Triangular filters on the mel scale, as a matrix of (length / 2 + 1, bands)";
   let description = [{
     `length` is that of the Fourier transform, and `rate` counts samples in a second. The range from
     `low` to `high` hertz, both of rank 0, is cut into `bands` + 2 steps that are equal in
     log(1 + f / 700). A step that starts at f lies in row floor((length + 1) * f / rate). Column b
-    rises from 0 in the row of step b to 1 in that of step b + 1, and falls to 0 in that of the next.
+    rises from 0 in the row of step b to 1 in that of step b + 1, and falls to 0 in that of the
+    next.
   }];
   let arguments = (ins Gk_FloatTensor:$low, Gk_FloatTensor:$high, Gk_IntAttr:$bands,
                        Gk_IntAttr:$length, Gk_IntAttr:$rate);
