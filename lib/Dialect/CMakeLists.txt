@@ -6,6 +6,7 @@ gk_add_library(Dialect
   BuilderCore.cpp
   BuilderFormulas.cpp
   BuilderViews.cpp
+  CodeOps.cpp
   CombiningOps.cpp
   ConvolutionOps.cpp
   Dialect.cpp
@@ -19,17 +20,27 @@ gk_add_library(Dialect
   LayoutOps.cpp
   Limits.cpp
   LookupOps.cpp
+  LossOps.cpp
   NormOps.cpp
+  OptimizerOps.cpp
   OpSupport.cpp
   Origin.cpp
   PackingOps.cpp
+  PatchOps.cpp
   PoolOps.cpp
+  QuantOps.cpp
+  RandomOps.cpp
   ReductionOps.cpp
+  ResampleOps.cpp
+  Resizing.cpp
   ScheduleSyntax.cpp
+  SequenceOps.cpp
   ShapeOps.cpp
   ShapeRule.cpp
   Shapes.cpp
+  SignalOps.cpp
   SizeOps.cpp
+  StatisticsOps.cpp
   SizeRule.cpp
   Sizes.cpp
   TrainingOps.cpp

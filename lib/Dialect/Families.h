@@ -9,6 +9,7 @@
   X(Activation)                                                                                    \
   X(Arithmetic)                                                                                    \
   X(Attribute)                                                                                     \
+  X(Code)                                                                                          \
   X(Combining)                                                                                     \
   X(Convolution)                                                                                   \
   X(Elementwise)                                                                                   \
@@ -18,12 +19,21 @@
   X(Layer)                                                                                         \
   X(Layout)                                                                                        \
   X(Lookup)                                                                                        \
+  X(Loss)                                                                                          \
   X(Norm)                                                                                          \
+  X(Optimizer)                                                                                     \
   X(Packing)                                                                                       \
+  X(Patch)                                                                                         \
   X(Pool)                                                                                          \
+  X(Quant)                                                                                         \
+  X(Random)                                                                                        \
   X(Reduction)                                                                                     \
+  X(Resample)                                                                                      \
+  X(Sequence)                                                                                      \
   X(Shape)                                                                                         \
+  X(Signal)                                                                                        \
   X(Size)                                                                                          \
+  X(Statistics)                                                                                    \
   X(Training)                                                                                      \
   X(View)
 

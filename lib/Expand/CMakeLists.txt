@@ -24,6 +24,7 @@ gk_add_library(Expand
   Expanders/Activation.cpp
   Expanders/Arithmetic.cpp
   Expanders/Attention.cpp
+  Expanders/Code.cpp
   Expanders/ComplexPrimitives.cpp
   Expanders/Einsum.cpp
   Expanders/Expanders.cpp
@@ -32,12 +33,23 @@ gk_add_library(Expand
   Expanders/Layer.cpp
   Expanders/Layout.cpp
   Expanders/Lookup.cpp
+  Expanders/Loss.cpp
   Expanders/MathPrimitives.cpp
   Expanders/MergedAxes.cpp
   Expanders/Norm.cpp
+  Expanders/Optimizer.cpp
+  Expanders/Patch.cpp
   Expanders/Pool.cpp
+  Expanders/Quant.cpp
+  Expanders/Random.cpp
   Expanders/Reduction.cpp
+  Expanders/Resample.cpp
+  Expanders/Resize.cpp
+  Expanders/Sequence.cpp
   Expanders/Shape.cpp
+  Expanders/Signal.cpp
+  Expanders/Statistics.cpp
+  Expanders/Taps.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp
   Target/Groups.cpp

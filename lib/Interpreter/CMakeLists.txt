@@ -6,14 +6,24 @@ gk_add_library(Interpreter
   Interpreter.cpp
   Composites/Activation.cpp
   Composites/Arithmetic.cpp
+  Composites/Code.cpp
   Composites/Gradient.cpp
   Composites/Layer.cpp
   Composites/Layout.cpp
   Composites/Lookup.cpp
+  Composites/Loss.cpp
   Composites/Norm.cpp
+  Composites/Optimizer.cpp
+  Composites/Patch.cpp
   Composites/Pool.cpp
+  Composites/Quant.cpp
+  Composites/Random.cpp
   Composites/Reduction.cpp
+  Composites/Resample.cpp
+  Composites/Sequence.cpp
   Composites/Shape.cpp
+  Composites/Signal.cpp
+  Composites/Statistics.cpp
   Composites/Training.cpp
   Primitives/Elementwise.cpp
   Primitives/Sizes.cpp

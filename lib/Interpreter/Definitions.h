@@ -76,14 +76,24 @@ void defineStructural(Definitions &ops);
 // The composites.
 void defineActivations(Definitions &ops);
 void defineArithmetic(Definitions &ops);
+void defineCodes(Definitions &ops);
 void defineGradients(Definitions &ops);
 void defineLayers(Definitions &ops);
 void defineLayouts(Definitions &ops);
 void defineLookups(Definitions &ops);
+void defineLosses(Definitions &ops);
 void defineNorms(Definitions &ops);
+void defineOptimizers(Definitions &ops);
+void definePatches(Definitions &ops);
 void definePools(Definitions &ops);
+void defineQuantization(Definitions &ops);
+void defineRandom(Definitions &ops);
 void defineReductions(Definitions &ops);
+void defineResampling(Definitions &ops);
+void defineSequences(Definitions &ops);
 void defineShapes(Definitions &ops);
+void defineSignals(Definitions &ops);
+void defineStatistics(Definitions &ops);
 void defineTraining(Definitions &ops);
 
 } // namespace gk::interpreter

@@ -11,6 +11,8 @@ gk_add_library(Translate
   KernelJson/Import.cpp
   KernelJson/JsonOp.cpp
   KernelJson/Rules.cpp
+  KernelJson/ScalarRules.cpp
+  KernelJson/TrainingRules.cpp
   LINK gk::Dialect gk::Expand gk::Interpreter
 )
 target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
@@ -20,18 +22,29 @@ if(GK_ENABLE_ONNX)
   # A Python environment on PATH may hold an ONNX that was built with another protobuf.
   find_package(ONNX REQUIRED NO_SYSTEM_ENVIRONMENT_PATH)
   target_sources(gkTranslate PRIVATE
+    Onnx/BlockRules.cpp
+    Onnx/CodeRules.cpp
     Onnx/Evaluate.cpp
     Onnx/Files.cpp
+    Onnx/ImageRules.cpp
     Onnx/Import.cpp
     Onnx/Inputs.cpp
     Onnx/KnownValues.cpp
     Onnx/LookupRules.cpp
+    Onnx/MicrosoftAttention.cpp
+    Onnx/MicrosoftOperands.cpp
+    Onnx/MicrosoftRules.cpp
     Onnx/Model.cpp
+    Onnx/NarrowTypes.cpp
     Onnx/Node.cpp
     Onnx/NodeNames.cpp
     Onnx/Order.cpp
+    Onnx/QuantRules.cpp
+    Onnx/RandomRules.cpp
     Onnx/Rules.cpp
+    Onnx/SequenceRules.cpp
     Onnx/ShapeRules.cpp
+    Onnx/SignalRules.cpp
     Onnx/Tensors.cpp
   )
   gk_group_by_folder(gkTranslate)

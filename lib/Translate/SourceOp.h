@@ -67,6 +67,7 @@ public:
   /// One integer counts as a list.
   Shape getInts(llvm::StringRef name);
   Shape getInts(llvm::StringRef name, ShapeRef fallback);
+  llvm::SmallVector<double> getReals(llvm::StringRef name);
   /// A list that an operand may give at run time.
   Sizes getSizes(llvm::StringRef name);
   /// An axis in [0, rank), or nothing.
@@ -163,6 +164,9 @@ using Symbols = llvm::StringMap<mlir::Value>;
 /// none. The inputs are replaced by views that have those sizes.
 Symbols tieSizes(Builder &emit, llvm::MutableArrayRef<mlir::Value> inputs,
                  llvm::ArrayRef<std::vector<std::string>> names);
+
+/// `x`, with f16 and bf16 lifted to f32.
+inline Tensor widen(Tensor x) { return x.getBuilder().widen(x.getValue()); }
 
 /// `x` with axes of size 1 in front, if it has fewer than `rank`.
 Tensor raiseRank(Tensor x, int64_t rank);

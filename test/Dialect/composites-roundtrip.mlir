@@ -9,6 +9,49 @@
 !column = tensor<4x1xf32>
 !s = tensor<f32>
 
+// CHECK-LABEL: func.func @quantized
+// CHECK: gk.quantize %{{.+}} axis 1 block 8 bits 4 :
+func.func @quantized(%x: !x, %scale: !column, %image: tensor<1x1x4xui8>) {
+  %0 = gk.quantize %x, %scale axis 1 block 8 bits 4 : !x, !column -> tensor<4x8xi8>
+  %1 = gk.dequantize %0, %scale axis 1 block 8 : tensor<4x8xi8>, !column -> !x
+  %2, %step, %zero = gk.dynamic_quantize %1 : !x -> tensor<4x8xui8>, !s, tensor<ui8>
+  %3 = gk.integer_matmul %image, %2, %zero, %zero
+      : tensor<1x1x4xui8>, tensor<4x8xui8>, tensor<ui8>, tensor<ui8> -> tensor<1x1x8xi32>
+  %4 = gk.integer_conv %image, %image, %zero, %zero strides [1] dilations [1] low [1] high [0]
+      : tensor<1x1x4xui8>, tensor<1x1x4xui8>, tensor<ui8>, tensor<ui8> -> tensor<1x1x2xi32>
+  return
+}
+
+// CHECK-LABEL: func.func @codes
+// CHECK: gk.pack_codes %{{.+}} axis 1 radix 3 group 5 :
+func.func @codes(%bytes: tensor<4x18xui8>) {
+  %0 = gk.pack_codes %bytes axis 1 radix 3 group 5 : tensor<4x18xui8> -> tensor<4x1xui32>
+  %1 = gk.unpack_codes %0 axis -1 radix 16 : tensor<4x1xui32> -> tensor<4x8xui8>
+  %2 = gk.dequantize_blocks %bytes format "q4_0" : tensor<4x18xui8> -> tensor<4x32xf32>
+  %3 = gk.round_float %2 format "f8E5M2" saturate : tensor<4x32xf32>
+  return
+}
+
+// CHECK-LABEL: func.func @sequences_and_signals
+// CHECK: gk.random_normal %{{.+}} deviation 2.000000e+00 :
+// CHECK: gk.dft %{{.+}} axis 0 length 6 inverse onesided :
+func.func @sequences_and_signals(%x: !x, %row: !row, %s: !s, %seed: tensor<i64>, %n: tensor<4xi64>,
+                                 %experts: tensor<3x8x2xf32>) {
+  %0 = gk.random_uniform %x, %seed : !x, tensor<i64> -> !x
+  %1 = gk.random_normal %x, %seed deviation 2.0 : !x, tensor<i64> -> !x
+  %2 = gk.multinomial %1, %0 : !x, !x -> tensor<4x8xi32>
+  %3 = gk.grouped_matmul %x, %experts, %2
+      : !x, tensor<3x8x2xf32>, tensor<4x8xi32> -> tensor<4x8x2xf32>
+  %4 = gk.dft %3 axis 0 length 6 inverse onesided : tensor<4x8x2xf32> -> tensor<6x8x1xf32>
+  %5 = gk.cosine_window %row size 8 periodic : !row -> !row
+  %6 = gk.mel_weights %s, %s bands 8 length 6 rate 100 : !s, !s -> !x
+  %7 = gk.cumprod %x axis 1 exclusive : !x
+  %8 = gk.log_cumsum_exp %7 axis -1 : !x
+  %9 = gk.reverse_sequence %8, %n : !x, tensor<4xi64> -> !x
+  %10 = gk.update_cache %x, %9, %n axis 1 circular : !x, !x, tensor<4xi64> -> !x
+  return
+}
+
 // CHECK-LABEL: func.func @activations
 // CHECK: gk.hard_sigmoid %{{.+}} slope 2.000000e-01 offset 2.500000e-01 : tensor<4x8xf32>
 // CHECK: gk.gelu %{{.+}} approximate : tensor<4x8xf32>
@@ -31,6 +74,33 @@ func.func @activations(%x: !x, %s: !s) -> (!x, !x) {
   %14 = gk.log_softmax %13 axes [0, 1] : !x
   %y, %mask = gk.dropout %14, %x keep 0.9 : !x, !x -> !x, !x
   return %y, %mask : !x, !x
+}
+
+// CHECK-LABEL: func.func @resampling
+// CHECK: gk.resize %{{.+}}, %{{.+}} axes [2, 3] sizes [3, 5] mode "cubic" coordinates "tf_crop_and_resize" fill
+!image = tensor<1x2x4x4xf32>
+func.func @resampling(%x: !image, %w: tensor<2x2x1x1xf32>, %region: tensor<4xf32>, %map: tensor<1x2x3xf32>,
+                  %boxes: tensor<1x4xf32>, %which: tensor<1xi64>)
+    -> (tensor<1x2x3x5xf32>, !image, !image, !image, tensor<1x2x7x7xf32>, tensor<1x1x4xf32>, !image,
+        tensor<1x2x4x3xf32>, tensor<1x2x4x3xf32>) {
+  %0 = gk.resize %x, %region axes [2, 3] sizes [3, 5] mode "cubic" coordinates "tf_crop_and_resize"
+      fill 1.0 : !image, tensor<4xf32> -> tensor<1x2x3x5xf32>
+  %grid = gk.affine_grid %map sizes [4, 4] align_corners : tensor<1x2x3xf32> -> tensor<1x4x4x2xf32>
+  %1 = gk.grid_sample %x, %grid mode "nearest" : !image, tensor<1x4x4x2xf32> -> !image
+  %2 = gk.roi_align %x, %boxes, %which bins [4, 4] scale 0.5 samples 2 half_pixel
+      : !image, tensor<1x4xf32>, tensor<1xi64> -> !image
+  %3 = gk.roi_pool %x, %boxes, %which bins [4, 4] scale 0.5
+      : !image, tensor<1x4xf32>, tensor<1xi64> -> !image
+  %4 = gk.conv_transpose %x, %w strides [2, 2] dilations [1, 1] low [0, 0] high [0, 0]
+      : !image, tensor<2x2x1x1xf32> -> tensor<1x2x7x7xf32>
+  %5 = gk.col2im %map sizes [4] window [2] strides [1] dilations [1] low [0] high [0]
+      : tensor<1x2x3xf32> -> tensor<1x1x4xf32>
+  %6 = gk.deform_conv %x, %w, %x strides [1, 1] dilations [1, 1] low [0, 0] high [0, 0]
+      : !image, tensor<2x2x1x1xf32>, !image -> !image
+  %7 = gk.adaptive_average_pool %x sizes [3] : !image -> tensor<1x2x4x3xf32>
+  %8 = gk.adaptive_max_pool %x sizes [3] : !image -> tensor<1x2x4x3xf32>
+  return %0, %1, %2, %3, %4, %5, %6, %7, %8 : tensor<1x2x3x5xf32>, !image, !image, !image,
+      tensor<1x2x7x7xf32>, tensor<1x1x4xf32>, !image, tensor<1x2x4x3xf32>, tensor<1x2x4x3xf32>
 }
 
 // CHECK-LABEL: func.func @arithmetic
@@ -163,6 +233,23 @@ func.func @training(%x: !x, %s: !s) -> (tensor<4xf32>, !x) {
       : !x, !x, !x, !x, !s, !s, !s, !s, !s, !s, !s, !s -> !x, !x, !x
   %5 = gk.lamb_apply %s, %s, %s, %4#0, %x : !s, !s, !s, !x, !x -> !x
   return %loss, %5 : tensor<4xf32>, !x
+}
+
+// CHECK-LABEL: func.func @statistics_and_descent
+// CHECK: gk.moments %{{.+}} axes [0] :
+// CHECK: gk.momentum %{{.+}} nesterov :
+func.func @statistics_and_descent(%x: !x, %row: !row, %counts: tensor<4xf32>, %s: !s) -> !x {
+  %0:2 = gk.moments %x axes [0] : !x -> !row, !row
+  %1:2 = gk.merge_moments %x, %x, %counts : !x, !x, tensor<4xf32> -> !row, !row
+  %2 = gk.batch_norm_input_grad %x, %x, %row, %0#0, %0#1, %1#0, %1#1 axis 1
+      : !x, !x, !row, !row, !row, !row, !row -> !x
+  %3:2 = gk.rms_norm_grad %2, %x, %row, %s axis 1 : !x, !x, !row, !s -> !x, !row
+  %4 = gk.binary_cross_entropy %3#0, %x : !x, !x -> !x
+  %5 = gk.weighted_cross_entropy %4, %x, %row : !x, !x, !row -> !x
+  %6:2 = gk.momentum %5, %x, %s, %x, %s nesterov : !x, !x, !s, !x, !s -> !x, !x
+  %7:3 = gk.adam_apply %6#0, %x, %x, %x, %s, %s, %s, %s, %s, %s, %s
+      : !x, !x, !x, !x, !s, !s, !s, !s, !s, !s, !s -> !x, !x, !x
+  return %7#2 : !x
 }
 
 // CHECK-LABEL: func.func @functions

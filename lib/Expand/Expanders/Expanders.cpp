@@ -7,15 +7,26 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addActivationExpanders(registry);
   addArithmeticExpanders(registry);
   addAttentionExpanders(registry);
+  addCodeExpanders(registry);
   addEinsumExpanders(registry);
   addGradientExpanders(registry);
   addLayerExpanders(registry);
   addLayoutExpanders(registry);
   addLookupExpanders(registry);
+  addLossExpanders(registry);
   addNormExpanders(registry);
+  addOptimizerExpanders(registry);
+  addPatchExpanders(registry);
   addPoolExpanders(registry);
+  addQuantExpanders(registry);
+  addRandomExpanders(registry);
   addReductionExpanders(registry);
+  addResampleExpanders(registry);
+  addResizeExpanders(registry);
+  addSequenceExpanders(registry);
   addShapeExpanders(registry);
+  addSignalExpanders(registry);
+  addStatisticsExpanders(registry);
   addTrainingExpanders(registry);
 
   addMathPrimitiveExpanders(registry);

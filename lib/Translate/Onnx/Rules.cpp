@@ -28,19 +28,12 @@ using mlir::Type;
 
 namespace gk::onnx_import {
 
-/// The place of an attribute's word among `words`, the first of which is the default.
-static size_t getChoice(Node &op, StringRef name, ArrayRef<StringRef> words) {
+size_t getChoice(Node &op, StringRef name, ArrayRef<StringRef> words) {
   StringRef word = op.getString(name, words.front());
   if (llvm::is_contained(words, word))
     return llvm::find(words, word) - words.begin();
   op.refuse("'{0}' is {1}, but must be one of {2}", name, quote(word), llvm::join(words, ", "));
   return 0;
-}
-
-/// Creates a composite of the first operand and some attributes, whose result has its type.
-template <typename Op, typename... Args>
-static Results function(Node &op, const Args &...args) {
-  return op.create<Op>(op.getElementType(), op[0], args...);
 }
 
 template <typename Op>
@@ -156,10 +149,17 @@ static Results importMean(Node &op) {
   return cast(sum / terms.size(), op.getElementType());
 }
 
-static Results castTo(Node &op, Type element) {
+/// `element` counts only if `narrow` is null.
+static Results castTo(Node &op, Type element, const NarrowType *narrow) {
   // Both concern only floats of 8 bits.
   op.ignore({"saturate", "round_mode"});
-  return cast(op[0], element);
+  return op.withNarrowType(
+      narrow ? narrow->convert(op[0], op.getFlag("saturate", true)) : cast(op[0], element), narrow);
+}
+
+static Results importCast(Node &op) {
+  const NarrowType *narrow = NarrowType::find(op.getInt("to"));
+  return castTo(op, narrow ? Type() : op.getTypeAttribute("to"), narrow);
 }
 
 static Results importSelu(Node &op) {
@@ -204,16 +204,8 @@ static Results importShrink(Node &op) {
   return function<ShrinkOp>(op, op.getReal("lambd", 0.5), op.getReal("bias", 0));
 }
 
-static bool isTraining(Node &op) {
+bool isTraining(Node &op) {
   return op.opset < 7 ? !op.getFlag("is_test") : op.getFlag("training_mode");
-}
-
-static Results importDropout(Node &op) {
-  if (isTraining(op) && op.getReal("ratio", 0.5) != 0)
-    return op.refuse("training mode draws random numbers, which is not supported");
-  op.ignore({"ratio", "seed"});
-  Type mask = op.opset < 10 ? op.getElementType() : op.getIntegerType(1);
-  return {op[0], op.emit.fill(1, mask, op[0].getSizes())};
 }
 
 //===----------------------------------------------------------------------===//
@@ -424,13 +416,6 @@ static Results importGemm(Node &op) {
   return dropAxes(createGemm(op, insertAxis(op[0], 0), /*transposesA=*/false), Axes::only(0));
 }
 
-namespace {
-/// How a window slides over the spatial axes.
-struct Sliding {
-  Shape window, strides, dilations, low, high;
-};
-} // namespace
-
 /// Pads so that the result has ceil(size / stride) positions.
 static void padToSame(Node &op, Sliding &sliding, bool padsMoreAfter) {
   for (auto [size, window, stride, dilation, low, high] :
@@ -449,7 +434,7 @@ static void padToSame(Node &op, Sliding &sliding, bool padsMoreAfter) {
   }
 }
 
-static Sliding getSliding(Node &op, ShapeRef window) {
+Sliding getSliding(Node &op, ShapeRef window) {
   size_t count = window.size();
   Shape ones(count, 1), pads = op.getInts("pads", Shape(2 * count, 0));
   Sliding sliding{Shape(window), op.getInts("strides", ones), op.getInts("dilations", ones),
@@ -472,13 +457,16 @@ static Sliding getSliding(Node &op, ShapeRef window) {
   return sliding;
 }
 
-static Results importConv(Node &op) {
-  ShapeRef filter = op[1].getShape();
+Sliding getFilterSliding(Node &op, ShapeRef filter) {
   ShapeRef window = filter.drop_front(std::min<size_t>(filter.size(), 2));
   if (op.has("kernel_shape") &&
       failed(mlir::verifyCompatibleShape(op.getInts("kernel_shape"), window)))
     op.refuse("'kernel_shape' differs from the weights' window {0}", formatShape(window));
-  Sliding s = getSliding(op, window);
+  return getSliding(op, window);
+}
+
+static Results importConv(Node &op) {
+  Sliding s = getFilterSliding(op, op[1].getShape());
   return function<ConvOp>(op, op[1], op[2], s.strides, s.dilations, s.low, s.high,
                           op.getInt("group", 1));
 }
@@ -557,7 +545,6 @@ using enum Comparison;
 constexpr StringRef staticAxes = "`axes` is static";
 
 // clang-format off
-#define RULE(...) [](Node &op) -> Results { return __VA_ARGS__; }
 static const Rule rules[] = {
   {"Abs", "X", primitive<AbsOp>},
   {"Acos", "input", formula<AcosOp>},
@@ -580,8 +567,8 @@ static const Rule rules[] = {
   {"BitwiseNot", "X", primitive<NotOp>},
   {"BitwiseOr", "A B", primitive<OrOp>},
   {"BitwiseXor", "A B", primitive<XorOp>},
-  {"Cast", "input", RULE(castTo(op, op.getTypeAttribute("to"))), "From opset 6. A float saturates to an integer"},
-  {"CastLike", "input target_type", RULE(castTo(op, op[1].getElementType()))},
+  {"Cast", "input", importCast, "From opset 6. A float saturates to an integer"},
+  {"CastLike", "input target_type", RULE(castTo(op, op[1].getElementType(), op.getNarrowType(op[1])))},
   {"Ceil", "X", primitive<CeilOp>},
   {"Celu", "X", RULE(function<CeluOp>(op, op.getReal("alpha", 1)))},
   {"Clip", "input min? max?", importClip},
@@ -595,7 +582,6 @@ static const Rule rules[] = {
    RULE(function<CumSumOp>(op, op.getInt("axis"), op.getFlag("exclusive"), op.getFlag("reverse"))), "`axis` is static"},
   {"DepthToSpace", "input", blocks<DepthToSpaceOp>},
   {"Div", "A B", importDiv, "An integer over 0 is an error, as in Mod"},
-  {"Dropout", "data ratio? training_mode?", importDropout, "At inference, or with a ratio of 0"},
   {"Einsum", "Inputs...",
    RULE(op.create<EinsumOp>(op.getElementType(), op.getString("equation", ""), op.getValues(op.operands)))},
   {"Elu", "X", RULE(function<EluOp>(op, op.getCoefficient("alpha", 1)))},
@@ -603,6 +589,7 @@ static const Rule rules[] = {
   {"Erf", "input", throughFloats<primitive<ErfOp>>},
   {"Exp", "input", primitive<ExpOp>},
   {"Expand", "input shape", importExpand},
+  {"Expm1", "input", primitive<Expm1Op>},
   {"EyeLike", "input", importEyeLike},
   {"Flatten", "input", RULE(function<FlattenOp>(op, op.getInt("axis", 1)))},
   {"Floor", "X", primitive<FloorOp>},
@@ -630,6 +617,7 @@ static const Rule rules[] = {
   {"Less", "A B", comparison<Lt>},
   {"LessOrEqual", "A B", comparison<Le>},
   {"Log", "input", primitive<LogOp>},
+  {"Log1p", "input", primitive<Log1pOp>},
   {"LogSoftmax", "input", softmaxLike<LogSoftmaxOp>},
   {"LpNormalization", "input",
    RULE(function<LpNormalizeOp>(op, Shape{op.getInt("axis", -1)}, op.getReal("p", 2)))},
@@ -701,7 +689,6 @@ static const Rule rules[] = {
   {"Where", "condition X Y", RULE(select(op[0], op[1], op[2]))},
   {"Xor", "A B", primitive<XorOp>},
 };
-#undef RULE
 // clang-format on
 
 bool hasSettledMeaning(StringRef name) {
@@ -712,11 +699,24 @@ bool hasSettledMeaning(StringRef name) {
                                         name);
 }
 
+/// The rows of all tables, by name.
+static std::vector<const Rule *> listRules() {
+  const ArrayRef<Rule> tables[] = {
+      rules,           getBlockRules(),  getCodeRules(),     getImageRules(),  getMicrosoftRules(),
+      getQuantRules(), getRandomRules(), getSequenceRules(), getSignalRules(),
+  };
+  std::vector<const Rule *> all;
+  for (ArrayRef<Rule> table : tables)
+    llvm::append_range(all, llvm::make_pointer_range(table));
+  llvm::sort(all, [](const Rule *a, const Rule *b) { return a->name < b->name; });
+  return all;
+}
+
 const Rule *findRule(StringRef name) {
   static const auto byName = [] {
     llvm::StringMap<const Rule *> map;
-    for (const Rule &rule : rules)
-      map[rule.name] = &rule;
+    for (const Rule *rule : listRules())
+      map[rule->name] = rule;
     return map;
   }();
   return byName.lookup(name);
@@ -725,8 +725,9 @@ const Rule *findRule(StringRef name) {
 } // namespace gk::onnx_import
 
 void gk::printOnnxOps(llvm::raw_ostream &out) {
+  std::vector<const onnx_import::Rule *> all = onnx_import::listRules();
   out << "| Op | Inputs | Notes |\n|---|---|---|\n";
-  for (const onnx_import::Rule &rule : onnx_import::rules)
+  for (const onnx_import::Rule &rule : llvm::make_pointee_range(all))
     out << "| " << rule.name << " | " << formatSignature(rule.signature) << " | " << rule.note
         << " |\n";
 }

@@ -82,9 +82,10 @@ def recipe(names: str) -> Callable[[Recipe], Recipe]:
     return register
 
 
-@recipe("""Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Cos Cosh Elu Erf Exp Floor Gelu
-    HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Log Mish Neg Not Reciprocal Relu Round Selu
-    Shrink Sigmoid Sign Sin Sinh Size Softplus Softsign Sqrt Swish Tan Tanh ThresholdedRelu""")
+@recipe("""Abs Acos Acosh Asin Asinh Atan Atanh BitwiseNot Ceil Cos Cosh Elu Erf Exp Expm1 Floor
+    Gelu HardSigmoid HardSwish Identity IsInf IsNaN LeakyRelu Log Log1p Mish Neg Not Reciprocal Relu
+    Round Selu Shrink Sigmoid Sign Sin Sinh Size Softplus Softsign Sqrt Swish Tan Tanh
+    ThresholdedRelu""")
 def unary(dice: Dice, x: Array) -> Arguments:
     return {
         **{name: dice.real() for name in ("alpha", "beta", "gamma", "bias")},
@@ -166,13 +167,48 @@ def reduction(dice: Dice, x: Array) -> Arguments:
     }
 
 
-@recipe("ArgMax ArgMin CumSum Hardmax LogSoftmax LpNormalization Softmax")
+@recipe("ArgMax ArgMin CumProd CumSum Hardmax LogCumSumExp LogSoftmax LpNormalization Softmax")
 def along_an_axis(dice: Dice, x: Array) -> Arguments:
     flags = "keepdims", "select_last_index", "exclusive", "reverse"
     return {
         "axis": dice.axis(x.ndim),
         "p": dice.maybe(dice.choice([1, 2])),
         **{name: dice.maybe(dice.flag()) for name in flags},
+    }
+
+
+@recipe("ReverseSequence")
+def reverse_sequence(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim >= 2)
+    time = dice.flag()
+    lengths = dice.tensor([x.shape[1 - time]], np.int64, 0, x.shape[time])
+    return {"sequence_lens": lengths, "time_axis": time, "batch_axis": 1 - time}
+
+
+@recipe("DequantizeLinear QuantizeLinear")
+def quantization(dice: Dice, x: Array) -> Arguments:
+    need(x.dtype in (np.float32, np.int8, np.uint8))
+    axis, block = dice.axis(x.ndim), dice.choice([0, 2, 3]) if dice.opset >= 21 else 0
+    shape = [x.shape[axis]] if dice.opset >= 13 and dice.flag() else []
+    if block:
+        shape = list(x.shape)
+        shape[axis] = -(-shape[axis] // block)
+    scale = dice.tensor(shape, np.float32, 1, 2)
+    dtype = dice.choice([np.int8, np.uint8]) if x.dtype == np.float32 else x.dtype
+    zero = dice.maybe(dice.tensor(shape, dtype))
+    scaling = {"x_scale": scale, "y_scale": scale, "x_zero_point": zero, "y_zero_point": zero}
+    return {"axis": axis, "block_size": block or None, **scaling}
+
+
+@recipe("DFT")
+def fourier(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim >= 3 and x.shape[-1] in (1, 2) and x.size)
+    inverse = dice.flag()
+    return {
+        "axis": dice.randrange(x.ndim - 1),
+        "dft_length": dice.maybe(dice.randint(1, 9)),
+        "inverse": inverse,
+        "onesided": dice.flag() if x.shape[-1] == 1 and not inverse else None,
     }
 
 
@@ -267,7 +303,7 @@ def einsum(dice: Dice, x: Array) -> Arguments:
     }
 
 
-@recipe("AveragePool GlobalAveragePool GlobalMaxPool LpPool MaxPool")
+@recipe("AveragePool GlobalAveragePool GlobalLpPool GlobalMaxPool LpPool MaxPool")
 def sliding(dice: Dice, x: Array) -> Arguments:
     need(x.ndim >= 3 and x.size)
     window = [dice.randint(1, min(size, 3)) for size in x.shape[2:]]
@@ -298,6 +334,82 @@ def convolution(dice: Dice, x: Array) -> Arguments:
         "group": groups,
         "kernel_shape": dice.maybe(arguments["kernel_shape"]),
     }
+
+
+@recipe("ConvTranspose")
+def transposed_convolution(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim >= 3 and x.size)
+    window, strides = ([dice.randint(1, most) for _ in x.shape[2:]] for most in (4, 3))
+    padding = dice.choice([None, None, None, "VALID", "SAME_UPPER", "SAME_LOWER"])
+    groups = dice.choice([1, x.shape[1]])
+    filters = dice.randint(1, 3)
+    return {
+        "W": dice.tensor([x.shape[1], filters, *window], x.dtype),
+        "B": dice.maybe(dice.tensor([filters * groups], x.dtype)),
+        "group": groups,
+        "auto_pad": padding,
+        "pads": None if padding else [dice.randrange(size) for size in 2 * window],
+        "strides": strides,
+        "dilations": dice.maybe([dice.choice([1, 1, 2]) for _ in window]),
+        "output_padding": dice.maybe([dice.randrange(stride) for stride in strides]),
+    }
+
+
+@recipe("Resize")
+def resize(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim in (2, 4) and x.size and dice.opset >= 13)
+    kept, modes = x.shape[:-2], ["half_pixel", "pytorch_half_pixel", "asymmetric", "align_corners"]
+    scales = [1.0] * len(kept) + dice.choices([0.5, 0.6, 0.7, 1, 1.5, 2, 3], k=2)
+    wanted = dice.choice([{"sizes": [*kept, *dice.shape(2)]}, {"scales": tuple(scales)}])
+    return {
+        **wanted,
+        "mode": dice.choice(["nearest", "linear", "cubic"]),
+        "coordinate_transformation_mode": dice.maybe(dice.choice(modes)),
+        "nearest_mode": dice.maybe(dice.choice(["round_prefer_ceil", "floor", "ceil"])),
+        **{name: dice.choice([None, 0, 1]) for name in ("antialias", "exclude_outside")},
+    }
+
+
+@recipe("GridSample")
+def grid_sample(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim >= 3 and x.size and x.dtype.kind == "f")
+    prefix = "bi" * (dice.opset < 20)
+    return {
+        "grid": dice.tensor([len(x), *dice.shape(x.ndim - 2), x.ndim - 2], x.dtype, -2, 2),
+        "mode": dice.choice([f"{prefix}linear", "nearest", f"{prefix}cubic"]),
+        "padding_mode": dice.choice([None, "border", "reflection"]),
+        "align_corners": dice.flag(),
+    }
+
+
+@recipe("RoiAlign")
+def roi_align(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim == 4 and x.size)
+    return {
+        "rois": dice.tensor([3, 4], x.dtype, -9, 20),
+        "batch_indices": dice.tensor([3], np.int64, 0, len(x) - 1),
+        "mode": dice.choice(["avg", "max"]),
+        "coordinate_transformation_mode": dice.maybe("output_half_pixel"),
+        "spatial_scale": dice.positive(),
+        "sampling_ratio": dice.randint(0, 2),
+        **{name: dice.randint(1, 3) for name in ("output_height", "output_width")},
+    }
+
+
+@recipe("MaxRoiPool")
+def roi_pool(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim == 4 and x.size)
+    rois = dice.tensor([3, 5], x.dtype, -3, 9)
+    rois[:, 0] = dice.choices(range(len(x)), k=3)
+    bins = [dice.randint(1, 3), dice.randint(1, 7)]
+    return {"rois": rois, "pooled_shape": bins, "spatial_scale": dice.positive()}
+
+
+@recipe("CenterCropPad")
+def center_crop_pad(dice: Dice, x: Array) -> Arguments:
+    axes = dice.axes(x.ndim)
+    need(axes)
+    return {"shape": dice.shape(len(axes)), "axes": axes}
 
 
 @recipe("Reshape")

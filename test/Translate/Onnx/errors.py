@@ -35,12 +35,13 @@ assert "absent.onnx: error: cannot read: No such file" in refusal("gk-run", "abs
 
 nodes = [
     node("LSTM", ["x"], ["a"], name="first"),
-    node("Resize", ["a"], ["b"]),
+    node("StringSplit", ["a"], ["b"]),
     node("LSTM", ["b"], ["c"], name="second"),
     node("Mine", ["c"], ["y"], name="own", domain="com.example"),
 ]
 listed = (
-    "'LSTM' (nodes 'first', 'second'), 'Resize' (node 'Resize:b'), 'com.example.Mine' (node 'own')"
+    "'LSTM' (nodes 'first', 'second'), 'StringSplit' (node 'StringSplit:b'), "
+    "'com.example.Mine' (node 'own')"
 )
 refuses(build(nodes, {"x": x}, ["y"]), f"unsupported ops: {listed}")
 
@@ -116,7 +117,6 @@ refuses_node("Constant", [], f"attribute 'value_float' {unknown}", value_int=1, 
 refuses_node("ConstantOfShape", [ints(2)], "'value' is of the wrong kind", value=1.0)
 refuses_node("ReduceSum", [x, ints(0)], "operand 1 (axes) does not apply here", axes=[1])
 refuses_node("Split", [x, ints(1, 1)], "'split' has 2 entries for 1 outputs")
-refuses_node("Dropout", [x], "training mode draws random numbers", is_test=0, opset=6)
 window = {"kernel_shape": [2], "pads": [1, 0], "auto_pad": "VALID"}
 refuses_node("MaxPool", [normal(1, 1, 4)], "'pads' contradicts 'auto_pad'", **window)
 twice = node("Elu", ["x"], ["y"], alpha=1.0)
@@ -127,7 +127,7 @@ refuses_node("Div", [ints(1, 2), ints(1, 0)], "divides an integer by zero")
 refuses_node("Add", [x], "lacks operand 1 (B)")
 refuses_node("Add", [x, normal(2)], "shapes (2, 3) and (2) do not broadcast")
 refuses_node("Neg", [x], "output 1 ('out1') is not supported", count=2)
-refuses_node("Cast", [x], "element type FLOAT8E4M3FN is not supported", to=17)
+refuses_node("Cast", [x], "element type FLOAT6E2M3 is not supported", to=27)
 refuses_node(
     "Gelu", [x], "'approximate' is 'fast', but must be one of none, tanh", approximate="fast"
 )
@@ -141,4 +141,3 @@ refuses_node("Split", [x, ints(1, 2)], "the pieces add up to 3, but axis 0 has s
 refuses_node("Split", [np.float32(1)], "axis 0 does not exist at rank 0")
 refuses_node("Slice", [x, ints(0), ints(1), ints(0), ints(0)], "has step 0 on axis 0")
 refuses_node("Conv", [x, normal(1, 3, 2)], "a window of 1 axes needs an input of rank 3")
-refuses_node("Dropout", [x, np.float32(0.5), np.bool_(True)], "training mode draws random numbers")

@@ -102,6 +102,9 @@ class Op:
     def set_real(self, name: str, value: float) -> None:
         self._set(name, value, _mlir.real)
 
+    def set_floats(self, name: str, value: float | Sequence[float]) -> None:
+        self._set(name, value, lambda numbers: _mlir.floats(listed(numbers)))
+
     def set_string(self, name: str, value: str) -> None:
         self._set(name, value, _mlir.string)
 
@@ -159,7 +162,13 @@ class Op:
             return self.graph.get_dtype(choice)
         if result in ("i1", "i64", "integer"):
             return DType(bool if result == "i1" else int)
-        first: DType = operands[0][0].dtype
+        if result in _dtypes.FROM_MLIR:
+            return _dtypes.FROM_MLIR[result]
+        # The first operand that may have the result's types, as the scale of `dequantize`.
+        alike = [group for group, (_, kind) in zip(operands, self.groups) if kind == result]
+        if alike and not alike[0]:
+            raise self.graph.error(f"'gk.{self.name}' needs a dtype")
+        first: DType = (alike or operands)[0][0].dtype
         if result == "complex":
             return DType("complex128" if first == "float64" else "complex64")
         if result == "float" and first.kind == "c":

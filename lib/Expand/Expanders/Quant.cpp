@@ -1,0 +1,132 @@
+// Expanders for quantised numbers.
+
+#include "Expanders.h"
+#include "Formulas.h"
+
+#include "Dialect/BuilderSupport.h"
+#include "gk/Dialect/ConvolutionOps.h"
+#include "gk/Dialect/QuantOps.h"
+
+#include "mlir/IR/Matchers.h"
+
+using namespace gk;
+
+/// Calls `formula` on the op's input, scale and zero, which broadcast together and have the type
+/// that the op computes in.
+template <typename Op>
+static Expansion applyScales(Op op, Emitter &emit,
+                             llvm::function_ref<Tensor(Tensor, Tensor, Tensor)> formula) {
+  Tensor x = emit.tensor(op.getInput()), scale = emit.tensor(op.getScale());
+  Tensor zero = op.getZero() ? exactly(scale.getSizes(), emit.tensor(op.getZero())) : Tensor();
+  auto apply = [&](Tensor input, llvm::function_ref<Tensor(Tensor)> align) {
+    auto lift = [&](Tensor y) { return cast(y, getComputeType(op)); };
+    Tensor factor = lift(align(scale)), offset = zero ? lift(align(zero)) : zero;
+    return cast(formula(lift(input), factor, offset), op.getType().getElementType());
+  };
+  if (scale.getRank() == 0)
+    return apply(x, [](Tensor part) { return part; });
+  int64_t axis = Axes::only(op.getAxis()).resolve(x).front();
+  if (op.getBlock() == 0)
+    return apply(x, [&](Tensor part) { return along(x, axis, part); });
+
+  Tensor blocks = splitIntoBlocks(x, axis, op.getBlock());
+  Sizes sizes = x.getSizes();
+  sizes[axis] = blocks.getSize(axis);
+  Tensor y = apply(blocks, [&](Tensor part) { return insertAxis(exactly(sizes, part), axis + 1); });
+  return sliceAxis(joinAxes(y, axis, axis + 2), axis, 0, x.getSize(axis));
+}
+
+// The cast to the result's type saturates.
+static Expansion expandQuantize(QuantizeOp op, Emitter &emit) {
+  return applyScales(op, emit, [&](Tensor x, Tensor scale, Tensor zero) {
+    Tensor quotient = cast(x / scale, op.getInput().getType().getElementType());
+    Tensor y = emit.widen(quotient.getValue());
+    y = op.getType().getElementType().isFloat() ? y : round(y);
+    y = zero ? y + zero : y;
+    if (op.getBits() == 0)
+      return y;
+    int64_t count = int64_t{1} << op.getBits();
+    int64_t lowest = op.getType().getElementType().isUnsignedInteger() ? 0 : -count / 2;
+    return clamp(y, lowest, lowest + count - 1);
+  });
+}
+
+static Expansion expandDequantize(DequantizeOp op, Emitter &emit) {
+  return applyScales(
+      op, emit, [](Tensor x, Tensor scale, Tensor zero) { return (zero ? x - zero : x) * scale; });
+}
+
+static Expansion expandDynamicQuantize(DynamicQuantizeOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput());
+  Tensor low = min(reshape(reduceMin(x, Axes::all()), {}), 0);
+  Tensor range = max(reshape(reduceMax(x, Axes::all()), {}), 0) - low;
+  Tensor step = range / 255;
+  Tensor scale = select(equal(range, 0), 1, step);
+  auto quantize = [&](Tensor y, Tensor zero) {
+    return createComposite<QuantizeOp>(emit, op.getZero().getType().getElementType(), y.getValue(),
+                                       scale.getValue(), zero.getValue())
+        .front();
+  };
+  Tensor zero = quantize(-low, {});
+  return {quantize(x, zero), scale, zero};
+}
+
+static Tensor toSummand(Emitter &emit, mlir::Value operand) {
+  return cast(emit.tensor(operand), emit.getOpBuilder().getI32Type());
+}
+
+static bool mayBeNonZero(mlir::Value zero) {
+  mlir::DenseResourceElementsAttr stored;
+  if (mlir::matchPattern(zero, mlir::m_Constant(&stored)))
+    return stored.getData().empty() || llvm::any_of(stored.getData(), std::identity());
+  return !mlir::matchPattern(zero, mlir::m_Zero());
+}
+
+// sum (a - p)(b - q) = sum a b - p sum (b - q) - q sum a. So the product reads 8-bit factors, and
+// the zeros only correct its result.
+static Expansion expandIntegerMatMul(IntegerMatMulOp op, Emitter &emit) {
+  Tensor a = toSummand(emit, op.getLhs()), b = toSummand(emit, op.getRhs());
+  Tensor y = matmul(a, b);
+  auto getZero = [&](mlir::Value zero, Tensor sums) { return like(sums, toSummand(emit, zero)); };
+  Tensor rows = reduceSum(toSummand(emit, op.getLhs()), Axes::only(-1));
+  Tensor columns = reduceSum(toSummand(emit, op.getRhs()), Axes::only(-2));
+  Tensor p = getZero(op.getLhsZero(), rows), q = getZero(op.getRhsZero(), columns);
+  if (mayBeNonZero(op.getLhsZero()))
+    y = y - p * (columns - q * emit.fromSize(a.getSize(-1), q.getElementType()));
+  return mayBeNonZero(op.getRhsZero()) ? y - q * rows : y;
+}
+
+// The same, where the sums of a window are a convolution with ones.
+static Expansion expandIntegerConv(IntegerConvOp op, Emitter &emit) {
+  Tensor padded = padSpace(emit.tensor(op.getInput()), emit.tensor(op.getInputZero()), op.getLow(),
+                           op.getHigh());
+  auto convolve = [&](Tensor filter) {
+    Tensor x = toSummand(emit, padded.getValue());
+    return createSized<ConvolveOp>(x, x.getElementType(), x.getValue(), filter.getValue(),
+                                   op.getStrides(), op.getDilations(), op.getGroups());
+  };
+  Tensor y = convolve(toSummand(emit, op.getFilter())), filter = toSummand(emit, op.getFilter());
+  Sizes sizes = filter.getSizes();
+  Size outputs = std::exchange(sizes.front(), op.getGroups());
+  Tensor q = toSummand(emit, op.getFilterZero());
+  q = q.getRank() == 0 ? broadcastTo(q, outputs) : exactly(outputs, q);
+  if (mayBeNonZero(op.getInputZero())) {
+    Tensor sums = flatten(reduceSum(filter, Axes::startingAt(1)));
+    sums = sums - q * countAlong(filter, Axes::startingAt(1)).getStatic();
+    y = y - along(y, 1, sums * toSummand(emit, op.getInputZero()));
+  }
+  if (!mayBeNonZero(op.getFilterZero()))
+    return y;
+  Tensor windows = insertAxis(convolve(emit.fill(1, y.getElementType(), sizes)), 2);
+  windows = like(splitAxis(y, 1, {op.getGroups(), outputs / op.getGroups()}), windows);
+  windows = joinAxes(windows, 1, 3);
+  return y - windows * along(y, 1, q);
+}
+
+void gk::addQuantExpanders(ExpanderRegistry &registry) {
+  registry.add("divide", expandQuantize);
+  registry.add("multiply", expandDequantize);
+  registry.add("range", expandDynamicQuantize);
+  registry.add("matmul", expandIntegerMatMul);
+  registry.add("convolve", expandIntegerConv);
+}
