@@ -439,11 +439,14 @@ def test_every_op_of_the_reference_has_a_function_that_checks_its_operands():
         for name in names:
             function = getattr(gk._ops, name, None) or getattr(gk._ops, f"{name}_")
             assert function.__doc__
-            try:
-                call(function)
-            except gk.Error as error:
-                assert "no way to create" not in str(error)
-                refused.add(name)
+            refused.add(name)
+            for operand in X, np.ones((3, 3, 3), np.float32), np.ones(3, np.float32):
+                samples["Operand"] = operand
+                try:
+                    call(function)
+                    refused.discard(name)
+                except gk.Error as error:
+                    assert "no way to create" not in str(error)
 
     call_all()
     assert {"and", "as_complex"} <= refused and len(refused) < len(names) / 3
