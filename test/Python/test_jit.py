@@ -458,3 +458,14 @@ def test_a_primitive_without_a_recipe_is_made_by_its_shape_rule():
     assert convolve(x, w).tolist() == [[[1, 5]]]
     with pytest.raises(gk.Error, match="the input has 1 channels, but the filter takes 2"):
         convolve(x, np.ones((1, 2, 2), np.float32))
+
+
+def test_quantised_ops_take_their_types_from_their_operands():
+    x, scale, zero = np.float32([-1.3, 0.26, 40]), np.float32(0.25), np.int8(3)
+    codes = gk.jit(lambda x, scale, zero: gk.quantize(x, scale, zero))(x, scale, zero)
+    assert codes.dtype == np.int8 and codes.tolist() == [-2, 4, 127]
+    back = gk.jit(lambda q, scale, zero: gk.dequantize(q, scale, zero))(codes, scale, zero)
+    assert back.dtype == np.float32 and back.tolist() == [-1.25, 0.25, 31]
+    assert [y.dtype for y in gk.jit(lambda x: gk.dynamic_quantize(x))(x)] == ["u1", "f4", "u1"]
+    with pytest.raises(gk.Error, match="'gk.quantize' needs a dtype"):
+        gk.jit(lambda x, scale: gk.quantize(x, scale))(x, scale)
