@@ -70,6 +70,7 @@ static llvm::Expected<Arrays> call(const Executable &executable, ArrayRef<GkBuff
   Arrays results;
   std::vector<GkBuffer> outputs;
   std::vector<Parameter> parameters = executable.getSignature().outputs;
+  outputs.reserve(parameters.size());
   for (Parameter &parameter : parameters)
     outputs.push_back(
         {results.emplace_back(parameter.dtype, parameter.shape).data(), parameter.shape.data()});

@@ -8,8 +8,10 @@ using namespace gk;
 
 Size gk::scaleSize(Size size, float scale) {
   int64_t unit = 1;
-  for (; scale != std::floor(scale); scale *= 2)
+  while (scale != std::floor(scale)) {
+    scale *= 2;
     unit *= 2;
+  }
   Size exact = size * static_cast<int64_t>(scale);
   Size whole = exact / unit;
   if (unit <= 256)

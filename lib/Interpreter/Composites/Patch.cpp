@@ -85,7 +85,7 @@ static Dense evaluateDeformConv(DeformConvOp op, const Frame &in) {
   sameSize(x.size(1), inputs * op.getGroups());
   sameSize(x.size(1), sharing * op.getOffsetGroups());
   sameSize(filter.size(0), outputs * op.getGroups());
-  for (auto [operand, each] : {std::pair(offsets, rank), std::pair(mask, int64_t{1})}) {
+  for (const auto &[operand, each] : {std::pair(offsets, rank), std::pair(mask, int64_t{1})}) {
     Ints expected = withChannels(x.size(0), op.getOffsetGroups() * area * each, positions);
     for (auto [size, other] : llvm::zip(operand.shape(), expected))
       sameSize(size, other);

@@ -70,9 +70,11 @@ static Dense evaluateMultinomial(MultinomialOp op, const Frame &in) {
   for (int64_t i = 0; i < drawn.count(); ++i) {
     const double *row = weights.data<double>() + i / random.size(1) * logits.size(1);
     double before = 0;
-    for (int64_t c = 0; c < logits.size(1) && before <= marks.data<double>()[i]; before += row[c++])
+    for (int64_t c = 0; c < logits.size(1) && before <= marks.data<double>()[i]; ++c) {
       if (row[c] > 0)
         drawn.data<Integer>()[i] = c;
+      before += row[c];
+    }
   }
   return drawn;
 }

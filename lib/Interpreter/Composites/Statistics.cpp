@@ -12,7 +12,8 @@ static Results evaluateMoments(MomentsOp op, const Frame &in) {
 
 static Results evaluateMergeMoments(MergeMomentsOp op, const Frame &in) {
   auto parts = in.sameShaped(op.getOperands().take_front(2));
-  Dense means = parts[0], counts = alongAxis(in[op.getCounts()], means, 0);
+  const Dense &means = parts[0];
+  Dense counts = alongAxis(in[op.getCounts()], means, 0);
   auto average = [&](const Dense &x) {
     Dense terms = select(compare(Comparison::Eq, counts, 0), 0.0, counts * x);
     return flatten(sum(terms, 0) / sum(counts, 0));

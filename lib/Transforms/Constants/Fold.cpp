@@ -99,9 +99,11 @@ static llvm::Expected<Replacements> compute(const ConstantAnalysis &analysis, Ev
                                             bool copyViews) {
   Replacements replacements;
   SmallVector<Value> unknown;
-  for (Value value : chooseConstants(analysis, copyViews))
-    if (!(replacements[value] = findReshapedData(value)))
+  for (Value value : chooseConstants(analysis, copyViews)) {
+    replacements[value] = findReshapedData(value);
+    if (!replacements[value])
       unknown.push_back(value);
+  }
   if (unknown.empty())
     return replacements;
   llvm::Expected<SmallVector<Array>> arrays = evaluate(*outline(analysis, unknown));
