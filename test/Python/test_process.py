@@ -143,6 +143,7 @@ def test_memory_does_not_grow_with_the_sizes_seen(run_python, package):
 @pytest.mark.skipif("site-packages" not in gk.__file__, reason="not installed from a wheel")
 def test_the_wheel_carries_its_libraries(run_python):
     program = """
+        import hashlib  # Python's own module loads libcrypto.
         before = set(open("/proc/self/maps").read().split())
         import graphkernel as gk
         work()
