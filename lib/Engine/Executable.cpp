@@ -4,7 +4,7 @@
 
 #include "LoadedFunction.h"
 
-#include <cinttypes>
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace gk;

@@ -3,6 +3,7 @@
 #ifndef GK_TOOLS_CAPI_MODEL_H
 #define GK_TOOLS_CAPI_MODEL_H
 
+#include "Failure.h"
 #include "gk/C/GraphKernel.h"
 #include "gk/Passes/Compile.h"
 
@@ -21,12 +22,6 @@ struct Scratch {
 DLDataType toDLPack(DType type);
 
 GkError *makeError(const char *message, int32_t status = GK_ARGUMENT_ERROR) noexcept;
-
-/// What a `GkError` says, as an exception.
-struct Failure : RuntimeError {
-  Failure(const std::string &message, int32_t status) : RuntimeError(message), status(status) {}
-  int32_t status;
-};
 
 /// Calls `function`, and turns what it throws into an error.
 template <typename Function>

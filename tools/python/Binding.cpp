@@ -2,6 +2,8 @@
 
 #include "Binding.h"
 
+#include "capi/Failure.h"
+
 #include <atomic>
 #include <cstring>
 #include <thread>
@@ -14,16 +16,9 @@ namespace gk::python {
 static PyObject *errorType, *outOfRangeType, *badValueType;
 static std::atomic<int> threadsWithoutGil;
 
-namespace {
-struct ApiError : std::runtime_error {
-  ApiError(const char *message, int32_t status) : std::runtime_error(message), status(status) {}
-  int32_t status;
-};
-} // namespace
-
 void check(GkError *error) {
   if (std::unique_ptr<GkError, void (*)(GkError *)> owner{error, gkFreeError})
-    throw ApiError(gkErrorMessage(error), gkErrorStatus(error));
+    throw capi::Failure(gkErrorMessage(error), gkErrorStatus(error));
 }
 
 Object makeString(std::string_view text) {
@@ -39,7 +34,7 @@ void raise(const std::exception &error) {
     PyErr_NoMemory();
     return;
   }
-  const auto *failure = dynamic_cast<const ApiError *>(&error);
+  const auto *failure = dynamic_cast<const capi::Failure *>(&error);
   int32_t status = failure ? failure->status : GK_ARGUMENT_ERROR;
   PyObject *type = status == GK_INDEX_ERROR   ? outOfRangeType
                    : status == GK_VALUE_ERROR ? badValueType
