@@ -88,6 +88,18 @@ inline int64_t offsetIn(IntsRef shape, IntsRef index) {
 
 inline Dense flatten(const Dense &x) { return x.reshape(x.count()); }
 
+/// The running totals along the op's axis. Exclusive ones start from `Identity`.
+template <typename Op, Combiner How, int Identity>
+Dense evaluateRunningTotal(Op op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  int64_t axis = x.axis(op.getAxis()), size = x.size(axis), step = op.getReverse() ? -1 : 1;
+  auto orient = [&](const Dense &y) { return slice(y, axis, step < 0 ? size - 1 : 0, size, step); };
+  Dense terms = orient(x);
+  if (op.getExclusive())
+    terms = concat({Dense(x.kind(), x.shapeWith(axis, 1)) + Identity, terms}, axis);
+  return orient(slice(scan(How, terms, axis), axis, 0, size));
+}
+
 } // namespace gk::interpreter
 
 #endif // GK_LIB_INTERPRETER_COMPOSITES_FORMULAS_H

@@ -57,16 +57,6 @@ static Dense evaluateSegmentSum(SegmentSumOp op, const Frame &in) {
   return scatter(Combiner::Sum, zeros, toInts(ids), rows).reshape(shape);
 }
 
-static Dense evaluateCumSum(CumSumOp op, const Frame &in) {
-  Dense x = in[op.getInput()];
-  int64_t axis = x.axis(op.getAxis()), size = x.size(axis), step = op.getReverse() ? -1 : 1;
-  auto orient = [&](const Dense &y) { return slice(y, axis, step < 0 ? size - 1 : 0, size, step); };
-  Dense terms = orient(x);
-  if (op.getExclusive())
-    terms = concat({Dense(x.kind(), x.shapeWith(axis, 1)), terms}, axis);
-  return orient(slice(scan(Combiner::Sum, terms, axis), axis, 0, size));
-}
-
 void defineReductions(Definitions &ops) {
   addReduction(ops, meanOver);
   addReduction(ops, logSumExpOver);
@@ -85,7 +75,7 @@ void defineReductions(Definitions &ops) {
     Dense norm = lpNorm(in[op.getInput()], op.getAxes(), op.getP());
     return op.getKeepDims() ? norm : dropAxes(norm, op.getAxes());
   });
-  ops.add(evaluateCumSum);
+  ops.add(evaluateRunningTotal<CumSumOp, Combiner::Sum, 0>);
 }
 
 } // namespace gk::interpreter

@@ -5,16 +5,6 @@
 
 namespace gk::interpreter {
 
-static Dense evaluateCumProd(CumProdOp op, const Frame &in) {
-  Dense x = in[op.getInput()];
-  int64_t axis = x.axis(op.getAxis()), size = x.size(axis), step = op.getReverse() ? -1 : 1;
-  auto orient = [&](const Dense &y) { return slice(y, axis, step < 0 ? size - 1 : 0, size, step); };
-  Dense factors = orient(x);
-  if (op.getExclusive())
-    factors = concat({Dense(x.kind(), x.shapeWith(axis, 1)) + 1, factors}, axis);
-  return orient(slice(scan(Combiner::Product, factors, axis), axis, 0, size));
-}
-
 static Dense evaluateLogCumSumExp(LogCumSumExpOp op, const Frame &in) {
   Dense x = in[op.getInput()], y(Kind::Real, x.shape());
   int64_t axis = x.axis(op.getAxis()), stride = x.strides()[axis];
@@ -75,7 +65,7 @@ static Dense evaluateGroupedMatMul(GroupedMatMulOp op, const Frame &in) {
 }
 
 void defineSequences(Definitions &ops) {
-  ops.add(evaluateCumProd);
+  ops.add(evaluateRunningTotal<CumProdOp, Combiner::Product, 1>);
   ops.add(evaluateLogCumSumExp);
   ops.add(evaluateReverseSequence);
   ops.add(evaluateUpdateCache);
