@@ -160,8 +160,8 @@ class Op:
             return operands[result][0].dtype if operands[result] else DType(float)
         if choice is not None:
             return self.graph.get_dtype(choice)
-        if result in ("i1", "i64", "integer"):
-            return DType(bool if result == "i1" else int)
+        if result == "integer":
+            return DType(int)
         if result in _dtypes.FROM_MLIR:
             return _dtypes.FROM_MLIR[result]
         # The first operand that may have the result's types, as the scale of `dequantize`.
