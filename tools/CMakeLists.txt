@@ -40,6 +40,7 @@ gk_add_executable(gk-compile
   gk-compile/Header.cpp
   gk-compile/Linker.cpp
   gk-compile/ProcessorCheck.cpp
+  gk-compile/WeightFile.cpp
   gk-compile/gk-compile.cpp
   LINK gk::ToolCommon
 )

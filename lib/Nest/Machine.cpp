@@ -204,6 +204,7 @@ std::unique_ptr<TargetMachine> Machine::createTargetMachine() const {
   // A short loop that straddles two cache lines can take a fifth longer.
   if (isX86)
     options.LoopAlignment = 64;
+  options.UseInitArray = true;
   Triple own(triple);
   return std::unique_ptr<TargetMachine>(
       findTarget(own)->createTargetMachine(own, cpu, features, options, Reloc::PIC_));

@@ -16,7 +16,7 @@ namespace gk::tool {
 
 constexpr StringLiteral constantPrefix = "gk.weights.";
 
-SmallVector<Constant *> reserveConstants(Module &module, Constants constants) {
+ConstantTable reserveConstants(Module &module, Constants constants) {
   SmallVector<Constant *> addresses;
   for (auto [number, data] : enumerate(constants)) {
     auto *type = ArrayType::get(Type::getInt8Ty(module.getContext()), data.size());
@@ -26,7 +26,9 @@ SmallVector<Constant *> reserveConstants(Module &module, Constants constants) {
     global->setAlignment(Align(64));
     addresses.push_back(global);
   }
-  return addresses;
+  auto *type = ArrayType::get(PointerType::getUnqual(module.getContext()), addresses.size());
+  return {new GlobalVariable(module, type, /*isConstant=*/true, GlobalValue::PrivateLinkage,
+                             ConstantArray::get(type, addresses), "gk.addresses")};
 }
 
 void writeWithConstants(MemoryBufferRef object, Constants constants, raw_ostream &stream) {

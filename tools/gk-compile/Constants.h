@@ -8,7 +8,7 @@
 #include "llvm/Support/MemoryBufferRef.h"
 
 namespace llvm {
-class Constant;
+class GlobalVariable;
 class Module;
 class raw_ostream;
 } // namespace llvm
@@ -17,8 +17,15 @@ namespace gk::tool {
 
 using Constants = llvm::ArrayRef<llvm::ArrayRef<char>>;
 
-/// Adds zeros for each constant, and returns their addresses.
-llvm::SmallVector<llvm::Constant *> reserveConstants(llvm::Module &module, Constants constants);
+/// Where compiled code finds the constants.
+struct ConstantTable {
+  llvm::GlobalVariable *addresses;
+  /// If they may be missing: a message that says why, or null once they are there.
+  llvm::GlobalVariable *lack = nullptr;
+};
+
+/// Adds zeros for each constant.
+ConstantTable reserveConstants(llvm::Module &module, Constants constants);
 
 /// Writes the object that such a module became, with the constants in place of the zeros.
 void writeWithConstants(llvm::MemoryBufferRef object, Constants constants,

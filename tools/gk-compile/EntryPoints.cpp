@@ -2,7 +2,6 @@
 
 #include "EntryPoints.h"
 
-#include "Constants.h"
 #include "Engine/Emit.h"
 #include "ProcessorCheck.h"
 #include "gk/Runtime/ABI.h"
@@ -251,22 +250,26 @@ static Constant *addConstant(Module &module, Constant *value) {
 }
 
 /// The caller's context, which may be null, with the model's constants.
-static Value *completeContext(EntryBuilder &b, Module &module, Value *given, Constants constants) {
-  SmallVector<Constant *> addresses = reserveConstants(module, constants);
-  auto pointers = [&](size_t count) { return ArrayType::get(b.getPtrTy(), count); };
-  Constant *table = addConstant(module, ConstantArray::get(pointers(addresses.size()), addresses));
-  Constant *empty = addConstant(module, Constant::getNullValue(pointers(sizeof(GkContext) / 8)));
+static Value *completeContext(EntryBuilder &b, Module &module, Value *given,
+                              ConstantTable constants) {
+  if (constants.lack) {
+    Value *lack = b.CreateLoad(b.getPtrTy(), constants.lack);
+    b.returnUnless(b.CreateIsNull(lack), b.getInt32(GK_WEIGHTS_ERROR),
+                   [&] { b.describeError(lack); });
+  }
+  Constant *empty = addConstant(
+      module, Constant::getNullValue(ArrayType::get(b.getPtrTy(), sizeof(GkContext) / 8)));
 
   Value *source = b.CreateSelect(b.CreateIsNull(given), empty, given);
   Value *context = b.allocate(sizeof(GkContext));
   for (size_t offset : {offsetof(GkContext, parallelFor), offsetof(GkContext, pool)})
     b.store(b.load(b.getPtrTy(), source, offset), context, offset);
-  b.store(table, context, offsetof(GkContext, constants));
+  b.store(constants.addresses, context, offsetof(GkContext, constants));
   return context;
 }
 
 static void buildRun(EntryBuilder b, Function &run, Function &shapes,
-                     const LoweredFunction &function) {
+                     const LoweredFunction &function, ConstantTable constants) {
   Value *inputs = b.getArgument(1), *outputs = b.getArgument(2), *workspace = b.getArgument(3);
   const Signature &signature = function.signature;
   std::vector<Span> spans;
@@ -283,12 +286,12 @@ static void buildRun(EntryBuilder b, Function &run, Function &shapes,
           "the workspace is not aligned to GK_WORKSPACE_ALIGNMENT");
   spans.push_back({"the workspace", workspace, bytes, /*isWritten=*/true});
   checkOverlaps(b, spans);
-  Value *context = completeContext(b, *run.getParent(), b.getArgument(0), function.constants);
+  Value *context = completeContext(b, *run.getParent(), b.getArgument(0), constants);
   b.CreateRet(b.CreateCall(&run, {context, inputs, outputs, workspace, b.getError()}));
 }
 
 void addEntryPoints(Module &module, const LoweredFunction &function, StringRef name,
-                    bool readsSizes, const Machine &machine) {
+                    bool readsSizes, ConstantTable constants, const Machine &machine) {
   auto [shapes, run] = renameFunctions(module, function);
   for (Function &defined : module)
     if (!defined.isDeclaration())
@@ -296,7 +299,7 @@ void addEntryPoints(Module &module, const LoweredFunction &function, StringRef n
   Function &checkProcessor = *addProcessorCheck(module, machine);
   buildShapes({*shapes, name + "_shapes", checkProcessor, machine}, *shapes, function.signature,
               readsSizes);
-  buildRun({*run, name + "_run", checkProcessor, machine}, *run, *shapes, function);
+  buildRun({*run, name + "_run", checkProcessor, machine}, *run, *shapes, function, constants);
 }
 
 } // namespace gk::tool

@@ -3,12 +3,9 @@
 #ifndef GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
 #define GK_TOOLS_GKCOMPILE_ENTRYPOINTS_H
 
+#include "Constants.h"
 #include "Engine/LoweredFunction.h"
 #include "Nest/Machine.h"
-
-namespace llvm {
-class Module;
-} // namespace llvm
 
 namespace gk::tool {
 
@@ -16,7 +13,7 @@ namespace gk::tool {
 /// their arguments, and supply the constants. `readsSizes` is whether any size comes from an
 /// input's data.
 void addEntryPoints(llvm::Module &module, const LoweredFunction &function, llvm::StringRef name,
-                    bool readsSizes, const Machine &machine);
+                    bool readsSizes, ConstantTable constants, const Machine &machine);
 
 } // namespace gk::tool
 

@@ -9,7 +9,8 @@
 namespace gk::tool {
 
 /// Declares NAME_shapes and NAME_run. It includes only standard headers.
-std::string makeHeader(const Signature &signature, llvm::StringRef name, const Machine &machine);
+std::string makeHeader(const Signature &signature, llvm::StringRef name, const Machine &machine,
+                       bool hasWeightFile);
 
 /// Whether a file that begins like this came from `makeHeader`.
 bool isGeneratedHeader(llvm::StringRef opening);

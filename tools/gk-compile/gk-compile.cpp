@@ -7,6 +7,7 @@
 #include "EntryPoints.h"
 #include "Header.h"
 #include "Linker.h"
+#include "WeightFile.h"
 #include "gk/Dialect/Ops.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -34,6 +35,10 @@ static cl::list<std::string>
 static cl::opt<std::string> linkerName("linker", cl::desc("The C compiler that links a .so"),
                                        cl::value_desc("PROGRAM"), cl::init("cc"),
                                        cl::cat(getCategory()));
+static cl::opt<bool> separateWeights(
+    "separate-weights",
+    cl::desc("Put the weights in a file beside the code, even if they are under 2 GB"),
+    cl::cat(getCategory()));
 
 static std::string getSymbolPrefix(const std::filesystem::path &path) {
   bool isGiven = name.getNumOccurrences() > 0;
@@ -85,20 +90,43 @@ struct TemporaryFile {
 };
 } // namespace
 
-/// With a linker, `result` is a shared library, and otherwise an object.
-static void compileCode(const Model &model, StringRef prefix, const std::optional<Linker> &linker,
-                        OutputFile &result) {
+/// A file that goes beside the output. The user did not name it, so it replaces only our own.
+static OutputFile &addCompanion(Outputs &outputs, StringRef extension, StringRef what,
+                                bool (*isOurs)(StringRef)) {
+  auto path = std::filesystem::path(output.getValue()).replace_extension(extension.str());
+  if (std::string opening = readOpening(path); !opening.empty() && !isOurs(opening))
+    fail(path.string() + ": cannot write: gk-compile did not write this " + what +
+         "; move it, or give -o another name");
+  return outputs.add(path);
+}
+
+/// With a linker, `result` is a shared library, and otherwise an object. Returns whether the
+/// weights went into a file of their own.
+static bool compileCode(const Model &model, StringRef prefix, const std::optional<Linker> &linker,
+                        OutputFile &result, Outputs &outputs) {
   tool::Module module = model.runStages(PipelineStage::Fuse);
   bool readsSizes = !getFunction(module).getOps<ReadSizeOp>().empty();
   model.runStage(*module, PipelineStage::Lower);
   LoweredFunction function = require(LoweredFunction::find(*module));
+  std::optional<WeightFile> weights;
+  std::string beside;
+  if (separateWeights || needsWeightFile(function.constants)) {
+    if (llvm::Triple(model.machine.triple).isOSWindows())
+      fail("weights that are past 2 GB, or separate, need a POSIX system, not " +
+           model.machine.triple);
+    OutputFile &file = addCompanion(outputs, ".weights", "file", isWeightFile);
+    weights.emplace(function.constants).write(file);
+    beside = linker ? file.getPath().filename().string() : "";
+  }
   std::unique_ptr<llvm::TargetMachine> machine = model.machine.createTargetMachine();
   llvm::LLVMContext context;
   TemporaryFile bare(result);
   model.generateCode([&](OnProgress onProgress) {
     std::unique_ptr<llvm::Module> code = translateToLLVM(*module, *machine, context);
     require(mlir::success(code != nullptr));
-    addEntryPoints(*code, function, prefix, readsSizes, model.machine);
+    ConstantTable constants = weights ? weights->addLoader(*code, prefix, beside, model.machine)
+                                      : reserveConstants(*code, function.constants);
+    addEntryPoints(*code, function, prefix, readsSizes, constants, model.machine);
     bare.write([&](llvm::raw_fd_ostream &stream) {
       emitCode(*code, *machine, CodeFormat::Object, stream, onProgress);
     });
@@ -106,11 +134,14 @@ static void compileCode(const Model &model, StringRef prefix, const std::optiona
   auto writeObject = [&](llvm::raw_ostream &stream) {
     writeWithConstants(*bare.read(), function.constants, stream);
   };
-  if (!linker)
-    return printTo(result, writeObject);
-  TemporaryFile object(result);
-  object.write(writeObject);
-  linker->link(object.path, result);
+  if (linker) {
+    TemporaryFile object(result);
+    object.write(writeObject);
+    linker->link(object.path, result);
+  } else {
+    printTo(result, writeObject);
+  }
+  return weights.has_value();
 }
 
 static Model readModel(Outputs &outputs) {
@@ -120,7 +151,7 @@ static Model readModel(Outputs &outputs) {
 }
 
 static void writeText(Outputs &outputs) {
-  exclude("--emit", {"name", "linker"});
+  exclude("--emit", {"name", "linker", "separate-weights"});
   std::string text = printRequestedText(readModel(outputs));
   if (output.empty() || output == "-")
     llvm::outs() << text;
@@ -138,17 +169,13 @@ static void writeCode(Outputs &outputs) {
     linker.emplace(linkerName);
   else
     exclude("an object file", {"linker"});
-  std::filesystem::path headerPath = std::filesystem::path(path).replace_extension(".h");
-  if (std::string opening = readOpening(headerPath);
-      !opening.empty() && !isGeneratedHeader(opening))
-    fail(headerPath.string() +
-         ": cannot write: gk-compile did not write this header; move it, or give -o another name");
+  OutputFile &code = outputs.add(path);
+  OutputFile &header = addCompanion(outputs, ".h", "header", isGeneratedHeader);
 
   Model model = readModel(outputs);
   model.options.lower.releaseWeights = true;
-  OutputFile &code = outputs.add(path), &header = outputs.add(headerPath);
-  compileCode(model, prefix, linker, code);
-  header.write(makeHeader(model.signature, prefix, model.machine));
+  bool hasWeightFile = compileCode(model, prefix, linker, code, outputs);
+  header.write(makeHeader(model.signature, prefix, model.machine, hasWeightFile));
 }
 
 static void run() {

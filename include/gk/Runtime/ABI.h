@@ -50,6 +50,7 @@ enum {
   GK_INDEX_ERROR = 3,
   GK_CPU_ERROR = 4,
   GK_VALUE_ERROR = 5,
+  GK_WEIGHTS_ERROR = 6, /* A compiled model lacks its file of weights. */
   GK_WORKSPACE_ALIGNMENT = 64
 };
 
