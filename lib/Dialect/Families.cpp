@@ -5,11 +5,14 @@
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
 using namespace gk;
 
 void GkDialect::initialize() {
+  // Formulas branch and loop with its ops.
+  getContext()->loadDialect<scf::SCFDialect>();
 #define GK_ADD_FAMILY(Name) addFamily<Name##Family>();
   GK_FOR_EACH_FAMILY(GK_ADD_FAMILY)
 #undef GK_ADD_FAMILY

@@ -12,8 +12,11 @@ namespace gk::interpreter {
 /// The values that are live within a block. A size is an integer of rank 0.
 class Frame {
 public:
+  /// `outer` is the frame of the enclosing block.
+  explicit Frame(const Frame *outer = nullptr) : outer(outer) {}
+
   /// A null value, such as an absent operand, gives a null `Dense`.
-  Dense operator[](mlir::Value value) const { return values.lookup(value); }
+  Dense operator[](mlir::Value value) const;
   llvm::SmallVector<Dense> all(mlir::ValueRange range) const;
   /// The same, for tensors that must have one shape.
   llvm::SmallVector<Dense> sameShaped(mlir::ValueRange operands) const;
@@ -25,6 +28,7 @@ public:
   void release(mlir::Value value) { values.erase(value); }
 
 private:
+  const Frame *outer;
   llvm::DenseMap<mlir::Value, Dense> values;
 };
 

@@ -8,12 +8,20 @@
 #include "gk/Dialect/Ops.h"
 #include "gk/Dialect/ShapeOps.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/TypeSwitch.h"
+
 #include <random>
 #include <set>
 
 using namespace mlir;
 using namespace gk;
 using namespace gk::interpreter;
+
+Dense Frame::operator[](Value value) const {
+  Dense own = values.lookup(value);
+  return own || !outer ? own : (*outer)[value];
+}
 
 SmallVector<Dense> Frame::all(ValueRange range) const {
   return llvm::map_to_vector(range, [&](Value value) { return (*this)[value]; });
@@ -84,40 +92,103 @@ static InFlightDiagnostic report(Operation *op, const RuntimeError &refusal) {
 /// What becomes of each value before ops read it.
 using Filter = function_ref<Dense(Dense)>;
 
-static FailureOr<Results> run(Block &block, Results arguments, Observer observe, Filter filter) {
-  Frame frame;
-  for (auto [argument, value] : llvm::zip_equal(block.getArguments(), arguments))
-    frame.set(argument, filter(std::move(value)));
-  DenseMap<Value, Operation *> lastUser;
-  for (Operation &op : block)
-    for (Value operand : op.getOperands())
-      lastUser[operand] = &op;
-  auto valueOf = [&](Value value) { return store(frame[value], getElementTypeOrSelf(value)); };
+namespace {
 
-  for (Operation &op : block.without_terminator()) {
-    try {
-      auto kernel = dyn_cast<KernelOp>(op);
-      FailureOr<Results> results =
-          kernel ? run(*kernel.getBody(), frame.all(op.getOperands()), observe, filter)
-                 : evaluate(&op, frame);
-      if (failed(results))
-        return failure();
-      for (auto [result, value] : llvm::zip_equal(op.getResults(), *results))
-        frame.set(result, filter(std::move(value)));
-      if (observe && failed(observe(&op, valueOf)))
-        return failure();
-    } catch (const RuntimeError &refusal) {
-      return report(&op, refusal);
+/// Runs blocks, and the ops that hold them.
+class Walker {
+public:
+  Walker(Observer observe, Filter filter) : observe(observe), filter(filter) {}
+
+  /// Gives the operands of the block's terminator.
+  FailureOr<Results> run(Block &block, Results arguments, const Frame *outer = nullptr) {
+    Frame frame(outer);
+    for (auto [argument, value] : llvm::zip_equal(block.getArguments(), arguments))
+      frame.set(argument, filter(std::move(value)));
+    DenseMap<Operation *, SmallVector<Value>> lastReads = listLastReads(block);
+    auto valueOf = [&](Value value) { return store(frame[value], getElementTypeOrSelf(value)); };
+
+    for (Operation &op : block.without_terminator()) {
+      try {
+        FailureOr<Results> results = run(&op, frame);
+        if (failed(results))
+          return failure();
+        for (auto [result, value] : llvm::zip_equal(op.getResults(), *results))
+          frame.set(result, filter(std::move(value)));
+        if (observe && failed(observe(&op, valueOf)))
+          return failure();
+      } catch (const RuntimeError &refusal) {
+        return report(&op, refusal);
+      }
+      for (Value value : lastReads.lookup(&op))
+        frame.release(value);
     }
-    for (Value operand : op.getOperands())
-      if (lastUser.lookup(operand) == &op)
-        frame.release(operand);
-    for (Value result : op.getResults())
-      if (result.use_empty())
-        frame.release(result);
+    return Results(frame.all(block.getTerminator()->getOperands()));
   }
-  return Results(frame.all(block.getTerminator()->getOperands()));
-}
+
+private:
+  /// For each op of `block`, the block's values that nothing reads after it.
+  static DenseMap<Operation *, SmallVector<Value>> listLastReads(Block &block) {
+    DenseMap<Operation *, SmallVector<Value>> lastReads;
+    DenseSet<Value> read;
+    for (Operation &op : llvm::reverse(block)) {
+      auto note = [&](ValueRange values) {
+        for (Value value : values)
+          if (value.getParentBlock() == &block && read.insert(value).second)
+            lastReads[&op].push_back(value);
+      };
+      op.walk([&](Operation *nested) { note(nested->getOperands()); });
+      note(op.getResults());
+    }
+    return lastReads;
+  }
+
+  FailureOr<Results> run(Operation *op, const Frame &in) {
+    return TypeSwitch<Operation *, FailureOr<Results>>(op)
+        .Case([&](KernelOp kernel) { return run(*kernel.getBody(), in.all(op->getOperands())); })
+        .Case([&](scf::IfOp branch) { return runIf(branch, in); })
+        .Case([&](scf::ForOp loop) { return runFor(loop, in); })
+        .Case([&](scf::WhileOp loop) { return runWhile(loop, in); })
+        .Default([&](Operation *) { return evaluate(op, in); });
+  }
+
+  FailureOr<Results> runIf(scf::IfOp op, const Frame &in) {
+    Block *taken = in.size(op.getCondition()) != 0 ? op.thenBlock() : op.elseBlock();
+    return taken ? run(*taken, {}, &in) : Results();
+  }
+
+  FailureOr<Results> runFor(scf::ForOp op, const Frame &in) {
+    if (!op.getInductionVar().getType().isIndex() || op.getUnsignedCmp())
+      throw Refusal("can be interpreted only with signed bounds of type index");
+    int64_t end = in.size(op.getUpperBound()), step = in.size(op.getStep());
+    if (step <= 0)
+      throw Refusal("has the step {0}, which must be positive", step);
+    FailureOr<Results> carried = Results(in.all(op.getInitArgs()));
+    for (Integer i = in.size(op.getLowerBound()); i < end && succeeded(carried); i += step) {
+      carried->insert(carried->begin(), static_cast<int64_t>(i));
+      carried = run(*op.getBody(), std::move(*carried), &in);
+    }
+    return carried;
+  }
+
+  FailureOr<Results> runWhile(scf::WhileOp op, const Frame &in) {
+    FailureOr<Results> carried = Results(in.all(op.getInits()));
+    while (succeeded(carried)) {
+      FailureOr<Results> tested = run(*op.getBeforeBody(), std::move(*carried), &in);
+      if (failed(tested))
+        return failure();
+      Results passed(llvm::drop_begin(*tested));
+      if (toInts(tested->front()).front() == 0)
+        return passed;
+      carried = run(*op.getAfterBody(), std::move(passed), &in);
+    }
+    return failure();
+  }
+
+  Observer observe;
+  Filter filter;
+};
+
+} // namespace
 
 static bool isSupportedTensor(Type type) {
   auto tensor = dyn_cast<RankedTensorType>(type);
@@ -169,7 +240,8 @@ static FailureOr<SmallVector<Array>> interpretCall(func::FuncOp function, ArrayR
     Results arguments;
     for (const Array &input : inputs)
       arguments.push_back(load(input));
-    FailureOr<Results> results = run(function.front(), std::move(arguments), observe, filter);
+    FailureOr<Results> results =
+        Walker(observe, filter).run(function.front(), std::move(arguments));
     if (failed(results))
       return failure();
     checkOverwrites(function, inputs, *results);

@@ -9,13 +9,14 @@
 
 namespace gk {
 
-/// Called after each op, those within a kernel too. `valueOf` copies out one of the op's tensor
-/// operands or results. Failure stops the interpreter, which adds no diagnostic of its own.
+/// Called after each op, those within a kernel or a loop too. `valueOf` copies out one of the op's
+/// tensor operands or results. Failure stops the interpreter, which adds no diagnostic of its own.
 using Observer = llvm::function_ref<mlir::LogicalResult(
     mlir::Operation *op, llvm::function_ref<Array(mlir::Value)> valueOf)>;
 
-/// Evaluates a verified function of primitives, composites and kernels, and returns every result.
-/// The inputs never change: a result that overwrites an argument is returned like any other.
+/// Evaluates a verified function of primitives, composites, kernels and the branches and loops of
+/// `scf`, and returns every result. The inputs never change: a result that overwrites an argument
+/// is returned like any other.
 ///
 /// Each op is evaluated by its definition, in double or wider, and rounded once to its declared
 /// type. Inputs or sizes that do not fit, and ops without a definition, are diagnostics.
