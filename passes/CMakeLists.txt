@@ -4,6 +4,7 @@ gk_add_library(Passes
   Evaluator.cpp
   ExpandPass.cpp
   ExplainSizesPass.cpp
+  Formats.cpp
   FusePass.cpp
   LowerToLLVMPass.cpp
   OptimizePass.cpp

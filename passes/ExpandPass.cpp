@@ -1,7 +1,10 @@
 // --gk-expand.
 
+#include "Evaluator.h"
 #include "Expand/Expand.h"
+#include "Formats.h"
 #include "OptionTable.h"
+#include "Transforms/Constants/Fold.h"
 #include "Transforms/Rules.h"
 #include "gk/Expand/Plugin.h"
 #include "gk/Passes/Passes.h"
@@ -34,12 +37,15 @@ public:
 
   LogicalResult initialize(MLIRContext *context) override {
     Location nowhere = UnknownLoc::get(context);
-    llvm::Expected<Target> loaded = Target::load(target);
+    llvm::Expected<Target> loaded = loadTarget(target);
     if (!loaded)
       return emitError(nowhere, llvm::toString(loaded.takeError()));
     for (const std::string &warning : loaded->getWarnings())
       emitWarning(nowhere, warning);
     settings = {.target = *loaded, .only = only, .skip = skip};
+    settings.fold = [](Operation *root, function_ref<bool(Operation *)> stays) {
+      return foldConstants(root, evaluateOnHost, {.stays = stays});
+    };
     if (simplify)
       rules = getGraphRules(context);
     for (StringRef pair : force) {
@@ -51,14 +57,16 @@ public:
     }
 
     registry = given;
-    if (plugins.empty() && libraries.empty())
+    std::vector<std::string> templates = loaded->getProfile().libraries;
+    llvm::append_range(templates, libraries);
+    if (plugins.empty() && templates.empty())
       return success();
     auto extended = std::make_shared<ExpanderRegistry>(*given);
     registry = extended;
     for (StringRef path : plugins)
       if (llvm::Error error = addPlugin(*extended, path))
         return emitError(nowhere, llvm::toString(std::move(error)));
-    return success(llvm::all_of(libraries, [&](StringRef path) {
+    return success(llvm::all_of(templates, [&](StringRef path) {
       return succeeded(addTemplates(*extended, path, *context));
     }));
   }

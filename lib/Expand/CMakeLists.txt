@@ -11,7 +11,11 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/gk/Expand/BuiltinProfiles.in
 gk_add_library(Expand
   Draft.cpp
   Expand.cpp
+  Judge.cpp
+  Kind.cpp
+  Legalize.cpp
   Names.cpp
+  Planner.cpp
   Plugin.cpp
   Registry.cpp
   ResultTypes.cpp
@@ -21,6 +25,7 @@ gk_add_library(Expand
   TemplateFit.cpp
   TemplateLibrary.cpp
   Tidy.cpp
+  Violation.cpp
   Expanders/Activation.cpp
   Expanders/Arithmetic.cpp
   Expanders/Attention.cpp
@@ -52,10 +57,14 @@ gk_add_library(Expand
   Expanders/Taps.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp
+  Target/Constants.cpp
+  Target/Format.cpp
+  Target/GkFormat.cpp
   Target/Groups.cpp
   Target/Profile.cpp
   Target/ProfileReader.cpp
   Target/Report.cpp
   Target/Target.cpp
+  DEPENDS gkArgumentsIncGen
   LINK gk::Dialect
 )

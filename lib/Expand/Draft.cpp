@@ -56,16 +56,17 @@ static Value reconcile(Emitter &emit, Tensor result, OpResult declared) {
   return asComplex(real).getValue();
 }
 
-std::optional<Refusal> Draft::build(Operation *op, const Expander &expander) {
+std::optional<Refusal> Draft::build(Operation *op, const Expander &expander, TargetFacts target) {
   auto mistake = [](const Twine &reason) { return Refusal{reason.str(), /*isMistake=*/true}; };
   ErrorTrap trap(op->getContext());
   OpBuilder ir(op->getContext());
   ir.setInsertionPointToEnd(&block);
-  Emitter emit(ir, op);
+  Emitter emit(ir, op, std::move(target));
 
   Expansion expansion = expander.function(op, emit);
   if (const std::optional<std::string> &reason = expansion.getRefusal())
-    return Refusal{*reason};
+    return Refusal{.reason = *reason, .error = expansion.getError()};
+  lastResort = expansion.isLastResort();
   if (expansion.getResults().size() != op->getNumResults())
     emit.fail(llvm::formatv("it gives {0} results, but the op has {1}",
                             expansion.getResults().size(), op->getNumResults()));
@@ -123,7 +124,11 @@ void Draft::inheritMarks(Operation *op) {
 
 void Draft::replace(Operation *op) {
   inheritMarks(op);
-  op->replaceAllUsesWith(getResultHolder()->getOperands());
+  SmallVector<Value> replaced = op->getResults();
+  if (replaced.size() != getResultHolder()->getNumOperands())
+    llvm::erase_if(replaced, [](Value result) { return result.use_empty(); });
+  for (auto [result, replacement] : llvm::zip_equal(replaced, getResultHolder()->getOperands()))
+    result.replaceAllUsesWith(replacement);
   getResultHolder()->erase();
   op->getBlock()->getOperations().splice(op->getIterator(), block.getOperations());
   op->erase();

@@ -12,12 +12,16 @@ namespace gk {
 class Draft {
 public:
   /// Runs `expander`, and checks that what it emits is valid and has the types of `op`.
-  std::optional<Refusal> build(mlir::Operation *op, const Expander &expander);
+  std::optional<Refusal> build(mlir::Operation *op, const Expander &expander,
+                               TargetFacts target = {});
   void copyFrom(Draft &other);
+  /// Lets what computes only this result, which nothing uses, be erased. The last one goes first.
+  void dropResult(unsigned number) { getResultHolder()->eraseOperand(number); }
   /// Moves the ops into the place of `op`, which is erased.
   void replace(mlir::Operation *op);
 
   mlir::Block &getBlock() { return block; }
+  bool isLastResort() const { return lastResort; }
   /// The last op, whose operands follow the draft's results through rewrites.
   mlir::Operation *getResultHolder() { return &block.back(); }
 
@@ -25,6 +29,7 @@ private:
   void inheritMarks(mlir::Operation *op);
 
   mlir::Block block;
+  bool lastResort = false;
 };
 
 } // namespace gk

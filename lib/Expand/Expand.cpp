@@ -2,7 +2,9 @@
 
 #include "Expand/Expand.h"
 
+#include "Legalize.h"
 #include "Names.h"
+#include "Planner.h"
 #include "Search.h"
 #include "Target/Report.h"
 #include "Tidy.h"
@@ -15,7 +17,8 @@ namespace {
 class Driver {
 public:
   Driver(Operation *root, const ExpanderRegistry &registry, const ExpandOptions &options)
-      : root(root), options(options), search(registry, options) {}
+      : root(root), registry(registry), options(options), search(registry, options),
+        planner(registry, options) {}
 
   LogicalResult run() {
     rewriteAll(Stage::Expand);
@@ -25,7 +28,13 @@ public:
     if (!options.target.isCpu())
       for (int round = 1; rewriteAll(Stage::Legalize) && round < maxRounds; ++round)
         tidyAll(/*rules=*/nullptr);
-    return deadEnds.empty() ? success() : reportDeadEnds(deadEnds, options.target);
+    if (!deadEnds.empty())
+      return reportDeadEnds(deadEnds, options.target);
+    if (!needsAlternatives)
+      return success();
+    ExpandOptions rest = options;
+    rest.force.clear();
+    return legalize(root, registry, rest);
   }
 
 private:
@@ -60,11 +69,19 @@ private:
       return false;
     if (!obstacle->isForced && options.target.getProfile().fallsBack) {
       op->setAttr(GkDialect::fallbackAttr, UnitAttr::get(op->getContext()));
+    } else if (!obstacle->isForced && hasAlternative(op)) {
+      needsAlternatives = true;
     } else {
       reported.insert(op);
       deadEnds.push_back(std::move(deadEnd));
     }
     return false;
+  }
+
+  /// Whether the planner, which also tries expanders that lead away from primitives, finds a form.
+  bool hasAlternative(Operation *op) {
+    return !options.target.isCpu() && !options.target.getProfile().writerTest &&
+           !Judge(options).judge(op).isLegal() && planner.choose(op);
   }
 
   /// Such an op is left for its own dialect to lower.
@@ -76,8 +93,11 @@ private:
   }
 
   Operation *root;
+  const ExpanderRegistry &registry;
   const ExpandOptions &options;
   Search search;
+  Planner planner;
+  bool needsAlternatives = false;
   std::vector<std::unique_ptr<DeadEnd>> deadEnds;
   DenseSet<Operation *> reported;
 };
@@ -91,5 +111,7 @@ LogicalResult gk::expand(Operation *root, const ExpanderRegistry &registry,
   root->getContext()->loadDialect<GkDialect>();
   if (failed(checkNames(root, registry, options)))
     return failure();
+  if (options.target.getProfile().version > 1)
+    return legalize(root, registry, options);
   return Driver(root, registry, options).run();
 }

@@ -46,8 +46,10 @@ public:
         fail("in 'force'", "'" + name + "' stays as it is, because of 'only' or 'skip'");
     }
     const Profile &profile = options.target.getProfile();
-    for (const std::string &name : llvm::make_first_range(profile.ops))
-      checkOp(profile.source + ": in 'ops'", name, {primitivesGroup, elementwiseGroup});
+    // Any other format has checked its own names.
+    for (const std::string &name : llvm::make_first_range(profile.rules))
+      if (profile.format == "gk")
+        checkOp(profile.source + ": in 'ops'", name, {primitivesGroup, elementwiseGroup});
     for (const auto &[name, expanders] : profile.preferred) {
       checkExpanders(profile.source + ": in 'prefer'", name, expanders);
       if (auto op = RegisteredOperationName::lookup(name, root->getContext());

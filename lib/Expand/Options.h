@@ -3,6 +3,7 @@
 #ifndef GK_LIB_EXPAND_OPTIONS_H
 #define GK_LIB_EXPAND_OPTIONS_H
 
+#include "Expand/Target/DeadEnd.h"
 #include "Expand/Target/Target.h"
 
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
@@ -21,6 +22,12 @@ struct ExpandOptions {
   /// The rules that simplify the graph between expanding composites and legalising primitives.
   /// Without any, the graph is not even tidied.
   const mlir::FrozenRewritePatternSet *simplifier = nullptr;
+  /// Replaces the ops on constants in a graph by their results, but for those that `stays` holds.
+  /// Returns whether there were any. Without it, such ops must be legal like any other.
+  std::function<bool(mlir::Operation *root, llvm::function_ref<bool(mlir::Operation *)> stays)>
+      fold;
+  /// Learns of the ops that stay illegal, whether they are errors or fall back.
+  std::function<void(llvm::ArrayRef<std::unique_ptr<DeadEnd>>)> onDeadEnds;
 
   /// Whether `only` or `skip` leaves the ops of that name as they are.
   bool leaves(llvm::StringRef name) const {

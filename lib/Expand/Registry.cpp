@@ -4,6 +4,8 @@
 
 #include "gk/Dialect/ShapeOps.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace mlir;
 using namespace gk;
 
@@ -13,8 +15,8 @@ StringRef gk::getRegistryName(Operation *op) {
   return op->getName().getStringRef();
 }
 
-Emitter::Emitter(const OpBuilder &ir, Operation *op)
-    : Builder(ir, op->getLoc(), getRegistryName(op)), op(op) {}
+Emitter::Emitter(const OpBuilder &ir, Operation *op, TargetFacts target)
+    : Builder(ir, op->getLoc(), getRegistryName(op)), op(op), target(std::move(target)) {}
 
 Expansion Emitter::narrow(ArrayRef<Tensor> results) {
   Expansion expansion(results);
@@ -30,6 +32,35 @@ Expansion Emitter::decline(const Twine &reason) {
   return expansion;
 }
 
+Expansion Emitter::approximate(double error, Expansion results) {
+  if (results.refusal)
+    return results;
+  if (!target.maxError || error > *target.maxError)
+    results = decline(llvm::formatv("it needs a 'max_error' of {0:e1}", error));
+  results.error = error;
+  return lastResort(std::move(results));
+}
+
+Expansion Emitter::lastResort(Expansion results) {
+  results.lastResort = true;
+  return results;
+}
+
+const Violation *Emitter::findViolation(Violation::Kind kind) const {
+  const Violation *found = std::ranges::find(target.violations, kind, &Violation::kind);
+  return found == target.violations.end() ? nullptr : found;
+}
+
+const Violation *Emitter::findViolation(StringRef role) const {
+  const Violation *found = std::ranges::find(target.violations, role.str(), &Violation::role);
+  return found == target.violations.end() ? nullptr : found;
+}
+
+bool Emitter::runs(Tensor result) const {
+  Operation *producer = result.getValue().getDefiningOp();
+  return !target.runs || !producer || (getError().empty() && target.runs(producer));
+}
+
 void ExpanderRegistry::add(StringRef opName, StringRef name, Expander::Function function,
                            Precedence precedence) {
   std::vector<Expander> &list = expanders[opName.str()];
@@ -39,7 +70,7 @@ void ExpanderRegistry::add(StringRef opName, StringRef name, Expander::Function 
     return;
   }
   list.insert(precedence == Precedence::First ? list.begin() : list.end(),
-              {name.str(), std::move(function)});
+              {name.str(), std::move(function), precedence});
 }
 
 SmallVector<StringRef> ExpanderRegistry::getOpNames() const {

@@ -82,7 +82,8 @@ SmallVector<const Expander *> Search::listCandidates(Operation *op,
   if (auto preferred = profile.preferred.find(opName); preferred != profile.preferred.end())
     llvm::for_each(preferred->second, append);
   for (const Expander &expander : expanders)
-    if (!llvm::is_contained<StringRef>(
+    if (expander.precedence != Precedence::Alternative &&
+        !llvm::is_contained<StringRef>(
             {mergedAxesExpander, lastAxisExpander, realPartsExpander, uncheckedExpander},
             expander.name))
       append(expander.name);
@@ -129,8 +130,12 @@ std::optional<DeadEnd::Attempt> Search::attempt(Operation *op, const Expander &e
                                                 Stage stage) {
   Draft draft;
   std::optional<Refusal> refusal = checkProgress(op, expander);
+  // An approximation is used only where it is asked for by name.
+  TargetFacts facts;
+  if (options.force.contains(getRegistryName(op).str()) && chain.empty())
+    facts.maxError = std::numeric_limits<double>::infinity();
   if (!refusal)
-    refusal = draft.build(op, expander);
+    refusal = draft.build(op, expander, facts);
   if (refusal)
     return DeadEnd::Attempt{expander.name, std::move(*refusal)};
 

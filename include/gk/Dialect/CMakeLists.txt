@@ -42,3 +42,17 @@ set(LLVM_TARGET_DEFINITIONS Attributes.td)
 mlir_tablegen(Attributes.h.inc -gen-attrdef-decls -attrdefs-dialect=gk)
 mlir_tablegen(Attributes.cpp.inc -gen-attrdef-defs -attrdefs-dialect=gk)
 add_public_tablegen_target(gkAttributesIncGen)
+
+file(GLOB families RELATIVE ${PROJECT_SOURCE_DIR}/include *Ops.td)
+list(TRANSFORM families REPLACE ".+" "include \"\\0\"\n" OUTPUT_VARIABLE includes)
+list(TRANSFORM families PREPEND ${PROJECT_SOURCE_DIR}/include/)
+list(JOIN includes "" includes)
+file(CONFIGURE OUTPUT Families.td CONTENT "${includes}include \"gk/Dialect/Arguments.td\"\n")
+set(script ${PROJECT_SOURCE_DIR}/tools/cmake/WriteRecord.cmake)
+add_custom_command(OUTPUT Arguments.inc
+  COMMAND ${CMAKE_COMMAND} -DTABLEGEN=${LLVM_TOOLS_BINARY_DIR}/llvm-tblgen
+          "-DINCLUDES=${PROJECT_SOURCE_DIR}/include;${MLIR_INCLUDE_DIRS}"
+          -DSOURCE=Families.td -DRECORD=ArgumentTable -DOUTPUT=Arguments.inc -P ${script}
+  DEPENDS ${families} Arguments.td ${CMAKE_CURRENT_BINARY_DIR}/Families.td ${script}
+  VERBATIM)
+add_custom_target(gkArgumentsIncGen DEPENDS Arguments.inc)

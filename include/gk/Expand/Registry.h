@@ -4,6 +4,7 @@
 #define GK_EXPAND_REGISTRY_H
 
 #include "gk/Dialect/Builder.h"
+#include "gk/Expand/Violation.h"
 
 #include <functional>
 #include <map>
@@ -24,6 +25,9 @@ public:
   llvm::ArrayRef<Tensor> getResults() const { return results; }
   /// Why the expander declined, if it did.
   const std::optional<std::string> &getRefusal() const { return refusal; }
+  /// The error of an approximation, whether or not the target permits it.
+  std::optional<double> getError() const { return error; }
+  bool isLastResort() const { return lastResort; }
 
 private:
   friend class Emitter;
@@ -31,21 +35,56 @@ private:
 
   llvm::SmallVector<Tensor, 3> results;
   std::optional<std::string> refusal;
+  std::optional<double> error;
+  bool lastResort = false;
+};
+
+/// What an expander may know of the target. By default, that it takes every type and every op.
+struct TargetFacts {
+  llvm::ArrayRef<Violation> violations;
+  std::function<bool(mlir::Type)> hasType;
+  std::function<bool(mlir::Operation *)> runs;
+  std::optional<double> maxError;
 };
 
 /// The formula builder of one attempt to expand an op. What it emits has the op's location, and
 /// is discarded unless the attempt succeeds.
 class Emitter : public Builder {
 public:
-  Emitter(const mlir::OpBuilder &ir, mlir::Operation *op);
+  Emitter(const mlir::OpBuilder &ir, mlir::Operation *op, TargetFacts target = {});
 
   /// The results, each cast to the element type of the op's result in the same place.
   Expansion narrow(llvm::ArrayRef<Tensor> results);
   /// Passes the op on to the next expander. If none succeeds, the error quotes `reason`.
   Expansion decline(const llvm::Twine &reason);
+  /// `results`, if the profile's `max_error` is at least `error`. An exact form is preferred.
+  Expansion approximate(double error, Expansion results);
+  /// `results`, which lose range or accuracy, so that other forms are preferred even if longer.
+  Expansion lastResort(Expansion results);
+
+  /// All that a profile of version 2 has against the op.
+  llvm::ArrayRef<Violation> getViolations() const { return target.violations; }
+  /// The first of that kind, or with that role. Null if there is none.
+  const Violation *findViolation(Violation::Kind kind) const;
+  const Violation *findViolation(llvm::StringRef role) const;
+  /// Whether any op of the target takes this element type.
+  bool hasType(mlir::Type element) const { return !target.hasType || target.hasType(element); }
+  /// Whether the target runs the op that gives `result`, as it is.
+  bool runs(Tensor result) const;
 
 private:
   mlir::Operation *op;
+  TargetFacts target;
+};
+
+/// When a new expander is tried, beside those that its op already has.
+enum class Precedence : uint8_t {
+  /// Ahead of them, even where they give fewer ops.
+  First,
+  Last,
+  /// Only for a target that lacks something, and so never for the CPU. It need not lead toward
+  /// primitives.
+  Alternative
 };
 
 /// One way to rewrite an op. It may emit any ops, composite ones too, and may run on several
@@ -55,10 +94,8 @@ struct Expander {
 
   std::string name;
   Function function;
+  Precedence precedence = Precedence::Last;
 };
-
-/// Whether a new expander is tried before or after those that its op already has.
-enum class Precedence : uint8_t { First, Last };
 
 /// For each op name, of any dialect, the expanders to try, in order.
 class ExpanderRegistry {

@@ -30,14 +30,24 @@ static std::optional<size_t> findTypeIndex(Type element) {
   return std::nullopt;
 }
 
+bool gk::contains(TypeSet types, Type element) {
+  std::optional<size_t> index = findTypeIndex(element);
+  return index && types[*index];
+}
+
+const OpRule *Profile::findRule(StringRef name, OperationName kind) const {
+  auto found = rules.find(name);
+  if (found == rules.end() && isInElementwiseGroup(kind.getStringRef()))
+    found = rules.find(elementwiseGroup);
+  if (found == rules.end() &&
+      (runsNewPrimitives ? isPrimitive(kind) : isInPrimitivesGroup(kind.getStringRef())))
+    found = rules.find(primitivesGroup);
+  return found == rules.end() ? nullptr : &found->second;
+}
+
 static TypeSet findTypes(const Profile &profile, StringRef name, OperationName kind) {
-  auto found = profile.ops.find(name);
-  if (found == profile.ops.end() && isInElementwiseGroup(kind.getStringRef()))
-    found = profile.ops.find(elementwiseGroup);
-  if (found == profile.ops.end() &&
-      (profile.runsNewPrimitives ? isPrimitive(kind) : isInPrimitivesGroup(kind.getStringRef())))
-    found = profile.ops.find(primitivesGroup);
-  return found == profile.ops.end() ? TypeSet() : found->second;
+  const OpRule *rule = profile.findRule(name, kind);
+  return rule ? rule->types : TypeSet();
 }
 
 bool Profile::alwaysRuns(OperationName op) const {
@@ -48,7 +58,10 @@ bool Profile::alwaysRuns(OperationName op) const {
 }
 
 TypeSet Profile::getAllTypes() const {
-  return llvm::accumulate(llvm::make_second_range(ops), TypeSet(), std::bit_or<>());
+  TypeSet types;
+  for (const OpRule &rule : llvm::make_second_range(rules))
+    types |= rule.types;
+  return types;
 }
 
 static SmallVector<TensorType> getTensorTypes(Operation *op) {
@@ -60,8 +73,7 @@ static SmallVector<TensorType> getTensorTypes(Operation *op) {
   return tensors;
 }
 
-/// Whether the operands of an elementwise op, without their broadcasts, still give its shape.
-static bool operandsSpanResult(Operation *op) {
+bool gk::operandsSpanResult(Operation *op) {
   ShapeRef shape = tensorType(op->getResult(0)).getShape();
   auto spans = [&](Value operand, size_t fromEnd) {
     auto broadcast = operand.getDefiningOp<BroadcastToOp>();

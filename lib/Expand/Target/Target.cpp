@@ -3,6 +3,7 @@
 #include "Target.h"
 
 #include "Dialect/Spelling.h"
+#include "GkFormat.h"
 #include "ProfileReader.h"
 
 #include "llvm/Support/MemoryBuffer.h"
@@ -24,22 +25,33 @@ constexpr BuiltinProfile builtinProfiles[] = {
 
 } // namespace
 
-llvm::Expected<Target> Target::parse(StringRef json, StringRef source) {
+llvm::Expected<Target> Target::parse(StringRef json, StringRef source,
+                                     llvm::ArrayRef<const Format *> formats) {
   llvm::Expected<Profile> profile = readProfile(json, source);
   if (!profile)
     return profile.takeError();
-  return Target(std::move(*profile));
+  llvm::SmallVector<StringRef> names;
+  for (const Format *format :
+       llvm::concat<const Format *const>(formats, llvm::SmallVector{&getGkFormat()})) {
+    names.push_back(format->getName());
+    if (names.back() != profile->format)
+      continue;
+    if (llvm::Error error = format->check(*profile))
+      return llvm::createStringError(source + ": " + llvm::toString(std::move(error)));
+    return Target(std::move(*profile), format);
+  }
+  return llvm::createStringError(source + ": " + describeUnknown("format", profile->format, names));
 }
 
-llvm::Expected<Target> Target::load(StringRef nameOrPath) {
+llvm::Expected<Target> Target::load(StringRef nameOrPath, llvm::ArrayRef<const Format *> formats) {
   if (nameOrPath == "cpu")
     return Target();
   for (const BuiltinProfile &builtin : builtinProfiles)
     if (builtin.name == nameOrPath)
-      return parse(builtin.json, builtin.name);
+      return parse(builtin.json, builtin.name, formats);
   auto file = llvm::MemoryBuffer::getFile(nameOrPath);
   if (file)
-    return parse((*file)->getBuffer(), nameOrPath);
+    return parse((*file)->getBuffer(), nameOrPath, formats);
   if (llvm::sys::path::has_extension(nameOrPath) || llvm::sys::path::has_parent_path(nameOrPath))
     return llvm::createStringError(
         nameOrPath + ": cannot read the target profile: " + file.getError().message());
@@ -56,6 +68,8 @@ llvm::SmallVector<StringRef> Target::getBuiltinNames() {
     names.push_back(builtin.name);
   return names;
 }
+
+const Format &Target::getFormat() const { return format ? *format : getGkFormat(); }
 
 const Profile &Target::getProfile() const {
   static const Profile cpu = [] {

@@ -3,7 +3,7 @@
 #ifndef GK_LIB_EXPAND_TARGET_TARGET_H
 #define GK_LIB_EXPAND_TARGET_TARGET_H
 
-#include "Profile.h"
+#include "Format.h"
 
 #include "llvm/Support/Error.h"
 
@@ -16,16 +16,25 @@ class Target {
 public:
   /// The `cpu` profile.
   Target() = default;
+  /// `format` is the one that the profile names, or null for gk.
+  explicit Target(Profile read, const Format *format = nullptr)
+      : profile(std::make_shared<const Profile>(std::move(read))), format(format) {}
 
-  /// A built-in profile, or else the profile in the file of that name.
-  static llvm::Expected<Target> load(llvm::StringRef nameOrPath);
+  /// A built-in profile, or else the profile in the file of that name. It may name gk or one of
+  /// `formats`.
+  static llvm::Expected<Target> load(llvm::StringRef nameOrPath,
+                                     llvm::ArrayRef<const Format *> formats = {});
   /// Errors begin with `source`, which is also the name of a profile that states none.
-  static llvm::Expected<Target> parse(llvm::StringRef json, llvm::StringRef source);
+  static llvm::Expected<Target> parse(llvm::StringRef json, llvm::StringRef source,
+                                      llvm::ArrayRef<const Format *> formats = {});
   /// The target that runs what the writer of a format can emit.
   static Target forWriter(llvm::StringRef format, WriterTest test);
   static llvm::SmallVector<llvm::StringRef> getBuiltinNames();
 
   const Profile &getProfile() const;
+  const Format &getFormat() const;
+  /// The same target, with a profile in the same format.
+  Target withProfile(Profile other) const { return Target(std::move(other), format); }
   llvm::StringRef getName() const { return getProfile().name; }
   /// One for each entry of the profile that can never apply.
   llvm::ArrayRef<std::string> getWarnings() const { return getProfile().warnings; }
@@ -33,9 +42,8 @@ public:
   bool isCpu() const { return !profile; }
 
 private:
-  explicit Target(Profile read) : profile(std::make_shared<const Profile>(std::move(read))) {}
-
   std::shared_ptr<const Profile> profile;
+  const Format *format = nullptr;
 };
 
 } // namespace gk

@@ -31,8 +31,8 @@ struct Readers {
 
 class Chooser {
 public:
-  Chooser(const ConstantAnalysis &analysis, bool copyViews)
-      : analysis(analysis), copyViews(copyViews) {}
+  Chooser(const ConstantAnalysis &analysis, bool copyViews, function_ref<bool(Operation *)> stays)
+      : analysis(analysis), copyViews(copyViews), stays(stays) {}
 
   SmallVector<Value> choose() {
     for (Operation *op : llvm::reverse(analysis.getOps()))
@@ -80,6 +80,8 @@ private:
     const ConstantFacts &facts = *analysis.lookup(value);
     if (facts.isSplat)
       return nullptr;
+    if (stays)
+      return stays(value.getDefiningOp()) ? "the target takes it as it is" : nullptr;
     if (analysis.dequantizes(value))
       return "it dequantises a weight";
     if (facts.form == Form::Repeat)
@@ -108,6 +110,7 @@ private:
 
   const ConstantAnalysis &analysis;
   bool copyViews;
+  function_ref<bool(Operation *)> stays;
   /// For each op on constants that is decided, those who read its operands through it.
   DenseMap<Operation *, Readers> readersThrough;
   SmallVector<Value> chosen;
@@ -115,8 +118,9 @@ private:
 
 } // namespace
 
-SmallVector<Value> gk::chooseConstants(const ConstantAnalysis &analysis, bool copyViews) {
-  return Chooser(analysis, copyViews).choose();
+SmallVector<Value> gk::chooseConstants(const ConstantAnalysis &analysis, bool copyViews,
+                                       function_ref<bool(Operation *)> stays) {
+  return Chooser(analysis, copyViews, stays).choose();
 }
 
 #undef DEBUG_TYPE

@@ -9,7 +9,8 @@ namespace gk {
 
 /// For each value that the rest of the graph reads: that value, or where it should not be stored,
 /// the last ones on the way to it that should. Producers come first.
-llvm::SmallVector<mlir::Value> chooseConstants(const ConstantAnalysis &analysis, bool copyViews);
+llvm::SmallVector<mlir::Value> chooseConstants(const ConstantAnalysis &analysis, bool copyViews,
+                                               llvm::function_ref<bool(mlir::Operation *)> stays);
 
 } // namespace gk
 

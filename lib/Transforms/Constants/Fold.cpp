@@ -96,10 +96,10 @@ static ElementsAttr toAttribute(Array array, RankedTensorType type) {
 }
 
 static llvm::Expected<Replacements> compute(const ConstantAnalysis &analysis, Evaluator evaluate,
-                                            bool copyViews) {
+                                            const FoldOptions &options) {
   Replacements replacements;
   SmallVector<Value> unknown;
-  for (Value value : chooseConstants(analysis, copyViews)) {
+  for (Value value : chooseConstants(analysis, options.copyViews, options.stays)) {
     replacements[value] = findReshapedData(value);
     if (!replacements[value])
       unknown.push_back(value);
@@ -140,7 +140,7 @@ bool gk::foldConstants(Operation *root, Evaluator evaluate, const FoldOptions &o
   // Checks nearly always hold. If one does not, it is left for the call to fail.
   for (bool includeChecks : {true, false}) {
     ConstantAnalysis analysis(root, includeChecks);
-    llvm::Expected<Replacements> replacements = compute(analysis, evaluate, options.copyViews);
+    llvm::Expected<Replacements> replacements = compute(analysis, evaluate, options);
     if (!replacements) {
       std::string cause = llvm::toString(replacements.takeError());
       LDBG() << "the constants cannot be computed: " << cause;

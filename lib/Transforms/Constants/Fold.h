@@ -18,6 +18,8 @@ struct FoldOptions {
   bool copyViews = false;
   /// Frees each resource that nothing in `root` reads any more, if `root` is the whole module.
   bool releaseWeights = false;
+  /// If there is one, it alone says which ops on constants stay.
+  llvm::function_ref<bool(mlir::Operation *)> stays;
 };
 
 /// Replaces values nested in `root` by constants, and returns whether there were any. It adds no

@@ -27,8 +27,8 @@
 // OBJECT: error: p.json: a profile must be a JSON object
 // RUN: echo '{"ops": {}}' %{refused}=MISSING
 // MISSING: error: p.json: 'version' must be present
-// RUN: echo '{"version": 2, "new": 0}' %{refused}=VERSION
-// VERSION: error: p.json: 'version' must be 1
+// RUN: echo '{"version": 3, "new": 0}' %{refused}=VERSION
+// VERSION: error: p.json: 'version' must be 1 or 2
 // RUN: echo '{"version": 1, "ops": {}, "maxrank": 4}' %{refused}=KEY
 // KEY: error: p.json: unknown key 'maxrank'; did you mean 'max_rank'?
 // RUN: echo '{"version": 1, "ops": {}, "max_rank": 0}' %{refused}=RANK

@@ -1,0 +1,187 @@
+// Follows the planner, simplifies and folds until nothing changes, and then judges what is left.
+
+#include "Legalize.h"
+
+#include "Dialect/Fallback.h"
+#include "Dialect/Origin.h"
+#include "Planner.h"
+#include "Search.h"
+#include "Target/Report.h"
+#include "Tidy.h"
+#include "gk/Dialect/QuantOps.h"
+#include "gk/Dialect/ShapeOps.h"
+
+using namespace mlir;
+using namespace gk;
+
+namespace {
+
+class Legalizer {
+public:
+  Legalizer(Operation *root, const ExpanderRegistry &registry, const ExpandOptions &options)
+      : root(root), registry(registry), options(options), judge(options),
+        planner(registry, options) {}
+
+  LogicalResult run() {
+    applyForcedExpanders();
+    if (!deadEnds.empty())
+      return reportDeadEnds(deadEnds, options.target);
+    openViews();
+    // Simplifying may undo a choice, so rewriting has the last word.
+    constexpr int maxRounds = 4;
+    for (int round = 0; round < maxRounds; ++round) {
+      tidy(root, options.simplifier);
+      bool changed = rewriteAll(/*rewritesSeams=*/round > 0);
+      tidy(root);
+      if (options.fold)
+        changed |= options.fold(root, [&](Operation *op) { return staysUnfolded(op); });
+      if (!changed && round > 0)
+        break;
+    }
+    tidy(root);
+    return conclude();
+  }
+
+private:
+  SmallVector<Operation *> listAll(Stage order) const {
+    SmallVector<Operation *> ops;
+    for (Region &region : root->getRegions())
+      for (Block &block : region)
+        ops.append(listOps(block, order));
+    return ops;
+  }
+
+  void applyForcedExpanders() {
+    for (Operation *op : listAll(Stage::Expand)) {
+      auto forced = options.force.find(getRegistryName(op).str());
+      if (forced == options.force.end())
+        continue;
+      ArrayRef<Expander> expanders = registry.lookup(forced->first);
+      const Expander &expander = *std::ranges::find(expanders, forced->second, &Expander::name);
+      Verdict verdict = judge.judge(op);
+      TargetFacts facts = judge.getFacts(verdict.violations);
+      facts.maxError = std::numeric_limits<double>::infinity();
+      Draft draft;
+      if (std::optional<Refusal> refusal = draft.build(op, expander, facts)) {
+        deadEnds.push_back(std::make_unique<DeadEnd>(DeadEnd{
+            forced->first, getSourceLocation(op), "an expander is forced on it", {}, {}, op}));
+        deadEnds.back()->attempts.push_back({expander.name, *refusal});
+      } else {
+        draft.replace(op);
+      }
+    }
+  }
+
+  /// Turns composites that only reshape or broadcast into primitives, which their readers and the
+  /// graph rules can see through.
+  void openViews() {
+    for (Operation *op : listAll(Stage::Expand)) {
+      StringRef name = getRegistryName(op);
+      if (!op->hasTrait<Composite>() ||
+          !(op->hasTrait<trait::Reshaping>() || isa<ExpandOp, ExpandAsOp>(op)) ||
+          options.target.getProfile().preferred.contains(name) ||
+          judge.judgeAsWritten(op).isLegal())
+        continue;
+      for (const Expander &expander : registry.lookup(name))
+        if (Draft draft; !draft.build(op, expander)) {
+          draft.replace(op);
+          break;
+        }
+    }
+  }
+
+  /// Whether `op` is a broadcast that no op of the target reads as it is.
+  bool isAbsorbed(Operation *op) const {
+    return isa<BroadcastToOp>(op) && llvm::all_of(op->getUsers(), [&](Operation *user) {
+             Verdict verdict = judge.judge(user);
+             return isForFallback(user) || llvm::is_contained(verdict.absorbed, op->getResult(0)) ||
+                    (!verdict.isLegal() && !judge.findSeam(user, verdict));
+           });
+  }
+
+  bool staysUnfolded(Operation *op) const {
+    if (!isa<DequantizeOp>(op))
+      return isAbsorbed(op) || !judge.willBeFolded(op);
+    return judge.judgeAsWritten(op).isLegal() &&
+           llvm::none_of(op->getUsers(),
+                         [&](Operation *user) { return judge.judge(user).needsConstant; });
+  }
+
+  /// Users go first, as they decide whether a broadcast is read. Returns whether any op changed.
+  bool rewriteAll(bool rewritesSeams) {
+    bool changed = false;
+    for (Operation *op : listAll(Stage::Legalize)) {
+      constexpr int64_t maxSteps = 1'000'000;
+      SmallVector<Operation *> work = {op};
+      for (int64_t step = 0; !work.empty() && step < maxSteps; ++step)
+        changed |= rewrite(work.pop_back_val(), rewritesSeams && step == 0, work);
+    }
+    return changed;
+  }
+
+  /// Takes one step toward a legal form of `op`, and adds the new ops to `work`.
+  bool rewrite(Operation *op, bool rewritesSeams, SmallVectorImpl<Operation *> &work) {
+    if (eraseIfDead(op))
+      return false;
+    Verdict verdict = judge.judge(op);
+    if (verdict.isLegal() || isAbsorbed(op) || (!rewritesSeams && judge.findSeam(op, verdict)))
+      return false;
+    for (int attempt = 0; attempt < 2; ++attempt) {
+      const Expander *expander = planner.choose(op);
+      if (!expander)
+        return false;
+      if (Draft draft; !planner.build(draft, op, *expander)) {
+        llvm::append_range(work, llvm::drop_end(listOps(draft.getBlock(), Stage::Expand)));
+        draft.replace(op);
+        return true;
+      }
+      planner.forget();
+    }
+    return false;
+  }
+
+  LogicalResult conclude() {
+    bool fallsBack = options.target.getProfile().fallsBack;
+    auto markFallback = [](Operation *op) {
+      op->setAttr(GkDialect::fallbackAttr, UnitAttr::get(op->getContext()));
+    };
+    for (Operation *op : listAll(Stage::Legalize)) {
+      if (isAbsorbed(op)) {
+        if (fallsBack && llvm::all_of(op->getUsers(), isForFallback))
+          markFallback(op);
+        continue;
+      }
+      Verdict verdict = judge.judgeAsWritten(op);
+      if (verdict.isLegal())
+        continue;
+      std::unique_ptr<DeadEnd> deadEnd =
+          judge.willBeFolded(op)
+              ? std::make_unique<DeadEnd>(DeadEnd{getRegistryName(op).str(), getSourceLocation(op)})
+              : planner.explain(op);
+      deadEnd->obstacle = verdict.violations.front().describe();
+      deadEnd->violations = std::move(verdict.violations);
+      deadEnd->op = op;
+      deadEnds.push_back(std::move(deadEnd));
+      if (fallsBack)
+        markFallback(op);
+    }
+    std::ranges::reverse(deadEnds);
+    if (options.onDeadEnds)
+      options.onDeadEnds(deadEnds);
+    return fallsBack || deadEnds.empty() ? success() : reportDeadEnds(deadEnds, options.target);
+  }
+
+  Operation *root;
+  const ExpanderRegistry &registry;
+  const ExpandOptions &options;
+  Judge judge;
+  Planner planner;
+  std::vector<std::unique_ptr<DeadEnd>> deadEnds;
+};
+
+} // namespace
+
+LogicalResult gk::legalize(Operation *root, const ExpanderRegistry &registry,
+                           const ExpandOptions &options) {
+  return Legalizer(root, registry, options).run();
+}

@@ -1,0 +1,17 @@
+// Rewrites each illegal op of a graph into its cheapest legal form.
+
+#ifndef GK_LIB_EXPAND_LEGALIZE_H
+#define GK_LIB_EXPAND_LEGALIZE_H
+
+#include "Options.h"
+#include "gk/Expand/Registry.h"
+
+namespace gk {
+
+/// `expand`, for a profile of version 2.
+mlir::LogicalResult legalize(mlir::Operation *root, const ExpanderRegistry &registry,
+                             const ExpandOptions &options);
+
+} // namespace gk
+
+#endif // GK_LIB_EXPAND_LEGALIZE_H
