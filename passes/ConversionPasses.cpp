@@ -26,6 +26,11 @@ struct ConvertGkToLinalgPass : impl::ConvertGkToLinalgPassBase<ConvertGkToLinalg
 };
 
 struct ConvertLinalgToGkPass : impl::ConvertLinalgToGkPassBase<ConvertLinalgToGkPass> {
+  void getDependentDialects(DialectRegistry &registry) const override {
+    registry.insert<GkDialect>();
+    addLinalgDialects(registry);
+  }
+
   void runOnOperation() override {
     if (failed(convertFromLinalg(getOperation())))
       signalPassFailure();

@@ -31,6 +31,8 @@ config.substitutions += [
 config.substitutions.append(("%python", sys.executable))
 if importlib.util.find_spec("numpy"):
     config.available_features.add("numpy")
+if importlib.util.find_spec("jax"):
+    config.available_features.add("jax")
 if config.gk_enable_onnx and importlib.util.find_spec("onnx"):
     config.available_features.add("onnx")
 if platform.machine() == "x86_64":

@@ -88,17 +88,15 @@ void gk::nameStretchedSizes(Operation *root) {
   }
 }
 
-std::optional<LoopSubscript> gk::matchLoopSubscript(Value subscript) {
-  Value tested;
-  if (auto choice = subscript.getDefiningOp<arith::SelectOp>()) {
-    tested = matchIsOne(choice.getCondition());
-    if (!tested || !matchPattern(choice.getTrueValue(), m_Zero()))
-      return std::nullopt;
-    subscript = choice.getFalseValue();
-  }
-  if (auto index = subscript.getDefiningOp<linalg::IndexOp>())
-    return LoopSubscript{static_cast<int64_t>(index.getDim()), tested};
-  return std::nullopt;
+std::optional<StretchedIndex> gk::matchStretchedIndex(Value subscript) {
+  auto choice = subscript.getDefiningOp<arith::SelectOp>();
+  if (!choice || !matchPattern(choice.getTrueValue(), m_Zero()))
+    return std::nullopt;
+  Value tested = matchIsOne(choice.getCondition());
+  auto index = choice.getFalseValue().getDefiningOp<linalg::IndexOp>();
+  if (!tested || !index)
+    return std::nullopt;
+  return StretchedIndex{static_cast<int64_t>(index.getDim()), tested};
 }
 
 using SizeKey = std::pair<Value, int64_t>;

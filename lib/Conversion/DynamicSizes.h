@@ -24,14 +24,12 @@ llvm::SmallVector<Stretch> matchStretches(mlir::Operation *op);
 /// to instead, which fusion can reason about.
 void nameStretchedSizes(mlir::Operation *root);
 
-/// A subscript in a structured op's body: a loop's index, or as torch-mlir broadcasts,
-/// `tested == 1 ? 0 : index`.
-struct LoopSubscript {
+/// torch-mlir's subscript for a broadcast: `tested == 1 ? 0 : index of loop`.
+struct StretchedIndex {
   int64_t loop;
-  /// Null for the plain index.
   mlir::Value tested;
 };
-std::optional<LoopSubscript> matchLoopSubscript(mlir::Value subscript);
+std::optional<StretchedIndex> matchStretchedIndex(mlir::Value subscript);
 
 /// Erases each `cf.assert` about sizes that cannot fail, or that a `gk.same_size` checks too.
 void eraseImpliedAssertions(mlir::Block *block);

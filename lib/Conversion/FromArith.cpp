@@ -11,6 +11,7 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cmath>
+#include <numbers>
 
 using namespace mlir;
 using namespace gk;
@@ -29,7 +30,8 @@ static Type unsignedType(Type element) {
                           IntegerType::Unsigned);
 }
 
-static Tensor asUnsigned(Tensor x) { return cast(x, unsignedType(x.getElementType())); }
+Tensor gk::asUnsigned(Tensor x) { return cast(x, unsignedType(x.getElementType())); }
+
 static Tensor isNan(Tensor x) { return notEqual(x, x); }
 
 static Tensor truncate(Tensor x) {
@@ -45,10 +47,22 @@ static Tensor roundHalfAway(Tensor x) {
 }
 
 /// The reciprocal tells -0 from 0. A NaN counts as positive.
+static Tensor hasMinusSign(Tensor x) {
+  Tensor isBelow = x < 0;
+  return isBelow | (1 / x < 0);
+}
+
 static Tensor copySign(Tensor magnitude, Tensor sign) {
-  Tensor size = abs(magnitude), isBelow = sign < 0;
-  Tensor isNegative = isBelow | (1 / sign < 0);
+  Tensor size = abs(magnitude), isNegative = hasMinusSign(sign);
   return select(isNegative, -size, size);
+}
+
+/// As C's atan2, for which 0 / 0 is 0 and inf / inf is 1.
+static Tensor angleOf(Tensor y, Tensor x) {
+  Tensor rise = abs(y), run = abs(x);
+  Tensor even = min(ceil(rise), 1), isEven = equal(rise, run);
+  Tensor angle = atan(select(isEven, even, rise / run)), isBehind = hasMinusSign(x);
+  return copySign(select(isBehind, std::numbers::pi - angle, angle), y);
 }
 
 static Tensor applyTwin(StringRef name, ArrayRef<Tensor> x) {
@@ -200,6 +214,10 @@ static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
       .Case([&](math::RoundOp) { return roundHalfAway(x[0]); })
       .Case([&](math::Exp2Op) { return pow(2, x[0]); })
       .Case([&](math::CopySignOp) { return copySign(x[0], x[1]); })
+      .Case([&](math::Atan2Op) {
+        Tensor y = x[0].getBuilder().widen(x[0].getValue());
+        return angleOf(y, cast(x[1], y.getElementType()));
+      })
       .Case([&](math::IsNaNOp) { return isNan(x[0]); })
       .Case([&](math::IsInfOp) { return equal(abs(x[0]), HUGE_VAL); })
       .Case([&](math::IsFiniteOp) { return abs(x[0]) < HUGE_VAL; })
@@ -220,8 +238,7 @@ Tensor gk::liftScalarOp(Operation *op, ArrayRef<Tensor> operands) {
   return value ? cast(value, result) : value;
 }
 
-/// The number that fills `x`, if it is a constant or a view of one.
-static Attribute findSplat(Tensor x) {
+Attribute gk::findSplat(Tensor x) {
   Value value = x.getValue();
   while (value.getDefiningOp() && isView(value.getDefiningOp()))
     value = value.getDefiningOp()->getOperand(0);
@@ -229,16 +246,21 @@ static Attribute findSplat(Tensor x) {
   return matchPattern(value, m_Constant(&splat)) ? splat.getSplatValue<Attribute>() : nullptr;
 }
 
-static bool isIdentity(Combiner combiner, Attribute number) {
+bool gk::isIdentity(Combiner combiner, Tensor x) {
+  Attribute number = findSplat(x);
+  if (!number)
+    return false;
   if (combiner == Combiner::Sum)
     return matchPattern(number, m_AnyZeroFloat()) || matchPattern(number, m_Zero());
   if (combiner == Combiner::Product)
     return matchPattern(number, m_OneFloat()) || matchPattern(number, m_One());
+  if (APInt bits; !isUnsigned(x.getElementType()) && matchPattern(number, m_ConstantInt(&bits)))
+    return combiner == Combiner::Max ? bits.isMinSignedValue() : bits.isMaxSignedValue();
   return matchPattern(number, combiner == Combiner::Max ? m_NegInfFloat() : m_PosInfFloat());
 }
 
 Tensor gk::accumulate(Combiner combiner, Tensor start, Tensor total) {
-  if (Attribute number = findSplat(start); number && isIdentity(combiner, number))
+  if (isIdentity(combiner, start))
     return total;
   if (combiner == Combiner::Sum || combiner == Combiner::Product)
     return combiner == Combiner::Sum ? start + total : start * total;
@@ -257,24 +279,33 @@ static Tensor reduceNumbers(Combiner combiner, Tensor start, Tensor x, const Axe
   return select(reduceMax(isNumber, axes), total, start);
 }
 
-Tensor gk::liftReduction(Operation *op, Tensor start, Tensor x, const Axes &axes) {
-  using enum Combiner;
-  if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op))
-    return reduceNumbers(isa<arith::MaxNumFOp>(op) ? Max : Min, start, x, axes);
-  Type element = x.getElementType();
-  bool isBoolean = element.isInteger(1);
-  std::optional<Combiner> combiner;
+static std::optional<Combiner> findCombiner(Operation *op) {
+  bool isBoolean = op->getResult(0).getType().isInteger(1);
+  if (isBoolean && !takesBooleans(op))
+    return std::nullopt;
   if (isa<arith::AddFOp, arith::AddIOp>(op))
-    combiner = Sum;
-  else if (isa<arith::MulFOp, arith::MulIOp>(op))
-    combiner = Product;
-  else if (isa<arith::MaximumFOp, arith::MaxSIOp, arith::MaxUIOp>(op) ||
-           (isBoolean && isa<arith::OrIOp>(op)))
-    combiner = Max;
-  else if (isa<arith::MinimumFOp, arith::MinSIOp, arith::MinUIOp>(op) ||
-           (isBoolean && isa<arith::AndIOp>(op)))
-    combiner = Min;
-  if (!combiner || (isBoolean && !takesBooleans(op)))
+    return Combiner::Sum;
+  if (isa<arith::MulFOp, arith::MulIOp>(op))
+    return Combiner::Product;
+  if (isa<arith::MaximumFOp, arith::MaxSIOp, arith::MaxUIOp>(op) ||
+      (isBoolean && isa<arith::OrIOp>(op)))
+    return Combiner::Max;
+  if (isa<arith::MinimumFOp, arith::MinSIOp, arith::MinUIOp>(op) ||
+      (isBoolean && isa<arith::AndIOp>(op)))
+    return Combiner::Min;
+  return std::nullopt;
+}
+
+std::optional<Combiner> gk::findSignedCombiner(Operation *op) {
+  return isUnsignedOp(op) ? std::nullopt : findCombiner(op);
+}
+
+Tensor gk::liftReduction(Operation *op, Tensor start, Tensor x, const Axes &axes) {
+  if (isa<arith::MaxNumFOp, arith::MinNumFOp>(op))
+    return reduceNumbers(isa<arith::MaxNumFOp>(op) ? Combiner::Max : Combiner::Min, start, x, axes);
+  Type element = x.getElementType();
+  std::optional<Combiner> combiner = findCombiner(op);
+  if (!combiner)
     return {};
   if (isUnsignedOp(op)) {
     start = asUnsigned(start);

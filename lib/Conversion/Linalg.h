@@ -15,8 +15,8 @@ mlir::LogicalResult convertToLinalg(mlir::Operation *root);
 /// Adds the dialects that `convertToLinalg` emits, which its caller loads.
 void addLinalgDialects(mlir::DialectRegistry &registry);
 
-/// Replaces the elementwise ops, broadcasts, transposes, reshapes, reductions, softmaxes and matrix
-/// products nested in `root` by gk ops, and leaves the rest in place.
+/// Replaces the ops of linalg and tensor nested in `root` by gk ops, and leaves in place those that
+/// gk has no form for.
 mlir::LogicalResult convertFromLinalg(mlir::Operation *root);
 
 } // namespace gk

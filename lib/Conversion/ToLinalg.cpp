@@ -31,12 +31,12 @@ namespace {
 
 using Values = SmallVector<Value>;
 using Extents = SmallVector<OpFoldResult>;
-using Subscripts = SmallVector<AffineExpr>;
+using AffineIndex = SmallVector<AffineExpr>;
 
 /// An operand of a linalg.generic, and its index in terms of the loops.
 struct Access {
   Value tensor;
-  Subscripts subscripts;
+  AffineIndex subscripts;
 };
 
 /// Builds the replacement of one primitive, just before it.
@@ -84,8 +84,8 @@ private:
   Extents declaredExtents(Op view) {
     return getMixedValues(view.getType().getShape(), view.getSizes(), ir);
   }
-  Subscripts loops(int64_t count) {
-    return Subscripts(ir.getMultiDimIdentityMap(count).getResults());
+  AffineIndex loops(int64_t count) {
+    return AffineIndex(ir.getMultiDimIdentityMap(count).getResults());
   }
   Value loopIndex(int64_t loop) { return linalg::IndexOp::create(ir, loop); }
   Value load(Value x, ValueRange indices) {
@@ -264,7 +264,7 @@ private:
     Value x = view.getInput();
     ArrayRef<int64_t> shape = view.getInput().getType().getShape();
     int64_t added = view.getType().getRank() - std::ssize(shape);
-    Subscripts subscripts;
+    AffineIndex subscripts;
     for (auto [axis, size] : llvm::enumerate(shape))
       if (size == 1)
         subscripts.push_back(ir.getAffineConstantExpr(0));
@@ -284,7 +284,7 @@ private:
 
   Value lower(TransposeOp view) {
     ArrayRef<int64_t> permutation = view.getPermutation();
-    Subscripts subscripts =
+    AffineIndex subscripts =
         applyPermutation(loops(std::ssize(permutation)), invertPermutationVector(permutation));
     return copy(applyPermutation(extentsOf(view.getInput()), permutation),
                 {view.getInput(), subscripts});
@@ -327,7 +327,7 @@ private:
     Extents sizes = extentsOf(view.getInput());
     sizes[axis] = countWindows(sizes[axis], view.getSize(), stride, dilation);
     sizes.insert(sizes.begin() + axis + 1, ir.getIndexAttr(view.getSize()));
-    Subscripts subscripts = loops(std::ssize(sizes));
+    AffineIndex subscripts = loops(std::ssize(sizes));
     subscripts[axis] = subscripts[axis] * stride + subscripts[axis + 1] * dilation;
     subscripts.erase(subscripts.begin() + axis + 1);
     return copy(sizes, {view.getInput(), subscripts});
@@ -375,7 +375,7 @@ private:
     Extents sizes = extentsOf(x), indexSizes = extentsOf(indices);
     Value length = materialize(sizes[axis]);
     sizes.insert(sizes.erase(sizes.begin() + axis), indexSizes.begin(), indexSizes.end());
-    Subscripts subscripts(ArrayRef<AffineExpr>(loops(axis + indexRank)).drop_front(axis));
+    AffineIndex subscripts(ArrayRef<AffineExpr>(loops(axis + indexRank)).drop_front(axis));
     return generate(sizes, Access{indices, subscripts}, [&](ValueRange chosen) {
       Values place;
       for (int64_t own = 0; own < tensorType(x).getRank(); ++own)
@@ -417,7 +417,7 @@ private:
     Type wide = accumulatorType(element, reduce.getCombiner(), count);
     Extents sizes = extentsOf(reduce.getInput()), keptSizes;
     int64_t rank = std::ssize(sizes);
-    Subscripts kept;
+    AffineIndex kept;
     for (int64_t axis = 0; axis < rank; ++axis) {
       if (llvm::is_contained(reduce.getAxes(), axis)) {
         sizes[axis] = ir.getIndexAttr(1);
@@ -496,7 +496,7 @@ private:
   Value lower(ConvolveOp convolution) {
     ArrayRef<int64_t> shape = convolution.getFilter().getType().getShape();
     int64_t rank = std::ssize(shape), groups = convolution.getGroups();
-    Subscripts at = loops(2 * rank - 1);
+    AffineIndex at = loops(2 * rank - 1);
     Access input{convolution.getInput(), {at[0], at[rank]}};
     Access filter{convolution.getFilter(), {at[1]}};
     llvm::append_range(filter.subscripts, llvm::drop_begin(at, rank));

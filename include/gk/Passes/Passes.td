@@ -171,10 +171,10 @@ def ConvertGkToLinalgPass : Pass<"convert-gk-to-linalg"> {
 def ConvertLinalgToGkPass : Pass<"convert-linalg-to-gk"> {
   let summary = "Take over the linalg ops on tensors that gk has a form for";
   let description = [{
-    Converts elementwise, broadcast, transpose, reshape, reduce, softmax and matmul ops, named or
-    generic, and leaves the rest in place.
+    Converts linalg's ops, named or generic, and the slices, pads, concats and reshapes of the tensor
+    dialect. It also takes the branches, loops and scatters that StableHLO's own conversion to linalg
+    leaves behind. The rest stays in place.
   }];
-  let dependentDialects = ["::gk::GkDialect"];
 }
 
 // The passes whose options `PipelineOptions` holds.

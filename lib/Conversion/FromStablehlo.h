@@ -1,0 +1,19 @@
+// The ops that StableHLO's conversion to linalg leaves behind. They arrive in MLIR's generic form,
+// unregistered and so unverified.
+
+#ifndef GK_LIB_CONVERSION_FROMSTABLEHLO_H
+#define GK_LIB_CONVERSION_FROMSTABLEHLO_H
+
+#include "gk/Expand/Registry.h"
+
+namespace gk {
+
+/// Replaces a well-formed `stablehlo.while`, `if` or `case` by scf ops.
+void convertStablehloControlFlow(mlir::Operation *op);
+
+/// For a `stablehlo.scatter` whose region has been converted.
+Expansion expandStablehloScatter(mlir::Operation *op, Emitter &emit);
+
+} // namespace gk
+
+#endif // GK_LIB_CONVERSION_FROMSTABLEHLO_H
