@@ -135,7 +135,8 @@ std::optional<Extent> SizeWalk::inferSize() {
     requireNonNegative(getSize(operand));
   Extent lhs = getSize(op->getOperand(0)), rhs = getSize(op->getOperand(1));
   if (isa<SameSizeOp>(op)) {
-    requireEqual(lhs, rhs, SizeRule::unequalSizes);
+    auto because = op->getAttrOfType<StringAttr>(GkDialect::becauseAttr);
+    requireEqual(lhs, rhs, because ? because.getValue() : StringRef(SizeRule::unequalSizes));
     return lhs;
   }
   if (!facts.isKnownToBroadcast(rhs, lhs))

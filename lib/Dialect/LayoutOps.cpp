@@ -5,6 +5,8 @@
 #include "Families.h"
 #include "ShapeRule.h"
 
+#include "mlir/Interfaces/ViewLikeInterface.h"
+
 using namespace mlir;
 using namespace gk;
 
@@ -86,6 +88,32 @@ llvm::Expected<Shapes> TriangleOp::inferShapes() {
 llvm::Expected<Shapes> ExtendOp::inferShapes() {
   ShapeRule rule;
   return rule.give({rule.check(inferPadShape(shapeOf(getInput()), getLow(), getHigh()))});
+}
+
+llvm::Expected<Shapes> DynamicPadOp::inferShapes() {
+  ShapeRule rule;
+  Shape shape(shapeOf(getInput()));
+  auto checkCounts = [&](StringRef name, ShapeRef counts, ValueRange values) {
+    rule.hasEntries(name, counts, shape.size());
+    auto dropSign = [](int64_t count) { return count == unknownSize ? count : std::abs(count); };
+    rule.listsSizes(name, llvm::map_to_vector(counts, dropSign), values);
+  };
+  checkCounts("low", getLow(), getDynamicLow());
+  checkCounts("high", getHigh(), getDynamicHigh());
+  rule.hasRank("padding", getPadding(), 0);
+  if ((getMode() == "constant") != static_cast<bool>(getPadding()))
+    rule.fail("the mode 'constant' needs a padding, and no other takes one");
+  else if (getPadding() && getElementTypeOrSelf(getPadding()) != getElementTypeOrSelf(getInput()))
+    rule.fail("the padding must have the input's element type");
+  if (!rule)
+    return rule.give();
+  for (auto [size, low, high] : llvm::zip_equal(shape, getLow(), getHigh())) {
+    size = ShapedType::isDynamicShape({size, low, high}) ? unknownSize : size + low + high;
+    if (size != unknownSize && size < 0)
+      rule.fail("it removes more elements than an axis of " + formatShape(shapeOf(getInput())) +
+                " has");
+  }
+  return rule.give({shape});
 }
 
 llvm::Expected<Shapes> DepthToSpaceOp::inferShapes() {

@@ -42,6 +42,13 @@ static void checkInterpolable(ShapeRule &rule, Value input, StringRef mode) {
 static Shape inferResizedSizes(ResizeOp op, ShapeRule &rule, ShapeRef sizes) {
   Shape counts(op.getSizes().value_or(ShapeRef()));
   rule.listsSizes("sizes", counts, op.getDynamicSizes());
+  for (Value factor : op.getFactors())
+    rule.hasRank("factors", factor, 0);
+  if (!op.getFactors().empty()) {
+    rule.hasEntries("factors", Shape(op.getFactors().size()), sizes.size());
+    if (op.getScales() || op.getFit() != "stretch")
+      rule.fail("'factors' goes with neither 'scales' nor 'fit'");
+  }
   if (std::optional<ArrayRef<float>> scales = op.getScales()) {
     if (!counts.empty() || op.getFit() != "stretch")
       rule.fail("'scales' goes with neither 'sizes' nor 'fit'");

@@ -8,11 +8,29 @@
 using namespace mlir;
 using namespace gk;
 
+static ParseResult parseSize(OpAsmParser &parser,
+                             std::optional<OpAsmParser::UnresolvedOperand> &value,
+                             IntegerAttr &number) {
+  if (OptionalParseResult parsed = parser.parseOptionalOperand(value.emplace()); parsed.has_value())
+    return *parsed;
+  value.reset();
+  return parser.parseAttribute(number, parser.getBuilder().getI64Type());
+}
+
+static void printSize(OpAsmPrinter &printer, Operation *, Value value, IntegerAttr number) {
+  if (value)
+    printer << value;
+  else
+    printer.printAttributeWithoutType(number);
+}
+
 llvm::Expected<Shapes> CosineWindowOp::inferShapes() {
   ShapeRule rule;
   rule.hasRank("coefficients", getCoefficients(), 1);
-  rule.atLeast("size", getSize(), 0);
-  return rule.give({Shape{getSize()}});
+  rule.atLeast("size", getSize().value_or(0), 0);
+  if (getSize().has_value() == static_cast<bool>(getDynamicSize()))
+    rule.fail("'size' must be either a number or an operand");
+  return rule.give({Shape{getSize().value_or(unknownSize)}});
 }
 
 llvm::Expected<Shapes> MelWeightsOp::inferShapes() {
@@ -31,6 +49,8 @@ llvm::Expected<Shapes> DftOp::inferShapes() {
   rule.hasRankFrom("input", getInput(), 2);
   int64_t axis = rule.check(normalizeAxis(getAxis(), std::ssize(shape)));
   rule.atLeast("length", getLength().value_or(1), 1);
+  if (getLength() && getDynamicLength())
+    rule.fail("'length' must be either a number or an operand");
   if (!rule)
     return rule.give();
   if (axis + 1 == std::ssize(shape))
@@ -43,7 +63,7 @@ llvm::Expected<Shapes> DftOp::inferShapes() {
   int64_t &size = shape[axis];
   if (takesHalf && size != unknownSize)
     size = 2 * std::max<int64_t>(size - 1, 0);
-  size = getLength().value_or(size);
+  size = getDynamicLength() ? unknownSize : getLength().value_or(size);
   if (givesHalf && size != unknownSize)
     size = size / 2 + 1;
   shape.back() = takesHalf ? 1 : 2;

@@ -918,3 +918,19 @@ func.func @rstd_must_fit_the_rows(%a: tensor<4x8xf32>, %b: tensor<8xf32>, %r: te
       -> tensor<4x8xf32>, tensor<8xf32>
   return
 }
+
+// -----
+
+func.func @dynamic_pad_without_a_padding(%a: tensor<4xf32>, %n: index) {
+  // expected-error @below {{the mode 'constant' needs a padding, and no other takes one}}
+  gk.dynamic_pad %a mode "constant" low [%n] high [1] : tensor<4xf32> -> tensor<?xf32>
+  return
+}
+
+// -----
+
+func.func @dynamic_pad_removes_too_much(%a: tensor<4xf32>) {
+  // expected-error @below {{it removes more elements than an axis of (4) has}}
+  gk.dynamic_pad %a mode "edge" low [-6] high [1] : tensor<4xf32> -> tensor<?xf32>
+  return
+}

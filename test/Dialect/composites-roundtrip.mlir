@@ -286,6 +286,19 @@ func.func @along_axes(%x: !x, %row: !row, %targets: tensor<4xi64>) -> (!s, !colu
   return %5, %6 : !s, !column
 }
 
+// CHECK-LABEL: func.func @dynamic_counts
+// CHECK: gk.dynamic_pad %{{.+}}, %{{.+}} mode "constant" low [0, %{{.+}}] high [-1, 2] :
+// CHECK: gk.resize %{{.+}} axes [1] sizes [%{{.+}}] factors(%{{.+}} : tensor<f32>) :
+// CHECK: gk.cosine_window %{{.+}} size %{{.+}} periodic :
+// CHECK: gk.dft %{{.+}} axis 0 length %{{.+}} inverse :
+func.func @dynamic_counts(%x: !x, %row: !row, %s: !s, %pairs: tensor<4x2xf32>, %n: index) {
+  %0 = gk.dynamic_pad %x, %s mode "constant" low [0, %n] high [-1, 2] : !x, !s -> tensor<3x?xf32>
+  %1 = gk.resize %x axes [1] sizes [%n] factors(%s : !s) : !x -> tensor<4x?xf32>
+  %2 = gk.cosine_window %row size %n periodic : !row -> tensor<?xf32>
+  %3 = gk.dft %pairs axis 0 length %n inverse : tensor<4x2xf32> -> tensor<?x2xf32>
+  return
+}
+
 // CHECK-LABEL: func.func @matrices
 // CHECK: gk.einsum "ij,kj" %
 func.func @matrices(%x: !x, %k: tensor<i64>) -> tensor<4x11xf32> {

@@ -8,6 +8,14 @@ func.func @sizes_and_scales(%x: tensor<4xf32>) {
 
 // -----
 
+func.func @resize_by_scales_and_factors(%x: tensor<4xf32>, %s: tensor<f32>) {
+  // expected-error @below {{'factors' goes with neither 'scales' nor 'fit'}}
+  gk.resize %x axes [0] scales [2.0] factors(%s : tensor<f32>) : tensor<4xf32> -> tensor<8xf32>
+  return
+}
+
+// -----
+
 func.func @no_sizes(%x: tensor<4xf32>) {
   // expected-error @below {{'sizes' has length 0, but should have 1}}
   gk.resize %x axes [0] : tensor<4xf32> -> tensor<8xf32>

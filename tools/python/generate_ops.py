@@ -16,8 +16,8 @@ from typing import Any
 Record = dict[str, Any]
 
 # Arrays become constants by themselves, only passes make kernels and pack constants, and no rule
-# types gk.opaque.
-LEFT_OUT = {"constant", "kernel", "opaque", "unpack", "yield"}
+# types gk.opaque. With static counts, gk.pad and gk.extend do what gk.dynamic_pad does.
+LEFT_OUT = {"constant", "dynamic_pad", "kernel", "opaque", "unpack", "yield"}
 # Results whose element type is no choice.
 FIXED_KINDS = {"index", "i1", "i64", "complex"}
 
@@ -63,10 +63,12 @@ class Function:
         self.results = self.read_dag("results")
         self.traits = [self.records[trait["def"]] for trait in self.op["traits"]]
         for name, record in self.arguments.items():
-            if not is_a(record, "Attr"):
+            # Of a list, the operand gives all entries. One size is given as the attribute.
+            if is_a(record, "Attr"):
+                if not is_a(self.arguments.get(f"dynamic_{name}", record), "Variadic"):
+                    self.add_attribute(name, record)
+            elif not (name.startswith("dynamic_") and is_a(record, "Optional")):
                 self.add_operand(name, record)
-            elif f"dynamic_{name}" not in self.arguments:  # That operand lists all the entries.
-                self.add_attribute(name, record)
         for name, record in self.results.items():
             self.add_result(name, record)
 
@@ -93,7 +95,8 @@ class Function:
         is_size = base["!name"] == "Index"
         annotation = "SizeLike" if is_size else "Operand"
         if is_a(record, "Variadic"):
-            parameter, group = Parameter(name, f"Sequence[{annotation}]"), name
+            default = "()" if any(operand.default for operand in self.operands) else None
+            parameter, group = Parameter(name, f"Sequence[{annotation}]", default), name
         elif is_a(record, "Optional"):
             parameter = Parameter(name, f"{annotation} | None", "None")
             group = f"[] if {name} is None else [{name}]"

@@ -118,6 +118,31 @@ def Gk_ExtendOp : Gk_StructuredOp<"extend", "`mode` $mode `low` $low `high` $hig
   let results = (outs Gk_Tensor:$result);
 }
 
+def Gk_DynamicPadOp : Gk_StructuredOp<"dynamic_pad", "",
+    [AttrSizedOperandSegments, AllElementTypesMatch<["input", "result"]>]> {
+  let summary = "Pads or crops each axis, by counts that may be dynamic";
+  let description = [{
+    An axis gains `low` elements at its start and `high` at its end. A negative count removes
+    elements. In the mode "constant", `result[i] = input[i - low]`, or outside the input `padding`,
+    which has rank 0. The other modes first remove elements, and then do what `gk.extend` does. They
+    take no `padding`, and an axis that is to gain elements must have some left.
+
+    ```mlir
+    %y = gk.dynamic_pad %x mode "edge" low [0, %n] high [0, -2] : tensor<4x8xf32> -> tensor<4x?xf32>
+    ```
+  }];
+  let arguments = (ins Gk_Tensor:$input, Optional<Gk_Tensor>:$padding, Variadic<Index>:$dynamic_low,
+                       Variadic<Index>:$dynamic_high,
+                       Gk_OneOfAttr<["constant", "edge", "reflect", "wrap"]>:$mode,
+                       DenseI64ArrayAttr:$low, DenseI64ArrayAttr:$high);
+  let results = (outs Gk_Tensor:$result);
+  let assemblyFormat = [{
+    $input (`,` $padding^)? `mode` $mode `low` custom<DynamicIndexList>($dynamic_low, $low)
+    `high` custom<DynamicIndexList>($dynamic_high, $high) attr-dict
+    `:` type($input) (`,` type($padding)^)? `->` type($result)
+  }];
+}
+
 class Gk_BlockOp<string mnemonic, string formula> : Gk_StructuredOp<mnemonic,
     "`block` $block (`channels_first` $channels_first^)?", Gk_OneElementType> {
   let summary = formula;

@@ -21,6 +21,7 @@ def Gk_ResizeOp : Gk_StructuredOp<"resize", "", [Gk_KeepsElements, AttrSizedOper
     | `scales` | The entry | floor(n * s). Unless s is a multiple of 1 / 256, the product is first rounded to f32 |
     | `sizes` | The entry over n | The entry |
     | `sizes`, with `fit` "not_larger" or "not_smaller" | The least or the greatest such ratio, on all axes | floor(n * s + 0.5) |
+    | `sizes` and `factors`, which are scales of rank 0 in [2^-32, 2^24] | The factor | The entry of `sizes` |
 
     Index i of the result lies at this place in the input, which must not be empty there:
 
@@ -34,8 +35,8 @@ def Gk_ResizeOp : Gk_StructuredOp<"resize", "", [Gk_KeepsElements, AttrSizedOper
     | "align_corners" | i * (n - 1) / (m - 1), or 0 if m is 1 |
     | "tf_crop_and_resize" | (start + (end - start) * i / (m - 1)) * (n - 1), or the middle if m is 1. `region` holds each axis's start, and then each end. A place outside [0, n - 1] gives `fill` |
 
-    The `mode` "nearest" rounds the place as `rounding` says, after it has rounded a quotient by one
-    of `scales` to f32. "linear" weighs an element at distance d by max(1 - d, 0), and "cubic" by
+    The `mode` "nearest" rounds the place as `rounding` says, after it has rounded a quotient by a
+    scale or a factor to f32. "linear" weighs an element at distance d by max(1 - d, 0), and "cubic" by
     Keys' kernel with the parameter `cubic_a`. With `antialias`, d is multiplied by min(s, 1). The
     weights are scaled to sum to 1. Elements outside the input repeat its edge, or with
     `exclude_outside` have no weight. Integers are interpolated in f64, and rounded to the nearest.
@@ -46,7 +47,7 @@ def Gk_ResizeOp : Gk_StructuredOp<"resize", "", [Gk_KeepsElements, AttrSizedOper
     ```
   }];
   let arguments = (ins Gk_Tensor:$input, Variadic<Index>:$dynamic_sizes,
-      Optional<Gk_FloatTensor>:$region, DenseI64ArrayAttr:$axes,
+      Optional<Gk_FloatTensor>:$region, Variadic<Gk_FloatTensor>:$factors, DenseI64ArrayAttr:$axes,
       OptionalAttr<DenseI64ArrayAttr>:$sizes, OptionalAttr<DenseF32ArrayAttr>:$scales,
       Gk_WordAttr<["stretch", "not_larger", "not_smaller"]>:$fit,
       Gk_WordAttr<["nearest", "linear", "cubic"]>:$mode,
@@ -59,7 +60,7 @@ def Gk_ResizeOp : Gk_StructuredOp<"resize", "", [Gk_KeepsElements, AttrSizedOper
   let assemblyFormat = [{
     $input (`,` $region^)? `axes` $axes
     (`sizes` custom<DynamicIndexList>($dynamic_sizes, $sizes)^)?
-    (`scales` custom<ExactFloats>($scales)^)?
+    (`scales` custom<ExactFloats>($scales)^)? (`factors` `(` $factors^ `:` type($factors) `)`)?
     (`fit` $fit^)? (`mode` $mode^)? (`coordinates` $coordinates^)? (`rounding` $rounding^)?
     (`cubic_a` $cubic_a^)? (`fill` $fill^)? (`antialias` $antialias^)?
     (`exclude_outside` $exclude_outside^)? attr-dict

@@ -3,6 +3,7 @@
 #include "../Views.h"
 #include "Expanders.h"
 #include "Formulas.h"
+#include "Taps.h"
 
 #include "gk/Dialect/LayoutOps.h"
 
@@ -104,15 +105,51 @@ static Tensor foldIntoAxis(llvm::StringRef mode, Tensor place, Tensor size) {
   return min(phase, period - phase);
 }
 
+static Tensor extendAxis(Tensor x, int64_t axis, llvm::StringRef mode, Size low, Size high) {
+  if (low.getStatic() == 0 && high.getStatic() == 0)
+    return x;
+  Builder &emit = x.getBuilder();
+  mlir::Type index = emit.getOpBuilder().getI64Type();
+  Size size = x.getSize(axis);
+  Tensor places = emit.iota(index, size + low + high, 0);
+  places = places - emit.fromSize(low, index);
+  return gather(x, foldIntoAxis(mode, places, emit.fromSize(size, index)), axis);
+}
+
 static Expansion expandExtend(ExtendOp op, Emitter &emit) {
   Tensor x = emit.tensor(op.getInput());
-  mlir::Type index = emit.getOpBuilder().getI64Type();
-  for (auto [axis, low, high] : llvm::zip(llvm::seq(x.getRank()), op.getLow(), op.getHigh())) {
-    if (low == 0 && high == 0)
+  for (auto [axis, low, high] : llvm::zip(llvm::seq(x.getRank()), op.getLow(), op.getHigh()))
+    x = extendAxis(x, axis, op.getMode(), low, high);
+  return x;
+}
+
+static Tensor surroundAxis(Tensor x, int64_t axis, Tensor padding, Size low, Size high) {
+  llvm::SmallVector<Tensor> parts{x};
+  Sizes sizes = x.getSizes();
+  for (bool isLow : {true, false}) {
+    sizes[axis] = isLow ? low : high;
+    if (sizes[axis].getStatic() != 0)
+      parts.insert(isLow ? parts.begin() : parts.end(), broadcastTo(padding, sizes));
+  }
+  return concat(parts, axis);
+}
+
+static Expansion expandDynamicPad(DynamicPadOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput()), padding = emit.tensor(op.getPadding());
+  Sizes lows = fillInSizes(emit, op.getLow(), op.getDynamicLow());
+  Sizes highs = fillInSizes(emit, op.getHigh(), op.getDynamicHigh());
+  for (auto [axis, low, high] : llvm::zip_equal(llvm::seq(x.getRank()), lows, highs)) {
+    if (low.getStatic() == 0 && high.getStatic() == 0)
       continue;
-    Size size = x.getSize(axis);
-    Tensor places = emit.iota(index, size + low + high, 0) - low;
-    x = gather(x, foldIntoAxis(op.getMode(), places, emit.fromSize(size, index)), axis);
+    Size size = x.getSize(axis), count = size + low + high;
+    Size before = max(low, 0), after = max(high, 0), start = before - low;
+    if (padding) {
+      x = sliceAxis(surroundAxis(x, axis, padding, before, after), axis, start, count);
+      continue;
+    }
+    Size kept = count - before - after;
+    x = sliceAxis(x, axis, start, emit.sameSize(kept, max(kept, min(count, 1))));
+    x = extendAxis(x, axis, op.getMode(), before, after);
   }
   return x;
 }
@@ -149,6 +186,7 @@ void gk::addLayoutExpanders(ExpanderRegistry &registry) {
   registry.add("compare", expandEyeLike);
   registry.add("select", expandTriangle);
   registry.add("gather", expandExtend);
+  registry.add("axes", expandDynamicPad);
   registry.add("transpose", expandDepthToSpace);
   registry.add("transpose", expandSpaceToDepth);
 }

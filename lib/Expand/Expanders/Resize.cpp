@@ -16,12 +16,15 @@ struct ResizedAxis {
   /// Its place in the op's lists, and in the input.
   int64_t entry, axis;
   Size size, count;
-  /// The scale is `given`, or else `ratio`.
+  /// The scale is `given`, or `factor`, or else `ratio`.
   std::optional<float> given;
   SizeRatio ratio;
+  Tensor factor;
 
   /// The scale if it is known to be whole, or else 0.
   int64_t getWholeScale() const {
+    if (factor)
+      return 0;
     if (given)
       return *given == std::floor(*given) ? static_cast<int64_t>(*given) : 0;
     if (ratio.over.isKnownToEqual(ratio.under))
@@ -44,6 +47,12 @@ static llvm::SmallVector<ResizedAxis, 2> listResizedAxes(ResizeOp op, Tensor x) 
     if (op.getScales()) {
       own.given = (*op.getScales())[entry];
       own.count = scaleSize(size, *own.given);
+    } else if (!op.getFactors().empty()) {
+      Builder &emit = x.getBuilder();
+      Tensor factor = cast(emit.tensor(op.getFactors()[entry]), emit.getOpBuilder().getF64Type());
+      Tensor isLargeEnough = factor >= 0x1p-32;
+      own.factor = select(isLargeEnough, min(factor, 0x1p24), 0x1p-32);
+      own.count = wanted[entry];
     } else if (op.getFit() == "stretch") {
       own.count = wanted[entry];
       own.ratio = {own.count, size};
@@ -62,6 +71,8 @@ static llvm::SmallVector<ResizedAxis, 2> listResizedAxes(ResizeOp op, Tensor x) 
 /// The scale as a quotient.
 static std::pair<Tensor, Tensor> getResizeScale(Builder &emit, const ResizedAxis &own) {
   mlir::Type f64 = emit.getOpBuilder().getF64Type();
+  if (own.factor)
+    return {own.factor, emit.scalar(1, f64)};
   return {own.given ? emit.scalar(*own.given, f64) : emit.fromSize(own.ratio.over, f64),
           emit.fromSize(own.ratio.under, f64)};
 }
@@ -87,7 +98,7 @@ static Tensor locateResized(ResizeOp op, Builder &emit, const ResizedAxis &own) 
   auto [over, under] = getResizeScale(emit, own);
   auto unscale = [&](Tensor x) {
     x = x * under / over;
-    bool isRounded = own.given && op.getMode() == "nearest";
+    bool isRounded = (own.given || own.factor) && op.getMode() == "nearest";
     return isRounded ? cast(cast(x, emit.getOpBuilder().getF32Type()), f64) : x;
   };
   if (kind == "asymmetric")
@@ -127,6 +138,9 @@ static Taps listResizeTaps(ResizeOp op, const ResizedAxis &own, Tensor places) {
   Size radius = support;
   if (op.getAntialias() && own.given)
     radius = max(radius, static_cast<int64_t>(std::ceil(double(support) / *own.given)));
+  else if (op.getAntialias() && own.factor)
+    radius = max(radius,
+                 readSize(cast(ceil(support / own.factor), emit.getOpBuilder().getI64Type()), 0));
   else if (op.getAntialias())
     radius = max(radius, (own.ratio.under * support + own.ratio.over - 1) / own.ratio.over);
   Tensor numbers = listNeighbours(places, radius);

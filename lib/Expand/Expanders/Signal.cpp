@@ -60,9 +60,10 @@ static Phasor getTwiddles(Builder &emit, Size rows, Size columns, Size period, T
 
 static Expansion expandCosineWindow(CosineWindowOp op, Emitter &emit) {
   Tensor a = promote(op, op.getCoefficients(), emit);
-  int64_t period = op.getPeriodic() ? op.getSize() : op.getSize() - 1;
-  Tensor cosines = getTwiddles(emit, op.getSize(), a.getSize(0), period, a.getElementType()).re;
-  return emit.narrow(reshape(reduceSum(cosines * a, Axes::only(1)), {op.getSize()}));
+  Size size = op.getSize() ? Size(*op.getSize()) : Size(emit, op.getDynamicSize());
+  Size period = op.getPeriodic() ? size : size - 1;
+  Tensor cosines = getTwiddles(emit, size, a.getSize(0), period, a.getElementType()).re;
+  return emit.narrow(reshape(reduceSum(cosines * a, Axes::only(1)), {size}));
 }
 
 static Expansion expandMelWeights(MelWeightsOp op, Emitter &emit) {
@@ -189,9 +190,10 @@ static Expansion expandDft(DftOp op, Emitter &emit) {
   Phasor x{getPart(0), input.getShape().back() == 2 ? getPart(1) : Tensor()};
 
   bool takesHalf = op.getOnesided() && op.getInverse();
-  Size length = op.getLength() ? *op.getLength()
-                : takesHalf    ? 2 * max(sizes[last] - 1, 0)
-                               : sizes[last];
+  Size length = op.getDynamicLength() ? Size(emit, op.getDynamicLength())
+                : op.getLength()      ? *op.getLength()
+                : takesHalf           ? 2 * max(sizes[last] - 1, 0)
+                                      : sizes[last];
   if (takesHalf) {
     Tensor weight = countMirrors(emit, length, real);
     x = resizeRows(resizeRows(x, length / 2 + 1), length).apply([&](Tensor part) {

@@ -71,6 +71,34 @@ static Dense evaluateExtend(ExtendOp op, const Frame &in) {
   });
 }
 
+static Dense evaluateDynamicPad(DynamicPadOp op, const Frame &in) {
+  Dense x = in[op.getInput()], padding = in[op.getPadding()];
+  Ints lows = in.fillIn(op.getLow(), op.getDynamicLow());
+  Ints highs = in.fillIn(op.getHigh(), op.getDynamicHigh());
+  for (auto [axis, low, high] : llvm::zip_equal(llvm::seq(x.rank()), lows, highs)) {
+    int64_t size = x.size(axis), count = 0;
+    if (llvm::AddOverflow(low, high, count) || llvm::AddOverflow(count, size, count))
+      throw Refusal("the size of axis {0} overflows", axis);
+    countOf(x.shapeWith(axis, count));
+    int64_t first = -std::clamp<int64_t>(low, -size - 1, 0);
+    int64_t kept = size - first + std::clamp<int64_t>(high, -size - 1, 0);
+    if (!padding && kept < (count > 0 ? 1 : 0))
+      throw Refusal("axis {0} has no element left to pad with", axis);
+    Dense sources(Kind::Integer, count);
+    for (int64_t at = 0; at < count; ++at) {
+      Integer place = Integer(at) - low;
+      sources.data<Integer>()[at] =
+          padding ? (place >= 0 && place < size ? place : size)
+                  : first + bringInside(op.getMode(), static_cast<int64_t>(place) - first, kept);
+    }
+    // The padding stands after the last element.
+    if (padding)
+      x = concat({x, broadcastTo(padding, x.shapeWith(axis, 1))}, axis);
+    x = gather(x, sources, axis);
+  }
+  return x;
+}
+
 static int64_t divideExactly(int64_t size, int64_t parts) {
   return sameSize(size, size / parts * parts) / parts;
 }
@@ -122,6 +150,7 @@ void defineLayouts(Definitions &ops) {
   });
   ops.add(evaluateTriangle);
   ops.add(evaluateExtend);
+  ops.add(evaluateDynamicPad);
   ops.add(evaluateDepthToSpace);
   ops.add(evaluateSpaceToDepth);
 }

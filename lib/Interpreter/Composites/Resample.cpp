@@ -26,6 +26,11 @@ static std::vector<Resized> getResized(ResizeOp op, const Frame &in) {
   std::vector<Resized> axes;
   for (auto [entry, axis] : llvm::enumerate(op.getAxes())) {
     int64_t n = in[op.getInput()].size(axis);
+    if (!op.getFactors().empty()) {
+      double factor = *in[op.getFactors()[entry]].data<double>();
+      axes.push_back({n, wanted[entry], factor >= 0x1p-32 ? std::min(factor, 0x1p24) : 0x1p-32, 1});
+      continue;
+    }
     if (!op.getScales()) {
       axes.push_back({n, wanted[entry], toReal(wanted[entry]), toReal(n)});
       continue;
@@ -57,7 +62,9 @@ static std::vector<Resized> getResized(ResizeOp op, const Frame &in) {
 static double getResizedPlace(ResizeOp op, const Resized &own, double i) {
   auto unscale = [&](double x) -> double {
     x = x * own.under / own.over;
-    return op.getScales() && op.getMode() == "nearest" ? static_cast<float>(x) : x;
+    return (op.getScales() || !op.getFactors().empty()) && op.getMode() == "nearest"
+               ? static_cast<float>(x)
+               : x;
   };
   llvm::StringRef kind = op.getCoordinates();
   double n = toReal(own.n), m = toReal(own.m), length = own.end - own.start;
@@ -109,7 +116,7 @@ static Dense evaluateResize(ResizeOp op, const Frame &in) {
   for (auto [named, own] : llvm::zip_equal(op.getAxes(), axes)) {
     if (own.n == 0 && own.m > 0)
       throw Refusal("axis {0} is empty, and cannot be resized to {1}", named, own.m);
-    if (!op.getRegion() && own.over == own.under)
+    if (!op.getRegion() && own.over == own.under && own.n == own.m)
       continue;
     int64_t axis = x.axis(named);
     Dense nearest(Kind::Integer, own.m), outside(Kind::Integer, own.m);

@@ -9,8 +9,9 @@ constexpr double fullTurn = 2 * std::numbers::pi;
 
 static Dense evaluateCosineWindow(CosineWindowOp op, const Frame &in) {
   Dense a = in[op.getCoefficients()];
-  Ints shape{op.getSize(), a.size(0)};
-  auto period = static_cast<double>(op.getSize() - (op.getPeriodic() ? 0 : 1));
+  Ints shape{op.getSize() ? *op.getSize() : in.size(op.getDynamicSize()), a.size(0)};
+  countOf(shape);
+  auto period = static_cast<double>(shape.front() - (op.getPeriodic() ? 0 : 1));
   Dense cosines = map([&](double n, double k) { return std::cos(fullTurn * k * n / period); },
                       iota(shape, 0), iota(shape, 1));
   return flatten(sum(a * cosines, 1));
@@ -42,6 +43,8 @@ static Dense evaluateDft(DftOp op, const Frame &in) {
   int64_t axis = x.axis(op.getAxis()), size = x.size(axis), stride = x.strides()[axis];
   bool isInverse = op.getInverse(), takesHalf = op.getOnesided() && isInverse;
   int64_t length = op.getLength().value_or(takesHalf ? 2 * std::max<int64_t>(size - 1, 0) : size);
+  if (op.getDynamicLength())
+    length = countOf(in.size(op.getDynamicLength()));
   Ints shape = x.shapeWith(axis, op.getOnesided() && !isInverse ? length / 2 + 1 : length);
   sameSize(x.size(-1), std::clamp<int64_t>(x.size(-1), 1, op.getOnesided() && !isInverse ? 1 : 2));
   shape.back() = takesHalf ? 1 : 2;

@@ -81,7 +81,10 @@ void defineSizes(Definitions &ops) {
   defineArith(ops);
   ops.add([](DimOp op, const Frame &in) -> Dense { return in[op.getInput()].size(op.getAxis()); });
   ops.add([](SameSizeOp op, const Frame &in) -> Dense {
-    return sameSize(in.size(op.getLhs()), in.size(op.getRhs()));
+    int64_t lhs = in.size(op.getLhs()), rhs = in.size(op.getRhs());
+    if (auto because = op->getAttrOfType<StringAttr>(GkDialect::becauseAttr); because && lhs != rhs)
+      throw Refusal("{0}: {1} and {2}", because.getValue(), lhs, rhs);
+    return sameSize(lhs, rhs);
   });
   ops.add([](BroadcastSizeOp op, const Frame &in) -> Dense {
     return broadcastSize(in.size(op.getLhs()), in.size(op.getRhs()));

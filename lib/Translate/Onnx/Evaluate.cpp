@@ -10,11 +10,12 @@
 using namespace mlir;
 using namespace gk;
 
-DenseElementsAttr onnx_import::evaluateOp(OpResult result, ArrayRef<Attribute> operands) {
+DenseElementsAttr onnx_import::evaluateOp(OpResult result, ArrayRef<Attribute> operands,
+                                          RankedTensorType type) {
   Operation *op = result.getOwner();
   OpBuilder ir(op->getContext());
   OwningOpRef<func::FuncOp> function =
-      func::FuncOp::create(op->getLoc(), "constant", ir.getFunctionType({}, result.getType()));
+      func::FuncOp::create(op->getLoc(), "constant", ir.getFunctionType({}, type));
   ir.setInsertionPointToStart(function->addEntryBlock());
   auto constants = llvm::map_to_vector(operands, [&](Attribute operand) -> Value {
     auto elements = cast<ElementsAttr>(operand);
@@ -22,6 +23,7 @@ DenseElementsAttr onnx_import::evaluateOp(OpResult result, ArrayRef<Attribute> o
   });
   Operation *copy = ir.clone(*op);
   copy->setOperands(constants);
+  copy->getResult(result.getResultNumber()).setType(type);
   func::ReturnOp::create(ir, op->getLoc(), copy->getResult(result.getResultNumber()));
 
   ErrorTrap silence(op->getContext());
@@ -29,6 +31,6 @@ DenseElementsAttr onnx_import::evaluateOp(OpResult result, ArrayRef<Attribute> o
   if (failed(arrays))
     return nullptr;
   const Array &array = arrays->front();
-  return getDense(tensorType(result), ArrayRef(reinterpret_cast<const char *>(array.data()),
-                                               static_cast<size_t>(array.bytes())));
+  return getDense(type, ArrayRef(reinterpret_cast<const char *>(array.data()),
+                                 static_cast<size_t>(array.bytes())));
 }

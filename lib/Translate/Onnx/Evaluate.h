@@ -8,9 +8,10 @@
 
 namespace gk::onnx_import {
 
-/// The elements of `result`, given the constant that each operand of its op is. Null if the op has
-/// no definition, or refuses them.
-mlir::DenseElementsAttr evaluateOp(mlir::OpResult result, llvm::ArrayRef<mlir::Attribute> operands);
+/// The elements of `result`, were it of this type and its op's operands these constants. Null if
+/// the op has no definition, or refuses them.
+mlir::DenseElementsAttr evaluateOp(mlir::OpResult result, llvm::ArrayRef<mlir::Attribute> operands,
+                                   mlir::RankedTensorType type);
 
 } // namespace gk::onnx_import
 

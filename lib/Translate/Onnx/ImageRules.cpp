@@ -5,6 +5,7 @@
 
 #include "Dialect/BuilderSupport.h"
 #include "Dialect/RequireSizes.h"
+#include "ShapeRules.h"
 #include "gk/Dialect/PatchOps.h"
 #include "gk/Dialect/ReductionOps.h"
 #include "gk/Dialect/ResampleOps.h"
@@ -29,45 +30,100 @@ static bool hasEntries(Node &op, StringRef name, size_t count, size_t expected) 
 // Resampling
 //===----------------------------------------------------------------------===//
 
-static llvm::SmallVector<float> getScales(Node &op) {
-  return llvm::to_vector_of<float>(op.getReals("scales"));
+namespace {
+/// How a resize works, apart from its axes and their sizes.
+struct Interpolation {
+  StringRef mode, coordinates, rounding;
+  double cubicA = -0.75, fill = 0;
+  bool antialias = false, excludesOutside = false;
+  Tensor region;
+
+  Tensor resize(Node &op, Tensor x, ShapeRef axes, ArrayRef<Size> sizes, ArrayRef<float> scales,
+                ArrayRef<Tensor> factors, StringRef fit = "stretch") const {
+    mlir::OpBuilder &ir = op.emit.getOpBuilder();
+    return op
+        .create<ResizeOp>(x.getElementType(), x, dynamicValues(sizes), region,
+                          Node::getValues(factors), axes,
+                          scales.empty() ? ir.getDenseI64ArrayAttr(staticShape(sizes)) : nullptr,
+                          scales.empty() ? nullptr : ir.getDenseF32ArrayAttr(scales), fit, mode,
+                          coordinates, rounding, cubicA, fill, antialias, excludesOutside)
+        .front();
+  }
+};
+} // namespace
+
+/// The operand or the attribute, as an f32 of rank 0 for each entry.
+static llvm::SmallVector<Tensor> getScales(Node &op) {
+  mlir::Type f32 = op.emit.getOpBuilder().getF32Type();
+  if (op.attributes.get("scales") || !op.has("scales"))
+    return llvm::map_to_vector(op.getReals("scales"),
+                               [&](double scale) { return op.emit.scalar(scale, f32); });
+  return llvm::map_to_vector(op.getScalars("scales"),
+                             [&](Tensor scale) { return cast(scale, f32); });
+}
+
+static std::optional<float> findScale(Node &op, Tensor scale) {
+  mlir::DenseElementsAttr known = op.getConstant(scale);
+  return known ? std::optional(known.getSplatValue<float>()) : std::nullopt;
+}
+
+static Tensor resizeByScales(Node &op, Tensor x, ShapeRef axes, ArrayRef<Tensor> scales,
+                             const Interpolation &how) {
+  if (!op.emit.check(normalizeAxes(axes, x.getRank())) ||
+      !hasEntries(op, "scales", scales.size(), axes.size()))
+    return x;
+  llvm::SmallVector<float> known;
+  for (Tensor scale : scales)
+    if (std::optional<float> number = findScale(op, scale))
+      known.push_back(*number);
+  if (known.size() == scales.size())
+    return how.resize(op, x, axes, {}, known, {});
+
+  Shape changed;
+  Sizes sizes;
+  llvm::SmallVector<Tensor> factors;
+  for (auto [axis, scale] : llvm::zip_equal(axes, scales)) {
+    if (findScale(op, scale) == 1.0F && !how.region)
+      continue;
+    Size size = op.toSize(scale * op.emit.fromSize(x.getSize(axis), scale.getElementType()));
+    Tensor isLargeEnough = scale >= 0x1p-32;
+    changed.push_back(axis);
+    sizes.push_back(op.require(size, op.toSize(isLargeEnough & (scale <= 0x1p24)),
+                               "a scale must lie in [2^-32, 2^24]"));
+    factors.push_back(scale);
+  }
+  return how.resize(op, x, changed, sizes, {}, factors);
 }
 
 /// Upsample, and Resize in opset 10. "nearest" rounds up along an axis that shrinks.
-static Results resizeAsymmetric(Node &op, ArrayRef<float> scales, StringRef mode) {
+static Results resizeAsymmetric(Node &op, ArrayRef<Tensor> scales, StringRef mode) {
   Tensor x = op[0];
-  if (!hasEntries(op, "scales", scales.size(), x.getRank()))
-    return {};
-  for (StringRef rounding : {"ceil", "floor"}) {
-    Shape axes;
-    llvm::SmallVector<float> own;
-    for (int64_t axis = 0; axis < x.getRank() && !op.hasFailed(); ++axis)
-      if ((mode == "nearest" && scales[axis] < 1) == (rounding == "ceil")) {
-        axes.push_back(axis);
-        own.push_back(scales[axis]);
-      }
-    if (!axes.empty())
-      x = op.create<ResizeOp>(x.getElementType(), x, mlir::ValueRange(), Tensor(), axes,
-                              mlir::DenseI64ArrayAttr(),
-                              op.emit.getOpBuilder().getDenseF32ArrayAttr(own), "stretch", mode,
-                              "asymmetric", rounding)
-              .front();
-  }
-  return x;
+  Shape axes = Axes::all().resolve(x);
+  if (mode != "nearest")
+    return resizeByScales(op, x, axes, scales, {mode, "asymmetric", "floor"});
+  auto shrinking = llvm::map_to_vector(scales, [](Tensor scale) { return min(scale, 1); });
+  auto growing = llvm::map_to_vector(scales, [](Tensor scale) { return max(scale, 1); });
+  x = resizeByScales(op, x, axes, shrinking, {mode, "asymmetric", "ceil"});
+  return resizeByScales(op, x, axes, growing, {mode, "asymmetric", "floor"});
 }
 
 static Results importUpsample(Node &op) {
   StringRef linear = op.opset < 7 ? "bilinear" : "linear";
   StringRef mode = getChoice(op, "mode", {"nearest", linear}) == 0 ? "nearest" : "linear";
-  llvm::SmallVector<float> scales;
-  if (op.opset < 7)
-    scales = {1, 1, static_cast<float>(op.getReal("height_scale")),
-              static_cast<float>(op.getReal("width_scale"))};
-  else
+  llvm::SmallVector<Tensor> scales;
+  if (op.opset >= 7)
     scales = getScales(op);
-  if (llvm::any_of(scales, [](float scale) { return scale < 1; }))
-    return op.refuse("no scale may be below 1");
-  return resizeAsymmetric(op, scales, mode);
+  else
+    for (double scale : {1.0, 1.0, op.getReal("height_scale"), op.getReal("width_scale")})
+      scales.push_back(op.emit.scalar(scale, op.emit.getOpBuilder().getF32Type()));
+  for (Tensor &scale : scales) {
+    if (findScale(op, scale).value_or(1) < 1)
+      return op.refuse("no scale may be below 1");
+    // A scale of 0 fails the call.
+    scale = select(scale < 1, 0, scale);
+  }
+  return resizeByScales(op, op[0], Axes::all().resolve(op[0]), scales,
+                        {mode, "asymmetric", "floor"});
 }
 
 static Results importResize(Node &op) {
@@ -83,10 +139,6 @@ static Results importResize(Node &op) {
       operand = {};
   if (op.has("scales") == op.has("sizes"))
     return op.refuse("needs either 'scales' or 'sizes'");
-  mlir::OpBuilder &ir = op.emit.getOpBuilder();
-  Sizes sizes = op.has("sizes") ? op.getSizes("sizes") : Sizes();
-  auto counts = op.has("sizes") ? ir.getDenseI64ArrayAttr(staticShape(sizes)) : nullptr;
-  auto scales = op.has("scales") ? ir.getDenseF32ArrayAttr(getScales(op)) : nullptr;
   StringRef fit =
       getOneOf(op, "keep_aspect_ratio_policy", {"stretch", "not_larger", "not_smaller"});
   StringRef mode = getOneOf(op, "mode", {"nearest", "linear", "cubic"});
@@ -97,11 +149,18 @@ static Results importResize(Node &op) {
   StringRef rounding =
       getOneOf(op, "nearest_mode", {"round_prefer_floor", "round_prefer_ceil", "floor", "ceil"});
   Tensor region = op.getOperand("roi");
-  return function<ResizeOp>(
-      op, dynamicValues(sizes), coordinates == "tf_crop_and_resize" ? region : Tensor(),
-      op.getInts("axes", Axes::all().resolve(op[0])), counts, scales, scales ? "stretch" : fit,
-      mode, coordinates, rounding, op.getReal("cubic_coeff_a", -0.75),
-      op.getReal("extrapolation_value", 0), op.getFlag("antialias"), op.getFlag("exclude_outside"));
+  Interpolation how{mode,
+                    coordinates,
+                    rounding,
+                    op.getReal("cubic_coeff_a", -0.75),
+                    op.getReal("extrapolation_value", 0),
+                    op.getFlag("antialias"),
+                    op.getFlag("exclude_outside"),
+                    coordinates == "tf_crop_and_resize" ? region : Tensor()};
+  Shape axes = op.getInts("axes", Axes::all().resolve(op[0]));
+  if (op.has("scales"))
+    return resizeByScales(op, op[0], axes, getScales(op), how);
+  return how.resize(op, op[0], axes, op.getSizes("sizes"), {}, {}, fit);
 }
 
 static Results importGridSample(Node &op) {
@@ -192,6 +251,32 @@ static std::optional<Sliding> getListedSliding(Node &op, ShapeRef window, bool d
   return s;
 }
 
+/// The whole result, cut or filled up to the sizes `wanted`.
+static Results transposeToShape(Node &op, const Sliding &s, ShapeRef extra, ShapeRef wanted,
+                                bool cutsMoreAfter) {
+  Shape after = llvm::map_to_vector(extra, std::negate<>());
+  mlir::Type wide = widen(op[0]).getElementType();
+  Tensor y = op.create<ConvTransposeOp>(wide, op[0], op[1], Tensor(), s.strides, s.dilations,
+                                        Shape(extra.size(), 0), after, op.getInt("group", 1))
+                 .front();
+  if (op.hasFailed())
+    return {};
+  Sizes sizes = y.getSizes(), low(2, 0), high(2, 0);
+  for (auto [size, count] : llvm::zip_equal(llvm::drop_begin(sizes, 2), wanted)) {
+    Size cut = max(size - count, 0);
+    low.push_back(Size(0) - (cutsMoreAfter ? cut / 2 : cut - cut / 2));
+    high.push_back(Size(count) - size - low.back());
+    size = count;
+  }
+  y = reshape(padDynamically(y, "constant", op.emit.scalar(0, wide), low, high), sizes);
+  if (op[2]) {
+    Sizes channels(wanted.size() + 1, 1);
+    channels.front() = sizes[1];
+    y = y + widen(reshape(op.getOperandLike(2, op.getElementType(), sizes[1]), channels));
+  }
+  return cast(y, op.getElementType());
+}
+
 static Results importConvTranspose(Node &op) {
   if (op[0].getRank() < 3 || op[1].getRank() != op[0].getRank())
     return op.refuse("shapes {0} and {1} are not (N, C, space...) and (C, M / group, window...)",
@@ -205,8 +290,6 @@ static Results importConvTranspose(Node &op) {
   // Some exporters list the batch and the channels too.
   if (wanted.size() == window.size() + 2)
     wanted.erase(wanted.begin(), wanted.begin() + 2);
-  if (!wanted.empty() && mlir::ShapedType::isDynamicShape(space))
-    op.refuse("'output_shape' needs static sizes: fix them with --dim");
   if (llvm::any_of(llvm::concat<int64_t>(extra, wanted), [](int64_t size) { return size < 0; }))
     op.refuse("'output_padding' and 'output_shape' must not be negative");
   std::optional<Sliding> s = getListedSliding(op, window);
@@ -216,6 +299,8 @@ static Results importConvTranspose(Node &op) {
   if (wanted.empty() && padding != "NOTSET" && !padding.empty() &&
       !(allAre(s->low, 0) && allAre(s->high, 0)))
     return op.refuse("'pads' contradicts 'auto_pad'");
+  if (!wanted.empty() && mlir::ShapedType::isDynamicShape(space))
+    return transposeToShape(op, *s, extra, wanted, padding == "SAME_UPPER");
 
   for (size_t axis = 0; axis < window.size() && window[axis] > 0; ++axis) {
     Size stride = s->strides[axis], cut = Size(s->low[axis]) + s->high[axis];
@@ -281,16 +366,16 @@ static const Rule imageRules[] = {
   {"AffineGrid", "theta size", importAffineGrid},
   {"CenterCropPad", "input_data shape", importCenterCropPad},
   {"Col2Im", "input image_shape block_shape", importCol2Im, "`block_shape` is static. Floats and integers"},
-  {"ConvTranspose", "X W B?", importConvTranspose, "`output_shape` needs static sizes"},
+  {"ConvTranspose", "X W B?", importConvTranspose},
   {"DeformConv", "X W offset B? mask?", importDeformConv},
   {"GlobalLpPool", "X",
    RULE(function<LpNormOp>(op, Axes::startingAt(2).resolve(op[0]), /*keep_dims=*/true, op.getReal("p", 2)))},
   {"GridSample", "X grid", importGridSample, "Booleans and complex numbers need `nearest`"},
   {"MaxRoiPool", "X rois", importMaxRoiPool},
   {"MaxUnpool", "X I output_shape?", importMaxUnpool},
-  {"Resize", "X roi? scales? sizes?", importResize, "`scales` is static. Booleans and complex numbers need `nearest`"},
+  {"Resize", "X roi? scales? sizes?", importResize, "Booleans and complex numbers need `nearest`"},
   {"RoiAlign", "X rois batch_indices", importRoiAlign, "Slow with a `sampling_ratio` of 0"},
-  {"Upsample", "X scales?", importUpsample, "`scales` is static"},
+  {"Upsample", "X scales?", importUpsample},
 };
 // clang-format on
 

@@ -230,6 +230,17 @@ private:
                                    " is no input, no initializer and no output of a node");
   }
 
+  /// One of a narrow type is a dictionary, which `Node::getTensorAttribute` decodes.
+  Attribute readTensorAttribute(onnx::TensorProto &tensor, Node &op) {
+    ElementsAttr data = op.emit.check(getTensor(tensor)).value_or(nullptr);
+    if (!data || !NarrowType::find(tensor.data_type()))
+      return data;
+    Shape shape(tensor.dims().begin(), tensor.dims().end());
+    return ir.getDictionaryAttr({{"bytes", data},
+                                 {"shape", ir.getDenseI64ArrayAttr(shape)},
+                                 {"type", ir.getI64IntegerAttr(tensor.data_type())}});
+  }
+
   /// A graph, or a kind that no rule reads, becomes a unit attribute.
   Attribute readAttribute(AttributeProto &attribute, Node &op) {
     auto getReal = [&](float real) -> Attribute { return ir.getF64FloatAttr(real); };
@@ -250,10 +261,8 @@ private:
       return ir.getArrayAttr(llvm::map_to_vector(attribute.floats(), getReal));
     if (is(AttributeProto::STRINGS, attribute.strings_size() > 0))
       return ir.getArrayAttr(llvm::map_to_vector(attribute.strings(), getText));
-    if (const NarrowType *type = NarrowType::find(attribute.t().data_type()))
-      op.refuse("element type {0} is not supported in an attribute", type->name);
     if (attribute.has_t())
-      return op.emit.check(getTensor(*attribute.mutable_t())).value_or(nullptr);
+      return readTensorAttribute(*attribute.mutable_t(), op);
     return ir.getUnitAttr();
   }
 
@@ -368,7 +377,7 @@ private:
   /// A result has its declared type. What that leaves open comes from a template.
   Results addOpaque(Node &op, const onnx::NodeProto &node, const Scope &scope) {
     for (NamedAttribute attribute : op.attributes)
-      if (isa<UnitAttr>(attribute.getValue()))
+      if (isa<UnitAttr, DictionaryAttr>(attribute.getValue()))
         return op.refuse("attribute {0} is of a kind that is not supported",
                          quote(attribute.getName()));
     noteAbsentInputs(op);

@@ -1,9 +1,11 @@
-// Constants go through the ops' folders, or else the interpreter. Lists of dynamic sizes become
-// `index` arithmetic.
+// Constants go through the ops' folders, or else the interpreter. Integers that follow from dynamic
+// sizes become `index` arithmetic, and other numbers ops on tensors of rank 0, which compiled code
+// also evaluates before its kernels.
 
 #include "KnownValues.h"
 
 #include "../../Dialect/OpSupport.h"
+#include "../SourceOp.h"
 #include "Dialect/Sizes.h"
 #include "Evaluate.h"
 #include "gk/Dialect/ArithmeticOps.h"
@@ -16,6 +18,8 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/TypeSwitch.h"
 
+#include <numeric>
+
 using namespace mlir;
 using namespace gk;
 using namespace gk::onnx_import;
@@ -23,6 +27,51 @@ using namespace gk::onnx_import;
 static bool isSmall(Value value) {
   auto type = dyn_cast<RankedTensorType>(value.getType());
   return type && type.hasStaticShape() && type.getNumElements() <= maxFoldedElements;
+}
+
+/// Sizes do not wrap as narrower integers would. A truth value is 0 or 1.
+static bool holdsSizes(Value tensor) {
+  Type element = getElementTypeOrSelf(tensor);
+  return element.isInteger(1) || element.isInteger(32) || element.isInteger(64);
+}
+
+static OpBuilder getBuilderAfter(Value value) {
+  OpBuilder ir(value.getContext());
+  ir.setInsertionPointAfterValue(value);
+  return ir;
+}
+
+/// The element of `part` that broadcasts to `position` in `whole`.
+static int64_t findBroadcastSource(Value part, Value whole, int64_t position) {
+  int64_t source = 0, stride = 1;
+  for (auto [size, own] : llvm::zip(llvm::reverse(shapeOf(whole)), llvm::reverse(shapeOf(part)))) {
+    source += position % size % own * stride;
+    position /= size;
+    stride *= own;
+  }
+  return source;
+}
+
+static bool hasComputed(ArrayRef<Element> elements) {
+  return llvm::any_of(elements, std::mem_fn(&Element::isComputed));
+}
+
+static Element toElement(Size size, Value tensor) {
+  if (!size.isStatic())
+    return {.source = size.getValue()};
+  Attribute number = mlir::Builder(tensor.getContext()).getI64IntegerAttr(size.getStatic());
+  return {convertElement(number, getElementTypeOrSelf(tensor))};
+}
+
+static Tensor toScalar(const Element &element, Type type, gk::Builder &emit) {
+  if (element.constant)
+    return emit.constant(DenseElementsAttr::get(RankedTensorType::get({}, type), element.constant));
+  if (element.source.getType().isIndex())
+    return emit.fromSize({emit, element.source}, type);
+  Tensor whole = emit.tensor(element.source);
+  if (whole.getRank() == 0)
+    return whole;
+  return reshape(sliceAxis(reshape(whole, product(whole.getSizes())), 0, element.position, 1), {});
 }
 
 static Size isTrue(Size x) { return selectSize(Comparison::Ne, x, 0, 1, 0); }
@@ -36,13 +85,10 @@ static Size compareSizes(Comparison predicate, Size a, Size b) {
   return selectSize(predicate, a, b, 1, 0);
 }
 
-/// One element of an elementwise op. A truth value is 0 or 1.
+/// One element of an elementwise op on integers.
 static std::optional<Size> computeElement(Operation *op, ArrayRef<Size> x) {
   using Result = std::optional<Size>;
   Type element = getElementTypeOrSelf(op->getResult(0));
-  // Sizes do not wrap as such narrow integers would.
-  if (element.isInteger(8) || element.isInteger(16))
-    return std::nullopt;
   auto ifLogical = [&](Size size) { return element.isInteger(1) ? Result(size) : Result(); };
   return TypeSwitch<Operation *, Result>(op)
       .Case([&](AddOp) { return x[0] + x[1]; })
@@ -64,82 +110,70 @@ static std::optional<Size> computeElement(Operation *op, ArrayRef<Size> x) {
       .Default(std::nullopt);
 }
 
-static Size combineAll(Combiner combiner, ArrayRef<Size> sizes) {
-  return llvm::accumulate(sizes.drop_front(), sizes.front(), [&](Size a, Size b) {
+template <typename Number>
+static Number combineAll(Combiner combiner, ArrayRef<Number> terms) {
+  return llvm::accumulate(terms.drop_front(), terms.front(), [&](Number a, Number b) -> Number {
     if (combiner == Combiner::Sum || combiner == Combiner::Product)
       return combiner == Combiner::Sum ? a + b : a * b;
     return combiner == Combiner::Max ? max(a, b) : min(a, b);
   });
 }
 
-/// Element `index` of the result of an op on lists.
-static std::optional<Size> computeAt(Operation *op, ArrayRef<Sizes> lists, int64_t index) {
-  auto at = [](const Sizes &list, int64_t position) {
-    return position >= 0 && position < std::ssize(list) ? std::optional(list[position])
-                                                        : std::nullopt;
-  };
-  auto repeated = [&](const Sizes &list) { return list[list.size() == 1 ? 0 : index]; };
-  return TypeSwitch<Operation *, std::optional<Size>>(op)
-      .Case([&](BroadcastToOp) { return lists[0][index % std::ssize(lists[0])]; })
-      .Case([&](SliceOp slice) {
-        return slice.getSteps().empty()
-                   ? at(lists[0], 0)
-                   : at(lists[0], slice.getStarts()[0] + index * slice.getSteps()[0]);
-      })
-      .Case([&](TakeOp) {
-        int64_t position = lists[1][index].getStatic();
-        return at(lists[0], position < 0 ? position + std::ssize(lists[0]) : position);
-      })
-      .Case([&](IotaOp) { return Size(index); })
-      .Case([&](ReduceOp reduce) {
-        bool isPlain = !lists[0].empty() && !reduce.getAxes().empty() &&
-                       reduce.getType().getElementType().isInteger(64);
-        return isPlain ? std::optional(combineAll(reduce.getCombiner(), lists[0])) : std::nullopt;
-      })
-      .Default(
-          [&](Operation *) { return computeElement(op, llvm::map_to_vector(lists, repeated)); });
-}
-
-/// The elements of an op's result, given those of its operands.
-static std::optional<Sizes> computeSizes(Operation *op, ArrayRef<Sizes> lists) {
-  if (op->hasTrait<trait::Reshaping>())
-    return lists.front();
-  auto isList = [](Value value) { return tensorType(value).getRank() <= 1; };
-  if (!op->hasTrait<Elementwise>() &&
-      (!llvm::all_of(op->getOperands(), isList) || !isList(op->getResult(0))))
-    return std::nullopt;
-  Sizes sizes;
-  if (isa<ConcatOp>(op)) {
-    for (const Sizes &list : lists)
-      sizes.append(list);
-    return sizes;
-  }
-  for (int64_t index = 0; index < tensorType(op->getResult(0)).getNumElements(); ++index) {
-    std::optional<Size> size = computeAt(op, lists, index);
-    if (!size)
-      return std::nullopt;
-    sizes.push_back(*size);
-  }
-  return sizes;
-}
-
 void KnownValues::assume(Value argument, DenseElementsAttr value) {
   known[argument].constant = value;
 }
 
-std::optional<Sizes> KnownValues::getSizes(Tensor tensor) {
-  if (!tensor.getElementType().isInteger())
-    return std::nullopt;
-  const Known &value = evaluate(tensor);
-  if (!value.constant && value.sizes.empty())
-    return std::nullopt;
-  auto toSize = [&](OpFoldResult element) {
-    if (auto number = dyn_cast<Attribute>(element))
-      return Size(std::max(toInt64(number), -INT64_MAX));
-    return Size(tensor.getBuilder(), llvm::cast<Value>(element));
-  };
-  return value.constant ? llvm::map_to_vector<6>(value.constant.getValues<Attribute>(), toSize)
-                        : llvm::map_to_vector<6>(value.sizes, toSize);
+DenseElementsAttr KnownValues::getConstant(Tensor tensor) {
+  evaluate(tensor.getValue());
+  return known[tensor.getValue()].constant;
+}
+
+Sizes KnownValues::getSizes(Tensor tensor) {
+  evaluate(tensor.getValue());
+  return llvm::map_to_vector<6>(getElements(tensor.getValue()), [&](const Element &element) {
+    return toSize(element, tensor.getBuilder());
+  });
+}
+
+SmallVector<Tensor> KnownValues::getScalars(Tensor tensor) {
+  evaluate(tensor.getValue());
+  return llvm::map_to_vector(getElements(tensor.getValue()), [&](const Element &element) {
+    return toScalar(element, tensor.getElementType(), tensor.getBuilder());
+  });
+}
+
+Size KnownValues::toSize(const Element &element, gk::Builder &emit) {
+  if (element.constant)
+    return std::max(toInt64(element.constant), -INT64_MAX);
+  Value source = element.source;
+  if (source.getType().isIndex())
+    return {emit, source};
+  // With one value for each element, rules can tell that two sizes are the same.
+  auto &reads = known[source].reads;
+  reads.resize(tensorType(source).getNumElements());
+  Value &read = reads[element.position];
+  if (!read) {
+    gk::Builder beside(getBuilderAfter(source), source.getLoc());
+    Tensor integers = beside.tensor(source);
+    if (integers.getElementType().isInteger(1))
+      integers = cast(integers, beside.getOpBuilder().getI8Type());
+    read = beside.materialize(readSize(integers, element.position));
+  }
+  return {emit, read};
+}
+
+Elements KnownValues::getElements(Value tensor) const {
+  Known own = known.lookup(tensor);
+  if (own.constant)
+    return llvm::map_to_vector<0>(own.constant.getValues<Attribute>(),
+                                  [](Attribute number) { return Element{number}; });
+  if (!own.elements.empty())
+    return own.elements;
+  bool isArgument = isa<BlockArgument>(tensor) &&
+                    isa_and_present<func::FuncOp>(tensor.getParentBlock()->getParentOp());
+  return llvm::map_to_vector<0>(llvm::seq(tensorType(tensor).getNumElements()), [&](int64_t at) {
+    return Element{.source = tensor, .position = at, .isComputed = !isArgument};
+  });
 }
 
 Attribute KnownValues::findConstant(Value value) const {
@@ -150,81 +184,155 @@ Attribute KnownValues::findConstant(Value value) const {
   return known.lookup(value).constant;
 }
 
-KnownValues::Known KnownValues::fold(OpResult result) {
+DenseElementsAttr KnownValues::fold(OpResult result) const {
   Operation *op = result.getOwner();
   auto operands =
       llvm::map_to_vector(op->getOperands(), [&](Value operand) { return findConstant(operand); });
   if (llvm::is_contained(operands, nullptr))
-    return {};
+    return nullptr;
   if (op->hasTrait<trait::Reshaping>())
-    return {llvm::cast<DenseElementsAttr>(operands.front()).reshape(tensorType(result))};
+    return llvm::cast<DenseElementsAttr>(operands.front()).reshape(tensorType(result));
   SmallVector<OpFoldResult> results;
   if (failed(op->fold(operands, results)) || results.size() != 1)
-    return {evaluateOp(result, operands)};
+    return evaluateOp(result, operands, tensorType(result));
   if (auto same = dyn_cast<Value>(results.front()))
-    return known.lookup(same);
-  return {dyn_cast<DenseElementsAttr>(llvm::cast<Attribute>(results.front()))};
+    return known.lookup(same).constant;
+  return dyn_cast<DenseElementsAttr>(llvm::cast<Attribute>(results.front()));
 }
 
-Value KnownValues::findObstacle(Value value) const {
-  auto isUnknown = [&](Value operand) {
-    return isa<RankedTensorType>(operand.getType()) && !findConstant(operand) &&
-           known.lookup(operand).sizes.empty();
-  };
-  while (value.getDefiningOp() && isSmall(value)) {
-    OperandRange operands = value.getDefiningOp()->getOperands();
-    auto unknown = llvm::find_if(operands, isUnknown);
-    if (unknown == operands.end())
-      break;
-    value = *unknown;
+/// Applying the op to the elements' numbers, from 1 up, shows where each goes.
+Elements KnownValues::followMove(OpResult result) const {
+  Operation *op = result.getOwner();
+  Type i64 = IntegerType::get(op->getContext(), 64);
+  Elements all;
+  SmallVector<Attribute> operands;
+  for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
+    if (position == 1 && !isa<ConcatOp, PadOp>(op)) {
+      operands.push_back(findConstant(operand));
+      continue;
+    }
+    Shape numbers(tensorType(operand).getNumElements());
+    std::iota(numbers.begin(), numbers.end(), std::ssize(all) + 1);
+    all.append(getElements(operand));
+    operands.push_back(DenseElementsAttr::get(tensorType(operand).clone(i64), ShapeRef(numbers)));
   }
-  return value;
-}
-
-KnownValues::Known KnownValues::compute(Tensor tensor) {
-  Builder &emit = tensor.getBuilder();
-  RankedTensorType type = tensor.getType();
-  if (type.getNumElements() == 0)
-    return {DenseElementsAttr::get(type, ArrayRef<Attribute>())};
-  Operation *op = tensor.getValue().getDefiningOp();
-  if (auto check = dyn_cast_or_null<CheckIndexOp>(op))
-    return known.lookup(check.getIndices());
-  if (Known folded = op ? fold(llvm::cast<OpResult>(tensor.getValue())) : Known();
-      folded.constant || !type.getElementType().isInteger())
-    return folded;
-
-  std::optional<Sizes> sizes;
-  if (!op && !type.getElementType().isInteger(1)) {
-    sizes = llvm::map_to_vector<6>(llvm::seq(type.getNumElements()),
-                                   [&](int64_t position) { return readSize(tensor, position); });
-  } else if (auto fromSize = dyn_cast_or_null<FromSizeOp>(op)) {
-    sizes = {Size(emit, fromSize.getSize())};
-  } else if (op) {
-    SmallVector<Sizes> lists;
-    for (Value operand : op->getOperands())
-      if (std::optional<Sizes> list =
-              isSmall(operand) ? getSizes(emit.tensor(operand)) : std::nullopt)
-        lists.push_back(std::move(*list));
-    if (lists.size() == op->getNumOperands())
-      sizes = computeSizes(op, lists);
-  }
-  if (!sizes)
+  DenseElementsAttr moved = llvm::is_contained(operands, nullptr)
+                                ? nullptr
+                                : evaluateOp(result, operands, tensorType(result).clone(i64));
+  if (!moved || llvm::is_contained(moved.getValues<int64_t>(), 0))
     return {};
-
-  Known result;
-  SmallVector<Attribute> numbers;
-  for (Size size : *sizes) {
-    if (size.isStatic())
-      numbers.push_back(convertElement(emit.getOpBuilder().getI64IntegerAttr(size.getStatic()),
-                                       type.getElementType()));
-    result.sizes.push_back(size.isStatic() ? OpFoldResult(numbers.back()) : size.getValue());
-  }
-  return numbers.size() == sizes->size() ? Known{DenseElementsAttr::get(type, numbers)} : result;
+  return llvm::map_to_vector<0>(moved.getValues<int64_t>(),
+                                [&](int64_t number) { return all[number - 1]; });
 }
 
-const KnownValues::Known &KnownValues::evaluate(Tensor tensor) {
+/// Entries of a list, at indices that are no constants. A call fails if one is outside the list.
+Elements KnownValues::followLookup(Value list, Value indices, gk::Builder &emit) {
+  Elements entries = getElements(list), places = getElements(indices);
+  if (tensorType(list).getRank() != 1 || !holdsSizes(list) || places.size() != 1 ||
+      entries.empty() || hasComputed(entries) || hasComputed(places))
+    return {};
+  Size place = toSize(places.front(), emit), count = std::ssize(entries), picked = 0;
+  place = selectSize(Comparison::Lt, place, 0, place + count, place);
+  place = emit.sameSize(place, min(place, count - 1));
+  for (auto [number, entry] : llvm::enumerate(entries))
+    picked = selectSize(Comparison::Eq, place, int64_t(number), toSize(entry, emit), picked);
+  return {toElement(picked, list)};
+}
+
+Elements KnownValues::followElementwise(OpResult result, gk::Builder &emit) {
+  // A longer list of numbers that are no sizes is data.
+  constexpr int64_t maxScalars = 16;
+  Operation *op = result.getOwner();
+  auto operands =
+      llvm::map_to_vector(op->getOperands(), [&](Value operand) { return getElements(operand); });
+  bool isOnSizes = holdsSizes(result) && llvm::all_of(op->getOperandTypes(), [](Type type) {
+                     return getElementTypeOrSelf(type).isInteger();
+                   });
+  Elements elements = getElements(result);
+  for (Element &element : elements) {
+    Elements x;
+    for (auto [operand, list] : llvm::zip_equal(op->getOperands(), operands))
+      x.push_back(list[findBroadcastSource(operand, result, element.position)]);
+    if (hasComputed(x))
+      continue;
+    auto asSize = [&](const Element &own) { return toSize(own, emit); };
+    if (auto size = isOnSizes ? computeElement(op, llvm::map_to_vector(x, asSize)) : std::nullopt) {
+      element = toElement(*size, result);
+      continue;
+    }
+    if (std::ssize(elements) > maxScalars)
+      continue;
+    RankedTensorType type = tensorType(result).clone(ShapeRef());
+    SmallVector<Value> scalars;
+    for (auto [operand, own] : llvm::zip_equal(op->getOperands(), x))
+      scalars.push_back(toScalar(own, getElementTypeOrSelf(operand), emit).getValue());
+    Operation *scalar = emit.getOpBuilder().clone(*op);
+    scalar->setOperands(scalars);
+    scalar->getResult(0).setType(type);
+    element = {.source = scalar->getResult(0)};
+    if (llvm::all_of(x, [](const Element &own) { return own.constant; }))
+      if (DenseElementsAttr folded = getConstant(emit.tensor(element.source)))
+        element = {folded.getSplatValue<Attribute>()};
+  }
+  return elements;
+}
+
+Elements KnownValues::followReduction(ReduceOp op, gk::Builder &emit) {
+  Elements input = getElements(op.getInput());
+  if (input.empty() || hasComputed(input))
+    return {};
+  SmallVector<Elements> groups(op.getType().getNumElements());
+  for (auto [position, element] : llvm::enumerate(input))
+    groups[findBroadcastSource(op, op.getInput(), int64_t(position))].push_back(element);
+  auto asSize = [&](const Element &own) { return toSize(own, emit); };
+  auto asScalar = [&](const Element &own) {
+    return toScalar(own, getElementTypeOrSelf(op.getType()), emit);
+  };
+  return llvm::map_to_vector<0>(groups, [&](const Elements &group) -> Element {
+    if (holdsSizes(op))
+      return toElement(combineAll<Size>(op.getCombiner(), llvm::map_to_vector(group, asSize)), op);
+    return {
+        .source =
+            combineAll<Tensor>(op.getCombiner(), llvm::map_to_vector(group, asScalar)).getValue()};
+  });
+}
+
+Elements KnownValues::follow(OpResult result) {
+  Operation *op = result.getOwner();
+  gk::Builder emit(getBuilderAfter(result), op->getLoc(), getSourceName(result));
+  if (auto fromSize = dyn_cast<FromSizeOp>(op))
+    return {toElement({emit, fromSize.getSize()}, result)};
+  if (!llvm::all_of(op->getOperands(), isSmall))
+    return {};
+  if (op->hasTrait<trait::Reshaping>())
+    return getElements(op->getOperand(0));
+  if (isa<TakeOp>(op) && !findConstant(op->getOperand(1)))
+    return followLookup(op->getOperand(0), op->getOperand(1), emit);
+  if (isa<BroadcastToOp, ConcatOp, GatherElementsOp, GatherNdOp, PadOp, SliceOp, TakeOp, TileOp,
+          TransposeOp>(op) ||
+      (isa<ScatterElementsOp, ScatterNdOp>(op) &&
+       !op->getInherentAttr("combiner").value_or(nullptr)))
+    return followMove(result);
+  if (op->hasTrait<Elementwise>() || isa<AddNOp, ClipOp, FloorModOp, ReciprocalOp, SignOp>(op))
+    return followElementwise(result, emit);
+  auto reduce = dyn_cast<ReduceOp>(op);
+  return reduce ? followReduction(reduce, emit) : Elements();
+}
+
+KnownValues::Known KnownValues::compute(OpResult result) {
+  auto check = dyn_cast<CheckIndexOp>(result.getOwner());
+  if (DenseElementsAttr folded = check ? nullptr : fold(result))
+    return {folded};
+  Elements elements = check ? getElements(check.getIndices()) : follow(result);
+  auto numbers = llvm::map_to_vector(elements, [](const Element &own) { return own.constant; });
+  if (numbers.empty() || llvm::is_contained(numbers, nullptr))
+    return {.elements = std::move(elements)};
+  return {DenseElementsAttr::get(tensorType(result), numbers)};
+}
+
+void KnownValues::evaluate(Value tensor) {
   // A chain may be too long for recursion.
-  SmallVector<Value> pending{tensor.getValue()};
+  SmallVector<Value> pending{tensor};
   while (!pending.empty()) {
     Value value = pending.back();
     size_t count = pending.size();
@@ -235,12 +343,15 @@ const KnownValues::Known &KnownValues::evaluate(Tensor tensor) {
     if (pending.size() > count)
       continue;
     pending.pop_back();
-    if (!known.contains(value)) {
-      Known result = isSmall(value) ? compute(tensor.getBuilder().tensor(value)) : Known();
-      known[value] = std::move(result);
-    }
+    if (known.contains(value))
+      continue;
+    Known result;
+    if (isSmall(value) && tensorType(value).getNumElements() == 0)
+      result.constant = DenseElementsAttr::get(tensorType(value), ArrayRef<Attribute>());
+    else if (op && op->getNumRegions() == 0 && isSmall(value))
+      result = compute(llvm::cast<OpResult>(value));
+    known[value] = std::move(result);
   }
-  return known.find(tensor.getValue())->second;
 }
 
 static bool isExtentValue(Value size, int depth) {

@@ -7,31 +7,57 @@
 
 namespace gk::onnx_import {
 
+/// What is known of one element of a small tensor.
+struct Element {
+  mlir::Attribute constant;
+  /// Or else an `index` value, or a tensor that holds the element at `position`.
+  mlir::Value source;
+  int64_t position = 0;
+  /// Whether only a kernel can give it, because it follows from more than shapes and arguments.
+  bool isComputed = false;
+};
+using Elements = llvm::SmallVector<Element, 0>;
+
 /// Works backward from a tensor, and only when asked. The graph's own values still come from its
-/// arguments, even where those are known here.
+/// arguments, even where those are known here. What it emits for a value stands right after that
+/// value's definition, and so serves every reader, in whatever region.
 class KnownValues {
 public:
   void assume(mlir::Value argument, mlir::DenseElementsAttr value);
+  /// For a value that is about to be destroyed.
+  void forget(mlir::Value value) { known.erase(value); }
 
   /// Null unless every element is known now.
-  mlir::DenseElementsAttr getConstant(Tensor tensor) { return evaluate(tensor).constant; }
-  /// The elements of an integer tensor, if they are known before any kernel runs.
-  std::optional<Sizes> getSizes(Tensor tensor);
-  /// Where that has failed, the first tensor on the way whose elements are not known.
-  mlir::Value findObstacle(mlir::Value value) const;
+  mlir::DenseElementsAttr getConstant(Tensor tensor);
+  /// The elements of a small tensor of integers.
+  Sizes getSizes(Tensor tensor);
+  /// The elements of any small tensor, as tensors of rank 0.
+  llvm::SmallVector<Tensor> getScalars(Tensor tensor);
 
 private:
   struct Known {
     mlir::DenseElementsAttr constant;
-    /// For integers that are not all constants: an attribute or an `index` value for each.
-    llvm::SmallVector<mlir::OpFoldResult, 0> sizes;
+    /// Empty for a constant, and where nothing is known.
+    Elements elements;
+    /// The `gk.read_size` of each element that has been asked for.
+    llvm::SmallVector<mlir::Value, 0> reads;
   };
 
-  const Known &evaluate(Tensor tensor);
-  Known compute(Tensor tensor);
-  Known fold(mlir::OpResult result);
+  void evaluate(mlir::Value tensor);
+  Known compute(mlir::OpResult result);
+  mlir::DenseElementsAttr fold(mlir::OpResult result) const;
   /// Also finds a larger constant, from which a model may pick its sizes.
   mlir::Attribute findConstant(mlir::Value value) const;
+  Elements getElements(mlir::Value tensor) const;
+
+  // Each gives no elements if it cannot follow the op.
+  Elements follow(mlir::OpResult result);
+  Elements followMove(mlir::OpResult result) const;
+  Elements followLookup(mlir::Value list, mlir::Value indices, Builder &emit);
+  Elements followElementwise(mlir::OpResult result, Builder &emit);
+  Elements followReduction(ReduceOp op, Builder &emit);
+
+  Size toSize(const Element &element, Builder &emit);
 
   llvm::DenseMap<mlir::Value, Known> known;
 };

@@ -9,13 +9,48 @@ using mlir::Type;
 
 namespace gk::onnx_import {
 
-Sizes Node::readSizes(Tensor tensor) {
-  std::optional<Sizes> sizes = known.getSizes(tensor);
-  if (!sizes)
-    refuse("a shape depends on the values of {0}, which are not known before kernels run; if they "
-           "follow from the inputs' sizes, fix those with --dim",
-           quote(getSourceName(known.findObstacle(tensor.getValue()))));
-  return sizes.value_or(Sizes());
+Size Node::getSize(StringRef name) {
+  Sizes sizes = getSizes(name);
+  if (sizes.size() == 1)
+    return sizes.front();
+  refuse("'{0}' must be one integer, but holds {1}", name, sizes.size());
+  return 1;
+}
+
+Size Node::toSize(Tensor number) {
+  number = cast(reshape(number, {}), getIntegerType(64));
+  return hasFailed() ? Size(1) : readSizes(number).front();
+}
+
+Size Node::require(Size size, Size holds, StringRef rule) {
+  if (holds.getStatic() == 0)
+    refuse("{0}", rule);
+  if (holds.isStatic())
+    return size;
+  Size one = emit.sameSize(holds, 1);
+  one.getValue().getDefiningOp()->setAttr(GkDialect::becauseAttr,
+                                          emit.getOpBuilder().getStringAttr(rule));
+  return size * one;
+}
+
+llvm::SmallVector<Tensor> Node::getScalars(StringRef name) {
+  Tensor list = getOperand(name);
+  if (list.getType().hasStaticShape() && list.getType().getNumElements() <= limits::maxRank)
+    return known.getScalars(list);
+  refuse("operand '{0}' must be a short list, of a known length, but is {1}", name, list.getType());
+  return {};
+}
+
+Tensor Node::getTensorAttribute(StringRef name) {
+  auto packed =
+      llvm::dyn_cast_if_present<mlir::DictionaryAttr>(getAttribute<mlir::Attribute>(name));
+  if (!packed) {
+    auto value = getAttribute<mlir::ElementsAttr>(name);
+    return value ? emit.constant(value) : Tensor();
+  }
+  const NarrowType *type = NarrowType::find(packed.getAs<mlir::IntegerAttr>("type").getInt());
+  Tensor bytes = emit.constant(packed.getAs<mlir::ElementsAttr>("bytes"));
+  return withNarrowType(type->decode(bytes, packed.getAs<mlir::DenseI64ArrayAttr>("shape")), type);
 }
 
 Tensor Node::getOperandLike(size_t position, Type element, llvm::ArrayRef<Size> sizes) {

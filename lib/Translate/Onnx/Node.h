@@ -23,7 +23,17 @@ public:
   int64_t number = 0;
 
   mlir::DenseElementsAttr getConstant(Tensor tensor) override { return known.getConstant(tensor); }
-  Sizes readSizes(Tensor tensor) override;
+  Sizes readSizes(Tensor tensor) override { return known.getSizes(tensor); }
+  /// An attribute or an operand that is one integer.
+  Size getSize(llvm::StringRef name);
+  /// A tensor of one element, of any type, which is cast to an integer.
+  Size toSize(Tensor number);
+  /// `size`, in a call that fails with the error `rule` if `holds` is 0, and not 1.
+  Size require(Size size, Size holds, llvm::StringRef rule);
+  /// The elements of an operand, as tensors of rank 0. Those that are known now are constants.
+  llvm::SmallVector<Tensor> getScalars(llvm::StringRef name);
+  /// Null if the attribute is absent.
+  Tensor getTensorAttribute(llvm::StringRef name);
 
   /// That of the first operand, which most results have too.
   mlir::Type getElementType() const { return operands.front().getElementType(); }

@@ -129,7 +129,7 @@ static Tensor convolveIntegers(Node &op, Tensor filter, Tensor zero, Tensor filt
   Sliding s = getFilterSliding(op, filter.getShape());
   zero = getZeroPoint(op[0], zero);
   return op
-      .create<IntegerConvOp>(op.getIntegerType(32), op[0], filter, zero,
+      .create<IntegerConvOp>(op.getIntegerType(32), s.pad(op[0], zero), filter, zero,
                              getZeroPoint(filter, filterZero), s.strides, s.dilations, s.low,
                              s.high, op.getInt("group", 1))
       .front();

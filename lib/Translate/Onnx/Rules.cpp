@@ -3,6 +3,7 @@
 #include "Rules.h"
 
 #include "../TransformerRules.h"
+#include "Dialect/BuilderSupport.h"
 #include "LookupRules.h"
 #include "ShapeRules.h"
 #include "Tensors.h"
@@ -418,20 +419,27 @@ static Results importGemm(Node &op) {
 
 /// Pads so that the result has ceil(size / stride) positions.
 static void padToSame(Node &op, Sliding &sliding, bool padsMoreAfter) {
-  for (auto [size, window, stride, dilation, low, high] :
-       llvm::zip(op[0].getShape().drop_front(2), sliding.window, sliding.strides, sliding.dilations,
-                 sliding.low, sliding.high)) {
-    if (stride < 1 || window < 1)
-      continue;
-    if (ShapedType::isDynamic(size) && stride > 1) {
-      op.refuse("'auto_pad' with a stride above 1 needs static sizes: fix them with --dim");
-      return;
-    }
-    int64_t lastStep = stride > 1 && size > 0 ? (size - 1) % stride : 0;
-    int64_t total = max(Size(window - 1) * dilation - lastStep, Size(0)).getStatic();
-    low = padsMoreAfter ? total / 2 : total - total / 2;
-    high = total - low;
+  Sizes lows(2, 0), highs(2, 0), sizes = op[0].getSizes();
+  for (auto [size, window, stride, dilation] :
+       llvm::zip(llvm::drop_begin(sizes, 2), sliding.window, sliding.strides, sliding.dilations)) {
+    Size last = max(size - 1, 0), lastStep = stride > 1 ? last - last / stride * stride : 0;
+    Size total = window <= 1 ? 0 : max(Size(window - 1) * dilation - lastStep, Size(0));
+    lows.push_back(padsMoreAfter ? total / 2 : total - total / 2);
+    highs.push_back(total - lows.back());
   }
+  if (!dynamicValues(highs).empty()) {
+    std::tie(sliding.dynamicLow, sliding.dynamicHigh) = std::pair(lows, highs);
+    return;
+  }
+  sliding.low = staticShape(ArrayRef(lows).drop_front(2));
+  sliding.high = staticShape(ArrayRef(highs).drop_front(2));
+}
+
+Tensor Sliding::pad(Tensor x, Operand value) const {
+  if (!isDynamic())
+    return x;
+  return padDynamically(x, "constant", x.getBuilder().scalar(value, x.getElementType()), dynamicLow,
+                        dynamicHigh);
 }
 
 Sliding getSliding(Node &op, ShapeRef window) {
@@ -467,21 +475,56 @@ Sliding getFilterSliding(Node &op, ShapeRef filter) {
 
 static Results importConv(Node &op) {
   Sliding s = getFilterSliding(op, op[1].getShape());
-  return function<ConvOp>(op, op[1], op[2], s.strides, s.dilations, s.low, s.high,
-                          op.getInt("group", 1));
+  return op.create<ConvOp>(op.getElementType(), s.pad(op[0], 0), op[1], op[2], s.strides,
+                           s.dilations, s.low, s.high, op.getInt("group", 1));
 }
 
+static Sliding getPoolSliding(Node &op) { return getSliding(op, op.getInts("kernel_shape")); }
+
 template <typename Op, typename Option>
-static Results pool(Node &op, ArrayRef<Type> elements, Option option) {
-  Sliding s = getSliding(op, op.getInts("kernel_shape"));
-  return op.create<Op>(elements, op[0], s.window, s.strides, s.dilations, s.low, s.high,
+static Results pool(Node &op, ArrayRef<Type> elements, Tensor x, const Sliding &s, Option option) {
+  return op.create<Op>(elements, x, s.window, s.strides, s.dilations, s.low, s.high,
                        op.getFlag("ceil_mode"), option);
 }
 
+static Results importLpPool(Node &op) {
+  Sliding s = getPoolSliding(op);
+  return pool<LpPoolOp>(op, op.getElementType(), s.pad(op[0], 0), s, op.getReal("p", 2));
+}
+
+static Results importAveragePool(Node &op) {
+  Sliding s = getPoolSliding(op);
+  bool countsPadding = op.getFlag("count_include_pad");
+  auto average = [&](Tensor x) {
+    return pool<AveragePoolOp>(op, x.getElementType(), s.pad(x, 0), s, countsPadding).front();
+  };
+  if (countsPadding || !s.isDynamic())
+    return average(op[0]);
+  Tensor mean = average(widen(op[0]));
+  Sizes sizes = op[0].getSizes();
+  sizes[0] = sizes[1] = 1;
+  return cast(mean / average(op.emit.fill(1, mean.getElementType(), sizes)), op.getElementType());
+}
+
 static Results importMaxPool(Node &op) {
-  std::array elements{op.getElementType(), op.getIntegerType(64)};
-  return pool<MaxPoolOp>(op, ArrayRef(elements).take_front(op.resultCount > 1 ? 2 : 1),
-                         op.getFlag("storage_order"));
+  Sliding s = getPoolSliding(op);
+  bool isColumnMajor = op.getFlag("storage_order");
+  if (op.resultCount <= 1)
+    return pool<MaxPoolOp>(op, op.getElementType(), s.pad(op[0], -HUGE_VAL), s, isColumnMajor);
+  Type i64 = op.getIntegerType(64);
+  if (!s.isDynamic())
+    return pool<MaxPoolOp>(op, {op.getElementType(), i64}, op[0], s, isColumnMajor);
+  if (isColumnMajor || !allAre(s.dilations, 1))
+    return op.refuse("indices with 'auto_pad', a stride, and 'storage_order' or 'dilations' need "
+                     "static sizes: fix them with --dim");
+  // Copies of the edge change no maximum, and unlike a constant they have an index.
+  auto extend = [&](Tensor x) {
+    return padDynamically(x, "edge", {}, s.dynamicLow, s.dynamicHigh);
+  };
+  Results y = pool<MaxPoolOp>(op, {op.getElementType(), i64}, extend(op[0]), s, false);
+  Sizes sizes = op[0].getSizes();
+  Tensor places = extend(reshape(op.emit.iota(i64, product(sizes), 0), sizes));
+  return {y[0], gather(reshape(places, product(places.getSizes())), y[1], 0)};
 }
 
 static Shape getSpatialAxes(Node &op) { return Axes::startingAt(2).resolve(op[0]); }
@@ -560,7 +603,7 @@ static const Rule rules[] = {
   {"Attention", attentionSignature,
    RULE(importAttention(op, op.resultCount, op.opset < 24 ? OneColumn::Broadcasts : OneColumn::IsPadded)),
    "A mask of one column broadcasts in opset 23, and is padded in later ones. Softmax is in f32 at least"},
-  {"AveragePool", "X", RULE(pool<AveragePoolOp>(op, op.getElementType(), op.getFlag("count_include_pad")))},
+  {"AveragePool", "X", importAveragePool},
   {"BatchNormalization", "X scale B input_mean input_var", importBatchNorm, "Training from opset 14"},
   {"BitShift", "X Y", importBitShift},
   {"BitwiseAnd", "A B", primitive<AndOp>},
@@ -575,7 +618,7 @@ static const Rule rules[] = {
   {"Concat", "inputs...", RULE(concat(op.operands, op.opset < 4 ? op.getInt("axis", 1) : op.getInt("axis")))},
   {"Constant", "", importConstant, "Not sparse"},
   {"ConstantOfShape", "input", importConstantOfShape},
-  {"Conv", "X W B?", importConv, "With a stride, `auto_pad` needs static sizes, as in the pools"},
+  {"Conv", "X W B?", importConv},
   {"Cos", "input", primitive<CosOp>},
   {"Cosh", "input", formula<CoshOp>},
   {"CumSum", "x axis",
@@ -621,10 +664,11 @@ static const Rule rules[] = {
   {"LogSoftmax", "input", softmaxLike<LogSoftmaxOp>},
   {"LpNormalization", "input",
    RULE(function<LpNormalizeOp>(op, Shape{op.getInt("axis", -1)}, op.getReal("p", 2)))},
-  {"LpPool", "X", RULE(pool<LpPoolOp>(op, op.getElementType(), op.getReal("p", 2)))},
+  {"LpPool", "X", importLpPool},
   {"MatMul", "A B", importMatMul},
   {"Max", "data...", folded<MaxOp>},
-  {"MaxPool", "X", importMaxPool},
+  {"MaxPool", "X", importMaxPool,
+   "Indices with `auto_pad`, a stride, and `storage_order` or `dilations` need static sizes"},
   {"Mean", "data...", importMean},
   {"MeanVarianceNormalization", "X", importStandardize},
   {"Min", "data...", folded<MinOp>},
@@ -634,13 +678,13 @@ static const Rule rules[] = {
   {"Neg", "X", primitive<NegOp>},
   {"NegativeLogLikelihoodLoss", "input target weight?", RULE(importLoss(op, op[0]))},
   {"Not", "X", primitive<NotOp>},
-  {"OneHot", "indices depth values", importOneHot, "`depth` is static"},
+  {"OneHot", "indices depth values", importOneHot},
   {"Or", "A B", primitive<OrOp>},
   {"PRelu", "X slope", importPRelu},
-  {"Pad", "data pads? constant_value? axes?", importPad, "`pads` and `axes` are static"},
+  {"Pad", "data pads? constant_value? axes?", importPad, staticAxes},
   {"Pow", "X Y", importPow},
   {"RMSNormalization", "X scale", stashed<importRmsNorm, 1>},
-  {"Range", "start limit delta", importRange, "Floats are static"},
+  {"Range", "start limit delta", importRange},
   {"Reciprocal", "X", formula<ReciprocalOp>},
   {"ReduceL1", "data axes?", RULE(reduceAsAsked(op, Sum, abs(op[0]))), staticAxes},
   {"ReduceL2", "data axes?", throughFloats<importReduceL2>, staticAxes},
@@ -667,7 +711,7 @@ static const Rule rules[] = {
   {"Sin", "input", primitive<SinOp>},
   {"Sinh", "input", formula<SinhOp>},
   {"Size", "data", RULE(op.emit.fromSize(product(op[0].getSizes()), op.getIntegerType(64)))},
-  {"Slice", "data starts? ends? axes? steps?", importSlice, "`axes` and `steps` are static"},
+  {"Slice", "data starts? ends? axes? steps?", importSlice, staticAxes},
   {"Softmax", "input", softmaxLike<SoftmaxOp>},
   {"SoftmaxCrossEntropyLoss", "scores labels weights?", importSoftmaxLoss},
   {"Softplus", "X", formula<SoftplusOp>},

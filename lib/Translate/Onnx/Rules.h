@@ -54,6 +54,13 @@ bool isTraining(Node &op);
 /// How a window slides over the spatial axes of the first operand.
 struct Sliding {
   Shape window, strides, dilations, low, high;
+  /// Where `auto_pad` follows from dynamic sizes, `low` and `high` are 0, and these have the pads
+  /// of every axis.
+  Sizes dynamicLow, dynamicHigh;
+
+  bool isDynamic() const { return !dynamicLow.empty(); }
+  /// `x` with those pads, if there are any.
+  Tensor pad(Tensor x, Operand value) const;
 };
 Sliding getSliding(Node &op, ShapeRef window);
 /// The same for the window of a filter, which `kernel_shape` may repeat.

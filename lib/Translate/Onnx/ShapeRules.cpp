@@ -2,6 +2,7 @@
 
 #include "ShapeRules.h"
 
+#include "Dialect/BuilderSupport.h"
 #include "gk/Dialect/LayoutOps.h"
 #include "gk/Dialect/ShapeOps.h"
 
@@ -22,8 +23,8 @@ static Tensor createList(Builder &emit, Type element, ArrayRef<mlir::Attribute> 
 
 Results importConstant(Node &op) {
   mlir::OpBuilder &ir = op.emit.getOpBuilder();
-  if (auto value = op.getAttribute<mlir::ElementsAttr>("value"))
-    return op.emit.constant(value);
+  if (Tensor value = op.getTensorAttribute("value"))
+    return value;
   if (auto value = op.getAttribute<mlir::IntegerAttr>("value_int"))
     return op.emit.scalar(value.getInt(), ir.getI64Type());
   if (op.has("value_float"))
@@ -38,18 +39,10 @@ Results importConstant(Node &op) {
 }
 
 Results importConstantOfShape(Node &op) {
-  auto value = op.getAttribute<mlir::ElementsAttr>("value");
-  Tensor element =
-      value ? op.emit.constant(value) : op.emit.scalar(0, op.emit.getOpBuilder().getF32Type());
-  return op.emit.fill(element, element.getElementType(), op.getSizes("input"));
-}
-
-static Size getOnlySize(Node &op, llvm::StringRef name) {
-  Sizes sizes = op.getSizes(name);
-  if (sizes.size() == 1)
-    return sizes.front();
-  op.refuse("'{0}' must be one integer, but holds {1}", name, sizes.size());
-  return 1;
+  Tensor value = op.getTensorAttribute("value");
+  value = value ? value : op.emit.scalar(0, op.emit.getOpBuilder().getF32Type());
+  return op.withNarrowType(op.emit.fill(value, value.getElementType(), op.getSizes("input")),
+                           op.getNarrowType(value));
 }
 
 /// How many steps from `start` stay short of `limit`.
@@ -65,11 +58,15 @@ Results importRange(Node &op) {
   if (op.getConstant(op[2]) && op.getReal("delta") == 0)
     return op.refuse("'delta' is 0");
   if (op.getElementType().isInteger()) {
-    Size start = getOnlySize(op, "start"), limit = getOnlySize(op, "limit");
-    count = countSteps(start, limit, requireNonZero(getOnlySize(op, "delta")));
+    Size start = op.getSize("start"), limit = op.getSize("limit");
+    count = countSteps(start, limit, requireNonZero(op.getSize("delta")));
   } else {
-    double steps = std::ceil((op.getReal("limit") - op.getReal("start")) / op.getReal("delta"));
-    count = steps > 0 ? static_cast<int64_t>(std::min(steps, 0x1p62)) : 0;
+    auto get = [&](size_t at) {
+      return cast(reshape(op[at], {}), op.emit.getOpBuilder().getF64Type());
+    };
+    Tensor start = get(0), limit = get(1), delta = get(2);
+    count = op.toSize(min(max(ceil((limit - start) / delta), 0), 0x1p62));
+    count = op.require(count, op.toSize(notEqual(delta, 0)), "'delta' must not be 0");
   }
   Type element = op.getElementType(), stash = op.getStashType();
   Type wide = element.isF16() || element.isBF16() ? stash : element;
@@ -201,28 +198,45 @@ static Size clampBound(Size bound, Size size, Size lowest, Size highest) {
   return bound.isKnownToEqual(highest) ? highest : min(bound, highest);
 }
 
+/// `count` elements along `axis`. A view needs a static step, so this gathers them.
+static Tensor gatherSteps(Tensor x, int64_t axis, Size start, Size count, Size step) {
+  Builder &emit = x.getBuilder();
+  Type i64 = emit.getOpBuilder().getI64Type();
+  Tensor numbers = emit.iota(i64, count, 0);
+  Tensor offsets = numbers * emit.fromSize(step, i64);
+  return gather(x, offsets + emit.fromSize(start, i64), axis);
+}
+
 Results importSlice(Node &op) {
   Sizes begins = op.getSizes("starts"), ends = op.getSizes("ends");
   Shape axes = getListedAxes(op, std::ssize(begins));
-  Shape strides = op.getInts("steps", Shape(begins.size(), 1));
+  Sizes strides = op.has("steps") ? op.getSizes("steps") : Sizes(begins.size(), 1);
   if (!llvm::all_equal({begins.size(), ends.size(), axes.size(), strides.size()}))
     return op.refuse("'starts', 'ends', 'axes' and 'steps' must have one length");
-  Sizes sizes = op[0].getSizes(), starts(sizes.size(), 0);
+  Tensor x = op[0];
+  Sizes sizes = x.getSizes(), starts(sizes.size(), 0);
   Shape steps(sizes.size(), 1);
-  for (auto [axis, begin, end, step] : llvm::zip_equal(axes, begins, ends, strides)) {
-    if (step == 0)
+  for (auto [axis, begin, end, stride] : llvm::zip_equal(axes, begins, ends, strides)) {
+    if (stride.getStatic() == 0)
       return op.refuse("has step 0 on axis {0}", axis);
-    Size size = sizes[axis], highest = step > 0 ? size : size - 1;
-    starts[axis] = clampBound(begin, size, 0, highest);
+    Size step = op.require(max(stride, -INT64_MAX), selectSize(Comparison::Eq, stride, 0, 0, 1),
+                           "a step must not be 0");
+    Size size = sizes[axis], lowest = selectSize(Comparison::Gt, step, 0, 0, -1);
+    Size highest = size + lowest, start = clampBound(begin, size, 0, highest);
     // An empty axis has no element to start from.
-    if (step < 0)
-      starts[axis] = min(starts[axis], highest);
-    Size stop = clampBound(end, size, step > 0 ? 0 : -1, highest);
-    sizes[axis] = countSteps(starts[axis], stop, step);
+    if (lowest.getStatic() != 0)
+      start = min(start, highest);
+    sizes[axis] = countSteps(start, clampBound(end, size, lowest, highest), step);
+    if (!step.isStatic()) {
+      x = gatherSteps(x, axis, start, sizes[axis], step);
+      continue;
+    }
+    starts[axis] = start;
     // A huge step could overflow an offset, and with one element no step is taken.
-    steps[axis] = sizes[axis].getStatic() == 0 || sizes[axis].getStatic() == 1 ? 1 : step;
+    if (sizes[axis].getStatic() != 0 && sizes[axis].getStatic() != 1)
+      steps[axis] = step.getStatic();
   }
-  return slice(op[0], starts, sizes, steps);
+  return slice(x, starts, sizes, steps);
 }
 
 Results importSplit(Node &op) {
@@ -271,7 +285,6 @@ static Tensor crop(Tensor x, int64_t axis, int64_t before, int64_t after) {
 
 /// Pads `x` with its own elements, so it must have some.
 static Results extend(Node &op, Tensor x, llvm::StringRef mode, ShapeRef low, ShapeRef high) {
-  op.ignore({"value", "constant_value"});
   for (int64_t axis = 0; axis < x.getRank(); ++axis) {
     Size size = x.getSize(axis);
     if (low[axis] == 0 && high[axis] == 0)
@@ -283,26 +296,14 @@ static Results extend(Node &op, Tensor x, llvm::StringRef mode, ShapeRef low, Sh
   return op.create<ExtendOp>(op.getElementType(), x, mode, low, high);
 }
 
-Results importPad(Node &op) {
-  Tensor x = op[0];
-  Shape pads = op.getInts(op.has("paddings") ? "paddings" : "pads");
-  Shape axes = getListedAxes(op, x.getRank()), low(x.getRank(), 0), high = low;
-  if (pads.size() != 2 * axes.size())
-    return op.refuse("'pads' has {0} entries for {1} axes", pads.size(), axes.size());
-  auto befores = ShapeRef(pads).take_front(axes.size()),
-       afters = ShapeRef(pads).take_back(axes.size());
-  for (auto [axis, before, after] : llvm::zip_equal(axes, befores, afters)) {
-    low[axis] = std::max<int64_t>(before, 0);
-    high[axis] = std::max<int64_t>(after, 0);
-  }
-  llvm::StringRef mode = op.getString("mode", "constant");
+static Results padStatically(Node &op, llvm::StringRef mode, Tensor value, ShapeRef befores,
+                             ShapeRef afters) {
+  auto dropNegative = [](int64_t count) { return std::max<int64_t>(count, 0); };
+  Shape low = llvm::map_to_vector(befores, dropNegative);
+  Shape high = llvm::map_to_vector(afters, dropNegative);
   // A constant is added first, since one side may remove what the other has added.
-  if (mode == "constant") {
-    Tensor value = op.getOperand("constant_value");
-    bool isGiven = value && !llvm::is_contained(value.getShape(), 0);
-    x = pad(x, isGiven ? Operand(value) : Operand(op.getReal("value", 0)), low, high);
-  }
-  for (auto [axis, before, after] : llvm::zip_equal(axes, befores, afters)) {
+  Tensor x = value ? pad(op[0], value, low, high) : op[0];
+  for (auto [axis, before, after] : llvm::zip_equal(llvm::seq(x.getRank()), befores, afters)) {
     if (Size size = x.getSize(axis);
         size.isStatic() &&
         (size + std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0)).getStatic() < 0)
@@ -310,21 +311,59 @@ Results importPad(Node &op) {
                        axis);
     x = crop(x, axis, before, after);
   }
-  return mode == "constant" ? x : extend(op, x, mode, low, high);
+  return value ? x : extend(op, x, mode, low, high);
+}
+
+Tensor padDynamically(Tensor x, llvm::StringRef mode, Tensor value, ArrayRef<Size> low,
+                      ArrayRef<Size> high) {
+  return createComposite<DynamicPadOp>(x.getBuilder(), x.getElementType(), x.getValue(),
+                                       value.getValue(), dynamicValues(low), dynamicValues(high),
+                                       mode, staticShape(low), staticShape(high))
+      .front();
+}
+
+Results importPad(Node &op) {
+  Sizes pads = op.getSizes(op.has("paddings") ? "paddings" : "pads");
+  Shape axes = getListedAxes(op, op[0].getRank());
+  if (pads.size() != 2 * axes.size())
+    return op.refuse("'pads' has {0} entries for {1} axes", pads.size(), axes.size());
+  Sizes low(op[0].getRank(), 0), high = low;
+  for (auto [entry, axis] : llvm::enumerate(axes)) {
+    low[axis] = pads[entry];
+    high[axis] = pads[axes.size() + entry];
+  }
+  llvm::StringRef mode = op.getString("mode", "constant");
+  op.ignore({"value", "constant_value"});
+  Tensor value;
+  if (mode == "constant") {
+    value = op.getOperand("constant_value");
+    bool isGiven = value && !llvm::is_contained(value.getShape(), 0);
+    value = op.emit.scalar(isGiven ? Operand(value) : Operand(op.getReal("value", 0)),
+                           op.getElementType());
+  }
+  if (dynamicValues(pads).empty())
+    return padStatically(op, mode, value, staticShape(low), staticShape(high));
+  return padDynamically(op[0], mode, value, low, high);
 }
 
 Results importOneHot(Node &op) {
   // Both may be floats, which are cast.
-  double given = op.getReal("depth");
-  auto depth = static_cast<int64_t>(given >= 0 ? std::min(given, 0x1p62) : -1);
-  Tensor indices = cast(op[0], op.getIntegerType(64));
+  Size depth = min(op.toSize(op[1]), int64_t{1} << 62);
+  Type i64 = op.getIntegerType(64);
+  Tensor indices = cast(op[0], i64);
   if (op.opset >= 11) {
-    Tensor wrapped = indices + depth;
+    Tensor wrapped = indices + op.emit.fromSize(depth, i64);
     indices = select(indices < 0, wrapped, indices);
   }
   Tensor values = reshape(op[2], {2});
   Tensor off = sliceAxis(values, 0, 0, 1), on = sliceAxis(values, 0, 1, 1);
-  return op.create<OneHotOp>(on.getElementType(), indices, on, off, depth, op.getInt("axis", -1));
+  int64_t axis = op.getInt("axis", -1);
+  if (depth.isStatic())
+    return op.create<OneHotOp>(on.getElementType(), indices, on, off, depth.getStatic(), axis);
+  Sizes sizes(indices.getRank() + 1, 1);
+  sizes[op.getAxis("axis", std::ssize(sizes), -1).value_or(0)] = depth;
+  Tensor places = op.emit.iota(i64, sizes, axis);
+  return select(equal(insertAxis(indices, axis), places), on, off);
 }
 
 } // namespace gk::onnx_import

@@ -21,6 +21,10 @@ Results importSplit(Node &op);
 Results importPad(Node &op);
 Results importOneHot(Node &op);
 
+/// Creates a `gk.dynamic_pad`. `value` is null unless the mode is "constant".
+Tensor padDynamically(Tensor x, llvm::StringRef mode, Tensor value, llvm::ArrayRef<Size> low,
+                      llvm::ArrayRef<Size> high);
+
 } // namespace gk::onnx_import
 
 #endif // GK_LIB_TRANSLATE_ONNX_SHAPERULES_H

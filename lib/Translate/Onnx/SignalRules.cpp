@@ -13,12 +13,23 @@ static mlir::Type getTableType(Node &op) {
                                    : op.emit.getOpBuilder().getF32Type();
 }
 
+/// Null for a dynamic size.
+static mlir::IntegerAttr getStaticAttr(Node &op, Size size) {
+  return size.isStatic() ? op.emit.getOpBuilder().getI64IntegerAttr(size.getStatic()) : nullptr;
+}
+
+static Size requirePositive(Node &op, Size size, llvm::StringRef name) {
+  return op.require(size, selectSize(Comparison::Gt, size, 0, 1, 0),
+                    name.str() + " must be positive");
+}
+
 static Results cosineWindow(Node &op, llvm::ArrayRef<double> coefficients) {
   mlir::Type f64 = op.emit.getOpBuilder().getF64Type();
   Tensor list = op.emit.constant(mlir::DenseElementsAttr::get(
       mlir::RankedTensorType::get(std::ssize(coefficients), f64), coefficients));
-  Results window =
-      op.create<CosineWindowOp>(f64, list, op.getInt("size"), op.getFlag("periodic", true));
+  Size size = op.getSize("size");
+  Results window = op.create<CosineWindowOp>(f64, list, size.getValue(), getStaticAttr(op, size),
+                                             op.getFlag("periodic", true));
   return cast(window.front(), getTableType(op));
 }
 
@@ -44,11 +55,25 @@ static Results importMelWeightMatrix(Node &op) {
 }
 
 static Results importDft(Node &op) {
+  mlir::Value dynamicLength;
   mlir::IntegerAttr length;
-  if (op.has("dft_length"))
-    length = op.emit.getOpBuilder().getI64IntegerAttr(op.getInt("dft_length"));
-  return function<DftOp>(op, op.getInt("axis", op.opset < 20 ? 1 : -2), length,
+  if (op.has("dft_length")) {
+    Size given = requirePositive(op, op.getSize("dft_length"), "'dft_length'");
+    dynamicLength = given.getValue();
+    length = getStaticAttr(op, given);
+  }
+  return function<DftOp>(op, dynamicLength, op.getInt("axis", op.opset < 20 ? 1 : -2), length,
                          op.getFlag("inverse"), op.getFlag("onesided"));
+}
+
+/// What gk.windows gives along axis 1, for a length and a step that need not be static.
+static Tensor gatherFrames(Node &op, Tensor x, Size length, Size step) {
+  mlir::Type i64 = op.getIntegerType(64);
+  Size spare = x.getSize(1) - length;
+  Size frames = selectSize(Comparison::Lt, spare, 0, 0, spare / step + 1);
+  Tensor starts = op.emit.iota(i64, {frames, 1}, 0);
+  starts = starts * op.emit.fromSize(step, i64);
+  return gather(x, starts + op.emit.iota(i64, length, 0), 1);
 }
 
 static Results importStft(Node &op) {
@@ -56,37 +81,40 @@ static Results importStft(Node &op) {
   Tensor x = op[0].getRank() == 2 ? insertAxis(op[0], 2) : op[0], window = op[2];
   if (x.getRank() != 3)
     return op.refuse("the signal has shape {0}, but should have rank 3", formatShape(x.getShape()));
-  Size length = op.has("frame_length") ? op.getInt("frame_length")
+  Size length = op.has("frame_length") ? op.getSize("frame_length")
                 : window               ? window.getSize(0)
                                        : x.getSize(1);
-  int64_t step = op.getInt("frame_step");
+  Size step = requirePositive(op, op.getSize("frame_step"), "'frame_step'");
   bool isOneFrame = length.isKnownToEqual(x.getSize(1));
-  if (!isOneFrame && !length.isStatic())
-    return op.refuse("the window's size must be static: fix it with --dim");
-  if (step < 1 || (length.isStatic() && length.getStatic() < 1))
-    return op.refuse("'frame_step' and the length of a frame must be positive");
-  x = isOneFrame ? insertAxis(x, 1) : windows(x, 1, length.getStatic(), step, 1);
+  if (!isOneFrame || length.isStatic())
+    length = requirePositive(op, length, "the length of a frame");
+  if (op.hasFailed())
+    return {};
+  if (isOneFrame)
+    x = insertAxis(x, 1);
+  else if (length.isStatic() && step.isStatic())
+    x = windows(x, 1, length.getStatic(), step.getStatic(), 1);
+  else
+    x = gatherFrames(op, x, length, step);
   if (window) {
     window = insertAxis(op.getOperandLike(2, op.getElementType(), length), 1);
     x = op.emit.widen(x.getValue());
     x = x * op.emit.widen(window.getValue());
   }
-  return op.create<DftOp>(op.getElementType(), x, 2, mlir::IntegerAttr(), false,
+  return op.create<DftOp>(op.getElementType(), x, mlir::Value(), 2, mlir::IntegerAttr(), false,
                           op.getFlag("onesided", true));
 }
 
-constexpr llvm::StringRef staticSize = "`size` is static";
-
 // clang-format off
 static const Rule signalRules[] = {
-  {"BlackmanWindow", "size", RULE(cosineWindow(op, {0.42, -0.5, 0.08})), staticSize},
-  {"DFT", "input dft_length? axis?", importDft, "`dft_length` and `axis` are static"},
-  {"HammingWindow", "size", importHammingWindow, staticSize},
-  {"HannWindow", "size", RULE(cosineWindow(op, {0.5, -0.5})), staticSize},
+  {"BlackmanWindow", "size", RULE(cosineWindow(op, {0.42, -0.5, 0.08}))},
+  {"DFT", "input dft_length? axis?", importDft, "`axis` is static"},
+  {"HammingWindow", "size", importHammingWindow},
+  {"HannWindow", "size", RULE(cosineWindow(op, {0.5, -0.5}))},
   {"MelWeightMatrix", "num_mel_bins dft_length sample_rate lower_edge_hertz upper_edge_hertz", importMelWeightMatrix,
    "All inputs are static"},
   {"STFT", "signal frame_step window? frame_length?", importStft,
-   "The step and the length of a frame are static. A signal that is shorter than a frame has none"},
+   "A signal that is shorter than a frame has none"},
 };
 // clang-format on
 

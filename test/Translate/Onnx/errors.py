@@ -84,15 +84,6 @@ short.graph.initializer[0].dims[0] = 2**40
 refuses(
     short, "tensor 'x': tensor<1099511627776x3xf32> needs 13194139533312 bytes, but its data has 24"
 )
-computed = [node("ArgMax", ["x"], ["shape"]), node("Reshape", ["x", "shape"], ["y"])]
-refuses(build(computed, {"x": x}, ["y"]), "a shape depends on the values of 'x', which")
-narrowed = [
-    node("Shape", ["x"], ["shape"]),
-    node("Cast", ["shape"], ["bytes"], to=TensorProto.UINT8, name="narrow"),
-    node("Cast", ["bytes"], ["wrapped"], to=TensorProto.INT64),
-    node("ConstantOfShape", ["wrapped"], ["y"]),
-]
-refuses(build(narrowed, {"x": declare("x", ["n"])}, ["y"]), "on the values of 'narrow', which")
 untyped = [node("Mine", ["x"], ["y"], domain="com.example")]
 refuses(
     build(untyped, {"x": x}, ["y"]), "output 'y' of 'com.example.Mine' needs a type and a shape"

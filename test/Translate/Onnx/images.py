@@ -49,7 +49,7 @@ check_node(
     coordinate_transformation_mode="align_corners",
 )
 refuses("Resize", [row], "needs either 'scales' or 'sizes'")
-refuses("Resize", [row, None, reals(2)], "'scales' has length 1, but should have 2")
+refuses("Resize", [row, None, reals(2)], "'scales' has 1 entries, but should have 2")
 refuses("Resize", [row, None, reals(1, -2)], "a scale must lie in")
 refuses("Upsample", [row, reals(1, 0.5)], "no scale may be below 1", opset=9)
 
