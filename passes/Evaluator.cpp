@@ -3,6 +3,7 @@
 
 #include "Evaluator.h"
 
+#include "Analysis/FunctionSizes.h"
 #include "Dialect/ErrorTrap.h"
 #include "Dialect/OpSupport.h"
 #include "Dialect/Resources.h"
@@ -33,9 +34,9 @@ static bool isSmall(func::FuncOp function) {
     auto tensor = dyn_cast<RankedTensorType>(type);
     return !tensor || (tensor.hasStaticShape() && tensor.getNumElements() <= maxElements);
   };
-  SizeAnalysis sizes(function);
+  FunctionSizes sizes(function);
   return llvm::all_of(function.getOps(), [&](Operation &op) {
-    std::optional<ContractionLoops> loops = ContractionLoops::get(&op, sizes);
+    std::optional<ContractionLoops> loops = ContractionLoops::get(&op, sizes.at(&op));
     return llvm::all_of(op.getResultTypes(), hasFewElements) &&
            (!loops ||
             (product(loops->kept) * product(loops->reduced)).getConstant() <= maxProducts);

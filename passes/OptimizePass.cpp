@@ -3,6 +3,7 @@
 #include "Evaluator.h"
 #include "Expand/Tidy.h"
 #include "Transforms/Constants/Fold.h"
+#include "Transforms/ControlFlow.h"
 #include "Transforms/Rules.h"
 #include "gk/Dialect/Dialect.h"
 #include "gk/Passes/Passes.h"
@@ -36,12 +37,16 @@ public:
     if (constants && foldConstants(getOperation(), evaluateOnHost,
                                    {.copyViews = copyViews, .releaseWeights = releaseWeights}))
       applyRules();
+    dropUnreadControlFlow(getOperation());
   }
 
 private:
   void applyRules() {
-    if (rules)
-      tidy(getOperation(), &patterns);
+    // One branch that is decided may decide another.
+    do {
+      if (rules)
+        tidy(getOperation(), &patterns);
+    } while (inlineDecidedBranches(getOperation()));
   }
 
   FrozenRewritePatternSet patterns;

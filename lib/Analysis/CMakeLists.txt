@@ -1,6 +1,9 @@
 gk_add_library(Analysis
+  ControlFlow.cpp
   Extent.cpp
   FlowOrder.cpp
+  FunctionSizes.cpp
+  Phases.cpp
   Remarks.cpp
   SizeAnalysis.cpp
   SizeFacts.cpp

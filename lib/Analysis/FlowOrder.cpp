@@ -2,6 +2,7 @@
 
 #include "FlowOrder.h"
 
+#include "ControlFlow.h"
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Transforms/RegionUtils.h"
@@ -54,10 +55,17 @@ private:
 
 } // namespace
 
-std::vector<FlowStep> gk::sortByFlow(ArrayRef<Operation *> ops) {
-  std::vector<FlowStep> steps;
-  DenseSet<Operation *> unseen(llvm::from_range, ops);
+std::vector<FlowStep> gk::findCopies(ArrayRef<Operation *> ops) {
   Copies copies;
+  std::vector<FlowStep> steps;
+  for (Operation *op : ops)
+    steps.push_back({op, copies.findOriginal(op)});
+  return steps;
+}
+
+std::vector<Operation *> gk::sortByFlow(ArrayRef<Operation *> ops) {
+  std::vector<Operation *> sorted;
+  DenseSet<Operation *> unseen(llvm::from_range, ops);
   struct Visit {
     Operation *op;
     bool hasOperands = false;
@@ -65,21 +73,27 @@ std::vector<FlowStep> gk::sortByFlow(ArrayRef<Operation *> ops) {
   SmallVector<Visit> stack;
   for (bool takesTerminators : {false, true})
     for (Operation *op : llvm::reverse(ops))
-      if (op->hasTrait<OpTrait::IsTerminator>() == takesTerminators)
+      if ((op->hasTrait<OpTrait::IsTerminator>() && !getHandover(op)) == takesTerminators)
         stack.push_back({op});
 
   while (!stack.empty()) {
     auto [op, hasOperands] = stack.pop_back_val();
     if (hasOperands) {
-      steps.push_back({op, copies.findOriginal(op)});
+      sorted.push_back(op);
     } else if (unseen.erase(op)) {
       stack.push_back({op, /*hasOperands=*/true});
       llvm::SetVector<Value> reads(op->operand_begin(), op->operand_end());
-      getUsedValuesDefinedAbove(op->getRegions(), reads);
+      if (isControlFlow(op)) {
+        for (Region &region : op->getRegions())
+          for (Block &block : region)
+            stack.push_back({&block.back()});
+      } else {
+        getUsedValuesDefinedAbove(op->getRegions(), reads);
+      }
       for (Value value : llvm::reverse(reads))
         if (Operation *producer = lookThroughKernels(value).getDefiningOp())
           stack.push_back({producer});
     }
   }
-  return steps;
+  return sorted;
 }

@@ -21,7 +21,10 @@ struct FlowStep {
 /// Depth first from the terminators, operand by operand, so that moving ops, or fusing them,
 /// changes nothing. Ops that no terminator depends on come last. `ops` has no kernels, only their
 /// contents.
-std::vector<FlowStep> sortByFlow(llvm::ArrayRef<mlir::Operation *> ops);
+std::vector<mlir::Operation *> sortByFlow(llvm::ArrayRef<mlir::Operation *> ops);
+
+/// A step for each of the ops, whose producers come before them.
+std::vector<FlowStep> findCopies(llvm::ArrayRef<mlir::Operation *> ops);
 
 } // namespace gk
 

@@ -2,7 +2,7 @@
 
 #include "Remarks.h"
 
-#include "SizeAnalysis.h"
+#include "FunctionSizes.h"
 
 #include "mlir/IR/AsmState.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -71,26 +71,31 @@ private:
 void gk::remarkOnSizes(func::FuncOp function, bool withChecks) {
   if (function.isExternal())
     return;
-  SizeAnalysis sizes(function);
-  ExtentPrinter printer(function, sizes);
+  FunctionSizes sizes(function);
+  ExtentPrinter printer(function, sizes.in(sizes.phases.getFirst()));
   auto remarkOn = [&](ValueRange values) {
     for (Value value : values)
       if (auto type = dyn_cast<RankedTensorType>(value.getType()); type && !type.hasStaticShape())
         emitRemark(value.getLoc())
             << printer.name(value) << " has the sizes "
-            << printer.list(ArrayRef(sizes.getShape(value)).take_front(type.getRank()));
+            << printer.list(ArrayRef(sizes.at(value).getShape(value)).take_front(type.getRank()));
   };
-  remarkOn(function.getArguments());
-  for (Operation &op : function.front()) {
-    auto kernel = dyn_cast<KernelOp>(op);
-    if (!kernel)
-      remarkOn(op.getResults());
-    else
-      for (Operation &inner : *kernel.getBody())
-        remarkOn(inner.getResults());
-  }
-  if (withChecks)
-    for (const SizeCheck &check : sizes.getChecks())
-      emitRemark(check.op->getLoc())
-          << "a check of " << printer.list(check.sizes) << " may fail with: " << check.rule;
+  function.walk<WalkOrder::PreOrder>([&](Block *block) {
+    if (isa<KernelOp>(block->getParentOp()))
+      return;
+    remarkOn(block->getArguments());
+    for (Operation &op : *block) {
+      auto kernel = dyn_cast<KernelOp>(op);
+      if (!kernel)
+        remarkOn(op.getResults());
+      else
+        for (Operation &inner : *kernel.getBody())
+          remarkOn(inner.getResults());
+    }
+    if (withChecks)
+      for (const Phase *phase : sizes.phases.in(block))
+        for (const SizeCheck &check : sizes.in(*phase).getChecks())
+          emitRemark(check.op->getLoc())
+              << "a check of " << printer.list(check.sizes) << " may fail with: " << check.rule;
+  });
 }

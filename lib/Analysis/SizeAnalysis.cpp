@@ -1,4 +1,4 @@
-// Walks a function twice: in its own order for the checks, and by the flow of values for the facts.
+// Walks the ops twice: in their own order for the checks, and by the flow of values for the facts.
 
 #include "SizeAnalysis.h"
 
@@ -8,39 +8,18 @@
 using namespace mlir;
 using namespace gk;
 
-static void listOps(Block &block, const DenseSet<Block *> &enclosing,
-                    std::vector<Operation *> &ops) {
-  for (Operation &op : block) {
-    if (!isa<KernelOp>(op) && !isa<YieldOp>(op))
-      ops.push_back(&op);
-    for (Region &region : op.getRegions())
-      for (Block &inner : region)
-        if (isa<KernelOp>(op) || enclosing.contains(&inner))
-          listOps(inner, enclosing, ops);
-  }
-}
-
-SizeAnalysis::SizeAnalysis(Operation *function, Block *block)
-    : inProgramOrder(std::make_unique<SizeWalk>(symbols, checks)),
+SizeAnalysis::SizeAnalysis(Symbols &symbols, ArrayRef<Operation *> earlier,
+                           ArrayRef<Operation *> own, ArrayRef<Operation *> byFlow)
+    : symbols(symbols), inProgramOrder(std::make_unique<SizeWalk>(symbols, checks)),
       inFlowOrder(std::make_unique<SizeWalk>(symbols, checks, inProgramOrder.get())) {
-  Block &entry = function->getRegion(0).front();
-  DenseSet<Block *> enclosing;
-  Block *outermost = &entry;
-  for (; block;
-       block = block->getParentOp() == function ? nullptr : block->getParentOp()->getBlock())
-    enclosing.insert(outermost = block);
-  std::vector<Operation *> ops;
-  listOps(entry, enclosing, ops);
-  if (outermost != &entry)
-    listOps(*outermost, enclosing, ops);
-  if (llvm::none_of(ops, hasDynamicSize))
-    return;
-
-  for (Operation *op : llvm::make_filter_range(ops, hasDynamicSize))
+  for (Operation *op : earlier)
+    inProgramOrder->visit({op});
+  earlierChecks = checks.getAll().size();
+  for (Operation *op : own)
     inProgramOrder->visit({op});
   // Of two equal symbols one must go, and where n = a + b = c + d, n cannot become both. Such
   // choices depend on which fact comes first, so the facts come in an order of their own.
-  for (FlowStep step : sortByFlow(ops))
+  for (FlowStep step : findCopies(byFlow))
     if (hasDynamicSize(step.op))
       inFlowOrder->visit(step);
 }
@@ -70,6 +49,8 @@ Extents SizeAnalysis::getSizes(ArrayRef<int64_t> mixed, ValueRange values) {
     return ShapedType::isDynamic(size) ? getSize(*next++) : Extent(size);
   });
 }
+
+Extent SizeAnalysis::resolve(const Extent &extent) { return inFlowOrder->resolve(extent); }
 
 Extent SizeAnalysis::isNotOne(const Extent &size) {
   if (size.isStatic())

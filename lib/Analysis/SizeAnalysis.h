@@ -1,4 +1,4 @@
-// The extents of every tensor in a function, and the checks that make them hold at run time.
+// The extents of every tensor in a phase, and the checks that make them hold at run time.
 
 #ifndef GK_LIB_ANALYSIS_SIZEANALYSIS_H
 #define GK_LIB_ANALYSIS_SIZEANALYSIS_H
@@ -12,13 +12,16 @@ namespace gk {
 
 class SizeWalk;
 
-/// Every check runs, in order, before any kernel. So all that the checks establish is true in every
-/// kernel: sizes that must be equal are one extent. No extent depends on the order of the ops, or
-/// on how they are fused. Only the checks do, so that an error names the first op that is wrong.
+/// Every check runs, in order, before any kernel of the phase. So all that the checks establish is
+/// true in each of them: sizes that must be equal are one extent. No extent depends on the order of
+/// the ops, or on how they are fused. Only the checks do, so that an error names the first op that
+/// is wrong.
 class SizeAnalysis {
 public:
-  /// With a `block`, it leaves out the regions that need not run when that block does.
-  explicit SizeAnalysis(mlir::Operation *function, mlir::Block *block = nullptr);
+  /// Takes the ops of the earlier phases and its own in program order, and then all as `sortByFlow`
+  /// has them. `FunctionSizes` lists those.
+  SizeAnalysis(Symbols &symbols, llvm::ArrayRef<mlir::Operation *> earlier,
+               llvm::ArrayRef<mlir::Operation *> own, llvm::ArrayRef<mlir::Operation *> byFlow);
   ~SizeAnalysis();
 
   /// A complex tensor has a trailing axis of 2 here.
@@ -29,6 +32,9 @@ public:
   Extent getSizeAsDefined(mlir::Value index);
   /// A list with `ShapedType::kDynamic` where the next of `values` belongs.
   Extents getSizes(llvm::ArrayRef<int64_t> mixed, mlir::ValueRange values);
+
+  /// An extent of another phase, in the terms of this one.
+  Extent resolve(const Extent &extent);
 
   Extent isNotOne(const Extent &size);
   Extent countBlocks(const Extent &size, int64_t block);
@@ -43,11 +49,13 @@ public:
   double estimate(const Extent &extent) const;
 
   const Symbol &getSymbol(SymbolId id) const { return symbols[id]; }
-  llvm::ArrayRef<SizeCheck> getChecks() const { return checks.getAll(); }
+  /// Those that the earlier phases have not made.
+  llvm::ArrayRef<SizeCheck> getChecks() const { return checks.getAll().drop_front(earlierChecks); }
 
 private:
-  Symbols symbols;
+  Symbols &symbols;
   SizeChecks checks;
+  size_t earlierChecks = 0;
   std::unique_ptr<SizeWalk> inProgramOrder, inFlowOrder;
 };
 

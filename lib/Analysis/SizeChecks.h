@@ -1,4 +1,4 @@
-// The checks of sizes that run before any kernel.
+// The checks of sizes that run before the kernels of a phase.
 
 #ifndef GK_LIB_ANALYSIS_SIZECHECKS_H
 #define GK_LIB_ANALYSIS_SIZECHECKS_H

@@ -26,6 +26,7 @@ public:
   Extent getSize(mlir::Value index) { return facts.resolve(getSizeAsDefined(index)); }
   /// The same without what the walk learnt after the value's definition.
   Extent getSizeAsDefined(mlir::Value index);
+  Extent resolve(const Extent &extent) { return facts.resolve(extent); }
   Extent derive(Symbol::Kind kind, Extents operands) {
     return facts.derive(kind, std::move(operands));
   }

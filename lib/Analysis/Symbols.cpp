@@ -17,6 +17,9 @@ ExtentsKey gk::makeKey(uint8_t kind, llvm::ArrayRef<Extent> extents) {
 }
 
 Extent Symbols::get(const Symbol &symbol) {
+  if (symbol.kind == Symbol::Kind::Dim)
+    if (std::optional<Extent> size = findDefinedSize(symbol.value, symbol.axis))
+      return *size;
   SymbolId next = symbols.size();
   SymbolId id =
       symbol.value

@@ -37,7 +37,17 @@ public:
   Extent get(const Symbol &symbol);
   const Symbol &operator[](SymbolId id) const { return symbols[id]; }
 
+  /// Says that an axis of what a branch or loop hands over always has this size, or with none that
+  /// it needs a symbol of its own.
+  void defineSize(mlir::Value tensor, int64_t axis, std::optional<Extent> size) {
+    definedSizes[{tensor, axis}] = std::move(size);
+  }
+  std::optional<Extent> findDefinedSize(mlir::Value tensor, int64_t axis) const {
+    return definedSizes.lookup({tensor, axis});
+  }
+
 private:
+  llvm::DenseMap<std::pair<mlir::Value, int64_t>, std::optional<Extent>> definedSizes;
   std::vector<Symbol> symbols;
   llvm::DenseMap<std::pair<mlir::Value, int64_t>, SymbolId> ofValues;
   std::map<ExtentsKey, SymbolId> ofExtents;

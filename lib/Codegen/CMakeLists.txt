@@ -14,9 +14,11 @@ gk_add_library(Codegen
   Emit/Transpose.cpp
   Emit/Vectors.cpp
   Emitters.cpp
+  Entry/BlockCode.cpp
   Entry/EntryCode.cpp
   Entry/EntryPoints.cpp
   Entry/IndexSearch.cpp
+  Entry/Places.cpp
   Entry/Scratch.cpp
   Entry/Task.cpp
   Lower.cpp
@@ -33,8 +35,8 @@ gk_add_library(Codegen
   Math/Vec.cpp
   Memory/BufferPlan.cpp
   Memory/Compilable.cpp
-  Memory/HoistChecks.cpp
   Memory/Layout.cpp
+  Memory/Order.cpp
   Memory/Overwrite.cpp
   Memory/PlanBuffers.cpp
   Memory/Slots.cpp

@@ -37,18 +37,6 @@ static LogicalResult checkPacked(const BufferPlan &buffers) {
   return success();
 }
 
-static LogicalResult checkSizeSources(func::FuncOp graph, const MemoryLayout &buffers) {
-  for (ReadSizeOp read : graph.getOps<ReadSizeOp>()) {
-    Value source = read.getInput();
-    while (source.getDefiningOp() && isAlias(source.getDefiningOp()))
-      source = source.getDefiningOp()->getOperand(0);
-    if (!isa<BlockArgument>(source) && !readConstantSize(read, buffers))
-      return read.emitOpError("takes a size from a tensor that a kernel computes, but sizes must "
-                              "come from arguments or constants");
-  }
-  return success();
-}
-
 static LogicalResult convertToLLVM(ModuleOp module) {
   MLIRContext *context = module.getContext();
   LLVMTypeConverter types(context);
@@ -81,13 +69,12 @@ LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine, bool fast
     shared.kernelHook = LLVM::LLVMFuncOp::create(builder, module.getLoc(), kernelHook, type);
   }
   for (func::FuncOp graph : graphs) {
-    SizeAnalysis sizes(graph);
-    Setting setting{machine, sizes, fastMath};
+    FunctionSizes sizes(graph);
     FailureOr<MemoryLayout> buffers = MemoryLayout::read(graph, machine, sizes);
-    if (failed(buffers) || failed(checkPacked(*buffers)) ||
-        failed(checkSizeSources(graph, *buffers)))
+    if (failed(buffers) || failed(checkPacked(*buffers)))
       return failure();
-    emitEntryPoints(graph, *buffers, setting, shared);
+    emitEntryPoints({graph, sizes, *buffers},
+                    {machine, sizes.in(sizes.phases.getFirst()), fastMath}, shared);
     graph.erase();
   }
   return convertToLLVM(module);

@@ -19,7 +19,9 @@ LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute 
   if (name == becauseAttr && !isa<StringAttr>(attribute.getValue()))
     return op->emitOpError() << "has a '" << name << "' that is not a string";
   constexpr StringLiteral buffersAttr = "gk.buffers";
-  if ((name == scheduleAttr || name == buffersAttr) && op->getName().getStringRef() != "gk.kernel")
+  StringRef holder = op->getName().getStringRef();
+  bool hasBuffers = llvm::is_contained({"scf.if", "scf.for", "scf.while"}, holder);
+  if ((name == scheduleAttr || (name == buffersAttr && !hasBuffers)) && holder != "gk.kernel")
     return op->emitOpError() << "has a '" << name << "', which only a gk.kernel can have";
   // Each stage has attributes of its own, so only slips of those that users write are caught.
   for (StringRef known : {fallbackAttr, boundaryAttr, scheduleAttr, buffersAttr})

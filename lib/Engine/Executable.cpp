@@ -27,6 +27,8 @@ static llvm::Error toError(int32_t status, const GkSizeError &error) {
   std::string text = error.message;
   if (status == GK_SIZE_ERROR || status == GK_INDEX_ERROR)
     text += llvm::formatv(": {0} and {1}", error.sizes[0], error.sizes[1]);
+  if (status == GK_MEMORY_ERROR)
+    text += llvm::formatv(": {0}", error.sizes[0]);
   return llvm::make_error<CallError>(status, std::move(text));
 }
 
@@ -39,6 +41,8 @@ llvm::Error Executable::inferShapes(const GkBuffer *inputs, GkBuffer *outputs,
 llvm::Error Executable::run(GkContext context, const GkBuffer *inputs, const GkBuffer *outputs,
                             void *workspace) const {
   context.constants = loaded->constants.data();
+  if (loaded->function.allocates && !context.allocator.allocate)
+    context.allocator = getHeapAllocator();
   GkSizeError error = {};
   return toError(loaded->run(&context, inputs, outputs, workspace, &error), error);
 }

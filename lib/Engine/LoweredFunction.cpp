@@ -72,6 +72,11 @@ static FailureOr<LoweredFunction> read(Operation *run, StringRef name) {
   if (failed(signature))
     return failure();
   LoweredFunction function{.signature = std::move(*signature)};
+  if (auto results = run->getAttrOfType<DenseI32ArrayAttr>(lowered::allocatesAttr)) {
+    function.allocates = true;
+    for (int32_t number : results.asArrayRef())
+      function.signature.outputs[number].isLate = true;
+  }
   if (ArrayAttr kernels = array(lowered::kernelsAttr))
     for (auto kernel : kernels.getAsRange<DictionaryAttr>())
       function.kernels.push_back(readKernel(kernel));

@@ -16,6 +16,8 @@ struct LoweredFunction {
 
   Signature signature;
   std::vector<KernelReport> kernels;
+  /// Whether it needs `GkContext::allocator`.
+  bool allocates = false;
   /// The data for `GkContext::constants`. Most of it belongs to the MLIR context.
   std::vector<llvm::ArrayRef<char>> constants;
   /// The rest: constants that MLIR keeps in another layout.

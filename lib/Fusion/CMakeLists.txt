@@ -3,5 +3,6 @@ gk_add_library(Fusion
   Fuse.cpp
   GroupGraph.cpp
   Grouping.cpp
+  Sink.cpp
   LINK gk::Nest
 )

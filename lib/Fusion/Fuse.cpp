@@ -5,6 +5,7 @@
 #include "Describe.h"
 #include "Dialect/Fallback.h"
 #include "Grouping.h"
+#include "Sink.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -40,56 +41,74 @@ static void createKernel(const Step &step, Block &block, IRMapping &replacements
     kernel->setAttr(boundariesAttr, builder.getArrayAttr(boundaries));
 }
 
-/// Appends the steps to the block in their order, and erases the ops that are left before them.
-static void rewrite(Block &block, ArrayRef<Step> steps) {
-  auto leftovers = llvm::to_vector<0>(llvm::make_pointer_range(block));
-  Operation *terminator = block.mightHaveTerminator() ? &block.back() : nullptr;
-  DenseSet<Operation *> staying;
-  IRMapping replacements;
-  for (const Step &step : steps) {
-    if (!step.isKernel) {
-      staying.insert(step.ops.front());
-      step.ops.front()->moveBefore(&block, block.end());
-    } else if (!step.results.empty()) {
-      createKernel(step, block, replacements);
+namespace {
+/// Replaces ops only at the end, since the steps of one block name the values of others.
+class BlockRewriter {
+public:
+  /// Appends the steps to the block in their order.
+  void append(Block &block, ArrayRef<Step> steps) {
+    auto ops = llvm::to_vector<0>(llvm::make_pointer_range(block));
+    Operation *terminator = block.mightHaveTerminator() ? &block.back() : nullptr;
+    DenseSet<Operation *> staying;
+    for (const Step &step : steps) {
+      if (!step.isKernel) {
+        staying.insert(step.ops.front());
+        step.ops.front()->moveBefore(&block, block.end());
+      } else if (!step.results.empty()) {
+        createKernel(step, block, replacements);
+      }
     }
+    if (terminator)
+      terminator->moveBefore(&block, block.end());
+    for (Operation *op : llvm::reverse(ops))
+      if (!staying.contains(op))
+        leftovers.push_back(op);
   }
-  if (terminator)
-    terminator->moveBefore(&block, block.end());
-  for (auto [from, to] : replacements.getValueMap())
-    Value(from).replaceAllUsesWith(to);
-  for (Operation *op : llvm::reverse(leftovers))
-    if (!staying.contains(op))
-      op->erase();
-}
 
-static LogicalResult fuseBlock(Block &block, func::FuncOp function, bool merges) {
-  SizeAnalysis sizes(function, &block);
-  FailureOr<std::vector<Step>> steps = groupOps(block, sizes, merges);
-  if (succeeded(steps))
-    rewrite(block, *steps);
-  return steps;
-}
+  void eraseLeftovers() {
+    for (auto [from, to] : replacements.getValueMap())
+      Value(from).replaceAllUsesWith(to);
+    for (Operation *op : leftovers)
+      op->erase();
+  }
+
+private:
+  IRMapping replacements;
+  std::vector<Operation *> leftovers;
+};
+} // namespace
 
 static bool isDeadPrimitive(Operation &op) {
   return isa_and_present<GkDialect>(op.getDialect()) && isOpTriviallyDead(&op);
 }
 
 LogicalResult gk::fuse(func::FuncOp function, bool merges) {
+  if (function.isExternal())
+    return success();
+  sinkFreeOps(function);
   SmallVector<Block *> blocks;
   function->walk([&](Block *block) {
-    if (!isa<KernelOp>(block->getParentOp()))
-      blocks.push_back(block);
-  });
-  for (Block *block : blocks) {
+    if (isa<KernelOp>(block->getParentOp()))
+      return;
     for (Operation &op : llvm::make_early_inc_range(llvm::reverse(*block)))
       if (isDeadPrimitive(op))
         op.erase();
-    if (llvm::none_of(*block,
-                      [](Operation &op) { return isa_and_present<GkDialect>(op.getDialect()); }))
-      continue;
-    if (failed(fuseBlock(*block, function, merges)))
+    if (llvm::any_of(*block,
+                     [](Operation &op) { return isa_and_present<GkDialect>(op.getDialect()); }))
+      blocks.push_back(block);
+  });
+
+  FunctionSizes sizes(function);
+  std::vector<std::vector<Step>> stepsOfBlocks;
+  for (Block *block : blocks) {
+    FailureOr<std::vector<Step>> steps = groupOps(*block, sizes, merges);
+    if (failed(steps))
       return failure();
+    stepsOfBlocks.push_back(std::move(*steps));
   }
+  BlockRewriter rewriter;
+  for (auto [block, steps] : llvm::zip_equal(blocks, stepsOfBlocks))
+    rewriter.append(*block, steps);
+  rewriter.eraseLeftovers();
   return success();
 }

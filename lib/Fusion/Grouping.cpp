@@ -52,7 +52,7 @@ struct Group {
 
 class Grouper {
 public:
-  Grouper(Block &block, SizeAnalysis &sizes) : block(block), sizes(sizes) {}
+  Grouper(Block &block, FunctionSizes &sizes) : block(block), sizes(sizes) {}
 
   LogicalResult formGroups(bool fuse);
   void connectGroups();
@@ -60,6 +60,8 @@ public:
   std::vector<Step> takeSteps(bool fuse);
 
 private:
+  const Phase *getPhase(GroupId group) const { return &sizes.phases.of(groups[group].ops.front()); }
+  SizeAnalysis &getSizes(GroupId group) { return sizes.in(*getPhase(group)); }
   void addGroup(Operation *op);
   void needInMemory(Value value);
   std::optional<GroupId> findSoleUserGroup(Value value) const;
@@ -74,7 +76,7 @@ private:
   void growGroup(GroupId group);
 
   Block &block;
-  SizeAnalysis &sizes;
+  FunctionSizes &sizes;
   std::vector<Group> groups;
   DenseMap<Operation *, GroupId> owners;
   /// Free ops that are read from memory rather than copied.
@@ -148,9 +150,9 @@ std::optional<GroupId> Grouper::findSoleUserGroup(Value value) const {
 LogicalResult Grouper::makePlannable(GroupId group) {
   while (true) {
     auto inside = [&](Operation *op) { return isInside(op, group); };
-    auto planned = planKernel(groups[group].ops.front()->getResults(), inside, sizes);
+    auto planned = planKernel(groups[group].ops.front()->getResults(), inside, getSizes(group));
     if (auto *plan = std::get_if<KernelPlan>(&planned)) {
-      groups[group].cycles = estimateCycles(*plan, sizes);
+      groups[group].cycles = estimateCycles(*plan, getSizes(group));
       return success();
     }
     auto [op, reason] = std::get<Conflict>(planned);
@@ -176,7 +178,8 @@ LogicalResult Grouper::formGroups(bool fuse) {
       continue;
     std::optional<GroupId> user =
         fuse && op.hasTrait<Elementwise>() ? findSoleUserGroup(op.getResult(0)) : std::nullopt;
-    if (user && groups[*user].ops.size() < maxGroupOps) {
+    if (user && groups[*user].ops.size() < maxGroupOps &&
+        getPhase(*user) == &sizes.phases.of(&op)) {
       owners[&op] = *user;
       groups[*user].ops.push_back(&op);
     } else {
@@ -273,16 +276,18 @@ FailureOr<double> Grouper::weighMerge(GroupId first, GroupId second, StringRef &
   }
   if (isForFallback(groups[first].ops.front()) != isForFallback(groups[second].ops.front()))
     return refuse("a fallback op runs alone");
+  if (getPhase(first) != getPhase(second))
+    return refuse("one waits for a size that is computed");
   if (opCount > maxGroupOps)
     return refuse("the kernel would grow too large");
   if (!graph.canMerge(first, second))
     return refuse("another step must run between the two");
 
   auto inside = [&](Operation *op) { return isInside(op, pair); };
-  auto planned = planKernel(findResults(pair), inside, sizes);
+  auto planned = planKernel(findResults(pair), inside, getSizes(first));
   if (auto *conflict = std::get_if<Conflict>(&planned))
     return refuse(conflict->reason);
-  double cycles = estimateCycles(std::get<KernelPlan>(planned), sizes);
+  double cycles = estimateCycles(std::get<KernelPlan>(planned), getSizes(first));
   // Within the model's error, fewer kernels win: they compile faster and synchronise less.
   if (cycles > 1.03 * (groups[first].cycles + groups[second].cycles))
     return refuse("recomputing it or reading it out of order would cost more than storing it");
@@ -346,7 +351,8 @@ void Grouper::mergeGroups() {
   // Kernels that read the same tensor share the read. A small one saves nothing.
   for (GroupId group = groups.size(); group-- > 0;)
     for (Value value : llvm::to_vector(groups[group].reads)) {
-      if (!groups[group].isKernel || value.getType().isIndex() || sizes.getElementCount(value) == 1)
+      if (!groups[group].isKernel || value.getType().isIndex() ||
+          getSizes(group).getElementCount(value) == 1)
         continue;
       for (GroupId sibling : llvm::to_vector(readers[value].getArrayRef().take_back(maxSiblings)))
         if (sibling < group && groups[sibling].isKernel)
@@ -387,7 +393,7 @@ std::vector<Step> Grouper::takeSteps(bool fuse) {
   return steps;
 }
 
-FailureOr<std::vector<Step>> gk::groupOps(Block &block, SizeAnalysis &sizes, bool fuse) {
+FailureOr<std::vector<Step>> gk::groupOps(Block &block, FunctionSizes &sizes, bool fuse) {
   Grouper grouper(block, sizes);
   if (failed(grouper.formGroups(fuse)))
     return failure();

@@ -3,7 +3,7 @@
 #ifndef GK_LIB_FUSION_GROUPING_H
 #define GK_LIB_FUSION_GROUPING_H
 
-#include "Analysis/SizeAnalysis.h"
+#include "Analysis/FunctionSizes.h"
 
 namespace gk {
 
@@ -18,7 +18,7 @@ struct Step {
 };
 
 /// The steps, in an order in which they can run. Primitives that nothing needs are in none.
-mlir::FailureOr<std::vector<Step>> groupOps(mlir::Block &block, SizeAnalysis &sizes, bool fuse);
+mlir::FailureOr<std::vector<Step>> groupOps(mlir::Block &block, FunctionSizes &sizes, bool fuse);
 
 } // namespace gk
 

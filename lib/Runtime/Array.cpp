@@ -124,6 +124,10 @@ Array::Array(DType type, std::span<const int64_t> shape, Placement placement)
                        spell(type, shape) + ": out of memory");
 }
 
+Array::Array(DType type, std::span<const int64_t> shape, Array memory)
+    : type(type), sizes(shape.begin(), shape.end()), byteCount(countBytes(type, shape)),
+      storage(std::move(memory.storage)) {}
+
 Array Array::clone(Placement placement) const {
   Array copy(type, sizes, placement);
   std::memcpy(copy.data(), data(), byteCount);
@@ -135,6 +139,13 @@ void Array::Release::operator()(void *) const {
     std::free(mapping.data());
   else
     munmap(mapping.data(), mapping.size());
+}
+
+GkAllocator getHeapAllocator() {
+  auto allocate = [](void *, int64_t bytes) {
+    return fitsInMemory(bytes) ? allocateAligned(bytes) : nullptr;
+  };
+  return {allocate, [](void *, void *data) { std::free(data); }};
 }
 
 } // namespace gk

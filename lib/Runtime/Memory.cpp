@@ -53,4 +53,13 @@ void checkFitsInMemory(int64_t bytes, std::string_view purpose) {
       check(limit.rlim_cur, "the memory limit of this process is ");
 }
 
+bool fitsInMemory(int64_t bytes) noexcept {
+  try {
+    checkFitsInMemory(bytes, "");
+    return true;
+  } catch (const std::exception &) {
+    return false;
+  }
+}
+
 } // namespace gk

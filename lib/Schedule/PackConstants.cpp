@@ -2,6 +2,7 @@
 
 #include "PackConstants.h"
 
+#include "Analysis/FunctionSizes.h"
 #include "Dialect/Resources.h"
 #include "Nest/ContractionLoops.h"
 #include "Schedule.h"
@@ -147,12 +148,16 @@ static bool mayPack(KernelOp kernel) {
 LogicalResult gk::packConstants(ModuleOp module, const Machine &machine, bool releasesWeights) {
   SmallVector<OperandToPack> wanted;
   for (auto function : module.getOps<func::FuncOp>()) {
-    auto kernels = llvm::filter_to_vector(function.getOps<KernelOp>(), mayPack);
+    SmallVector<KernelOp> kernels;
+    function.walk([&](KernelOp kernel) {
+      if (mayPack(kernel))
+        kernels.push_back(kernel);
+    });
     if (kernels.empty())
       continue;
-    SizeAnalysis sizes(function);
+    FunctionSizes sizes(function);
     for (KernelOp kernel : kernels) {
-      FailureOr<ScheduledKernel> scheduled = applySchedule(kernel, machine, sizes);
+      FailureOr<ScheduledKernel> scheduled = applySchedule(kernel, machine, sizes.at(kernel));
       if (failed(scheduled))
         return failure();
       // The layout suits this schedule alone, so nothing of it may be left to a later choice.

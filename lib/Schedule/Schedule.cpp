@@ -2,6 +2,7 @@
 
 #include "Schedule.h"
 
+#include "Analysis/FunctionSizes.h"
 #include "Contraction/Family.h"
 #include "Fields.h"
 #include "Map.h"
@@ -119,29 +120,16 @@ FailureOr<ScheduledKernel> gk::applySchedule(KernelOp kernel, const Machine &mac
                          ArrayAttr::get(kernel.getContext(), *schedules), *operandsToPack};
 }
 
-ScheduledKernel gk::chooseSchedule(KernelPlan plan, const Machine &machine, SizeAnalysis &sizes) {
-  MLIRContext *context = plan.buffers.front().element.getContext();
-  KernelScheduler scheduler(plan, machine, sizes, context);
-  SmallVector<Attribute> schedules;
-  for (unsigned number = 0; number < plan.nests.size(); ++number)
-    schedules.push_back(scheduler.applyToNest(number, nullptr));
-  assert(scheduler.refusal.empty() && "what is chosen is accepted");
-  return {std::move(plan), std::move(scheduler.steps), ArrayAttr::get(context, schedules)};
-}
-
 LogicalResult gk::scheduleKernels(Operation *function, const Machine &machine) {
+  if (function->getRegion(0).empty())
+    return success();
   bool hasFailed = false;
-  function->walk([&](Block *block) {
-    auto kernels = block->getOps<KernelOp>();
-    if (kernels.empty())
-      return;
-    SizeAnalysis sizes(function, block);
-    for (KernelOp kernel : kernels) {
-      FailureOr<ScheduledKernel> scheduled = applySchedule(kernel, machine, sizes);
-      if (succeeded(scheduled))
-        kernel->setDiscardableAttr(GkDialect::scheduleAttr, scheduled->schedule);
-      hasFailed |= failed(scheduled);
-    }
+  FunctionSizes sizes(function);
+  function->walk([&](KernelOp kernel) {
+    FailureOr<ScheduledKernel> scheduled = applySchedule(kernel, machine, sizes.at(kernel));
+    if (succeeded(scheduled))
+      kernel->setDiscardableAttr(GkDialect::scheduleAttr, scheduled->schedule);
+    hasFailed |= failed(scheduled);
   });
   return failure(hasFailed);
 }

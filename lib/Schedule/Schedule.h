@@ -26,9 +26,6 @@ struct ScheduledKernel {
 mlir::FailureOr<ScheduledKernel> applySchedule(KernelOp kernel, const Machine &machine,
                                                SizeAnalysis &sizes);
 
-/// The same for a plan that has no op, such as a copy.
-ScheduledKernel chooseSchedule(KernelPlan plan, const Machine &machine, SizeAnalysis &sizes);
-
 } // namespace gk
 
 #endif // GK_LIB_SCHEDULE_SCHEDULE_H

@@ -1,4 +1,5 @@
 gk_add_library(Transforms
+  ControlFlow.cpp
   ElementwiseRules.cpp
   Rewriting.cpp
   Rules.cpp

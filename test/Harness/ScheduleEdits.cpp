@@ -2,6 +2,7 @@
 
 #include "ScheduleEdits.h"
 
+#include "Analysis/FunctionSizes.h"
 #include "Schedule/Schedule.h"
 
 #include "mlir/AsmParser/AsmParser.h"
@@ -192,8 +193,9 @@ LogicalResult test::editSchedules(func::FuncOp function, const Machine &machine,
   if (failed(scheduleKernels(function, machine)))
     return failure();
   ScheduleEditor editor(seed);
-  SizeAnalysis sizes(function);
+  FunctionSizes allSizes(function);
   for (KernelOp kernel : function.getOps<KernelOp>()) {
+    SizeAnalysis &sizes = allSizes.at(kernel);
     Attribute schedule = kernel->getAttr(GkDialect::scheduleAttr);
     for (int turn = 0; turn < tries; ++turn) {
       std::string message, text = editor.edit(printSchedule(schedule), turn < structuralTries);

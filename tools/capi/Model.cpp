@@ -109,7 +109,8 @@ static std::vector<GkParameter> describe(ArrayRef<Parameter> parameters) {
   for (const Parameter &parameter : parameters)
     result.push_back({parameter.name.c_str(), toDLPack(parameter.dtype),
                       static_cast<int32_t>(parameter.shape.size()), parameter.shape.data(),
-                      parameter.overwrites ? static_cast<int32_t>(*parameter.overwrites) : -1});
+                      parameter.overwrites ? static_cast<int32_t>(*parameter.overwrites) : -1,
+                      parameter.isLate});
   return result;
 }
 

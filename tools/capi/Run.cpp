@@ -137,20 +137,31 @@ public:
                                           workspaceBytes));
   }
 
-  void describeOutputs(DLTensor *outputs) const {
-    for (auto [i, parameter] : llvm::enumerate(model.outputs)) {
-      DLTensor &output = outputs[i];
-      if (parameter.ndim > 0 && !output.shape)
-        fail(Twine("'") + parameter.name + "' has no room for its shape");
-      output = {output.data, {kDLCPU, 0}, parameter.ndim, parameter.dtype, output.shape};
-      llvm::copy(scratch.shapes[i], output.shape);
-    }
+  void describeOutput(size_t index, DLTensor &output) const {
+    const GkParameter &parameter = model.outputs[index];
+    if (parameter.ndim > 0 && !output.shape)
+      fail(Twine("'") + parameter.name + "' has no room for its shape");
+    output = {output.data, {kDLCPU, 0}, parameter.ndim, parameter.dtype, output.shape};
+    llvm::copy(scratch.shapes[index], output.shape);
   }
 
-  void run(const DLTensor *outputs) {
+  /// Lets the run write an output with a late size into `output`.
+  void expectLateOutput(size_t index, DLTensor &output) {
+    output.data = nullptr;
+    describeOutput(index, output);
+    scratch.outputs[index] = {static_cast<void *>(&output.data), output.shape};
+  }
+
+  void run(const DLTensor *outputs, const GkAllocator *allocator = nullptr) {
     for (auto [i, parameter] : llvm::enumerate(signature.outputs)) {
       if (parameter.overwrites) {
         scratch.outputs[i] = scratch.inputs[*parameter.overwrites];
+        continue;
+      }
+      if (parameter.isLate) {
+        if (!scratch.outputs[i].data)
+          fail("'" + parameter.name +
+               "' has a size that only a run can tell: use gkRunAndAllocate");
         continue;
       }
       scratch.outputs[i] = toBuffer(outputs[i], parameter);
@@ -160,7 +171,10 @@ public:
     }
     checkOverlaps();
     Workspace workspace(workspaceBytes);
-    require(model.executable->run(model.threads, scratch.inputs.data(), scratch.outputs.data(),
+    GkContext context = model.threads;
+    if (allocator)
+      context.allocator = *allocator;
+    require(model.executable->run(context, scratch.inputs.data(), scratch.outputs.data(),
                                   workspace.data()));
   }
 
@@ -199,7 +213,7 @@ private:
     for (auto [buffer, output] : llvm::zip_equal(scratch.outputs, signature.outputs)) {
       if (output.overwrites)
         ranges[*output.overwrites].isWritten = true;
-      else
+      else if (!output.isLate)
         add(buffer, output, /*isWritten=*/true);
     }
     std::ranges::sort(ranges, {}, &Range::begin);
@@ -233,7 +247,8 @@ GkError *gkInferOutputs(const GkModel *model, const DLTensor *inputs, size_t inp
   return catchErrors([&] {
     Invocation call(dereference(model));
     call.inferShapes(inputs, inputCount, outputs, outputCount);
-    call.describeOutputs(outputs);
+    for (size_t index = 0; index < outputCount; ++index)
+      call.describeOutput(index, outputs[index]);
   });
 }
 
@@ -243,5 +258,19 @@ GkError *gkRun(const GkModel *model, const DLTensor *inputs, size_t inputCount,
     Invocation call(dereference(model));
     call.inferShapes(inputs, inputCount, outputs, outputCount);
     call.run(outputs);
+  });
+}
+
+GkError *gkRunAndAllocate(const GkModel *model, const DLTensor *inputs, size_t inputCount,
+                          DLTensor *outputs, size_t outputCount, const GkAllocator *allocator) {
+  return catchErrors([&] {
+    Invocation call(dereference(model));
+    if (allocator && !(allocator->allocate && allocator->release))
+      fail("the allocator lacks a function");
+    call.inferShapes(inputs, inputCount, outputs, outputCount);
+    for (size_t index = 0; index < outputCount; ++index)
+      if (model->outputs[index].isLate)
+        call.expectLateOutput(index, outputs[index]);
+    call.run(outputs, allocator);
   });
 }

@@ -139,6 +139,8 @@ public:
     b.check(isValid, "the data of " + name + " is null");
   }
 
+  void checkHasPointer() { b.checkNotNull(data, "the address for the data of " + name); }
+
   Span getSpan(bool isWritten) {
     Value *bytes = b.getInt64(getByteWidth(parameter.dtype));
     for (size_t axis = 0; axis < parameter.shape.size(); ++axis)
@@ -234,6 +236,10 @@ static Value *checkOutputs(EntryBuilder &b, Function &shapes, Value *inputs, Val
     if (parameter.overwrites)
       continue;
     Buffer output(b, outputs, index, parameter, "output");
+    if (parameter.isLate) {
+      output.checkHasPointer();
+      continue;
+    }
     for (size_t axis = 0; axis < parameter.shape.size(); ++axis)
       output.checkSize(axis, b.load(b.getInt64Ty(), inferredShapes[index], 8 * axis));
     output.checkData();
@@ -249,9 +255,42 @@ static Constant *addConstant(Module &module, Constant *value) {
   return global;
 }
 
+/// Copies the caller's allocator. In place of a null one, it puts one on the C library.
+static void completeAllocator(EntryBuilder &b, Module &module, Value *source, Value *context) {
+  auto define = [&](Type *result, Type *argument) {
+    auto *function = Function::Create(FunctionType::get(result, {b.getPtrTy(), argument}, false),
+                                      Function::InternalLinkage, "gk.function", module);
+    function->setDoesNotThrow();
+    BasicBlock::Create(module.getContext(), "", function);
+    return function;
+  };
+  Function *allocate = define(b.getPtrTy(), b.getInt64Ty());
+  IRBuilder<> body(&allocate->getEntryBlock());
+  body.CreateRet(body.CreateCall(
+      module.getOrInsertFunction("aligned_alloc", b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty()),
+      {b.getInt64(GK_WORKSPACE_ALIGNMENT), allocate->getArg(1)}));
+  Function *release = define(b.getVoidTy(), b.getPtrTy());
+  body.SetInsertPoint(&release->getEntryBlock());
+  body.CreateCall(module.getOrInsertFunction("free", b.getVoidTy(), b.getPtrTy()),
+                  release->getArg(1));
+  body.CreateRetVoid();
+
+  auto read = [&](size_t field) {
+    return b.load(b.getPtrTy(), source, offsetof(GkContext, allocator) + field);
+  };
+  Value *isOurs = b.CreateIsNull(read(offsetof(GkAllocator, allocate)));
+  b.check(b.CreateOr(isOurs, b.CreateIsNotNull(read(offsetof(GkAllocator, release)))),
+          "the allocator's `release` is null");
+  for (auto [field, ours] : {std::pair<size_t, Value *>(offsetof(GkAllocator, allocate), allocate),
+                             {offsetof(GkAllocator, release), release},
+                             {offsetof(GkAllocator, state), Constant::getNullValue(b.getPtrTy())}})
+    b.store(b.CreateSelect(isOurs, ours, read(field)), context,
+            offsetof(GkContext, allocator) + field);
+}
+
 /// The caller's context, which may be null, with the model's constants.
 static Value *completeContext(EntryBuilder &b, Module &module, Value *given,
-                              ConstantTable constants) {
+                              ConstantTable constants, bool allocates) {
   if (constants.lack) {
     Value *lack = b.CreateLoad(b.getPtrTy(), constants.lack);
     b.returnUnless(b.CreateIsNull(lack), b.getInt32(GK_WEIGHTS_ERROR),
@@ -265,6 +304,8 @@ static Value *completeContext(EntryBuilder &b, Module &module, Value *given,
   for (size_t offset : {offsetof(GkContext, parallelFor), offsetof(GkContext, pool)})
     b.store(b.load(b.getPtrTy(), source, offset), context, offset);
   b.store(constants.addresses, context, offsetof(GkContext, constants));
+  if (allocates)
+    completeAllocator(b, module, source, context);
   return context;
 }
 
@@ -286,7 +327,8 @@ static void buildRun(EntryBuilder b, Function &run, Function &shapes,
           "the workspace is not aligned to GK_WORKSPACE_ALIGNMENT");
   spans.push_back({"the workspace", workspace, bytes, /*isWritten=*/true});
   checkOverlaps(b, spans);
-  Value *context = completeContext(b, *run.getParent(), b.getArgument(0), constants);
+  Value *context =
+      completeContext(b, *run.getParent(), b.getArgument(0), constants, function.allocates);
   b.CreateRet(b.CreateCall(&run, {context, inputs, outputs, workspace, b.getError()}));
 }
 

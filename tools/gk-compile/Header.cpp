@@ -26,9 +26,9 @@ extern "C" {{
 enum {{ {0}_num_inputs = {1}, {0}_num_outputs = {2} };
 
 /* A GkShapesFunction and a GkRunFunction that check the processor and their arguments first.
- * `error` may be null. So may `context`, for one thread; its `constants` are not read. `workspace`
- * holds the bytes that {0}_shapes gives, at a multiple of GK_WORKSPACE_ALIGNMENT, and serves one
- * call at a time. */
+ * `error` may be null. So may `context`, for one thread; its `constants` are not read, and
+ * without an allocator, late sizes use aligned_alloc and free. `workspace` holds the bytes that
+ * {0}_shapes gives, at a multiple of GK_WORKSPACE_ALIGNMENT, and serves one call at a time. */
 int32_t {0}_shapes(const GkBuffer *inputs, GkBuffer *outputs,
     int64_t *workspaceBytes, GkSizeError *error);
 int32_t {0}_run(const GkContext *context, const GkBuffer *inputs, const GkBuffer *outputs,
@@ -87,6 +87,8 @@ static std::string describe(llvm::ArrayRef<Parameter> parameters, StringRef arra
                     spell(parameter.dtype, parameter.shape));
     if (parameter.overwrites)
       text += formatv(", written into inputs[{0}]", *parameter.overwrites);
+    if (parameter.isLate)
+      text += ", with a late size: its `data` points to a `void *`";
     text += '\n';
   }
   return text;

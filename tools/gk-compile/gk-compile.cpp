@@ -105,7 +105,7 @@ static OutputFile &addCompanion(Outputs &outputs, StringRef extension, StringRef
 static bool compileCode(const Model &model, StringRef prefix, const std::optional<Linker> &linker,
                         OutputFile &result, Outputs &outputs) {
   tool::Module module = model.runStages(PipelineStage::Fuse);
-  bool readsSizes = !getFunction(module).getOps<ReadSizeOp>().empty();
+  bool readsSizes = readsSizesFromInputs(getFunction(module));
   model.runStage(*module, PipelineStage::Lower);
   LoweredFunction function = require(LoweredFunction::find(*module));
   std::optional<WeightFile> weights;

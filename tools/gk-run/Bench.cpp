@@ -89,4 +89,19 @@ std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> origin
   return medians;
 }
 
+int64_t countLaunches(const Model &model, mlir::ModuleOp fused, llvm::ArrayRef<Array> originals) {
+  static int64_t hookCalls;
+  void (*count)(int64_t) = [](int64_t) { ++hookCalls; };
+  PipelineOptions options = model.options;
+  options.lower.kernelHook = "gk_on_kernel";
+  require(runPipeline(fused, options, PipelineStage::Lower));
+  Executable executable = require(
+      loadExecutable(fused, model.machine,
+                     {.symbols = {{options.lower.kernelHook, reinterpret_cast<void *>(count)}}}));
+  std::vector<Array> inputs = cloneAll(originals);
+  require(require(Call::prepare(executable, inputs, makeContext(flags::getThreadCount()))).run());
+  // The last marks the end.
+  return hookCalls - 1;
+}
+
 } // namespace gk::tool

@@ -20,6 +20,9 @@ Timing timeCalls(Call &call, const Signature &signature, llvm::ArrayRef<Array> o
 /// Each kernel's median time in microseconds, from a second compilation that reports its progress.
 std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> originals);
 
+/// How many kernels one call launches. It lowers `fused`.
+int64_t countLaunches(const Model &model, mlir::ModuleOp fused, llvm::ArrayRef<Array> originals);
+
 } // namespace gk::tool
 
 #endif // GK_TOOLS_GKRUN_BENCH_H

@@ -2,6 +2,7 @@
 
 #include "Check.h"
 
+#include "Analysis/ControlFlow.h"
 #include "Common/Values.h"
 #include "Comparer.h"
 #include "Flags.h"
@@ -34,13 +35,13 @@ Module makeReference(const Model &model) {
   return module;
 }
 
-/// Makes the function return every result of every kernel, and write nothing in place.
+/// Makes the function return every result of every kernel outside branches and loops, and write
+/// nothing in place.
 static void exposeKernels(func::FuncOp function) {
   SmallVector<Value> values;
-  for (auto kernel : function.getOps<KernelOp>()) {
+  for (auto kernel : function.getOps<KernelOp>())
     llvm::append_range(values, kernel.getResults());
-    kernel->removeAttr(BuffersAttr::key);
-  }
+  function.walk([](Operation *op) { op->removeAttr(BuffersAttr::key); });
   function.front().getTerminator()->setOperands(values);
   function.removeResAttrsAttr();
   function.setFunctionType(FunctionType::get(function.getContext(), function.getArgumentTypes(),
@@ -48,7 +49,8 @@ static void exposeKernels(func::FuncOp function) {
 }
 
 static std::string describeKernel(KernelOp kernel) {
-  auto kernels = kernel->getBlock()->getOps<KernelOp>();
+  SmallVector<KernelOp> kernels;
+  kernel->getParentOp()->walk([&](KernelOp each) { kernels.push_back(each); });
   return llvm::formatv("kernel {0} ({1})",
                        std::distance(kernels.begin(), llvm::find(kernels, kernel)),
                        llvm::join(describeSourceOps(kernel), ", "));
@@ -81,6 +83,8 @@ static std::string explainMismatch(const Model &model, ArrayRef<Array> inputs, s
   Module fused = model.runStages(PipelineStage::Fuse);
   if (std::optional<std::string> fault = findFaultyKernel(model, fused, inputs))
     return *fault;
+  if (llvm::any_of(llvm::make_pointer_range(getFunction(fused).front()), isControlFlow))
+    return "every kernel outside branches and loops agrees with its own primitives";
   Operation *producer =
       getFunction(fused).front().getTerminator()->getOperand(result).getDefiningOp();
   while (isa_and_present<ReshapeOp>(producer))

@@ -118,7 +118,8 @@ void Inputs::fill(Runner run) {
   for (size_t index = 0; index < arrays.size(); ++index)
     if (isRandom(index))
       fillOne(index, defaultIntegerCount);
-  if (hasRandom(isInteger) && !model.getEntry().getOps<CheckIndexOp>().empty())
+  auto stop = [](CheckIndexOp) { return mlir::WalkResult::interrupt(); };
+  if (hasRandom(isInteger) && model.getEntry().walk(stop).wasInterrupted())
     narrowIntegers(run);
 }
 

@@ -57,7 +57,7 @@ void Report::printJson(llvm::raw_ostream &stream) const {
   out.objectBegin();
   if (!flags::interpret) {
     printTime(out, "compile_ms", compileMilliseconds);
-    out.attribute("kernels", std::ssize(kernels));
+    out.attribute("kernels", launches.value_or(std::ssize(kernels)));
   }
   if (timing) {
     printTime(out, "median_us", timing->medianMicroseconds);

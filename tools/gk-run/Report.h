@@ -13,6 +13,8 @@ struct Report {
 
   double compileMilliseconds = 0;
   std::vector<KernelReport> kernels;
+  /// In one call, if branches or loops make that differ from the number of kernels.
+  std::optional<int64_t> launches;
   std::optional<Timing> timing;
   /// Empty, or a time for each kernel.
   std::vector<double> kernelMicroseconds;

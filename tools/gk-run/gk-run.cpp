@@ -1,5 +1,6 @@
 // Compiles a graph and runs it. docs/tools.md describes the flags.
 
+#include "Analysis/ControlFlow.h"
 #include "Common/Values.h"
 #include "Flags.h"
 #include "Footprint.h"
@@ -21,16 +22,23 @@ struct Code {
   Executable executable;
   /// Whether any size comes from an input's data.
   bool readsSizes;
+  /// For --bench, the fused graph, if only a run can count its launches.
+  Module uncounted;
 };
 } // namespace
 
-static Code load(const Model &model, Report &report) {
+static Code load(Model &model, Report &report) {
   auto start = Clock::now();
-  Module lowered;
+  Module lowered, uncounted;
   bool readsSizes = false;
   auto lower = [&] {
     lowered = model.runStages(PipelineStage::Fuse);
-    readsSizes = !getFunction(lowered).getOps<ReadSizeOp>().empty();
+    readsSizes = readsSizesFromInputs(getFunction(lowered));
+    if (flags::bench &&
+        llvm::any_of(llvm::make_pointer_range(getFunction(lowered).front()), isControlFlow)) {
+      uncounted = lowered->clone();
+      model.options.lower.releaseWeights = false;
+    }
     model.runStage(*lowered, PipelineStage::Lower);
     return *lowered;
   };
@@ -38,7 +46,7 @@ static Code load(const Model &model, Report &report) {
       [&](OnProgress onProgress) { return loadExecutable(lower, model.machine, {}, onProgress); }));
   report.compileMilliseconds += getMicrosecondsSince(start) / 1e3;
   report.kernels = executable.getKernels();
-  return {std::move(executable), readsSizes};
+  return {std::move(executable), readsSizes, std::move(uncounted)};
 }
 
 /// Generates code that the host could not load.
@@ -105,7 +113,7 @@ static void checkCallFits(const Model &model, const Code &code, Inputs &inputs) 
   checkFootprint(model, sized.inputs, sized.outputs);
 }
 
-static void runCompiled(const Model &model, ResultHandler &handler, Report &report) {
+static void runCompiled(Model &model, ResultHandler &handler, Report &report) {
   Inputs inputs(model);
   Code code = load(model, report);
   checkCallFits(model, code, inputs);
@@ -128,6 +136,8 @@ static void runCompiled(const Model &model, ResultHandler &handler, Report &repo
     checkResults(model, inputs, originals, results, runOnce);
   handler.handle(originals, results);
 
+  if (code.uncounted)
+    report.launches = countLaunches(model, *code.uncounted, originals);
   if (flags::bench)
     report.timing = timeCalls(call, model.signature, originals);
   if (flags::bench && flags::explain)

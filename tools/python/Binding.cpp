@@ -36,9 +36,10 @@ void raise(const std::exception &error) {
   }
   const auto *failure = dynamic_cast<const capi::Failure *>(&error);
   int32_t status = failure ? failure->status : GK_ARGUMENT_ERROR;
-  PyObject *type = status == GK_INDEX_ERROR   ? outOfRangeType
-                   : status == GK_VALUE_ERROR ? badValueType
-                                              : errorType;
+  PyObject *type = status == GK_INDEX_ERROR    ? outOfRangeType
+                   : status == GK_MEMORY_ERROR ? PyExc_MemoryError
+                   : status == GK_VALUE_ERROR  ? badValueType
+                                               : errorType;
   PyErr_Format(type, "%s", error.what());
 }
 

@@ -19,8 +19,8 @@ typedef struct GkModel GkModel;
 
 /* Its first line names the place and the cause. It lives as long as the error. */
 const char *gkErrorMessage(const GkError *error);
-/* GK_SIZE_ERROR, GK_INDEX_ERROR or GK_VALUE_ERROR if the model's own checks refused a call, GK_OK
- * for null, and GK_ARGUMENT_ERROR for all else. */
+/* GK_SIZE_ERROR, GK_INDEX_ERROR, GK_VALUE_ERROR or GK_MEMORY_ERROR if the model's own code refused
+ * a call, GK_OK for null, and GK_ARGUMENT_ERROR for all else. */
 int32_t gkErrorStatus(const GkError *error);
 /* Both accept null. */
 void gkFreeError(GkError *error);
@@ -51,6 +51,7 @@ typedef struct GkParameter {
   int32_t ndim;
   const int64_t *shape; /* A dynamic size is -1. */
   int32_t overwrites;   /* The input that an output is written into, or -1. */
+  int32_t isLate;       /* Whether it is an output with a size that only a run can tell. */
 } GkParameter;
 
 size_t gkCountInputs(const GkModel *model);
@@ -64,7 +65,7 @@ const GkParameter *gkGetOutput(const GkModel *model, size_t index);
 void gkSetParallelFor(GkModel *model, GkParallelFor parallelFor, void *pool);
 
 /* Describes each output for these inputs: it sets all but `data`, and writes through `shape`,
- * which must have room for the output's sizes. */
+ * which must have room for the output's sizes. A late size is GK_LATE_SIZE. */
 GkError *gkInferOutputs(const GkModel *model, const DLTensor *inputs, size_t inputCount,
                         DLTensor *outputs, size_t outputCount);
 
@@ -74,6 +75,13 @@ GkError *gkInferOutputs(const GkModel *model, const DLTensor *inputs, size_t inp
  * earlier ones allocates. */
 GkError *gkRun(const GkModel *model, const DLTensor *inputs, size_t inputCount,
                const DLTensor *outputs, size_t outputCount);
+
+/* The same, also for a model with an output that `isLate`, which gkRun refuses. Such an output
+ * needs only room for its shape. The call describes it, and gives it `data` from `allocator`, which
+ * the caller releases. That may be null if the output is empty. If `allocator` is null, use free().
+ */
+GkError *gkRunAndAllocate(const GkModel *model, const DLTensor *inputs, size_t inputCount,
+                          DLTensor *outputs, size_t outputCount, const GkAllocator *allocator);
 
 #ifdef __cplusplus
 }

@@ -44,7 +44,8 @@ public:
   llvm::ArrayRef<KernelReport> getKernels() const;
 
   /// The two entry points of gk/Runtime/ABI.h, with a `CallError` for a failed check. They
-  /// allocate nothing otherwise. `run` supplies the context's constants.
+  /// allocate nothing otherwise, but for late sizes. `run` supplies the context's constants, and
+  /// `getHeapAllocator()` if it has no allocator.
   llvm::Error inferShapes(const GkBuffer *inputs, GkBuffer *outputs, int64_t &workspaceBytes) const;
   llvm::Error run(GkContext context, const GkBuffer *inputs, const GkBuffer *outputs,
                   void *workspace) const;

@@ -24,6 +24,9 @@ struct Parameter {
   std::vector<int64_t> shape;
   /// For an output that is written in place, the input that receives it.
   std::optional<unsigned> overwrites;
+  /// Whether it is an output with a late size, for which a call allocates. Only the signature of
+  /// compiled code says so.
+  bool isLate = false;
 };
 
 struct Signature {

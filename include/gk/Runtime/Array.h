@@ -3,6 +3,7 @@
 #ifndef GK_RUNTIME_ARRAY_H
 #define GK_RUNTIME_ARRAY_H
 
+#include "gk/Runtime/ABI.h"
 #include "gk/Runtime/Error.h"
 
 #include <cstdint>
@@ -58,6 +59,9 @@ public:
   Array(DType type, std::initializer_list<int64_t> shape, Placement placement = Placement::Aligned)
       : Array(type, std::span(shape.begin(), shape.size()), placement) {}
 
+  /// Takes over the memory of an array that has at least as many bytes.
+  Array(DType type, std::span<const int64_t> shape, Array memory);
+
   Array clone(Placement placement = Placement::Aligned) const;
 
   DType dtype() const { return type; }
@@ -89,6 +93,9 @@ private:
   };
   std::unique_ptr<void, Release> storage;
 };
+
+/// Its memory is freed with `free`. It refuses more than the process may have.
+GkAllocator getHeapAllocator();
 
 } // namespace gk
 

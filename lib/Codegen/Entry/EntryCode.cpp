@@ -9,6 +9,7 @@
 #include "gk/Runtime/ABI.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
+#include "mlir/Dialect/SCF/IR/SCF.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -30,19 +31,10 @@ LLVM::GlobalOp Messages::get(Operation *op, StringRef rule) {
   return global;
 }
 
-std::optional<int64_t> gk::readConstantSize(ReadSizeOp op, const MemoryLayout &buffers) {
-  DenseElementsAttr dense = toDense(buffers.get(op.getInput()).data);
-  if (!dense)
-    return std::nullopt;
-  APInt size = dense.getValues<APInt>()[op.getPosition()];
-  return isUnsigned(dense.getElementType()) ? static_cast<int64_t>(size.getZExtValue())
-                                            : size.getSExtValue();
-}
-
-EntryCode::EntryCode(LLVM::LLVMFuncOp function, const Setting &setting, const MemoryLayout &buffers,
-                     unsigned inputs, unsigned error)
-    : Code(function, setting), buffers(buffers), inputs(function.getArgument(inputs)),
-      error(function.getArgument(error)) {}
+EntryCode::EntryCode(LLVM::LLVMFuncOp function, const Setting &setting, const PlannedGraph &graph,
+                     Messages &messages, unsigned inputs, unsigned error)
+    : Code(function, setting), graph(graph), inputs(function.getArgument(inputs)),
+      messages(messages), error(function.getArgument(error)) {}
 
 Value EntryCode::loadField(Value array, unsigned number, Field field) {
   return load(pointerType, advance(array, i64, 2 * int64_t(number) + llvm::to_underlying(field)));
@@ -67,17 +59,15 @@ void EntryCode::inBranch(function_ref<void()> body) {
 
 Int EntryCode::computeSymbol(const Symbol &symbol) {
   if (symbol.kind == Symbol::Kind::Dim) {
+    if (Value size = axes.lookup({symbol.value, symbol.axis}))
+      return {*this, size};
     Value shape = loadField(inputs, cast<BlockArgument>(symbol.value).getArgNumber(), Field::Shape);
     return {*this, load(i64, advance(shape, i64, symbol.axis))};
   }
   if (symbol.kind == Symbol::Kind::Index) {
     // It must have the value that the checks saw, which for (a * b) / b is a even if b is 0.
-    Extent defined = sizes.getSizeAsDefined(symbol.value);
-    std::optional<SymbolId> id = defined.asSymbol();
-    if (!id || sizes.getSymbol(*id).kind != symbol.kind ||
-        sizes.getSymbol(*id).value != symbol.value)
-      return evaluate(defined);
-    return {*this, computeScalar(symbol.value)};
+    std::optional<Extent> formula = graph.sizes.findFormula(symbol.value);
+    return formula ? evaluate(*formula) : Int(*this, computeScalar(symbol.value));
   }
   Int first = evaluate(symbol.operands.front()), last = evaluate(symbol.operands.back());
   if (symbol.kind == Symbol::Kind::Blocks)
@@ -90,13 +80,25 @@ Int EntryCode::computeSymbol(const Symbol &symbol) {
   return symbol.kind == Symbol::Kind::IsNotOne ? select(isOne, 0, 1) : select(isOne, last, first);
 }
 
-Value EntryCode::readSize(ReadSizeOp op) {
-  if (std::optional<int64_t> size = readConstantSize(op, buffers))
-    return get(*size);
+Value EntryCode::loadSize(ReadSizeOp op, Value data) {
   Type element = getElementTypeOrSelf(op.getInput());
-  Value data = loadField(inputs, buffers.get(op.getInput()).place->number, Field::Data);
   Value size = loadRun(*this, advance(data, element, op.getPosition()), element, 1, 1);
   return getFirstLane(*this, math.convert(size, element, i64));
+}
+
+Value EntryCode::readGivenSize(ReadSizeOp op) {
+  Value tensor = findGivenTensor(op);
+  if (auto argument = dyn_cast<BlockArgument>(tensor))
+    return loadSize(op, loadField(inputs, argument.getArgNumber(), Field::Data));
+  DenseElementsAttr dense = toDense(tensor.getDefiningOp<ConstantOp>().getValue());
+  APInt size = dense.getValues<APInt>()[op.getPosition()];
+  return get(isUnsigned(dense.getElementType()) ? static_cast<int64_t>(size.getZExtValue())
+                                                : size.getSExtValue());
+}
+
+Value EntryCode::getScalar(Value scalar) {
+  return scalar.getType().isIndex() ? get(evaluate(graph.sizes.at(scalar).getSizeAsDefined(scalar)))
+                                    : computeScalar(scalar);
 }
 
 /// The same op as in the graph, with i64 for `index`.
@@ -105,13 +107,10 @@ Value EntryCode::computeScalar(Value value) {
     return known;
   Operation *op = value.getDefiningOp();
   if (auto read = dyn_cast<ReadSizeOp>(op))
-    return scalars[value] = readSize(read);
-  SmallVector<Value> operands;
-  for (Value operand : op->getOperands())
-    operands.push_back(operand.getType().isIndex() ? get(evaluate(sizes.getSizeAsDefined(operand)))
-                                                   : computeScalar(operand));
-  auto convert = [&](Type type) { return type.isIndex() ? i64 : type; };
-  Type type = convert(value.getType());
+    return scalars[value] = readGivenSize(read);
+  auto operands =
+      llvm::map_to_vector(op->getOperands(), [&](Value operand) { return getScalar(operand); });
+  Type type = convertScalarType(value.getType());
   if (isa<arith::IndexCastOp, arith::IndexCastUIOp>(op)) {
     Type from = operands.front().getType();
     if (isa<arith::IndexCastUIOp>(op))
@@ -134,7 +133,7 @@ Value EntryCode::computeScalar(Value value) {
   Operation *clone = builder.clone(*op);
   clone->setOperands(operands);
   for (Value result : clone->getResults())
-    result.setType(convert(result.getType()));
+    result.setType(convertScalarType(result.getType()));
   Value result = clone->getResult(cast<OpResult>(value).getResultNumber());
   return scalars[value] = isTrivial ? emit<LLVM::SelectOp>(isTrivial, trivial, result) : result;
 }
@@ -178,18 +177,29 @@ std::tuple<Value, Int, Int> EntryCode::test(const SizeCheck &check) {
   return {compare(Predicate::ule, count, limit), count, limit};
 }
 
-void EntryCode::checkSizes(func::FuncOp graph, Messages &messages) {
-  // A kernel may overwrite the argument that holds a size.
-  for (ReadSizeOp read : graph.getOps<ReadSizeOp>())
-    computeScalar(read);
-  for (const SizeCheck &check : sizes.getChecks()) {
-    auto [holds, first, second] = test(check);
-    require(holds, GK_SIZE_ERROR, messages.get(check.op, check.rule), first, second);
-  }
+void EntryCode::checkSizes(const Phase &phase, bool early) {
+  for (const SizeCheck &check : graph.sizes.in(phase).getChecks())
+    if (early == (phase.alwaysRuns() && !graph.sizes.isAnyLate(check.sizes))) {
+      auto [holds, first, second] = test(check);
+      require(holds, GK_SIZE_ERROR, check.op, check.rule, first, second);
+    }
 }
 
-void EntryCode::require(Value holds, int32_t status, LLVM::GlobalOp message, const Int &first,
-                        const Int &second) {
+void EntryCode::checkEarlySizes() {
+  // A kernel may overwrite the argument that holds a size.
+  func::FuncOp body = graph.function;
+  body.walk([&](ReadSizeOp read) {
+    if (findGivenTensor(read))
+      computeScalar(read);
+  });
+  for (const Phase *phase : graph.sizes.phases.in(&body.front()))
+    checkSizes(*phase, /*early=*/true);
+}
+
+void EntryCode::checkLateSizes(const Phase &phase) { checkSizes(phase, /*early=*/false); }
+
+void EntryCode::require(Value holds, int32_t status, Operation *op, StringRef rule,
+                        const Int &first, const Int &second) {
   Block *&failed = exits[status];
   if (!failed) {
     OpBuilder::InsertionGuard guard(builder);
@@ -199,21 +209,56 @@ void EntryCode::require(Value holds, int32_t status, LLVM::GlobalOp message, con
       store(field, advance(error, i64, field.getArgNumber()));
     returnStatus(status);
   }
-  SmallVector<Value> report{emit<LLVM::AddressOfOp>(message), get(first), get(second)};
+  SmallVector<Value> report{emit<LLVM::AddressOfOp>(messages.get(op, rule)), get(first),
+                            get(second)};
   auto *next = new Block;
   next->insertAfter(builder.getBlock());
   emit<LLVM::CondBrOp>(holds, next, ValueRange(), failed, report);
   builder.setInsertionPointToStart(next);
 }
 
+Value EntryCode::mayRun(const Phase &phase) {
+  if (phase.alwaysRuns())
+    return emit<LLVM::ConstantOp>(builder.getI1Type(), 1);
+  if (Value known = chances.lookup(&phase))
+    return known;
+  Value may = mayRun(*phase.previous);
+  auto needs = [&](Value condition) { may = emit<LLVM::AndOp>(may, condition); };
+  Operation *holder = phase.block->getParentOp();
+  if (auto branch = dyn_cast<scf::IfOp>(holder);
+      branch && !graph.sizes.isLate(branch.getCondition())) {
+    Value taken = emit<LLVM::ConstantOp>(builder.getI1Type(), phase.block == branch.thenBlock());
+    needs(emit<LLVM::ICmpOp>(Predicate::eq, getScalar(branch.getCondition()), taken));
+  }
+  if (auto loop = dyn_cast<scf::ForOp>(holder); loop && !graph.sizes.isLate(loop.getLowerBound()) &&
+                                                !graph.sizes.isLate(loop.getUpperBound())) {
+    Value first = getScalar(loop.getLowerBound()), end = getScalar(loop.getUpperBound());
+    needs(emit<LLVM::ICmpOp>(loop.getUnsignedCmp() ? Predicate::ult : Predicate::slt, first, end));
+  }
+  for (const SizeCheck &check : graph.sizes.in(phase).getChecks())
+    if (!graph.sizes.isAnyLate(check.sizes))
+      needs(std::get<Value>(test(check)));
+  return chances[&phase] = may;
+}
+
+Int EntryCode::countBytes(const Slot::Need &need) {
+  Int bytes = evaluate(need.bytes);
+  if (bytes.isStatic() || !need.phase->previous)
+    return bytes;
+  // If a check that is still to come will fail, this may be any number.
+  return select(mayRun(*need.phase), smaller(larger(bytes, 0), int64_t(1) << 61), 0);
+}
+
 WorkspaceOffsets EntryCode::layOutWorkspace() {
   WorkspaceOffsets offsets;
-  for (const auto &[slot, candidates] : buffers.slots) {
-    Int bytes = evaluate(candidates.front());
-    for (const Extent &other : llvm::drop_begin(candidates))
-      bytes = larger(bytes, evaluate(other));
+  for (const auto &[number, slot] : graph.buffers.slots) {
+    if (slot.isAllocated)
+      continue;
+    Int bytes = countBytes(slot.needs.front());
+    for (const Slot::Need &other : llvm::drop_begin(slot.needs))
+      bytes = larger(bytes, countBytes(other));
     Int aligned = divideUp(bytes, GK_WORKSPACE_ALIGNMENT) * GK_WORKSPACE_ALIGNMENT;
-    offsets.slots.emplace(slot, offsets.end);
+    offsets.slots.emplace(number, offsets.end);
     // No memory is this large, and the sum must not wrap.
     offsets.end = smaller(offsets.end + aligned, int64_t(1) << 62);
   }

@@ -2,6 +2,7 @@
 
 #include "EntryPoints.h"
 
+#include "BlockCode.h"
 #include "IndexSearch.h"
 #include "Lowered.h"
 
@@ -34,12 +35,16 @@ static std::pair<Int, Int> countThreads(Code &code, const KernelStep &step) {
 }
 
 /// Enough for every task, on as many threads as it is worth.
-static Scratch planScratch(Code &code, const Tasks &tasks) {
+static Scratch planScratch(Code &code, FunctionSizes &sizes, const Tasks &tasks) {
   Scratch scratch{.pieceCount = 1};
   for (const auto &[step, task] : tasks) {
     if (task.scratchBytes == 0)
       continue;
     scratch.pieceBytes = std::max(scratch.pieceBytes, task.scratchBytes);
+    if (sizes.isLate(step->points) || sizes.isLate(step->touchedBytes)) {
+      scratch.pieceCount = Scratch::maxPieces;
+      continue;
+    }
     auto [forPoints, forBytes] = countThreads(code, *step);
     Int threads = larger(forPoints, forBytes);
     // Counting the units of a dynamic nest would take divisions in every call.
@@ -51,21 +56,36 @@ static Scratch planScratch(Code &code, const Tasks &tasks) {
   return scratch;
 }
 
-static void emitShapes(func::FuncOp graph, const MemoryLayout &buffers, const Tasks &tasks,
-                       const Setting &setting, Messages &messages) {
+/// The sizes of what the function returns here, as early as they are known.
+static Extents getReturnedShape(OpOperand &returned, const PlannedGraph &graph) {
+  Place place = getPromisedPlace(returned);
+  Value tensor = place.kind == Place::Kind::Argument
+                     ? returned.getOwner()->getBlock()->getArgument(place.number)
+                     : returned.get();
+  Extents shape = graph.sizes.at(tensor).getShape(tensor);
+  shape.truncate(tensorType(tensor).getRank());
+  return shape;
+}
+
+static MutableArrayRef<OpOperand> getReturned(func::FuncOp graph) {
+  return graph.front().getTerminator()->getOpOperands();
+}
+
+static void emitShapes(const PlannedGraph &graph, const Tasks &tasks, const Setting &setting,
+                       Messages &messages) {
   enum : uint8_t { Inputs, Outputs, WorkspaceBytes, Error, Count };
-  EntryCode code(declare(graph, "_shapes", Count), setting, buffers, Inputs, Error);
-  code.checkSizes(graph, messages);
-  for (auto [number, tensor] : llvm::enumerate(graph.front().getTerminator()->getOperands())) {
+  EntryCode code(declare(graph.function, "_shapes", Count), setting, graph, messages, Inputs,
+                 Error);
+  code.checkEarlySizes();
+  for (auto [number, returned] : llvm::enumerate(getReturned(graph.function))) {
     Value shape =
         code.loadField(code.function.getArgument(Outputs), number, EntryCode::Field::Shape);
-    Extents extents = setting.sizes.getShape(tensor);
-    for (int64_t axis = 0; axis < tensorType(tensor).getRank(); ++axis) {
-      Value size = code.get(code.evaluate(extents[axis]));
-      code.store(size, code.advance(shape, code.i64, axis));
+    for (auto [axis, extent] : llvm::enumerate(getReturnedShape(returned, graph))) {
+      Value size = code.get(graph.sizes.isLate(extent) ? GK_LATE_SIZE : code.evaluate(extent));
+      code.store(size, code.advance(shape, code.i64, static_cast<int64_t>(axis)));
     }
   }
-  Scratch scratch = planScratch(code, tasks);
+  Scratch scratch = planScratch(code, graph.sizes, tasks);
   Int bytes = code.layOutWorkspace().end + scratch.pieceCount * scratch.pieceBytes;
   code.store(code.get(bytes), code.function.getArgument(WorkspaceBytes));
   code.returnStatus(GK_OK);
@@ -73,26 +93,35 @@ static void emitShapes(func::FuncOp graph, const MemoryLayout &buffers, const Ta
 
 namespace {
 
-class RunCode : public EntryCode {
+class RunCode : public BlockCode {
 public:
-  RunCode(func::FuncOp graph, const MemoryLayout &buffers, const Tasks &tasks,
-          const Setting &setting, SharedCode &shared)
-      : EntryCode(declare(graph, "_run", Count), setting, buffers, Inputs, Error), tasks(tasks),
-        setting(setting), shared(shared) {}
+  RunCode(const PlannedGraph &graph, const Tasks &tasks, const Setting &setting, SharedCode &shared)
+      : BlockCode(declare(graph.function, "_run", Count), setting, graph, shared.messages, Inputs,
+                  Error),
+        places(*this, graph.buffers, function.getArgument(Context)), tasks(tasks), setting(setting),
+        shared(shared) {}
 
-  /// Returns what `lowered::kernelsAttr` says of each launch.
-  SmallVector<Attribute> emitLaunches();
+  void emitBody();
 
   llvm::SetVector<Attribute> constants;
+  /// What `lowered::kernelsAttr` says of each launch.
+  SmallVector<Attribute> descriptions;
+  Places places;
 
 private:
   enum : uint8_t { Context, Inputs, Outputs, Workspace, Error, Count };
   enum : uint8_t { ParallelFor, Pool, Constants };
 
+  void emitEvent(const Event &event) override;
+  void returnStatus(int32_t status) override;
+
   Value loadFromContext(int64_t field) {
     return load(pointerType, advance(function.getArgument(Context), i64, field));
   }
   Value getAddress(const Storage &storage);
+  void reserveMemory(const Event &event);
+  void handOverResults();
+  void callHook();
   Int hasResults(const KernelPlan &plan);
   void checkIndices(CheckIndexOp op);
   void fillClosure(const Launch &launch, const Task &task);
@@ -105,7 +134,6 @@ private:
   const Tasks &tasks;
   const Setting &setting;
   SharedCode &shared;
-  WorkspaceOffsets offsets;
   /// One piece of the stack serves all the calls.
   Value closure;
   size_t closureCapacity = 0;
@@ -122,8 +150,8 @@ Value RunCode::getAddress(const Storage &storage) {
     return load(pointerType, advance(loadFromContext(Constants), i64, number));
   }
   auto [kind, number] = *storage.place;
-  if (kind == Place::Kind::Slot)
-    return advance(function.getArgument(Workspace), builder.getI8Type(), offsets.slots.at(number));
+  if (kind == Place::Kind::Slot || storage.isAllocated)
+    return places.locate(*storage.place);
   return loadField(kind == Place::Kind::Argument ? inputs : function.getArgument(Outputs), number,
                    Field::Data);
 }
@@ -138,9 +166,10 @@ Int RunCode::hasResults(const KernelPlan &plan) {
 }
 
 void RunCode::checkIndices(CheckIndexOp op) {
-  auto [isFound, index, size] = searchIndices(*this, op, getAddress(buffers.get(op.getIndices())));
-  require(compare(Predicate::eq, isFound, 0), op.getNonzero() ? GK_VALUE_ERROR : GK_INDEX_ERROR,
-          shared.messages.get(op, op.getComplaint()), index, size);
+  auto [isFound, index, size] = searchIndices(*this, op, graph.sizes.at(op.getOperation()),
+                                              getAddress(graph.buffers.get(op.getIndices())));
+  require(compare(Predicate::eq, isFound, 0), op.getNonzero() ? GK_VALUE_ERROR : GK_INDEX_ERROR, op,
+          op.getComplaint(), index, size);
 }
 
 void RunCode::fillClosure(const Launch &launch, const Task &task) {
@@ -149,7 +178,7 @@ void RunCode::fillClosure(const Launch &launch, const Task &task) {
     closure = allocate(i64, static_cast<int64_t>(closureCapacity));
   }
   for (auto [slot, capture] : llvm::enumerate(task.closure)) {
-    Value value = capture.isBuffer ? getAddress(buffers.storage[launch.storage[capture.id]])
+    Value value = capture.isBuffer ? getAddress(graph.buffers.storage[launch.storage[capture.id]])
                                    : get(getSymbol(capture.id));
     store(value, advance(closure, i64, static_cast<int64_t>(slot)));
   }
@@ -242,49 +271,86 @@ Attribute RunCode::describe(const Launch &launch) {
   return entry.getDictionary(builder.getContext());
 }
 
-SmallVector<Attribute> RunCode::emitLaunches() {
-  offsets = layOutWorkspace();
-  scratch = planScratch(*this, tasks);
+void RunCode::reserveMemory(const Event &event) {
+  const Launch &launch = graph.buffers.launches[*event.launch];
+  for (auto [buffer, id] : llvm::zip_equal(launch.plan.buffers, launch.storage)) {
+    const Storage &storage = graph.buffers.storage[id];
+    if (!storage.isAllocated || buffer.kind == Buffer::Kind::Input)
+      continue;
+    Int bytes = evaluate(storage.bytes);
+    Value hasRoom = places.reserve(shared.reserver.get(setting), *storage.place, bytes,
+                                   {.keepsData = buffer.isInPlace, .doubles = launch.isInLoop});
+    require(hasRoom, GK_MEMORY_ERROR, launch.op, "cannot allocate the bytes that it writes", bytes,
+            0);
+  }
+}
+
+void RunCode::callHook() {
+  if (shared.kernelHook)
+    emit<LLVM::CallOp>(shared.kernelHook, get(std::ssize(descriptions)));
+}
+
+void RunCode::emitEvent(const Event &event) {
+  if (auto check = dyn_cast<CheckIndexOp>(event.op))
+    return checkIndices(check);
+  if (auto read = dyn_cast<ReadSizeOp>(event.op))
+    return define(read, loadSize(read, getAddress(graph.buffers.get(read.getInput()))));
+  if (!event.launch)
+    return places.trade(event.moves);
+  reserveMemory(event);
+  const Launch &launch = graph.buffers.launches[*event.launch];
+  if (launch.steps.empty())
+    return;
+  callHook();
+  unlessZero(hasResults(launch.plan), [&] { callVersions(launch, launch.steps, 0); });
+  descriptions.push_back(describe(launch));
+}
+
+void RunCode::handOverResults() {
+  Value outputs = function.getArgument(Outputs);
+  for (unsigned number : graph.buffers.allocatedResults) {
+    store(places.giveAway({Place::Kind::Result, number}), loadField(outputs, number, Field::Data));
+    Value shape = loadField(outputs, number, Field::Shape);
+    for (auto [axis, extent] :
+         llvm::enumerate(getReturnedShape(getReturned(graph.function)[number], graph))) {
+      Value size = get(evaluate(extent));
+      store(size, advance(shape, i64, static_cast<int64_t>(axis)));
+    }
+  }
+}
+
+void RunCode::returnStatus(int32_t status) {
+  places.releaseAll();
+  EntryCode::returnStatus(status);
+}
+
+void RunCode::emitBody() {
+  checkEarlySizes();
+  WorkspaceOffsets offsets = layOutWorkspace();
+  places.start(function.getArgument(Workspace), offsets.slots);
+  scratch = planScratch(*this, graph.sizes, tasks);
   if (scratch.pieceBytes != 0) {
     scratch.start = advance(function.getArgument(Workspace), builder.getI8Type(), offsets.end);
     lenderClosure = allocate(i64, Lender::closureSize);
   }
-  SmallVector<Attribute> descriptions;
-  auto callHook = [&] {
-    if (shared.kernelHook)
-      emit<LLVM::CallOp>(shared.kernelHook, get(std::ssize(descriptions)));
-  };
-  ArrayRef<IndexCheck> checks = buffers.checks;
-  auto runChecks = [&](size_t launched) {
-    while (!checks.empty() && checks.front().launchesBefore == launched)
-      checkIndices(checks.consume_front().op);
-  };
-  for (auto [launched, launch] : llvm::enumerate(buffers.launches)) {
-    runChecks(launched);
-    if (launch.steps.empty())
-      continue;
-    callHook();
-    unlessZero(hasResults(launch.plan), [&] { callVersions(launch, launch.steps, 0); });
-    descriptions.push_back(describe(launch));
-  }
-  runChecks(buffers.launches.size());
+  emitBlock(func::FuncOp(graph.function).front());
   callHook();
-  return descriptions;
+  handOverResults();
+  returnStatus(GK_OK);
 }
 
-void gk::emitEntryPoints(func::FuncOp graph, const MemoryLayout &buffers, const Setting &setting,
-                         SharedCode &shared) {
+void gk::emitEntryPoints(const PlannedGraph &planned, const Setting &setting, SharedCode &shared) {
   Tasks tasks;
-  for (const Launch &launch : buffers.launches)
+  for (const Launch &launch : planned.buffers.launches) {
+    Setting own{setting.machine, planned.sizes.at(launch.op), setting.fastMath};
     for (const std::unique_ptr<KernelStep> &step : launch.steps)
-      tasks.insert({step.get(), shared.tasks.emit(*step, launch.plan, setting)});
-  emitShapes(graph, buffers, tasks, setting, shared.messages);
+      tasks.insert({step.get(), shared.tasks.emit(*step, launch.plan, own)});
+  }
+  emitShapes(planned, tasks, setting, shared.messages);
+  RunCode code(planned, tasks, setting, shared);
+  code.emitBody();
 
-  RunCode code(graph, buffers, tasks, setting, shared);
-  code.checkSizes(graph, shared.messages);
-  SmallVector<Attribute> kernels = code.emitLaunches();
-  code.returnStatus(GK_OK);
-
+  func::FuncOp graph = planned.function;
   LLVM::LLVMFuncOp run = code.function;
   run->setAttr(lowered::functionAttr, graph.getNameAttr());
   run->setAttr(lowered::typeAttr, graph.getFunctionTypeAttr());
@@ -293,5 +359,8 @@ void gk::emitEntryPoints(func::FuncOp graph, const MemoryLayout &buffers, const 
   if (ArrayAttr attributes = graph.getResAttrsAttr())
     run->setAttr(lowered::resultsAttr, attributes);
   run->setAttr(lowered::constantsAttr, code.builder.getArrayAttr(code.constants.getArrayRef()));
-  run->setAttr(lowered::kernelsAttr, code.builder.getArrayAttr(kernels));
+  run->setAttr(lowered::kernelsAttr, code.builder.getArrayAttr(code.descriptions));
+  if (code.places.allocates())
+    run->setAttr(lowered::allocatesAttr,
+                 code.builder.getDenseI32ArrayAttr(planned.buffers.allocatedResults));
 }

@@ -4,6 +4,7 @@
 #define GK_LIB_CODEGEN_ENTRY_ENTRYPOINTS_H
 
 #include "EntryCode.h"
+#include "Places.h"
 #include "Scratch.h"
 #include "Task.h"
 
@@ -11,16 +12,17 @@ namespace gk {
 
 /// What the functions of a module share.
 struct SharedCode {
-  explicit SharedCode(mlir::ModuleOp module) : tasks(module), lender(module), messages(module) {}
+  explicit SharedCode(mlir::ModuleOp module)
+      : tasks(module), lender(module), reserver(module), messages(module) {}
   TaskEmitter tasks;
   Lender lender;
+  Reserver reserver;
   Messages messages;
   mlir::LLVM::LLVMFuncOp kernelHook;
 };
 
-/// Emits NAME_shapes and NAME_run after `graph`.
-void emitEntryPoints(mlir::func::FuncOp graph, const MemoryLayout &buffers, const Setting &setting,
-                     SharedCode &shared);
+/// Emits NAME_shapes and NAME_run after the graph. `setting` has the sizes of its first phase.
+void emitEntryPoints(const PlannedGraph &graph, const Setting &setting, SharedCode &shared);
 
 } // namespace gk
 

@@ -11,13 +11,13 @@ namespace {
 
 class IndexSearch {
 public:
-  IndexSearch(Code &code, CheckIndexOp op, Value data)
+  IndexSearch(Code &code, CheckIndexOp op, SizeAnalysis &known, Value data)
       : code(code), data(data), element(getElementTypeOrSelf(op.getIndices())),
-        count(code.evaluate(code.sizes.getElementCount(op.getIndices()))),
+        count(code.evaluate(known.getElementCount(op.getIndices()))),
         fromEnd(op.getFromEnd() && !isUnsigned(element)), nonzero(op.getNonzero()),
         ignore(op.getIgnore()) {
     for (Value size : op.getSizes())
-      sizes.push_back(code.evaluate(code.sizes.getSize(size)));
+      sizes.push_back(code.evaluate(known.getSize(size)));
     if (nonzero)
       sizes.emplace_back(0);
   }
@@ -110,7 +110,7 @@ BadIndex IndexSearch::search(const Int &begin) {
   return {{code, code.carried.pop_back_val()}, index, size};
 }
 
-BadIndex gk::searchIndices(Code &code, CheckIndexOp op, Value data) {
-  IndexSearch indices(code, op, data);
+BadIndex gk::searchIndices(Code &code, CheckIndexOp op, SizeAnalysis &sizes, Value data) {
+  IndexSearch indices(code, op, sizes, data);
   return indices.search(indices.clear());
 }

@@ -14,7 +14,7 @@ struct BadIndex {
 };
 
 /// The first of the indices at `data` that breaks the rule of `op`.
-BadIndex searchIndices(Code &code, CheckIndexOp op, mlir::Value data);
+BadIndex searchIndices(Code &code, CheckIndexOp op, SizeAnalysis &sizes, mlir::Value data);
 
 } // namespace gk
 

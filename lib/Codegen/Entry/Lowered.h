@@ -19,6 +19,8 @@ constexpr llvm::StringLiteral constantsAttr = "gk.constants";
 /// A dictionary for each launch: `ops` (a string: its source ops), `schedule` (a string), `lanes`,
 /// `bytes` (absent if dynamic), and `boundaries` (strings: why it ends where it does).
 constexpr llvm::StringLiteral kernelsAttr = "gk.kernels";
+/// On a function that needs an allocator: the numbers of the results that come from it, as i32.
+constexpr llvm::StringLiteral allocatesAttr = "gk.allocates";
 /// An LLVM attribute of a kernel's function: its address arithmetic is worth optimising.
 constexpr llvm::StringLiteral shortLoopsAttr = "gk-short-loops";
 

@@ -2,6 +2,7 @@
 
 #include "Compilable.h"
 
+#include "Analysis/ControlFlow.h"
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -22,11 +23,45 @@ static bool isSupported(Type type) {
           llvm::is_contained({8U, 16U, 32U, 64U}, element.getIntOrFloatBitWidth()));
 }
 
+static bool isScalar(Type type) {
+  return type.isIndex() || (type.isSignlessInteger() && type.getIntOrFloatBitWidth() <= 64);
+}
+
 static bool computesSize(Operation &op) {
-  auto isScalar = [](Type type) { return type.isSignlessIntOrIndex(); };
   return isSizeOp(&op) || (isa_and_present<arith::ArithDialect>(op.getDialect()) &&
                            llvm::all_of(op.getOperandTypes(), isScalar) &&
                            llvm::all_of(op.getResultTypes(), isScalar));
+}
+
+static LogicalResult checkOps(Block &block);
+
+static LogicalResult checkControlFlow(Operation &op) {
+  for (Type type : llvm::concat<Type>(op.getOperandTypes(), op.getResultTypes()))
+    if (!isSupported(type) && !isScalar(type))
+      return op.emitOpError("hands over ")
+             << type << ", but compiled code has only integers and the gk dialect's tensors";
+  for (Region &region : op.getRegions())
+    if (!region.empty() && failed(checkOps(region.front())))
+      return failure();
+  return success();
+}
+
+static LogicalResult checkOps(Block &block) {
+  for (Operation &op : block) {
+    if (isControlFlow(&op) && failed(checkControlFlow(op)))
+      return failure();
+    if (isa<KernelOp, ConstantOp, func::ReturnOp>(op) || sharesOperandMemory(&op) ||
+        computesSize(op) || isControlFlow(&op) || getHandover(&op))
+      continue;
+    if (op.isRegistered() && isa<GkDialect>(op.getDialect()))
+      return op.emitOpError("is in no kernel: run --gk-expand and --gk-fuse first");
+    return op.emitOpError(
+        "cannot be compiled: it is not in the gk dialect, and no expander rewrote it");
+  }
+  for (auto kernel : block.getOps<KernelOp>())
+    if (!kernel->hasAttr(GkDialect::scheduleAttr))
+      return kernel.emitOpError("has no schedule: run --gk-schedule first");
+  return success();
 }
 
 LogicalResult gk::checkCompilable(func::FuncOp function) {
@@ -37,17 +72,5 @@ LogicalResult gk::checkCompilable(func::FuncOp function) {
       return function.emitOpError("takes or returns ")
              << type
              << ", but compiled code has only ranked tensors of the gk dialect's element types";
-  for (Operation &op : function.front()) {
-    if (isa<KernelOp, ConstantOp, func::ReturnOp>(op) || sharesOperandMemory(&op) ||
-        computesSize(op))
-      continue;
-    if (op.isRegistered() && isa<GkDialect>(op.getDialect()))
-      return op.emitOpError("is in no kernel: run --gk-expand and --gk-fuse first");
-    return op.emitOpError(
-        "cannot be compiled: it is not in the gk dialect, and no expander rewrote it");
-  }
-  for (auto kernel : function.getOps<KernelOp>())
-    if (!kernel->hasAttr(GkDialect::scheduleAttr))
-      return kernel.emitOpError("has no schedule: run --gk-schedule first");
-  return success();
+  return checkOps(function.front());
 }

@@ -7,7 +7,8 @@
 
 namespace gk {
 
-/// Requires one block of scheduled kernels, constants, aliases, checks and sizes.
+/// Requires one block of scheduled kernels, constants, aliases, checks and sizes, and of branches
+/// and loops with such blocks.
 mlir::LogicalResult checkCompilable(mlir::func::FuncOp function);
 
 } // namespace gk

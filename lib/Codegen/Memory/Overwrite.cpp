@@ -1,5 +1,5 @@
-// A tensor may be overwritten once no later read would see it, and an argument once no later check
-// could fail.
+// A tensor may be overwritten once no later read would see it, and an argument once nothing
+// later could fail.
 
 #include "Overwrite.h"
 
@@ -17,12 +17,13 @@ static bool reads(const Node &node, const Launch &launch, StorageId id) {
 }
 
 /// Whether each point of the kernel reads only the element of `old` that it then overwrites. The
-/// updates of a scatter may follow, if they come from elsewhere.
+/// updates of a scatter, or the other parts of a concat, may follow if they come from elsewhere.
 static bool readsWhatItWrites(const Launch &launch, BufferId output, StorageId old) {
   const KernelPlan &plan = launch.plan;
   auto readsOld = [&](const Node &node) { return reads(node, launch, old); };
+  bool isConcat = KernelOp(launch.op).getBody()->back().getOperand(0).getDefiningOp<ConcatOp>();
   for (const Nest &later : llvm::drop_begin(plan.nests))
-    if (!later.scatter || llvm::any_of(later.nodes, readsOld))
+    if (!(later.scatter || isConcat) || llvm::any_of(later.nodes, readsOld))
       return false;
   const Nest &nest = plan.nests.front();
   const Store *store =
@@ -38,19 +39,39 @@ static bool readsWhatItWrites(const Launch &launch, BufferId output, StorageId o
   });
 }
 
+/// The last op after `now` that may fail the call.
+static Operation *findLaterRisk(const BufferPlan &plan, Time now) {
+  auto allocates = [&](StorageId id) {
+    const Storage &storage = plan.storage[id];
+    return storage.isAllocated && !(storage.place && storage.place->kind == Place::Kind::Argument);
+  };
+  for (Time time : llvm::reverse(plan.risks)) {
+    const Event &event = plan.events[time];
+    if (time <= now)
+      break;
+    if (!event.launch || llvm::any_of(event.writes, allocates))
+      return event.op;
+  }
+  return nullptr;
+}
+
 std::optional<Hazard> gk::findHazard(const BufferPlan &plan, StorageId written, StorageId old) {
-  size_t now = *plan.storage[written].writer;
-  const Launch &launch = plan.launches[now];
+  Time now = plan.storage[written].written;
   const Storage &occupant = plan.storage[old];
-  if (occupant.writer == now)
+  if (occupant.written == now)
     return Hazard{"it writes another tensor there"};
-  if (occupant.lastReader && launch.op->isBeforeInBlock(occupant.lastReader))
-    return Hazard{"the tensor there is still needed", occupant.lastReader};
-  if (occupant.place->kind == Place::Kind::Argument && !plan.checks.empty() &&
-      now < plan.checks.back().launchesBefore)
-    return Hazard{
-        "a later index check may fail, and a failed call leaves its arguments as they were",
-        plan.checks.back().op};
+  if (occupant.lastNeeded > now)
+    return Hazard{"the tensor there is still needed", plan.events[occupant.lastNeeded].op};
+  if (occupant.place && occupant.place->kind == Place::Kind::Argument)
+    if (Operation *risk = findLaterRisk(plan, now))
+      return Hazard{
+          isa<CheckIndexOp>(risk)
+              ? "a later index check may fail, and a failed call leaves its arguments as they were"
+              : "a later step may fail, and a failed call leaves its arguments as they were",
+          risk};
+  if (!plan.events[now].launch)
+    return std::nullopt;
+  const Launch &launch = plan.launches[*plan.events[now].launch];
   if (!llvm::is_contained(launch.storage, old))
     return std::nullopt;
   BufferId output = findBuffer(launch, written);
@@ -61,15 +82,33 @@ std::optional<Hazard> gk::findHazard(const BufferPlan &plan, StorageId written, 
   return std::nullopt;
 }
 
+std::optional<StorageId> gk::findCopiedOperand(const Launch &launch) {
+  const std::vector<Nest> &nests = launch.plan.nests;
+  if (nests.size() < 2 || nests.front().nodes.size() != 1 ||
+      !nests.front().nodes.front().readsMemory())
+    return std::nullopt;
+  return launch.storage[nests.front().nodes.front().buffer];
+}
+
+std::optional<StringRef> gk::findWhyUnmovable(const BufferPlan &plan, Time now, const Move &move) {
+  const Storage &source = plan.storage[move.source];
+  if (source.data || (source.place && source.place->kind != Place::Kind::Slot))
+    return "it lives in no slot";
+  if (source.lastNeeded > now)
+    return "it is still needed";
+  auto isSame = [&](const Move &other) { return other.source == move.source; };
+  if (llvm::find_if(plan.events[now].moves, isSame)->operand != move.operand)
+    return "it is handed over twice";
+  return std::nullopt;
+}
+
 void gk::markOverwrite(Launch &launch, StorageId written, StorageId old) {
   if (!llvm::is_contained(launch.storage, old))
     return;
   launch.plan.buffers[findBuffer(launch, written)].isInPlace = true;
-  // A scatter starts with a copy of its target, which would be onto itself.
-  std::vector<Nest> &nests = launch.plan.nests;
-  if (nests.size() > 1 && nests.front().nodes.size() == 1 &&
-      reads(nests.front().nodes.front(), launch, old)) {
-    nests.erase(nests.begin());
+  // The copy would be onto itself.
+  if (findCopiedOperand(launch) == old) {
+    launch.plan.nests.erase(launch.plan.nests.begin());
     std::erase_if(launch.steps, [](const auto &step) { return step->origin == 0; });
   }
 }

@@ -9,8 +9,8 @@
 
 namespace gk {
 
-/// Gives `gk.buffers` to each kernel of a scheduled function that has none, and adds the copies
-/// that its results need. The places that kernels already have are verified, and kept.
+/// Gives `gk.buffers` to each kernel, branch and loop of a scheduled function that has none, and
+/// adds the copies that are needed. The places that ops already have are verified, and kept.
 mlir::LogicalResult planBuffers(mlir::func::FuncOp function, const Machine &machine);
 
 } // namespace gk

@@ -2,6 +2,7 @@
 
 #include "Block.h"
 
+#include "Runtime/Memory.h"
 #include "Runtime/Pages.h"
 
 #include <algorithm>
@@ -113,6 +114,21 @@ Block::~Block() {
     Cache::get().keep(memory, capacity);
   else
     std::free(memory);
+}
+
+GkAllocator Blocks::getAllocator() {
+  auto add = [](void *state, int64_t bytes) -> void * {
+    try {
+      checkFitsInMemory(bytes, "");
+      auto block = std::make_unique<Block>(std::max<size_t>(bytes, leastAlignedBytes));
+      void *data = block->data();
+      static_cast<Blocks *>(state)->blocks.emplace(data, std::move(block));
+      return data;
+    } catch (const std::exception &) {
+      return nullptr;
+    }
+  };
+  return {add, [](void *state, void *data) { static_cast<Blocks *>(state)->take(data); }, this};
 }
 
 } // namespace gk::python

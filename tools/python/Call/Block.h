@@ -3,7 +3,11 @@
 #ifndef GK_TOOLS_PYTHON_CALL_BLOCK_H
 #define GK_TOOLS_PYTHON_CALL_BLOCK_H
 
+#include "gk/Runtime/ABI.h"
+
 #include <cstddef>
+#include <map>
+#include <memory>
 
 namespace gk::python {
 
@@ -22,6 +26,16 @@ public:
 private:
   void *memory;
   size_t bytes;
+};
+
+/// The blocks that one call has allocated for late sizes.
+class Blocks {
+public:
+  GkAllocator getAllocator();
+  std::unique_ptr<Block> take(void *data) { return std::move(blocks.extract(data).mapped()); }
+
+private:
+  std::map<void *, std::unique_ptr<Block>> blocks;
 };
 
 } // namespace gk::python

@@ -96,15 +96,23 @@ public:
       outputs[i].shape = room;
     check(
         gkInferOutputs(layout.model, inputs.data(), inputs.size(), outputs.data(), outputs.size()));
-    Object results = makeTuple(outputs.size(), [&](size_t index) { return makeOutput(index); });
+    Object results = makeTuple(outputs.size(), [&](size_t index) {
+      return layout.outputs[index].isLate ? Object(Py_NewRef(Py_None)) : makeOutput(index);
+    });
     {
       WithoutGil released;
-      check(gkRun(layout.model, inputs.data(), inputs.size(), outputs.data(), outputs.size()));
+      GkAllocator allocator = blocks.getAllocator();
+      check(gkRunAndAllocate(layout.model, inputs.data(), inputs.size(), outputs.data(),
+                             outputs.size(), &allocator));
     }
+    for (size_t index = 0; index < outputs.size(); ++index)
+      if (layout.outputs[index].isLate)
+        PyTuple_SetItem(results.get(), index, makeOutput(index).release());
     return results;
   }
 
 private:
+  /// One with a late size has its data already.
   Object makeOutput(size_t index) {
     if (int input = layout.outputs[index].overwrites; input >= 0) {
       PyObject *argument = PyTuple_GetItem(arguments, input);
@@ -118,14 +126,21 @@ private:
     static PyObject *ofTorch = PyUnicode_InternFromString("_torch_dtypes");
     Object dtypes = own(PyObject_GetAttr(self, givesTensors ? ofTorch : ofNumPy));
     PyObject *dtype = PyTuple_GetItem(dtypes.get(), index);
-    return givesTensors ? torch->allocate(output, bytes, dtype)
-                        : allocateArray(output, bytes, dtype);
+    if (output.data && bytes > 0)
+      return givesTensors ? torch->wrap(output, wrapBlock(blocks.take(output.data)).get(), dtype)
+                          : makeArray(blocks.take(output.data), output, dtype);
+    if (givesTensors)
+      return torch->allocate(output, bytes, dtype);
+    auto block = std::make_unique<Block>(bytes);
+    output.data = block->data();
+    return makeArray(std::move(block), output, dtype);
   }
 
   PyObject *self, *arguments;
   const Layout &layout;
   const Torch *torch = Torch::find();
   bool givesTensors;
+  Blocks blocks;
   // A small call should not wait for malloc.
   std::array<std::byte, 2048> stack;
   std::pmr::monotonic_buffer_resource arena{stack.data(), stack.size()};

@@ -2,8 +2,6 @@
 
 #include "NumPy.h"
 
-#include "Block.h"
-
 #include <optional>
 
 namespace gk::python {
@@ -86,10 +84,15 @@ struct Memory {
 };
 } // namespace
 
-Object allocateArray(DLTensor &tensor, size_t bytes, PyObject *dtype) {
+Object wrapBlock(std::unique_ptr<Block> block) {
   static PyTypeObject *memoryType = Memory::createType();
   Object memory = own(PyType_GenericAlloc(memoryType, 0));
-  tensor.data = (Memory::of(memory.get()).block = new Block(bytes))->data();
+  Memory::of(memory.get()).block = block.release();
+  return memory;
+}
+
+Object makeArray(std::unique_ptr<Block> block, const DLTensor &tensor, PyObject *dtype) {
+  Object memory = wrapBlock(std::move(block));
   Object shape = makeShape(tensor.shape, tensor.ndim);
   return own(
       PyObject_CallFunctionObjArgs(getArrayType(), shape.get(), dtype, memory.get(), nullptr));

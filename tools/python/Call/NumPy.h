@@ -4,6 +4,7 @@
 #define GK_TOOLS_PYTHON_CALL_NUMPY_H
 
 #include "Binding.h"
+#include "Block.h"
 
 namespace gk::python {
 
@@ -21,8 +22,10 @@ private:
   Py_buffer buffer = {};
 };
 
-/// A new array of NumPy's `dtype` and the tensor's shape. It sets the tensor's data.
-Object allocateArray(DLTensor &tensor, size_t bytes, PyObject *dtype);
+/// An object that owns the block, and exports it as bytes.
+Object wrapBlock(std::unique_ptr<Block> block);
+/// An array of NumPy's `dtype` and the tensor's shape, which lies in the block.
+Object makeArray(std::unique_ptr<Block> block, const DLTensor &tensor, PyObject *dtype);
 
 } // namespace gk::python
 

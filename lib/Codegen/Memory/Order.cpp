@@ -1,13 +1,14 @@
-// An op's position is the number of kernels before it.
+// An op's position is the number of kernels, branches and loops before it.
 
-#include "HoistChecks.h"
+#include "Order.h"
 
-#include "gk/Dialect/Ops.h"
+#include "Analysis/ControlFlow.h"
+#include "Analysis/Phases.h"
 
 using namespace mlir;
 using namespace gk;
 
-void gk::hoistChecks(Block &block) {
+static void hoistChecks(Block &block) {
   if (block.getOps<CheckIndexOp>().empty())
     return;
   struct Positions {
@@ -19,8 +20,8 @@ void gk::hoistChecks(Block &block) {
     Positions own{.present = kernels.size(), .wanted = kernels.size()};
     for (Value operand : op.getOperands())
       if (Operation *producer = operand.getDefiningOp())
-        own.earliest = std::max(own.earliest, positions[producer].earliest);
-    if (isa<KernelOp>(op)) {
+        own.earliest = std::max(own.earliest, positions.lookup(producer).earliest);
+    if (isa<KernelOp>(op) || isControlFlow(&op)) {
       kernels.push_back(&op);
       own.earliest = kernels.size(); // For its users: it stays where it is.
     }
@@ -31,9 +32,20 @@ void gk::hoistChecks(Block &block) {
     if (isa<CheckIndexOp>(op))
       own.wanted = own.earliest;
     for (Operation *user : op.getUsers())
-      own.wanted = std::min(own.wanted, positions[user].wanted);
+      own.wanted = std::min(own.wanted, positions.at(block.findAncestorOpInBlock(*user)).wanted);
   }
   for (Operation &op : llvm::make_early_inc_range(block))
     if (Positions own = positions[&op]; own.wanted < own.present)
       op.moveBefore(kernels[own.wanted]);
+}
+
+void gk::orderOps(Operation *function) {
+  Phases phases(function);
+  function->walk([&](Block *block) {
+    if (isa<KernelOp>(block->getParentOp()))
+      return;
+    hoistChecks(*block);
+    for (Operation *op : phases.sort(*block))
+      op->moveBefore(block, block->end());
+  });
 }
