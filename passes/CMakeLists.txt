@@ -13,7 +13,8 @@ gk_add_library(Passes
   Pipeline.cpp
   PlanBuffersPass.cpp
   SchedulePass.cpp
-  LINK gk::Codegen gk::Conversion gk::Engine gk::Fusion gk::Interpreter gk::Transforms
+  LINK gk::Codegen gk::Conversion gk::Engine gk::Fusion gk::Interpreter gk::OnnxWriter
+       gk::Transforms
   DEPENDS gkPassesIncGen
 )
 
@@ -22,6 +23,7 @@ gk_add_library(Compile
   Compile/Compile.cpp
   Compile/Diagnostics.cpp
   Compile/Entry.cpp
+  Compile/Export.cpp
   Compile/Read.cpp
   LINK gk::Passes gk::Translate
 )

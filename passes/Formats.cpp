@@ -2,10 +2,21 @@
 
 #include "Formats.h"
 
+#include "Translate/OnnxWriter/Format.h"
+
 using namespace gk;
 
-static llvm::SmallVector<const Format *> getFormats() { return {}; }
+static llvm::SmallVector<const Format *> getFormats() { return {&onnx_export::getFormat()}; }
 
 llvm::Expected<Target> gk::loadTarget(llvm::StringRef nameOrPath) {
   return Target::load(nameOrPath, getFormats());
+}
+
+std::vector<std::string> gk::listLibraries(const ExpandPassOptions &options) {
+  std::vector<std::string> libraries;
+  // The pass reports a profile that does not load.
+  if (std::optional<Target> target = llvm::expectedToOptional(loadTarget(options.target)))
+    libraries = target->getProfile().libraries;
+  llvm::append_range(libraries, options.libraries);
+  return libraries;
 }

@@ -1,6 +1,7 @@
 // The order of the stages, and their names on command lines.
 
 #include "BackEnd.h"
+#include "Formats.h"
 #include "gk/Expand/Registry.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -10,28 +11,36 @@
 using namespace mlir;
 using namespace gk;
 
+static OptimizePassOptions getOptimizeOptions(const PipelineOptions &options) {
+  OptimizePassOptions optimize = options.optimize;
+  optimize.rules &= options.expand.simplify;
+  optimize.copyViews |= options.expand.target != "cpu";
+  optimize.releaseWeights |= options.lower.releaseWeights;
+  return optimize;
+}
+
+void gk::addLegalization(OpPassManager &passes, const PipelineOptions &options,
+                         const ExpanderRegistry &registry) {
+  OptimizePassOptions optimize = getOptimizeOptions(options);
+  // Another target need not run the ops on constants. For the CPU, one evaluation serves for all.
+  optimize.constants &= options.expand.target != "cpu";
+  passes.addPass(createOptimizePass(optimize));
+  passes.addPass(createExpandPass(options.expand, registry));
+}
+
 /// Expands for the target and then for the CPU, and optimises before and after.
 static void addExpansion(OpPassManager &passes, const PipelineOptions &options,
                          const ExpanderRegistry &registry) {
-  bool isCpu = options.expand.target == "cpu";
-  OptimizePassOptions before = options.optimize;
-  before.rules &= options.expand.simplify;
-  before.copyViews |= !isCpu;
-  before.releaseWeights |= options.lower.releaseWeights;
-  OptimizePassOptions after = before;
-  // Another target need not run the ops on constants. For the CPU, one evaluation serves for all.
-  before.constants &= !isCpu;
-  // Simplifying again would undo the target's choices.
-  after.rules = false;
-
-  passes.addPass(createOptimizePass(before));
-  passes.addPass(createExpandPass(options.expand, registry));
-  if (!isCpu)
-    passes.addPass(createExpandPass({.libraries = options.expand.libraries,
+  addLegalization(passes, options, registry);
+  if (options.expand.target != "cpu")
+    passes.addPass(createExpandPass({.libraries = llvm::to_vector(listLibraries(options.expand)),
                                      .plugins = options.expand.plugins,
                                      .simplify = false},
                                     registry));
-  passes.addPass(createOptimizePass(after));
+  OptimizePassOptions optimize = getOptimizeOptions(options);
+  // Simplifying again would undo the target's choices.
+  optimize.rules = false;
+  passes.addPass(createOptimizePass(optimize));
 }
 
 void gk::addPipeline(OpPassManager &passes, const PipelineOptions &options,

@@ -2,6 +2,8 @@
 
 #include "gk/Dialect/Dialect.h"
 
+#include "SizeNames.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Interfaces/FunctionInterfaces.h"
 
@@ -32,10 +34,17 @@ LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute 
 }
 
 static LogicalResult verifyName(Operation *function, NamedAttribute attribute) {
+  if (attribute.getName() == sizeNamesAttr) {
+    auto names = dyn_cast<ArrayAttr>(attribute.getValue());
+    if (!names || !llvm::all_of(names, llvm::IsaPred<StringAttr>))
+      return function->emitOpError() << "has a 'gk.size_names' that is not a list of strings";
+    return success();
+  }
   if (attribute.getName() != GkDialect::nameAttr)
-    return function->emitOpError() << "has the attribute " << attribute.getName()
-                                   << ", where only 'gk.name' or, on a result, 'gk.overwrites' "
-                                      "may stand";
+    return function->emitOpError()
+           << "has the attribute " << attribute.getName()
+           << ", where only 'gk.name', 'gk.size_names' or, on a result, 'gk.overwrites' "
+              "may stand";
   if (!isa<StringAttr>(attribute.getValue()))
     return function->emitOpError() << "has a 'gk.name' that is not a string";
   return success();

@@ -1,5 +1,19 @@
 find_package(nlohmann_json 3.11 REQUIRED)
 
+# Apart from the rest, since the passes ask it what is legal, and it needs no protobuf.
+gk_add_library(OnnxWriter
+  OnnxWriter/ElementwiseRules.cpp
+  OnnxWriter/FlowRules.cpp
+  OnnxWriter/Format.cpp
+  OnnxWriter/LayerRules.cpp
+  OnnxWriter/Operands.cpp
+  OnnxWriter/ReductionRules.cpp
+  OnnxWriter/Schemas.cpp
+  OnnxWriter/ShapeRules.cpp
+  OnnxWriter/Writer.cpp
+  LINK gk::Expand
+)
+
 gk_add_library(Translate
   SourceOp.cpp
   TransformerRules.cpp
@@ -13,7 +27,7 @@ gk_add_library(Translate
   KernelJson/Rules.cpp
   KernelJson/ScalarRules.cpp
   KernelJson/TrainingRules.cpp
-  LINK gk::Dialect gk::Expand gk::Interpreter
+  LINK gk::Dialect gk::Expand gk::Interpreter gk::OnnxWriter
 )
 target_link_libraries(gkTranslate PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
@@ -46,6 +60,7 @@ if(GK_ENABLE_ONNX)
     Onnx/ShapeRules.cpp
     Onnx/SignalRules.cpp
     Onnx/Tensors.cpp
+    OnnxWriter/Proto.cpp
   )
   gk_group_by_folder(gkTranslate)
   # Newer releases put the target in a namespace.

@@ -3,8 +3,10 @@
 #ifndef GK_LIB_TRANSLATE_ONNX_H
 #define GK_LIB_TRANSLATE_ONNX_H
 
+#include "Expand/Target/Profile.h"
 #include "gk/Translate/OnnxOptions.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/OwningOpRef.h"
 #include "llvm/Support/MemoryBufferRef.h"
@@ -19,6 +21,19 @@ mlir::OwningOpRef<mlir::ModuleOp> importOnnx(llvm::StringRef path, mlir::MLIRCon
 mlir::OwningOpRef<mlir::ModuleOp> importOnnx(llvm::MemoryBufferRef model,
                                              mlir::MLIRContext &context,
                                              const OnnxOptions &options = {});
+
+/// The file beside a model that holds its weights, if they take more than 2 GB.
+struct OnnxDataFile {
+  std::string name;
+  /// Appends to it. Null if there can be no such file.
+  std::function<void(llvm::StringRef)> write;
+  /// Whether smaller weights go there too.
+  bool isWanted = false;
+};
+
+/// Writes a function that is legal for a profile of the format "onnx", or else emits an error.
+mlir::LogicalResult writeOnnx(mlir::func::FuncOp function, const Profile &profile,
+                              llvm::raw_ostream &stream, const OnnxDataFile &dataFile = {});
 
 /// Prints a Markdown table of the supported ops.
 void printOnnxOps(llvm::raw_ostream &out);

@@ -18,16 +18,21 @@ static bool isVerifierRequested() {
   return !value.empty() && value != "0";
 }
 
-LogicalResult gk::runPipeline(ModuleOp module, const PipelineOptions &options, PipelineStage first,
-                              PipelineStage last, const ExpanderRegistry &registry) {
+LogicalResult gk::runPasses(ModuleOp module, function_ref<void(OpPassManager &)> add) {
   auto passes = PassManager::on<ModuleOp>(module.getContext());
   bool verifies = isVerifierRequested();
   LDBG() << "the verifier " << (verifies ? "runs" : "does not run") << " after each pass";
   passes.enableVerifier(verifies);
   // It fails where the program has not registered flags such as --mlir-print-ir-after-all.
   (void)applyPassManagerCLOptions(passes);
-  addPipeline(passes, options, registry, first, last);
+  add(passes);
   return passes.run(module);
+}
+
+LogicalResult gk::runPipeline(ModuleOp module, const PipelineOptions &options, PipelineStage first,
+                              PipelineStage last, const ExpanderRegistry &registry) {
+  return runPasses(
+      module, [&](OpPassManager &passes) { addPipeline(passes, options, registry, first, last); });
 }
 
 static FailureOr<Executable> compileModule(ModuleOp module, const PipelineOptions &options,

@@ -15,8 +15,11 @@ bool isOnnxFile(llvm::StringRef path);
 /// function, or else `main`.
 mlir::FailureOr<mlir::func::FuncOp> selectEntry(mlir::ModuleOp module, llvm::StringRef name = "");
 
-/// Runs stages of the pipeline on a verified module. It verifies the result of each pass only if
-/// the environment sets GK_VERIFY_STAGES.
+/// Runs the passes that `add` adds on a verified module. It verifies the result of each only if the
+/// environment sets GK_VERIFY_STAGES.
+mlir::LogicalResult runPasses(mlir::ModuleOp module,
+                              llvm::function_ref<void(mlir::OpPassManager &)> add);
+/// The same for stages of the pipeline.
 mlir::LogicalResult runPipeline(mlir::ModuleOp module, const PipelineOptions &options,
                                 PipelineStage first = PipelineStage::Expand,
                                 PipelineStage last = PipelineStage::Lower,

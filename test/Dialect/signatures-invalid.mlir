@@ -1,7 +1,7 @@
 // RUN: gk-opt %s --split-input-file --verify-diagnostics
 
 !x = tensor<4xf32>
-// expected-error @below {{has the attribute "gk.overwrites", where only 'gk.name' or, on a result, 'gk.overwrites' may stand}}
+// expected-error @below {{has the attribute "gk.overwrites", where only 'gk.name', 'gk.size_names' or, on a result, 'gk.overwrites' may stand}}
 func.func @argument_overwrites(%x: !x {gk.overwrites = 0}) -> !x {
   %y = gk.neg %x : !x
   return %y : !x

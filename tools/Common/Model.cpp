@@ -6,6 +6,7 @@
 #include "Common/Describe.h"
 #include "Common/PipelineFlags.h"
 #include "Common/Tool.h"
+#include "Formats.h"
 
 #include "llvm/Support/Process.h"
 
@@ -40,7 +41,7 @@ Model::Model(const OnnxOptions &onnx)
       [this](Diagnostic &diagnostic) { progress.print(formatDiagnostic(diagnostic, getFile())); });
   bool isTyped = getFile() == "-" && llvm::sys::Process::StandardInIsUserInput();
   OnnxOptions reading = onnx;
-  llvm::append_range(reading.libraries, options.expand.libraries);
+  llvm::append_range(reading.libraries, listLibraries(options.expand));
   reading.onDataFile = [&](const std::string &path) {
     dataFiles.push_back(path);
     if (onnx.onDataFile)
@@ -77,7 +78,7 @@ bool readsSizesFromInputs(mlir::func::FuncOp function) {
 std::vector<std::string> listSourceFiles() {
   const ExpandPassOptions &expand = getPipelineOptions().expand;
   std::vector<std::string> files = {getFile().str(), expand.target};
-  llvm::append_range(files, expand.libraries);
+  llvm::append_range(files, listLibraries(expand));
   llvm::append_range(files, expand.plugins);
   return files;
 }

@@ -1,8 +1,10 @@
-// Compiles a graph to an object file or a shared library, with a C header.
+// Compiles a graph to an object file or a shared library, with a C header, or to a model in its
+// target's format.
 
 #include "Common/Model.h"
 #include "Common/Outputs.h"
 #include "Common/Tool.h"
+#include "Compile/Export.h"
 #include "Constants.h"
 #include "EntryPoints.h"
 #include "Header.h"
@@ -22,8 +24,10 @@ using namespace gk::tool;
 using llvm::StringRef;
 namespace cl = llvm::cl;
 
-static cl::opt<std::string> output("o", cl::desc("The .so or .o file. The header goes beside it"),
-                                   cl::value_desc("FILE"), cl::cat(getCategory()));
+static cl::opt<std::string> output(
+    "o",
+    cl::desc("A .so or .o file, with a header beside it, or a .onnx or .mlir file for --target"),
+    cl::value_desc("FILE"), cl::cat(getCategory()));
 static cl::opt<std::string> name("name", cl::desc("The symbols' prefix, if not the file's stem"),
                                  cl::value_desc("NAME"), cl::cat(getCategory()));
 static cl::list<std::string>
@@ -37,7 +41,7 @@ static cl::opt<std::string> linkerName("linker", cl::desc("The C compiler that l
                                        cl::cat(getCategory()));
 static cl::opt<bool> separateWeights(
     "separate-weights",
-    cl::desc("Put the weights in a file beside the code, even if they are under 2 GB"),
+    cl::desc("Put the weights in a file beside the output, even if they are under 2 GB"),
     cl::cat(getCategory()));
 
 static std::string getSymbolPrefix(const std::filesystem::path &path) {
@@ -162,7 +166,7 @@ static void writeText(Outputs &outputs) {
 static void writeCode(Outputs &outputs) {
   std::filesystem::path path = output.getValue();
   if (path.extension() != ".so" && path.extension() != ".o")
-    fail("-o must name a file that ends in .so or .o");
+    fail("-o must name a file that ends in .so, .o, .onnx or .mlir");
   std::string prefix = getSymbolPrefix(path);
   std::optional<Linker> linker;
   if (path.extension() == ".so")
@@ -178,12 +182,35 @@ static void writeCode(Outputs &outputs) {
   header.write(makeHeader(model.signature, prefix, model.machine, hasWeightFile));
 }
 
+/// For the target's own tools.
+static void writeModel(Outputs &outputs) {
+  exclude("a model for a target", {"name", "linker", "cpu", "triple"});
+  std::filesystem::path path = output.getValue();
+  OutputFile &file = outputs.add(path);
+  Model model = readModel(outputs);
+  model.options.lower.releaseWeights = true;
+  mlir::FailureOr<gk::Target> target = model.progress.during("expanding", [&] {
+    return legalizeForFile(model.getSource(), path.extension().string(), model.options,
+                           ExpanderRegistry::builtin());
+  });
+  require(mlir::LogicalResult(target));
+  auto open = [&](const std::filesystem::path &other) -> OutputFile & {
+    return outputs.add(other);
+  };
+  printTo(file, [&](llvm::raw_ostream &stream) {
+    require(writeLegal(model.getSource(), *target, {path, stream, open, separateWeights}));
+  });
+}
+
 static void run() {
   Outputs outputs(listSourceFiles());
-  (isTextRequested() ? writeText : writeCode)(outputs);
+  bool isModel = isModelExtension(std::filesystem::path(output.getValue()).extension().string());
+  (isTextRequested() ? writeText : isModel ? writeModel : writeCode)(outputs);
   outputs.commit();
 }
 
 int main(int argc, char **argv) {
-  return runTool(argc, argv, "Compiles a tensor graph to a library that C can call\n", run);
+  return runTool(
+      argc, argv,
+      "Compiles a tensor graph to a library that C can call, or to a model for a target\n", run);
 }

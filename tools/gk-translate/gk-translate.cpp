@@ -1,6 +1,7 @@
 // Translates between MLIR and other formats.
 
 #include "Common/Signals.h"
+#include "Compile/Export.h"
 #include "Compile/Steps.h"
 #include "KernelFolder.h"
 #include "Translate/KernelJson.h"
@@ -16,7 +17,7 @@ using namespace mlir;
 using gk::tool::Outputs;
 namespace cl = llvm::cl;
 
-enum class Action : uint8_t { ImportKernelJson, ImportOnnx, ExportKernelJson };
+enum class Action : uint8_t { ImportKernelJson, ImportOnnx, ExportKernelJson, ExportOnnx };
 
 static cl::OptionCategory category("gk-translate options");
 static cl::opt<std::string> inputPath(cl::Positional, cl::desc("FILE"), cl::init("-"),
@@ -29,7 +30,12 @@ static cl::opt<Action>
                                  "MindSpore's kernel JSON to MLIR"),
                       clEnumValN(Action::ImportOnnx, "import-onnx", "An ONNX model to MLIR"),
                       clEnumValN(Action::ExportKernelJson, "export-kernel-json",
-                                 "MLIR to MindSpore's kernel JSON")));
+                                 "MLIR to MindSpore's kernel JSON"),
+                      clEnumValN(Action::ExportOnnx, "export-onnx", "MLIR to an ONNX model")));
+static cl::opt<std::string> targetName("target",
+                                       cl::desc("The profile that an ONNX model is to obey"),
+                                       cl::value_desc("PROFILE"), cl::init("onnx"),
+                                       cl::cat(category));
 static cl::list<std::string>
     dims("dim", cl::desc("Fix an ONNX model's size, by its name or as INPUT.AXIS"),
          cl::value_desc("NAME=SIZE"), cl::cat(category));
@@ -75,6 +81,20 @@ static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out, 
   return success();
 }
 
+static LogicalResult exportOnnx(OwningOpRef<ModuleOp> module, raw_ostream &out, Outputs &outputs) {
+  if (!module || failed(gk::selectEntry(*module)))
+    return failure();
+  FailureOr<gk::Target> target = gk::legalizeForFile(
+      *module, ".onnx", {.expand = {.target = targetName}}, gk::ExpanderRegistry::builtin());
+  if (failed(target))
+    return failure();
+  auto open = [&](const std::filesystem::path &path) -> gk::OutputFile & {
+    return outputs.add(path);
+  };
+  return gk::writeLegal(*module, *target,
+                        {outputPath == "-" ? "" : outputPath.getValue(), out, open});
+}
+
 static gk::OnnxOptions getOnnxOptions(Outputs &outputs) {
   return {.dims = dims,
           .overrides = overrides,
@@ -88,7 +108,8 @@ static LogicalResult translate(llvm::MemoryBufferRef file, raw_ostream &out, Out
     return print(gk::importKernelJson(file, context), out);
   if (action == Action::ImportOnnx)
     return print(gk::importOnnx(file, context, getOnnxOptions(outputs)), out);
-  return exportJson(gk::readModule(file, context), out, outputs);
+  return (action == Action::ExportOnnx ? exportOnnx : exportJson)(gk::readModule(file, context),
+                                                                  out, outputs);
 }
 
 static LogicalResult translateInput(raw_ostream &out, Outputs &outputs, MLIRContext &context) {
@@ -120,6 +141,10 @@ static void checkFlags() {
            ("--" + flag->ArgStr + " needs --import-onnx and a model").str().c_str());
   refuse(kernelFolder.getNumOccurrences() > 0 && (kernelFolder.empty() || !isExport),
          "--kernel-dir needs a folder, and --export-kernel-json");
+  refuse(targetName.getNumOccurrences() > 0 && action != Action::ExportOnnx,
+         "--target needs --export-onnx");
+  refuse(action == Action::ExportOnnx && (emitBytecode || splitInput || listOps),
+         "--export-onnx cannot go with --emit-bytecode, --split-input-file or --list-ops");
   refuse(emitBytecode && isExport, "--emit-bytecode cannot go with --export-kernel-json");
   refuse(splitInput && (action == Action::ImportOnnx || !kernelFolder.empty()),
          "--split-input-file cannot go with --import-onnx or --kernel-dir");
@@ -134,7 +159,7 @@ static LogicalResult run() {
   context.getDiagEngine().registerHandler(
       [](Diagnostic &diagnostic) { llvm::errs() << gk::formatDiagnostic(diagnostic, inputPath); });
   std::vector<std::string> sources = libraries;
-  sources.push_back(inputPath);
+  sources.insert(sources.end(), {inputPath, targetName});
   Outputs outputs(std::move(sources));
   LogicalResult result = success();
   auto write = [&](raw_ostream &out) {

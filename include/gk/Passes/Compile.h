@@ -34,6 +34,12 @@ mlir::FailureOr<Executable> compile(mlir::ModuleOp module, const PipelineOptions
                                     const LoadOptions &load = {},
                                     const ExpanderRegistry &registry = ExpanderRegistry::builtin());
 
+/// Makes a verified module legal for `options.expand.target`, in place, and writes its entry
+/// function in the target's format. On failure no file has changed.
+mlir::LogicalResult writeModule(mlir::ModuleOp module, llvm::StringRef path,
+                                const PipelineOptions &options = {},
+                                const ExpanderRegistry &registry = ExpanderRegistry::builtin());
+
 } // namespace gk
 
 #endif // GK_PASSES_COMPILE_H

@@ -27,6 +27,10 @@ struct PipelineOptions {
 /// `Lower` is `--gk-lower-to-llvm`, and so does whatever the three before it have not.
 enum class PipelineStage : uint8_t { Expand, Fuse, Schedule, PackConstants, PlanBuffers, Lower };
 
+/// Adds the passes that make a module legal for its target, and no more.
+void addLegalization(mlir::OpPassManager &passes, const PipelineOptions &options,
+                     const ExpanderRegistry &registry);
+
 /// Adds the stages from `first` to `last` to a pass manager of modules. Composites that the target
 /// keeps are expanded for the CPU before fusion.
 void addPipeline(mlir::OpPassManager &passes, const PipelineOptions &options,

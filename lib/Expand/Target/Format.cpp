@@ -14,11 +14,20 @@ Verdict Verdict::unwritable(const Twine &reason) {
   return {.violations = {{.kind = Violation::Unwritable, .subject = reason.str()}}};
 }
 
+int64_t gk::spellAxis(const Limit &limit, int64_t axis, int64_t rank) {
+  int64_t fromStart = axis < 0 ? axis + rank : axis, fromEnd = fromStart - rank;
+  if (limit.allowed)
+    return limit.admits(fromEnd) ? fromEnd : fromStart;
+  if (limit.max < 0 || (limit.min < 0 && std::isinf(limit.max)))
+    return fromEnd;
+  return limit.admits(fromStart) || std::isinf(limit.min) ? fromStart : fromEnd;
+}
+
 static bool admitsAxis(const Limit &limit, const Literal &axis, int64_t rank) {
   const double *number = std::get_if<double>(&axis);
-  return limit.admits(axis) ||
-         (number && limit.allowed &&
-          limit.admits(Literal(*number + static_cast<double>(*number < 0 ? rank : -rank))));
+  return number && std::abs(*number) <= static_cast<double>(rank)
+             ? limit.admits(spellAxis(limit, static_cast<int64_t>(*number), rank))
+             : limit.admits(axis);
 }
 
 static void testTensors(const FormatNode &node, const OpRule &rule, std::vector<Violation> &found) {
@@ -99,7 +108,11 @@ bool gk::isAtBoundary(Operation *op) {
   if (!isa<CastOp, ReshapeOp>(op))
     return false;
   auto isFunction = [](Operation *parent) { return isa_and_present<FunctionOpInterface>(parent); };
-  auto argument = dyn_cast<BlockArgument>(op->getOperand(0));
+  // Indices are checked on the host too.
+  Value input = op->getOperand(0);
+  while (auto check = input.getDefiningOp<CheckIndexOp>())
+    input = check.getIndices();
+  auto argument = dyn_cast<BlockArgument>(input);
   return (argument && isFunction(argument.getOwner()->getParentOp())) ||
          llvm::any_of(op->getUsers(), [&](Operation *user) {
            return user->hasTrait<OpTrait::ReturnLike>() && isFunction(user->getParentOp());

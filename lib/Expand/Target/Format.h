@@ -58,10 +58,15 @@ public:
   virtual llvm::StringRef getName() const = 0;
   /// Fails on a version, op, input or attribute that the format does not have.
   virtual llvm::Error check(const Profile &profile) const = 0;
+  /// A warning for each entry that can never apply.
+  virtual std::vector<std::string> findIdleEntries(const Profile &profile) const { return {}; }
   /// Judges an op that takes or gives tensors, but not the ops nested in it, and changes nothing.
   /// An operand that `isConstant` counts as a constant, although its data may come only later.
   virtual Verdict judge(mlir::Operation *op, const Profile &profile) const = 0;
 };
+
+/// The axis in the sign that `limit` is written in.
+int64_t spellAxis(const Limit &limit, int64_t axis, int64_t rank);
 
 /// For `Format::check`: fails if the rule of `op` names an input or an attribute that it lacks.
 llvm::Error checkSubjects(llvm::StringRef op, const OpRule &rule,

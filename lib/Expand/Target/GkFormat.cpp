@@ -3,6 +3,7 @@
 #include "GkFormat.h"
 
 #include "Constants.h"
+#include "Dialect/Resources.h"
 #include "gk/Dialect/Ops.h"
 #include "gk/Dialect/ShapeOps.h"
 #include "gk/Expand/Registry.h"
@@ -50,16 +51,21 @@ SmallVector<FormatNode::Setting, 4> gk::listSettings(DictionaryAttr attributes) 
   return settings;
 }
 
+std::vector<Literal> gk::readLiterals(ElementsAttr data) {
+  std::vector<Literal> values;
+  if (DenseElementsAttr dense = toDense(data))
+    for (int64_t index = 0; index < (dense.isSplat() ? 1 : dense.getNumElements()); ++index)
+      appendLiterals(dense.getValues<Attribute>()[index], values);
+  return values;
+}
+
 std::optional<std::vector<Literal>> gk::readLiterals(Value value) {
   constexpr int64_t maxLiterals = 4096;
   DenseElementsAttr data;
   if (!matchPattern(value, m_Constant(&data)) ||
       (!data.isSplat() && data.getNumElements() > maxLiterals))
     return std::nullopt;
-  std::vector<Literal> values;
-  for (int64_t index = 0; index < (data.isSplat() ? 1 : data.getNumElements()); ++index)
-    appendLiterals(data.getValues<Attribute>()[index], values);
-  return values;
+  return readLiterals(data);
 }
 
 namespace {

@@ -25,30 +25,44 @@ constexpr BuiltinProfile builtinProfiles[] = {
 
 } // namespace
 
+static llvm::Expected<Target> bindFormat(Profile profile, llvm::ArrayRef<const Format *> formats) {
+  llvm::SmallVector<const Format *> all(formats);
+  all.push_back(&getGkFormat());
+  auto names = llvm::map_to_vector(all, std::mem_fn(&Format::getName));
+  const StringRef *name = llvm::find(names, profile.format);
+  std::string place = profile.source + ": ";
+  if (name == names.end())
+    return llvm::createStringError(place + describeUnknown("format", profile.format, names));
+  const Format *format = all[name - names.begin()];
+  if (llvm::Error error = format->check(profile))
+    return llvm::createStringError(place + llvm::toString(std::move(error)));
+  for (const std::string &warning : format->findIdleEntries(profile))
+    profile.warnings.push_back(place + warning);
+  return Target(std::move(profile), format);
+}
+
 llvm::Expected<Target> Target::parse(StringRef json, StringRef source,
                                      llvm::ArrayRef<const Format *> formats) {
   llvm::Expected<Profile> profile = readProfile(json, source);
   if (!profile)
     return profile.takeError();
-  llvm::SmallVector<StringRef> names;
-  for (const Format *format :
-       llvm::concat<const Format *const>(formats, llvm::SmallVector{&getGkFormat()})) {
-    names.push_back(format->getName());
-    if (names.back() != profile->format)
-      continue;
-    if (llvm::Error error = format->check(*profile))
-      return llvm::createStringError(source + ": " + llvm::toString(std::move(error)));
-    return Target(std::move(*profile), format);
-  }
-  return llvm::createStringError(source + ": " + describeUnknown("format", profile->format, names));
+  return bindFormat(std::move(*profile), formats);
 }
 
 llvm::Expected<Target> Target::load(StringRef nameOrPath, llvm::ArrayRef<const Format *> formats) {
   if (nameOrPath == "cpu")
     return Target();
-  for (const BuiltinProfile &builtin : builtinProfiles)
+  for (const BuiltinProfile &builtin : builtinProfiles) {
     if (builtin.name == nameOrPath)
       return parse(builtin.json, builtin.name, formats);
+    // Such as onnx-17.
+    auto [name, suffix] = nameOrPath.rsplit('-');
+    if (unsigned opset = 0; name == builtin.name && !suffix.getAsInteger(10, opset)) {
+      Profile profile = llvm::cantFail(readProfile(builtin.json, nameOrPath));
+      profile.opset = opset;
+      return bindFormat(std::move(profile), formats);
+    }
+  }
   auto file = llvm::MemoryBuffer::getFile(nameOrPath);
   if (file)
     return parse((*file)->getBuffer(), nameOrPath, formats);

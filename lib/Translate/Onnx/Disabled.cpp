@@ -1,4 +1,4 @@
-// Stands in for the importer in a build without GK_ENABLE_ONNX.
+// Stands in for the importer and the writer in a build without GK_ENABLE_ONNX.
 
 #include "Translate/Onnx.h"
 
@@ -13,6 +13,12 @@ OwningOpRef<ModuleOp> gk::importOnnx(StringRef path, MLIRContext &context, const
 OwningOpRef<ModuleOp> gk::importOnnx(llvm::MemoryBufferRef model, MLIRContext &context,
                                      const OnnxOptions &options) {
   return importOnnx(model.getBufferIdentifier(), context, options);
+}
+
+LogicalResult gk::writeOnnx(func::FuncOp function, const Profile &, raw_ostream &,
+                            const OnnxDataFile &) {
+  return emitError(function.getLoc(),
+                   "this build cannot write ONNX: configure it with -DGK_ENABLE_ONNX=ON");
 }
 
 void gk::printOnnxOps(llvm::raw_ostream &) {}

@@ -4,6 +4,7 @@
 
 #include "../../Dialect/OpSupport.h"
 #include "Dialect/Resources.h"
+#include "Dialect/SizeNames.h"
 #include "Expand/Expand.h"
 #include "Expand/ResultTypes.h"
 #include "Files.h"
@@ -92,8 +93,16 @@ private:
   NameLoc locate(const Twine &name) {
     return NameLoc::get(ir.getStringAttr(name), function.getLoc());
   }
-  DictionaryAttr getNameAttrs(StringRef name) {
-    return ir.getDictionaryAttr(NamedAttribute(GkDialect::nameAttr, ir.getStringAttr(name)));
+  DictionaryAttr getNameAttrs(StringRef name, Value value, const onnx::TypeProto *declared) {
+    NamedAttrList attributes;
+    attributes.set(GkDialect::nameAttr, ir.getStringAttr(name));
+    SmallVector<StringRef> sizeNames;
+    if (declared && std::ssize(shapeOf(value)) == declared->tensor_type().shape().dim_size())
+      for (auto [size, dim] : llvm::zip(shapeOf(value), declared->tensor_type().shape().dim()))
+        sizeNames.push_back(ShapedType::isDynamic(size) ? StringRef(dim.dim_param()) : "");
+    if (!llvm::all_of(sizeNames, std::mem_fn(&StringRef::empty)))
+      attributes.set(sizeNamesAttr, ir.getStrArrayAttr(sizeNames));
+    return attributes.getDictionary(&context);
   }
 
   //===--------------------------------------------------------------------===//
@@ -107,7 +116,7 @@ private:
     if (!type)
       return emitError() << "input " << quote(name) << ": " << llvm::toString(type.takeError());
     Value argument = body.addArgument(*type, locate(name));
-    argumentAttrs.push_back(getNameAttrs(name));
+    argumentAttrs.push_back(getNameAttrs(name, argument, &input.info->type()));
     if (input.given && type->getNumElements() <= maxFoldedElements &&
         std::ssize(input.given->bytes) ==
             type->getNumElements() * getElementBytes(type->getElementType()))
@@ -187,7 +196,7 @@ private:
                            << " is supported only within a model";
       warnOfStaleShape(name, *value, declared);
       results.push_back(*value);
-      resultAttrs.push_back(getNameAttrs(name));
+      resultAttrs.push_back(getNameAttrs(name, *value, declared));
     }
     finishFunction(function, results, argumentAttrs, resultAttrs);
     return success();

@@ -6,6 +6,7 @@
 #include "Expand/Expand.h"
 #include "Expand/Target/Groups.h"
 #include "Expand/Target/Profile.h"
+#include "Formats.h"
 #include "Instance.h"
 #include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
@@ -168,8 +169,14 @@ protected:
   }
 
   ExpanderRegistry registry;
-  SmallVector<Target> targets = llvm::map_to_vector(
-      Target::getBuiltinNames(), [](StringRef name) { return llvm::cantFail(Target::load(name)); });
+  /// Those that are written in gk's own ops.
+  SmallVector<Target> targets = [] {
+    SmallVector<Target> loaded;
+    for (StringRef name : Target::getBuiltinNames())
+      if (Target target = llvm::cantFail(loadTarget(name)); target.getProfile().format == "gk")
+        loaded.push_back(target);
+    return loaded;
+  }();
   std::set<std::string> declined;
   /// The expanders and targets that gave some elements, and gave them right.
   std::set<std::pair<std::string, StringRef>> proved;

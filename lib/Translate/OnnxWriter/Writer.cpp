@@ -1,0 +1,346 @@
+// Spells each node as its opset does, and asks the profile about it.
+
+#include "Writer.h"
+
+#include "Dialect/Origin.h"
+#include "Expand/Target/Constants.h"
+#include "Expand/Target/GkFormat.h"
+#include "gk/Dialect/Ops.h"
+#include "gk/Expand/Registry.h"
+
+#include "mlir/IR/Matchers.h"
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+using namespace gk;
+using namespace gk::onnx_export;
+
+ArrayRef<Rule> Rules::lookup(StringRef op) const {
+  auto found = rules.find(op);
+  return found == rules.end() ? ArrayRef<Rule>() : ArrayRef(found->second);
+}
+
+//===----------------------------------------------------------------------===//
+// Ops
+//===----------------------------------------------------------------------===//
+
+/// How little an expander or an addition to the profile can do about a verdict.
+static int getGravity(const Verdict &verdict) {
+  int gravity = 0;
+  for (const Violation &broken : verdict.violations)
+    gravity = std::max(gravity, broken.kind == Violation::Unwritable ? (broken.type ? 3 : 4)
+                                : broken.kind == Violation::Missing  ? 2
+                                                                     : 1);
+  return gravity;
+}
+
+std::pair<const Rule *, Verdict> Writer::choose(Operation *op) const {
+  std::pair<const Rule *, Verdict> best = {
+      nullptr, Verdict::unwritable("ONNX has no op for '" + getRegistryName(op) + "'")};
+  for (const Rule &rule : rules.lookup(op->getName().getStringRef())) {
+    Writer rehearsal(rules, profile, /*isRehearsal=*/true);
+    rehearsal.apply(rule, op);
+    if (rehearsal.hasFailed() && rehearsal.verdict.violations.front().describe().empty())
+      continue;
+    if (!best.first || getGravity(rehearsal.verdict) < getGravity(best.second))
+      best = {&rule, std::move(rehearsal.verdict)};
+    if (best.second.isLegal())
+      break;
+  }
+  return best;
+}
+
+void Writer::apply(const Rule &rule, Operation *op) {
+  llvm::SaveAndRestore outer(current, op);
+  if (Wire *first = rule(op, *this))
+    wires[op->getResult(0)] = first;
+  for (OpResult result : op->getResults())
+    if (!result.use_empty() && !wires.contains(result))
+      refuse(llvm::formatv("ONNX has no op that gives result {0} of '{1}'",
+                           result.getResultNumber(), getRegistryName(op)));
+}
+
+void Writer::writeOp(Operation *op) {
+  auto [rule, judged] = choose(op);
+  if (judged.isLegal())
+    return apply(*rule, op);
+  if (!isRehearsal && !hasFailed())
+    emitError(getSourceLocation(op))
+        << "cannot write '" << getRegistryName(op) << "' for target '" << profile.name
+        << "': " << judged.violations.front().describe();
+  llvm::append_range(verdict.violations, judged.violations);
+}
+
+/// Such an op is written only where a node reads it.
+static bool isWrittenOnDemand(Operation *op) {
+  return op->getNumRegions() == 0 &&
+         (isa<BroadcastToOp, ConstantOp>(op) ||
+          (op->getNumResults() == 1 && op->getResult(0).getType().isIntOrIndex()));
+}
+
+void Writer::write(Block &block) {
+  for (Operation &op : block.without_terminator())
+    if (!isRehearsal && !hasFailed() && !isWrittenOnDemand(&op))
+      writeOp(&op);
+}
+
+void Writer::write(func::FuncOp function) {
+  current = function;
+  for (Type type : function.getArgumentTypes())
+    graph->inputs.push_back(addWire({getWireType(type)}));
+  bind(function.getArguments(), graph->inputs);
+  write(function.front());
+  llvm::append_range(graph->outputs, (*this)[function.front().getTerminator()->getOperands()]);
+}
+
+void Writer::forget(Region &region) {
+  region.walk([&](Operation *op) {
+    for (Value result : op->getResults())
+      wires.erase(result);
+  });
+}
+
+Graph Writer::nest(ArrayRef<RankedTensorType> inputs, function_ref<Wires(ArrayRef<Wire *>)> fill) {
+  Graph body;
+  llvm::SaveAndRestore outerGraph(graph, &body);
+  llvm::SaveAndRestore outerWires(wires);
+  for (RankedTensorType type : inputs)
+    body.inputs.push_back(addWire({type}));
+  for (Wire *output : fill(body.inputs)) {
+    // Each output must come from a node of its own in this graph.
+    bool isOwn = !isRehearsal && !llvm::is_contained(body.outputs, output) &&
+                 llvm::any_of(body.nodes, [&](const Node &node) {
+                   return llvm::is_contained(node.outputs, output);
+                 });
+    body.outputs.push_back(isOwn ? output : emit("Identity", {output}, output->type));
+  }
+  return body;
+}
+
+//===----------------------------------------------------------------------===//
+// Wires
+//===----------------------------------------------------------------------===//
+
+RankedTensorType Writer::getWireType(Type type) {
+  if (auto tensor = dyn_cast<RankedTensorType>(type))
+    return tensor;
+  return RankedTensorType::get({1},
+                               type.isInteger(1) ? type : IntegerType::get(type.getContext(), 64));
+}
+
+Wire *Writer::operator[](Value value) {
+  if (!value || wires.contains(value))
+    return wires.lookup(value);
+  RankedTensorType type = getWireType(value.getType());
+  bool isTensor = isa<TensorType>(value.getType());
+  Operation *producer = value.getDefiningOp();
+  if (auto stored = value.getDefiningOp<ConstantOp>()) {
+    wires[value] = constant(stored.getValue(), type.getShape());
+    if (auto named = stored.getLoc()->findInstanceOf<NameLoc>())
+      wires[value]->name = named.getName();
+  } else if (producer && isWrittenOnDemand(producer) && !(isRehearsal && isTensor)) {
+    // Each size has one rule, and choosing it would rehearse all that the size comes from.
+    ArrayRef<Rule> known = rules.lookup(producer->getName().getStringRef());
+    if (isTensor || known.empty())
+      writeOp(producer);
+    else
+      apply(known.front(), producer);
+  }
+  Wire *&wire = wires[value];
+  if (!wire)
+    wire = addWire({type, isRehearsal && isTensor && isConstant(value)});
+  return wire;
+}
+
+Wires Writer::operator[](ValueRange values) {
+  return llvm::map_to_vector<3>(values, [&](Value value) { return (*this)[value]; });
+}
+
+void Writer::bind(ValueRange values, ArrayRef<Wire *> bound) {
+  for (auto [value, wire] : llvm::zip(values, bound))
+    wires[value] = wire;
+}
+
+Wire *Writer::constant(ElementsAttr data, ShapeRef shape) {
+  return addWire({RankedTensorType::get(shape, data.getElementType()), /*isConstant=*/true, data});
+}
+
+Wire *Writer::integers(ShapeRef values) {
+  return constant(mlir::Builder(getContext()).getI64TensorAttr(values), std::ssize(values));
+}
+
+Wire *Writer::fill(double value, Type element, ShapeRef shape) {
+  Attribute number = element.isFloat() ? Attribute(FloatAttr::get(element, value))
+                                       : IntegerAttr::get(element, static_cast<int64_t>(value));
+  return constant(DenseElementsAttr::get(RankedTensorType::get({}, element), number), shape);
+}
+
+Wire *Writer::reshape(Wire *x, ShapeRef shape) {
+  RankedTensorType type = x->type.clone(shape);
+  if (type == x->type)
+    return x;
+  if (x->isConstant)
+    return addWire({type, true, x->data, x->name});
+  // A 0 stands for the input's size, and -1 for what is left.
+  Shape sizes(shape);
+  if (llvm::is_contained(sizes, 0))
+    refuse("this form of it does not take an empty tensor");
+  std::ranges::replace(sizes, ShapedType::kDynamic, type.getNumDynamicDims() == 1 ? -1 : 0);
+  return emit("Reshape", {x, integers(sizes)}, type);
+}
+
+//===----------------------------------------------------------------------===//
+// Nodes
+//===----------------------------------------------------------------------===//
+
+Wire *Writer::refuse(const Twine &reason) {
+  auto isUnwritable = [](const Violation &broken) { return broken.kind == Violation::Unwritable; };
+  if (llvm::none_of(verdict.violations, isUnwritable))
+    verdict.violations.insert(verdict.violations.begin(),
+                              {.kind = Violation::Unwritable, .subject = reason.str()});
+  return nullptr;
+}
+
+const OpRule *Writer::findRule(StringRef op) const {
+  auto found = profile.rules.find(op);
+  if (!op.contains('.') && !findSchema(op, profile.opset))
+    return nullptr;
+  if (found == profile.rules.end() && !op.contains('.'))
+    found = profile.rules.find(standardGroup);
+  return found == profile.rules.end() || found->second.types.none() ? nullptr : &found->second;
+}
+
+void Writer::place(Node &node, const Schema &schema, Setting setting) {
+  auto *number = std::get_if<int64_t>(&setting.value);
+  auto *list = std::get_if<Shape>(&setting.value);
+  if (const OpRule *rule = findRule(node.op);
+      rule && (setting.name == "axis" || setting.name == "axes"))
+    if (auto limit = rule->limits.find(setting.name); limit != rule->limits.end())
+      for (int64_t &axis : list ? MutableArrayRef<int64_t>(*list) : MutableArrayRef(*number))
+        axis = spellAxis(
+            limit->second, axis,
+            (node.op == "Unsqueeze" ? tensorType(current->getResult(0)) : node.inputs.front()->type)
+                .getRank());
+
+  mlir::Builder build(getContext());
+  if (std::optional<size_t> position = schema.findInput(setting.name)) {
+    node.inputs.resize(std::max(node.inputs.size(), *position + 1));
+    node.inputs[*position] = list ? integers(*list) : reshape(integers(*number), {});
+  } else if (!schema.attributes.contains(setting.name)) {
+    bool isNeutral =
+        number ? *number == 0
+               : setting.name == "dilations" && llvm::count(*list, 1) == std::ssize(*list);
+    if (!isNeutral)
+      refuse(
+          llvm::formatv("'{0}' has no '{1}' in opset {2}", node.op, setting.name, profile.opset));
+  } else if (number || list) {
+    node.attributes.set(setting.name, list ? Attribute(build.getDenseI64ArrayAttr(*list))
+                                           : build.getI64IntegerAttr(*number));
+  } else if (auto *real = std::get_if<double>(&setting.value)) {
+    node.attributes.set(setting.name, build.getF32FloatAttr(static_cast<float>(*real)));
+  } else {
+    node.attributes.set(setting.name, build.getStringAttr(std::get<StringRef>(setting.value)));
+  }
+}
+
+void Writer::checkTypes(const Node &node, const Schema &schema) {
+  SmallVector<Type> bound(schema.types.size());
+  auto check = [&](ArrayRef<Wire *> given, ArrayRef<Schema::Port> ports) {
+    for (auto [position, wire] : llvm::enumerate(given)) {
+      if (!wire)
+        continue;
+      size_t variable = ports[std::min(position, ports.size() - 1)].variable;
+      Type element = wire->type.getElementType();
+      if (!contains(schema.types[variable], element)) {
+        refuse(
+            llvm::formatv("'{0}' does not take {1} in opset {2}", node.op, element, profile.opset));
+        verdict.violations.front().type = element;
+        verdict.violations.push_back({.kind = Violation::Type, .op = node.op, .type = element});
+        return;
+      }
+      if (Type earlier = std::exchange(bound[variable], element);
+          earlier && earlier != element && node.bodies.empty())
+        refuse(llvm::formatv("'{0}' does not mix {1} and {2}", node.op, earlier, element));
+    }
+  };
+  check(node.inputs, schema.inputs);
+  check(node.outputs, schema.outputs);
+}
+
+static StringRef getRole(StringRef name) {
+  return llvm::StringSwitch<StringRef>(name)
+      .Case("kernel_shape", "window")
+      .Case("pads", "padding")
+      .Case("ceil_mode", "ceil")
+      .Case("group", "groups")
+      .Case("axis", "axes")
+      .Default(name);
+}
+
+FormatNode Writer::describe(const Node &node, const Schema *schema) const {
+  FormatNode described{.op = node.op};
+  const OpRule *rule = findRule(node.op);
+  for (auto [position, wire] : llvm::enumerate(node.inputs)) {
+    if (!wire)
+      continue;
+    std::string name =
+        schema ? schema->inputs[std::min(position, schema->inputs.size() - 1)].name.str()
+               : std::to_string(position);
+    described.tensors.push_back({name, wire->type, wire->isConstant});
+    if (rule && rule->limits.contains(name) && wire->data)
+      described.settings.push_back({name, "", readLiterals(wire->data)});
+  }
+  for (Wire *wire : node.outputs)
+    described.tensors.push_back({.type = wire->type});
+  described.rank = (node.op == "Unsqueeze" ? described.tensors.back() : described.tensors.front())
+                       .type.getRank();
+  if (!rule || rule->limits.empty())
+    return described;
+  described.settings.append(listSettings(node.attributes.getDictionary(getContext())));
+  if (schema)
+    for (const auto &[name, value] : schema->attributes)
+      if (value && !node.attributes.get(name))
+        described.settings.push_back({name.str(), "", {*value}});
+  for (FormatNode::Setting &setting : described.settings)
+    setting.role = getRole(setting.name);
+  return described;
+}
+
+Wires Writer::emit(Node node, TypeRange types, const Settings &settings) {
+  for (Type type : types)
+    node.outputs.push_back(addWire({getWireType(type)}));
+  if (auto named = current->getLoc()->findInstanceOf<NameLoc>())
+    node.name = named.getName();
+  const Schema *schema = findSchema(node.op, profile.opset);
+  if (schema) {
+    for (const Setting &setting : settings)
+      place(node, *schema, setting);
+    checkTypes(node, *schema);
+  } else if (!StringRef(node.op).contains('.')) {
+    refuse(llvm::formatv("opset {0} has no '{1}'", profile.opset, node.op));
+    return node.outputs;
+  }
+  while (!node.inputs.empty() && !node.inputs.back())
+    node.inputs.pop_back();
+  if (schema && node.bodies.empty() && node.op != "DequantizeLinear" && node.op != "Identity" &&
+      llvm::all_of(node.inputs, [](Wire *wire) { return !wire || wire->isConstant; }))
+    refuse("its '" + node.op + "' would compute a constant");
+
+  if (isAtBoundary(current) && (node.op == "Cast" || node.op == "Reshape"))
+    ++verdict.nodeCount;
+  else if (isRehearsal)
+    verdict.add(describe(node, schema), findRule(node.op));
+  return graph->nodes.emplace_back(std::move(node)).outputs;
+}
+
+Wire *Writer::emit(StringRef op, Wires inputs, RankedTensorType type, const Settings &settings) {
+  return emit(Node{.op = op.str(), .inputs = std::move(inputs)}, TypeRange(ArrayRef<Type>(type)),
+              settings)
+      .front();
+}
+
+Wire *Writer::emit(StringRef op, Wires inputs, const Settings &settings) {
+  return emit(op, std::move(inputs), getWireType(current->getResult(0).getType()), settings);
+}
