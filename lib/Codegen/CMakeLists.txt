@@ -47,4 +47,7 @@ gk_add_library(Codegen
   Scan/ScanEmitter.cpp
   Scatter/CrowdedRows.cpp
   Scatter/ScatterEmitter.cpp
+  Sort/EntryList.cpp
+  Sort/Network.cpp
+  Sort/SortEmitter.cpp
   LINK gk::Fusion gk::Schedule)

@@ -8,6 +8,7 @@
 #include "Reduction/ReductionEmitter.h"
 #include "Scan/ScanEmitter.h"
 #include "Scatter/CrowdedRows.h"
+#include "Sort/SortEmitter.h"
 
 using namespace mlir;
 using namespace gk;
@@ -33,6 +34,8 @@ std::unique_ptr<StepEmitter> gk::createEmitter(const KernelStep &step, const Ker
     return std::make_unique<ScanEmitter>(cast<ScanStep>(step), plan);
   case KernelStep::Kind::Scatter:
     return createScatterEmitter(cast<ScatterStep>(step), plan);
+  case KernelStep::Kind::Sort:
+    return std::make_unique<SortEmitter>(cast<SortStep>(step), plan);
   case KernelStep::Kind::Contraction:
     return createContractionEmitter(cast<ContractionStep>(step), plan);
   }

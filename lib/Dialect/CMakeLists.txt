@@ -2,6 +2,7 @@ gk_add_library(Dialect
   ActivationOps.cpp
   ArithmeticOps.cpp
   Attributes.cpp
+  BitOps.cpp
   BufferAttrs.cpp
   BuilderCore.cpp
   BuilderFormulas.cpp
@@ -34,6 +35,7 @@ gk_add_library(Dialect
   ResampleOps.cpp
   Resizing.cpp
   ScheduleSyntax.cpp
+  SelectionOps.cpp
   SequenceOps.cpp
   ShapeOps.cpp
   ShapeRule.cpp
@@ -43,8 +45,10 @@ gk_add_library(Dialect
   StatisticsOps.cpp
   SizeRule.cpp
   Sizes.cpp
+  SortingOps.cpp
   TrainingOps.cpp
   Traits.cpp
   ViewOps.cpp
   DEPENDS gkPrimitivesIncGen gkContractionsIncGen gkShapeIncGen gkCompositesIncGen gkAttributesIncGen
+    gkSortingIncGen
 )

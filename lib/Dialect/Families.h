@@ -9,6 +9,7 @@
   X(Activation)                                                                                    \
   X(Arithmetic)                                                                                    \
   X(Attribute)                                                                                     \
+  X(Bit)                                                                                           \
   X(Code)                                                                                          \
   X(Combining)                                                                                     \
   X(Convolution)                                                                                   \
@@ -29,10 +30,12 @@
   X(Random)                                                                                        \
   X(Reduction)                                                                                     \
   X(Resample)                                                                                      \
+  X(Selection)                                                                                     \
   X(Sequence)                                                                                      \
   X(Shape)                                                                                         \
   X(Signal)                                                                                        \
   X(Size)                                                                                          \
+  X(Sorting)                                                                                       \
   X(Statistics)                                                                                    \
   X(Training)                                                                                      \
   X(View)

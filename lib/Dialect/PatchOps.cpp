@@ -58,6 +58,25 @@ llvm::Expected<Shapes> ConvTransposeOp::inferShapes() {
   return rule.give({result});
 }
 
+llvm::Expected<Shapes> ConvFilterGradOp::inferShapes() {
+  ShapeRule rule;
+  rule.hasRankFrom("input", getInput(), 3);
+  rule.atLeast("groups", getGroups(), 1);
+  if (!rule)
+    return rule.give();
+  ShapeRef input = shapeOf(getInput());
+  Shape dy{input[0], unknownSize};
+  dy.append(rule.slide(input.drop_front(2), getWindow(), getStrides(), getDilations(), getLow(),
+                       getHigh()));
+  dy = rule.hasShape("dy", getDy(), dy);
+  if (!rule)
+    return rule.give();
+  rule.divide(dy[1], getGroups(), "output channels");
+  Shape result{dy[1], rule.divide(input[1], getGroups(), "input channels")};
+  llvm::append_range(result, getWindow());
+  return rule.give({result});
+}
+
 llvm::Expected<Shapes> Col2ImOp::inferShapes() {
   ShapeRule rule;
   rule.hasRank("input", getInput(), 3);

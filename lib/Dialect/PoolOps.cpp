@@ -23,6 +23,13 @@ static llvm::Expected<Shapes> inferPooledShapes(Op op, ShapeRule rule = {}) {
 llvm::Expected<Shapes> MaxPoolOp::inferShapes() { return inferPooledShapes(*this); }
 llvm::Expected<Shapes> AveragePoolOp::inferShapes() { return inferPooledShapes(*this); }
 
+llvm::Expected<Shapes> AveragePoolGradOp::inferShapes() {
+  ShapeRule rule;
+  if (Shapes pooled = rule.check(inferPooledShapes(*this)); rule)
+    rule.hasShape("dy", getDy(), pooled.front());
+  return rule.give({Shape(shapeOf(getInput()))});
+}
+
 llvm::Expected<Shapes> LpPoolOp::inferShapes() {
   ShapeRule rule;
   rule.isPositive("p", getP());

@@ -155,6 +155,9 @@ static llvm::Expected<Shapes> inferAdaptiveShapes(Op op) {
 }
 
 llvm::Expected<Shapes> AdaptiveAveragePoolOp::inferShapes() { return inferAdaptiveShapes(*this); }
+llvm::Expected<Shapes> AdaptiveAveragePoolGradOp::inferShapes() {
+  return inferAdaptiveShapes(*this);
+}
 llvm::Expected<Shapes> AdaptiveMaxPoolOp::inferShapes() { return inferAdaptiveShapes(*this); }
 
 #define GET_OP_CLASSES

@@ -44,12 +44,14 @@ gk_add_library(Expand
   Expanders/Norm.cpp
   Expanders/Optimizer.cpp
   Expanders/Patch.cpp
+  Expanders/Places.cpp
   Expanders/Pool.cpp
   Expanders/Quant.cpp
   Expanders/Random.cpp
   Expanders/Reduction.cpp
   Expanders/Resample.cpp
   Expanders/Resize.cpp
+  Expanders/Selection.cpp
   Expanders/Sequence.cpp
   Expanders/Shape.cpp
   Expanders/Signal.cpp

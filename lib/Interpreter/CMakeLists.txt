@@ -20,6 +20,7 @@ gk_add_library(Interpreter
   Composites/Random.cpp
   Composites/Reduction.cpp
   Composites/Resample.cpp
+  Composites/Selection.cpp
   Composites/Sequence.cpp
   Composites/Shape.cpp
   Composites/Signal.cpp

@@ -94,6 +94,7 @@ void defineQuantization(Definitions &ops);
 void defineRandom(Definitions &ops);
 void defineReductions(Definitions &ops);
 void defineResampling(Definitions &ops);
+void defineSelections(Definitions &ops);
 void defineSequences(Definitions &ops);
 void defineShapes(Definitions &ops);
 void defineSignals(Definitions &ops);

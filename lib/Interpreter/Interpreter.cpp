@@ -54,7 +54,8 @@ static const Definitions &getDefinitions() {
                         defineLayouts,     defineLookups,    defineLosses,     defineNorms,
                         defineOptimizers,  definePatches,    definePools,      defineQuantization,
                         defineRandom,      defineReductions, defineResampling, defineSequences,
-                        defineShapes,      defineSignals,    defineStatistics, defineTraining})
+                        defineShapes,      defineSignals,    defineStatistics, defineTraining,
+                        defineSelections})
       define(ops);
     return ops;
   }();

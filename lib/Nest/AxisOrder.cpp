@@ -9,7 +9,7 @@
 using namespace gk;
 
 Index gk::findMainIndex(const Nest &nest, const SizeAnalysis &sizes) {
-  if (nest.getReducedAxes() == 0 || nest.scatter || multipliesMatrices(nest))
+  if (nest.getReducedAxes() == 0 || nest.storesByData() || multipliesMatrices(nest))
     return nest.stores.front().index;
   Index main = nest.getRowMajorIndex(~AxisSet(0));
   double most = 0;
@@ -31,7 +31,7 @@ Index gk::findMainIndex(const Nest &nest, const SizeAnalysis &sizes) {
 static void sortAxes(Nest &nest, const SizeAnalysis &sizes) {
   Index main = findMainIndex(nest, sizes);
   // Axes that the main index ignores keep their places, and so do those that run in sequence.
-  bool isSequential = nest.scatter || nest.find(Node::Kind::Scan);
+  bool isSequential = nest.storesByData() || nest.find(Node::Kind::Scan);
   auto order = llvm::to_vector(llvm::seq<AxisId>(nest.axes.size()));
   auto places = llvm::filter_to_vector(
       order, [&](AxisId axis) { return main.strides[axis] != 0 && !isSequential; });
@@ -67,7 +67,7 @@ void gk::mergeAxes(Nest &nest) {
 
 void gk::orderAxes(Nest &nest, const SizeAnalysis &sizes) {
   nest.update();
-  bool hasReducedLoop = nest.scatter || llvm::any_of(nest.nodes, [](const Node &node) {
+  bool hasReducedLoop = nest.storesByData() || llvm::any_of(nest.nodes, [](const Node &node) {
                           return node.reduces() || node.kind == Node::Kind::Scan;
                         });
   // Every reduction may have folded to a constant.

@@ -98,16 +98,26 @@ struct Scatter {
   std::optional<Combiner> combiner;
 };
 
+/// Makes a nest's one store write, in place of its values, the positions on the one reduced axis
+/// that would sort them. It writes only the first `count`.
+struct Sorting {
+  Extent count;
+  bool descends;
+};
+
 struct Nest {
   llvm::SmallVector<Axis, 4> axes; ///< Outermost first.
   std::vector<Node> nodes;         ///< Operands first.
   llvm::SmallVector<Store, 2> stores;
   std::optional<Scatter> scatter;
+  std::optional<Sorting> sort;
 
   NodeId add(Node node);
   /// Adds a node that has no operands as node 0.
   void prepend(Node node);
   const Node *find(Node::Kind kind) const;
+  /// Whether the data decides where its one store goes.
+  bool storesByData() const { return scatter || sort; }
   AxisSet getReducedAxes() const;
   AxisSet getKeptAxes() const { return (axisBit(axes.size()) - 1) & ~getReducedAxes(); }
   Extent countPoints(AxisSet set) const;

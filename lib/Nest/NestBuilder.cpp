@@ -309,3 +309,20 @@ LogicalResult NestBuilder::addScatter(ScatterOp op, BufferId buffer) {
                   op.getCombiner()};
   return success();
 }
+
+LogicalResult NestBuilder::addSort(ArgsortOp op, BufferId buffer) {
+  if (std::popcount(nest.getReducedAxes()) > 1)
+    return refuse(op.getInput().getDefiningOp(), "a row that is sorted must be one axis");
+  Access all = algebra.identity(~AxisSet(0));
+  Result key = visit(op.getInput(), all);
+  if (failed(key))
+    return failure();
+  FailureOr<Access> at = regroup(op.getInput(), all);
+  if (failed(at))
+    return failure();
+  Extent count = sizes.getShape(op)[op.getAxis()];
+  (*at)[op.getAxis()].size = count;
+  nest.stores.push_back({*key, buffer, algebra.flatten(*at)});
+  nest.sort = {count, op.getDescending()};
+  return success();
+}

@@ -4,6 +4,7 @@
 #define GK_LIB_NEST_NESTBUILDER_H
 
 #include "ContractionLoops.h"
+#include "gk/Dialect/SortingOps.h"
 
 namespace gk {
 
@@ -36,6 +37,7 @@ public:
   mlir::LogicalResult addRoots(llvm::ArrayRef<Root> roots, mlir::Operation *anchor,
                                bool hasTranspose);
   mlir::LogicalResult addScatter(ScatterOp op, BufferId buffer);
+  mlir::LogicalResult addSort(ArgsortOp op, BufferId buffer);
 
   Nest nest;
   AccessAlgebra algebra;

@@ -123,6 +123,9 @@ std::optional<Conflict> Planner::addResults(ValueRange results) {
     return addNest(sizes.getShape(scatter.getUpdates()), {0},
                    [&](NestBuilder &builder) { return builder.addScatter(scatter, buffer); });
   }
+  if (auto sort = dyn_cast<ArgsortOp>(last); sort && sizes.getElementCount(sort) != 0)
+    return addNest(sizes.getShape(sort.getInput()), sort.getAxis(),
+                   [&](NestBuilder &builder) { return builder.addSort(sort, buffer); });
   auto concat = dyn_cast<ConcatOp>(last);
   if (!concat)
     return addNest(roots);
@@ -145,7 +148,8 @@ gk::planKernel(ValueRange results, function_ref<bool(Operation *)> inside, SizeA
       return Conflict{results.front().getDefiningOp(),
                       "a matrix product would be computed more than once"};
   for (const Nest &nest : planner.plan.nests)
-    if (nest.scatter && llvm::any_of(nest.nodes, [](const Node &node) { return node.reduces(); }))
+    if (nest.storesByData() &&
+        llvm::any_of(nest.nodes, [](const Node &node) { return node.reduces(); }))
       return Conflict{results.front().getDefiningOp(), "each needs a schedule of its own"};
   return std::move(planner.plan);
 }

@@ -16,6 +16,7 @@ gk_add_library(Schedule
   Scatter.cpp
   Schedule.cpp
   Scheduler.cpp
+  Sort.cpp
   Split.cpp
   Step.cpp
   Sweeps.cpp

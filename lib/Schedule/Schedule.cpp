@@ -12,6 +12,7 @@
 #include "Reduction.h"
 #include "Scan.h"
 #include "Scatter.h"
+#include "Sort.h"
 #include "Versions.h"
 #include "llvm/Support/DebugLog.h"
 
@@ -23,6 +24,8 @@ using namespace gk;
 static const ScheduleFamily &findFamily(const Nest &nest) {
   if (nest.scatter)
     return scatterFamily;
+  if (nest.sort)
+    return sortFamily;
   if (nest.find(Node::Kind::Scan))
     return scanFamily;
   if (multipliesMatrices(nest))

@@ -17,7 +17,7 @@ struct Branch {
 };
 
 struct KernelStep {
-  enum class Kind : uint8_t { Map, Tile, Reduction, Scan, Scatter, Contraction };
+  enum class Kind : uint8_t { Map, Tile, Reduction, Scan, Scatter, Sort, Contraction };
 
   KernelStep(Kind kind, llvm::StringRef name, Nest nest, const KernelPlan &plan,
              const Machine &machine, const SizeAnalysis &sizes);

@@ -56,6 +56,7 @@ if(GK_ENABLE_ONNX)
     Onnx/QuantRules.cpp
     Onnx/RandomRules.cpp
     Onnx/Rules.cpp
+    Onnx/SelectionRules.cpp
     Onnx/SequenceRules.cpp
     Onnx/ShapeRules.cpp
     Onnx/SignalRules.cpp

@@ -103,6 +103,8 @@ def test_shapes():
         lambda m, x: m.stack(list(x), -1),
         lambda m, x: m.argmax(x),
         lambda m, x: m.argmin(x, 1, keepdims=True),
+        lambda m, x: m.sort(x, 1) + m.sort(x)[::-1],
+        lambda m, x: m.argsort(x, None),
         lambda m, x: m.cumsum(x, axis=1),
         lambda m, x: x @ V + V[:3] @ x @ V @ V[:2],
         lambda m, x: x @ x[0].T,

@@ -176,7 +176,7 @@ class Function:
 
     def get_dtype_parameter(self) -> list[Parameter]:
         """The caller may choose the element types that the dialect leaves open."""
-        if self.op["opName"] in ("cast", "iota"):
+        if self.op["opName"] in ("bitcast", "cast", "iota"):
             return [Parameter("dtype", "DTypeLike")]
         is_open = (
             self.find_model(name) is None and kind_of(self.unwrap(record)) not in FIXED_KINDS

@@ -14,6 +14,10 @@ def Gk_AsinhOp : Gk_FunctionOp<"asinh", "The inverse hyperbolic sine of x">;
 def Gk_AcoshOp : Gk_FunctionOp<"acosh", "The inverse hyperbolic cosine of x, or NaN below 1">;
 def Gk_AtanhOp : Gk_FunctionOp<"atanh",
     "The inverse hyperbolic tangent of x, or NaN outside [-1, 1]">;
+def Gk_Log2Op : Gk_FunctionOp<"log2", "The logarithm of x to the base 2, exact for its powers">;
+def Gk_Log10Op : Gk_FunctionOp<"log10", "The logarithm of x to the base 10, exact for its powers">;
+def Gk_Atan2Op : Gk_FormulaOp<"atan2", "The angle of the point (x, y) in [-pi, pi], as C's atan2",
+    (ins Gk_FloatTensor:$y, Gk_FloatTensor:$x)>;
 def Gk_SignOp : Gk_FunctionOp<"sign", "x > 0 ? 1 : x < 0 ? -1 : x", Gk_NumberTensor>;
 
 class Gk_ArithmeticOp<string mnemonic, string formula, dag operands>

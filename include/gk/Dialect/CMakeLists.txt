@@ -30,6 +30,7 @@ endmacro()
 gk_generate_families(gkPrimitivesIncGen Combining Elementwise Indexing Kernel Size View)
 gk_generate_families(gkContractionsIncGen Convolution Packing)
 gk_generate_families(gkShapeIncGen Shape)
+gk_generate_families(gkSortingIncGen Bit Selection Sorting)
 
 set(LLVM_TARGET_DEFINITIONS Composite.td)
 mlir_tablegen(Composite.h.inc -gen-op-interface-decls)

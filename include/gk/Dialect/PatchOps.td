@@ -32,6 +32,25 @@ def Gk_ConvTransposeOp : Gk_StructuredOp<"conv_transpose", Gk_PatchSyntax # " (`
                        (ins DefaultValuedAttr<Gk_IntAttr, "1">:$groups));
 }
 
+def Gk_ConvFilterGradOp : Gk_StructuredOp<"conv_filter_grad",
+    !strconcat("`window` $window ", Gk_PatchSyntax, " (`groups` $groups^)?")> {
+  let summary = "The gradient of gk.conv by its filter";
+  let description = [{
+    `dy` has the shape (N, O, positions...) that `gk.conv` gives for `input`, and the result is
+    (O, C / groups, window...). With x the input between `low` and `high` zeros, and
+    g = o / (O / groups):
+
+    ```
+    result[o, c, k] = sum over n and p of
+                      dy[n, o, p] * x[n, g * C / groups + c, p * stride + k * dilation]
+    ```
+
+    The gradient by the input is a `gk.conv_transpose`.
+  }];
+  let arguments = !con((ins Gk_FloatTensor:$dy, Gk_FloatTensor:$input, DenseI64ArrayAttr:$window),
+                       Gk_PatchLists, (ins DefaultValuedAttr<Gk_IntAttr, "1">:$groups));
+}
+
 def Gk_Col2ImOp : Gk_StructuredOp<"col2im", "", [AllElementTypesMatch<["input", "result"]>]> {
   let summary = "Adds overlapping patches into an image";
   let description = [{

@@ -3,6 +3,10 @@
 
 include "gk/Dialect/Composite.td"
 
+defvar Gk_PoolWindows = (ins DenseI64ArrayAttr:$window, DenseI64ArrayAttr:$strides,
+                             DenseI64ArrayAttr:$dilations, DenseI64ArrayAttr:$low,
+                             DenseI64ArrayAttr:$high, UnitAttr:$ceil);
+
 class Gk_PoolOp<string mnemonic, string formula, Type type, dag options, string syntax,
                 string details>
     : Gk_StructuredOp<mnemonic,
@@ -16,9 +20,7 @@ class Gk_PoolOp<string mnemonic, string formula, Type type, dag options, string 
     `window`. The positions are those whose window ends before `size + high`. With `ceil` it may
     end up to `stride - 1` later, but must start before `size`.
   }], details);
-  let arguments = !con((ins type:$input, DenseI64ArrayAttr:$window, DenseI64ArrayAttr:$strides,
-                            DenseI64ArrayAttr:$dilations, DenseI64ArrayAttr:$low,
-                            DenseI64ArrayAttr:$high, UnitAttr:$ceil), options);
+  let arguments = !con((ins type:$input), Gk_PoolWindows, options);
 }
 
 def Gk_MaxPoolOp : Gk_PoolOp<"max_pool", "The largest element in each sliding window",
@@ -39,6 +41,17 @@ def Gk_AveragePoolOp : Gk_PoolOp<"average_pool", "The mean of the elements in ea
     Gk_FloatTensor, (ins UnitAttr:$count_padding), "(`count_padding` $count_padding^)?", [{
     With `count_padding`, the indices in [-low, size + high) that lie outside the input count as 0s.
   }]>;
+
+def Gk_AveragePoolGradOp : Gk_PoolOp<"average_pool_grad",
+    "The gradient of gk.average_pool by its input", Gk_FloatTensor, (ins UnitAttr:$count_padding),
+    "(`count_padding` $count_padding^)?", ""> {
+  let description = [{
+    `dy` has the shape that `gk.average_pool` gives with these attributes. The result has that of
+    `input`, whose elements are not read.
+  }];
+  let arguments = !con((ins Gk_FloatTensor:$dy, Gk_FloatTensor:$input), Gk_PoolWindows,
+                       (ins UnitAttr:$count_padding));
+}
 
 def Gk_LpPoolOp : Gk_PoolOp<"lp_pool", "The gk.lp_norm of the elements in each sliding window",
     Gk_FloatTensor, (ins Gk_RealAttr:$p), "`p` $p", "">;

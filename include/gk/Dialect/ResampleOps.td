@@ -149,6 +149,18 @@ class Gk_AdaptivePoolOp<string mnemonic, string formula, Type type, string detai
 def Gk_AdaptiveAveragePoolOp : Gk_AdaptivePoolOp<"adaptive_average_pool",
     "The mean of each of a given number of windows", Gk_FloatTensor, "">;
 
+def Gk_AdaptiveAveragePoolGradOp : Gk_StructuredOp<"adaptive_average_pool_grad", "",
+                                                   [Gk_KeepsElements]> {
+  let summary = "The gradient of gk.adaptive_average_pool by its input";
+  let description = [{
+    The input is the gradient by that op's result, and `sizes` are those that its pooled axes had.
+    No pooled axis may be empty.
+  }];
+  let arguments = (ins Gk_FloatTensor:$input, Variadic<Index>:$dynamic_sizes,
+                       DenseI64ArrayAttr:$sizes);
+  let assemblyFormat = !strconcat("$input ", Gk_SizeList, Gk_InputToResult);
+}
+
 def Gk_AdaptiveMaxPoolOp : Gk_AdaptivePoolOp<"adaptive_max_pool",
     "The largest element in each of a given number of windows", Gk_NumberTensor, [{
     The optional `indices` give the place within those axes, in row-major order, of the first

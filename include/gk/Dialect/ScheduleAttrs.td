@@ -141,6 +141,19 @@ def Gk_ScatterAttr : Gk_Attr<"Scatter", "scatter"> {
                     "ones, which get many updates">:$wide_rows);
 }
 
+def Gk_SortAttr : Gk_Attr<"Sort", "sort"> {
+  let summary = "A merge sort of each row, with the rows shared out among threads";
+  let description = [{
+    ```mlir
+    #gk.sort<lanes = 16, block = 32, parts = 64>
+    ```
+  }];
+  let parameters = (ins
+    Gk_Lanes:$lanes,
+    Gk_NumberField<"The elements that are sorted or merged in registers at a time">:$block,
+    Gk_NumberField<"The most threads. Each needs room for the elements that it sorts">:$parts);
+}
+
 def Gk_VersionsAttr : Gk_Attr<"Versions", "versions"> {
   let summary = "A choice among schedules, which each call makes from its sizes";
   let description = [{

@@ -5,6 +5,7 @@
 #include "DoubleWord.h"
 #include "Functions.h"
 
+#include "gk/Dialect/BitOps.h"
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -158,7 +159,7 @@ static VectorCode findCode(Operation *op) {
 
 LogicalResult ElementMath::checkOps(Operation *root) {
   WalkResult walk = root->walk([](Operation *op) -> WalkResult {
-    if (!op->hasTrait<Elementwise>() || isa<CastOp>(op) || isa<SelectOp>(op) || findCode(op))
+    if (!op->hasTrait<Elementwise>() || isa<BitcastOp, CastOp, SelectOp>(op) || findCode(op))
       return WalkResult::advance();
     return op->emitOpError("cannot be compiled: it has no vector code for ")
            << getElementTypeOrSelf(op->getOperand(0));
@@ -208,6 +209,10 @@ Value ElementMath::apply(Operation *op, ValueRange operands, ArrayRef<Attribute>
   Type result = getElementTypeOrSelf(op->getResult(0));
   if (isa<CastOp>(op))
     return convert(operands[0], element, result);
+  if (isa<BitcastOp>(op)) {
+    Type type = cast<VectorType>(operands[0].getType()).clone(registerType(result));
+    return builder.createOrFold<arith::BitcastOp>(loc, type, operands[0]);
+  }
   if (isa<SelectOp>(op))
     return arith::SelectOp::create(builder, loc, operands[0], operands[1], operands[2]);
 

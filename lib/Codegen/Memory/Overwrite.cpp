@@ -28,7 +28,7 @@ static bool readsWhatItWrites(const Launch &launch, BufferId output, StorageId o
   const Nest &nest = plan.nests.front();
   const Store *store =
       llvm::find_if(nest.stores, [&](const Store &each) { return each.buffer == output; });
-  if (store == nest.stores.end() || nest.scatter)
+  if (store == nest.stores.end() || nest.storesByData())
     return false;
   if (nest.find(Node::Kind::Reduce) && (nest.isKept(*store) || planSweeps(nest).size() > 1))
     return false;

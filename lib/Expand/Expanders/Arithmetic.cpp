@@ -37,6 +37,32 @@ static Expansion expandTan(TanOp op, Emitter &emit) {
   return emit.narrow(sine / cos(x));
 }
 
+/// Whether the sign bit of a number is set, as it is for -0.
+static Tensor hasMinus(Tensor x) { return x + 1 / x < 0; }
+
+// The angle in the first quadrant, mirrored by the signs. 0 / 0 counts as 0, and inf / inf as 1.
+static Expansion expandAtan2(Atan2Op op, Emitter &emit) {
+  auto [y, x] = promoteOperands<2>(op, emit);
+  Tensor rise = abs(y), run = abs(x), slope = rise / run;
+  Tensor isDiagonal = equal(rise, run);
+  Tensor angle = atan(select(isDiagonal, cast(rise > 0, rise.getElementType()), slope));
+  Tensor behind = std::numbers::pi - angle;
+  angle = select(hasMinus(x), behind, angle);
+  Tensor below = -angle;
+  return emit.narrow(select(hasMinus(y), below, angle));
+}
+
+// log(x) / log(base), which may miss a whole number by a rounding. So powers are tested for.
+template <typename Op, int base>
+static Expansion expandLogarithm(Op op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  Tensor y = log(x) * (1 / std::log(base));
+  Tensor whole = round(y), isPower = equal(pow(base, whole), x);
+  if (base != 2) // Below the normal numbers, it is rounded too coarsely to tell.
+    isPower = isPower & (x > 4 / getLargest(x));
+  return emit.narrow(select(isPower, whole, y));
+}
+
 /// An odd function of `x`, from its value at |x|. A zero keeps its sign.
 static Tensor makeOdd(Tensor x, Tensor magnitude) {
   Tensor opposite = -magnitude;
@@ -192,6 +218,9 @@ void gk::addArithmeticExpanders(ExpanderRegistry &registry) {
   registry.add("scaled", expandComplexAbs);
   registry.add("atan", expandAsin);
   registry.add("quotient", expandTan);
+  registry.add("atan", expandAtan2);
+  registry.add("log", expandLogarithm<Log2Op, 2>);
+  registry.add("log", expandLogarithm<Log10Op, 10>);
   registry.add("expm1", expandSinh);
   registry.add("exp", expandCosh);
   registry.add("log1p", expandAsinh);

@@ -23,6 +23,7 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addReductionExpanders(registry);
   addResampleExpanders(registry);
   addResizeExpanders(registry);
+  addSelectionExpanders(registry);
   addSequenceExpanders(registry);
   addShapeExpanders(registry);
   addSignalExpanders(registry);

@@ -27,6 +27,7 @@ void addRandomExpanders(ExpanderRegistry &registry);
 void addReductionExpanders(ExpanderRegistry &registry);
 void addResampleExpanders(ExpanderRegistry &registry);
 void addResizeExpanders(ExpanderRegistry &registry);
+void addSelectionExpanders(ExpanderRegistry &registry);
 void addSequenceExpanders(ExpanderRegistry &registry);
 void addShapeExpanders(ExpanderRegistry &registry);
 void addSignalExpanders(ExpanderRegistry &registry);

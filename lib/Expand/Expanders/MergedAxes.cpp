@@ -5,6 +5,8 @@
 #include "Expand/Target/Profile.h"
 #include "Expanders.h"
 
+#include "gk/Dialect/BitOps.h"
+
 using namespace gk;
 using llvm::ArrayRef;
 using llvm::SmallVector;
@@ -334,6 +336,7 @@ void gk::addMergedAxesExpanders(ExpanderRegistry &registry) {
 #define GET_OP_LIST
 #include "gk/Dialect/ElementwiseOps.cpp.inc"
       >(registry);
+  addForElementwise<BitcastOp>(registry);
   registry.add(mergedAxesExpander, mergeBroadcast);
   registry.add(mergedAxesExpander, mergeTranspose);
   registry.add(mergedAxesExpander, mergeReduce);

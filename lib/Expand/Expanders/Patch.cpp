@@ -31,17 +31,9 @@ static Tensor addPatches(Op op, Tensor patches, ShapeRef window, llvm::ArrayRef<
   int64_t rank = std::ssize(window);
   Tensor index = emit.fill(0, i64, Sizes(rank + 1, 1));
   for (int64_t axis = 0; axis < rank; ++axis) {
-    int64_t stride = op.getStrides()[axis], dilation = op.getDilations()[axis];
-    Tensor place = countUp(emit, i64, space[axis], rank - axis) + op.getLow()[axis];
-    // Without dilation, only one in `stride` elements of a window can fall on a place.
-    int64_t step = dilation == 1 ? stride : 1;
-    Tensor k = countUp(emit, i64, llvm::divideCeilSigned(window[axis], step), rank + 1) * step;
-    k = k + place % step;
-    Tensor start = place - k * dilation, p = start / stride;
-    Tensor exists = isWithin(k, window[axis]);
-    exists = exists & isWithin(p, positions[axis]);
-    exists = exists & equal(p * stride, start);
-
+    AxisWindows windows{positions[axis], window[axis], op.getStrides()[axis],
+                        op.getDilations()[axis], op.getLow()[axis]};
+    auto [p, k, exists] = findCovering(emit, windows, space[axis], axis, rank);
     Size later = product(positions.drop_front(axis + 1));
     Size each = product(positions) * product(Sizes(window.drop_front(axis + 1)));
     Tensor offset = k * emit.fromSize(each, i64);
@@ -148,6 +140,25 @@ static Expansion expandConvTransposeByPatches(ConvTransposeOp op, Emitter &emit)
                         addPatches(op, patches, window, positions, getTransposedSpace(op, x)));
 }
 
+// For each group, dy (O, N * positions) times the input's patches (N * positions, C * window).
+static Expansion expandConvFilterGrad(ConvFilterGradOp op, Emitter &emit) {
+  Tensor dy = getFactor(op, op.getDy(), emit), x = getFactor(op, op.getInput(), emit);
+  int64_t rank = x.getRank(), groups = op.getGroups();
+  x = slide(padSpace(x, 0, op.getLow(), op.getHigh()), op.getWindow(), op.getStrides(),
+            op.getDilations());
+  Sizes sizes = x.getSizes(), result{dy.getSize(1), x.getSize(1) / groups};
+  result.append(op.getWindow().begin(), op.getWindow().end());
+  sizes.erase(sizes.begin() + 2, sizes.begin() + rank);
+  sizes[1] = dy.getSize(1);
+  auto groupTerms = [&](Tensor terms) {
+    terms = splitAxis(terms, 1, {groups, terms.getSize(1) / groups});
+    terms = joinAxes(terms, terms.getRank() - (rank - 2), terms.getRank());
+    return joinAxes(transpose(joinAxes(terms, 2, terms.getRank() - 1), {1, 2, 0, 3}), 2, 4);
+  };
+  dy = groupTerms(exactly(sizes, dy));
+  return emit.narrow(reshape(multiply(op, dy, swapAxes(groupTerms(x), 1, 2)), result));
+}
+
 // As gk.conv, a product of the filter and the input's patches, which here are interpolated.
 static Expansion expandDeformConv(DeformConvOp op, Emitter &emit) {
   Tensor x = promote(op, op.getInput(), emit), filter = promote(op, op.getFilter(), emit);
@@ -190,5 +201,6 @@ void gk::addPatchExpanders(ExpanderRegistry &registry) {
   registry.add("gather", expandCol2Im);
   registry.add("phases", expandConvTransposeByPhases);
   registry.add("patches", expandConvTransposeByPatches);
+  registry.add("windows", expandConvFilterGrad);
   registry.add("patches", expandDeformConv);
 }

@@ -2,6 +2,7 @@
 
 #include "Expanders.h"
 #include "Formulas.h"
+#include "Taps.h"
 
 #include "gk/Dialect/PoolOps.h"
 
@@ -104,6 +105,24 @@ static Expansion expandAveragePool(AveragePoolOp op, Emitter &emit) {
   return emit.narrow(sum / windows.count(x, op.getCountPadding()));
 }
 
+// Along one axis after another, each element adds up its shares of the windows that cover it.
+static Expansion expandAveragePoolGrad(AveragePoolGradOp op, Emitter &emit) {
+  Windows windows(op);
+  auto [dy, x] = promoteOperands<2>(op, emit);
+  Sizes pooled =
+      dropAxes(reduceSum(windows.of(x, 0), windows.getAxes()), windows.getAxes()).getSizes();
+  Tensor shares = exactly(pooled, dy);
+  shares = shares / windows.count(x, op.getCountPadding());
+  for (int64_t axis = x.getRank() - 1; axis >= 2; --axis) {
+    AxisWindows along{pooled[axis], op.getWindow()[axis - 2], op.getStrides()[axis - 2],
+                      op.getDilations()[axis - 2], op.getLow()[axis - 2]};
+    Covering covering = findCovering(emit, along, x.getSize(axis));
+    shares = combineTaps(Combiner::Sum, shares, axis,
+                         {select(covering.exists, covering.position, -1), {}});
+  }
+  return emit.narrow(shares);
+}
+
 template <Form form>
 static Expansion expandLpPool(LpPoolOp op, Emitter &emit) {
   Windows windows(op);
@@ -115,6 +134,7 @@ static Expansion expandLpPool(LpPoolOp op, Emitter &emit) {
 void gk::addPoolExpanders(ExpanderRegistry &registry) {
   registry.add("windows", expandMaxPool);
   registry.add("windows", expandAveragePool);
+  registry.add("axes", expandAveragePoolGrad);
   registry.add("wide-range", expandLpPool<Form::Careful>);
   registry.add("windows", expandLpPool<Form::Plain>);
 }

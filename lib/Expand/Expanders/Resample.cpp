@@ -196,6 +196,22 @@ static Expansion expandAdaptiveAveragePool(AdaptiveAveragePoolOp op, Emitter &em
   return emit.narrow(x);
 }
 
+// Window i of m covers element j of n just if window j of n would cover element i of m.
+static Expansion expandAdaptiveAveragePoolGrad(AdaptiveAveragePoolGradOp op, Emitter &emit) {
+  Tensor shares = emit.widen(op.getInput());
+  Sizes sizes = fillInSizes(emit, op.getSizes(), op.getDynamicSizes());
+  int64_t axis = shares.getRank();
+  for (Size size : llvm::reverse(sizes)) {
+    Size count = shares.getSize(--axis);
+    AdaptiveWindows windows(emit, max(size, 1), count, 1), covering(emit, count, size, 1);
+    shares = shares /
+             along(shares, axis, cast(windows.last - windows.first + 1, shares.getElementType()));
+    Tensor index = select(covering.index <= covering.last, covering.index, -1);
+    shares = combineTaps(Combiner::Sum, shares, axis, {index, {}});
+  }
+  return emit.narrow(shares);
+}
+
 static Expansion expandAdaptiveMaxPool(AdaptiveMaxPoolOp op, Emitter &emit) {
   Tensor x = emit.tensor(op.getInput());
   Sizes counts = fillInSizes(emit, op.getSizes(), op.getDynamicSizes());
@@ -224,5 +240,6 @@ void gk::addResampleExpanders(ExpanderRegistry &registry) {
   registry.add("taps", expandRoiAlign);
   registry.add("taps", expandRoiPool);
   registry.add("axes", expandAdaptiveAveragePool);
+  registry.add("axes", expandAdaptiveAveragePoolGrad);
   registry.add("taps", expandAdaptiveMaxPool);
 }

@@ -85,6 +85,21 @@ Tensor gk::combineTaps(Combiner combiner, Tensor x, int64_t axis, const Taps &ta
   return total;
 }
 
+Covering gk::findCovering(Builder &emit, const AxisWindows &windows, Size size, int64_t axis,
+                          int64_t rank) {
+  auto [positions, window, stride, dilation, low] = windows;
+  mlir::Type i64 = emit.getOpBuilder().getI64Type();
+  Tensor place = countUp(emit, i64, size, rank - axis) + low;
+  // Without dilation, only one in `stride` elements of a window can fall on a place.
+  int64_t step = dilation == 1 ? stride : 1;
+  Tensor k = countUp(emit, i64, llvm::divideCeilSigned(window, step), rank + 1) * step;
+  k = k + place % step;
+  Tensor start = place - k * dilation, p = start / stride;
+  Tensor exists = isWithin(k, window);
+  exists = exists & isWithin(p, positions);
+  return {p, k, exists & equal(p * stride, start)};
+}
+
 Tensor gk::toInterpolated(mlir::Operation *op, Tensor x) {
   bool isFloat = x.getElementType().isFloat();
   return cast(x, isFloat ? getComputeType(op) : x.getBuilder().getOpBuilder().getF64Type());

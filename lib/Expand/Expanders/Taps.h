@@ -35,6 +35,19 @@ Taps crossTaps(const Taps &outer, const Taps &inner, Size innerSize);
 /// A weight of 0 gives a term of 0, whatever the element.
 Tensor combineTaps(Combiner combiner, Tensor x, int64_t axis, const Taps &taps);
 
+/// Windows that slide along one axis.
+struct AxisWindows {
+  Size count;
+  int64_t length, stride, dilation, low;
+};
+/// The windows that cover each place: which they are, and which of their elements falls on it.
+struct Covering {
+  Tensor position, element, exists;
+};
+/// For an axis of `size`, which is this one of `rank`. Each tensor is (taps, those axes...).
+Covering findCovering(Builder &emit, const AxisWindows &windows, Size size, int64_t axis = 0,
+                      int64_t rank = 1);
+
 /// Numbers in the float type that `op` interpolates them in, and back.
 Tensor toInterpolated(mlir::Operation *op, Tensor x);
 Tensor fromInterpolated(Tensor y, mlir::Type element);

@@ -77,6 +77,9 @@ void defineArithmetic(Definitions &ops) {
   ops.addFormula<CoshOp>(+[](double x) { return std::cosh(x); });
   ops.addFormula<AsinhOp>(+[](double x) { return std::asinh(x); });
   ops.addFormula<AcoshOp>(+[](double x) { return std::acosh(x); });
+  ops.addFormula<Atan2Op>(+[](double y, double x) { return std::atan2(y, x); });
+  ops.addFormula<Log2Op>(+[](double x) { return std::log2(x); });
+  ops.addFormula<Log10Op>(+[](double x) { return std::log10(x); });
   ops.addFormula<AtanhOp>(+[](double x) { return std::atanh(x); });
   ops.add([](SignOp op, const Frame &in) {
     Dense x = in[op.getInput()];

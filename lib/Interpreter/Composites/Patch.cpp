@@ -54,6 +54,31 @@ static Dense evaluateCol2Im(Col2ImOp op, const Frame &in) {
   return addIntoImage(op, x.reshape(shape), space);
 }
 
+static Dense evaluateConvFilterGrad(ConvFilterGradOp op, const Frame &in) {
+  Dense dy = in[op.getDy()], x = in[op.getInput()];
+  Ints positions = getPatchPositions(op, x.shape().drop_front(2), op.getWindow());
+  for (auto [size, other] :
+       llvm::zip_equal(withChannels(x.size(0), dy.size(1), positions), dy.shape()))
+    sameSize(size, other);
+  int64_t inputs = x.size(1) / op.getGroups(), outputs = dy.size(1) / op.getGroups();
+  sameSize(x.size(1), inputs * op.getGroups());
+  sameSize(dy.size(1), outputs * op.getGroups());
+  Dense result(Kind::Real, withChannels(dy.size(1), inputs, op.getWindow()));
+  double *total = result.data<double>();
+  forEachIndex(result.shape(), [&](IntsRef weight) {
+    forEachIndex(withChannels(x.size(0), 1, positions), [&](IntsRef at) {
+      Ints index = locateInPatch(op, at.drop_front(2), weight.drop_front(2));
+      int64_t channel = weight[0] / outputs * inputs + weight[1];
+      int64_t offset = offsetIn(x.shape(), withChannels(at[0], channel, index));
+      *total += dy.data<double>()[offsetIn(dy.shape(),
+                                           withChannels(at[0], weight[0], at.drop_front(2)))] *
+                (offset < 0 ? 0 : x.data<double>()[offset]);
+    });
+    ++total;
+  });
+  return result;
+}
+
 static Dense evaluateConvTranspose(ConvTransposeOp op, const Frame &in) {
   Dense x = in[op.getInput()], filter = in[op.getFilter()], bias = in[op.getBias()];
   IntsRef window = filter.shape().drop_front(2), positions = x.shape().drop_front(2);
@@ -112,6 +137,7 @@ static Dense evaluateDeformConv(DeformConvOp op, const Frame &in) {
 
 void definePatches(Definitions &ops) {
   ops.add(evaluateCol2Im);
+  ops.add(evaluateConvFilterGrad);
   ops.add(evaluateConvTranspose);
   ops.add(evaluateDeformConv);
 }

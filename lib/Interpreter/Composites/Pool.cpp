@@ -86,8 +86,22 @@ static Results evaluateMaxPool(MaxPoolOp op, const Frame &in) {
   return results;
 }
 
+static Dense evaluateAveragePoolGrad(AveragePoolGradOp op, const Frame &in) {
+  Dense dy = in[op.getDy()], x = in[op.getInput()], dx(Kind::Real, x.shape());
+  for (auto [size, other] : llvm::zip_equal(getPooledShape(op, x), dy.shape()))
+    sameSize(size, other);
+  forEachIndex(dy.shape(), [&](IntsRef at) {
+    Window window = getWindow(op, x, at);
+    int64_t count = op.getCountPadding() ? window.paddedCount : window.elements.count();
+    for (int64_t offset : window.offsets)
+      dx.data<double>()[offset] += dy.data<double>()[offsetIn(dy.shape(), at)] / count;
+  });
+  return dx;
+}
+
 void definePools(Definitions &ops) {
   ops.add(evaluateMaxPool);
+  ops.add(evaluateAveragePoolGrad);
   ops.add([](AveragePoolOp op, const Frame &in) {
     return pool(op, in, [&](const Window &window) {
       return sum(window.elements, 0) /

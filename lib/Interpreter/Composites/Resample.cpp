@@ -325,6 +325,28 @@ static Results evaluateAdaptiveMaxPool(AdaptiveMaxPoolOp op, const Frame &in) {
   return results;
 }
 
+static Dense evaluateAdaptiveAveragePoolGrad(AdaptiveAveragePoolGradOp op, const Frame &in) {
+  Dense dy = in[op.getInput()];
+  Ints sizes = in.fillIn(op.getSizes(), op.getDynamicSizes());
+  int64_t axis = dy.rank() - std::ssize(sizes);
+  for (int64_t n : sizes) {
+    int64_t m = dy.size(axis);
+    if (m == 0)
+      throw Refusal("a pooled axis of {0} is empty", describe(dy.shape()));
+    Dense dx(Kind::Real, dy.shapeWith(axis, n));
+    forEachIndex(dy.shape(), [&](IntsRef at) {
+      int64_t first = at[axis] * n / m, end = llvm::divideCeilSigned((at[axis] + 1) * n, m);
+      Ints index(at);
+      for (index[axis] = first; index[axis] < end; ++index[axis])
+        dx.data<double>()[offsetIn(dx.shape(), index)] +=
+            dy.data<double>()[offsetIn(dy.shape(), at)] / (end - first);
+    });
+    dy = dx;
+    ++axis;
+  }
+  return dy;
+}
+
 void defineResampling(Definitions &ops) {
   ops.add(evaluateResize);
   ops.add(evaluateGridSample);
@@ -332,6 +354,7 @@ void defineResampling(Definitions &ops) {
   ops.add(evaluateRoiAlign);
   ops.add(evaluateRoiPool);
   ops.add(evaluateAdaptiveMaxPool);
+  ops.add(evaluateAdaptiveAveragePoolGrad);
   ops.add([](AdaptiveAveragePoolOp op, const Frame &in) {
     return poolAdaptively(op, in, [](const Dense &rows, IntsRef) { return mean(rows, 1); });
   });

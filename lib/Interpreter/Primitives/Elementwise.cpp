@@ -2,9 +2,11 @@
 
 #include "../Definitions.h"
 #include "../Elements.h"
+#include "gk/Dialect/BitOps.h"
 #include "gk/Dialect/Ops.h"
 
 #include <cmath>
+#include <cstring>
 
 using namespace mlir;
 
@@ -121,6 +123,12 @@ void defineElementwise(Definitions &ops) {
     return select(in[op.getCondition()], in[op.getOnTrue()], in[op.getOnFalse()]);
   });
   // Every result is converted to its declared type.
+  ops.add([](BitcastOp op, const Frame &in) {
+    Array from = store(in[op.getInput()], getElementTypeOrSelf(op.getInput()));
+    Array to(toDType(op.getType().getElementType()), from.shape());
+    std::memcpy(to.data(), from.data(), from.bytes());
+    return load(to);
+  });
   ops.add([](CastOp op, const Frame &in) { return in[op.getInput()]; });
 }
 

@@ -2,6 +2,7 @@
 
 #include "Rules.h"
 
+#include "gk/Dialect/BitOps.h"
 #include "gk/Dialect/CodeOps.h"
 
 using mlir::Type;
@@ -69,21 +70,21 @@ static Results importDequantizePacked(Node &op) {
   return reshape(numbers.front(), sizes);
 }
 
-/// A cast between integers of one width keeps their bits. No primitive shows those of a float.
+/// A cast between integers of one width keeps their bits. It is also the one way to and from i1.
 static Results importBitCast(Node &op) {
   Type from = op.getElementType(), to = op.getTypeAttribute("to");
   if (const NarrowType *narrow = op.getNarrowType(op[0]))
     return op.refuse("element type {0} is not supported", narrow->name);
   if (getElementBytes(from) != getElementBytes(to))
     return op.refuse("{0} and {1} differ in width", from, to);
-  if (from != to && (!from.isInteger() || !to.isInteger()))
-    return op.refuse("only integers and booleans are supported, not {0} to {1}", from, to);
-  return cast(op[0], to);
+  if (from == to || (from.isInteger() && to.isInteger()))
+    return cast(op[0], to);
+  return op.emit.create<BitcastOp>(op[0].getType().clone(to), op[0].getValue());
 }
 
 // clang-format off
 static const Rule codeRules[] = {
-  {"BitCast", "input", importBitCast, "Between integers and booleans"},
+  {"BitCast", "input", importBitCast, "Not of complex numbers"},
   {"DequantizePacked", "x", importDequantizePacked, "Not the formats whose names start with `iq1`, `iq2` or `iq3`"},
   {"Pack", "X", importPack},
   {"Unpack", "X count", importUnpack},

@@ -746,8 +746,16 @@ bool hasSettledMeaning(StringRef name) {
 /// The rows of all tables, by name.
 static std::vector<const Rule *> listRules() {
   const ArrayRef<Rule> tables[] = {
-      rules,           getBlockRules(),  getCodeRules(),     getImageRules(),  getMicrosoftRules(),
-      getQuantRules(), getRandomRules(), getSequenceRules(), getSignalRules(),
+      rules,
+      getBlockRules(),
+      getCodeRules(),
+      getImageRules(),
+      getMicrosoftRules(),
+      getQuantRules(),
+      getRandomRules(),
+      getSelectionRules(),
+      getSequenceRules(),
+      getSignalRules(),
   };
   std::vector<const Rule *> all;
   for (ArrayRef<Rule> table : tables)

@@ -20,6 +20,7 @@ struct Rule {
 llvm::ArrayRef<Rule> getCodeRules();
 llvm::ArrayRef<Rule> getQuantRules();
 llvm::ArrayRef<Rule> getRandomRules();
+llvm::ArrayRef<Rule> getSelectionRules();
 llvm::ArrayRef<Rule> getSequenceRules();
 llvm::ArrayRef<Rule> getSignalRules();
 

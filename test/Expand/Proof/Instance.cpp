@@ -127,6 +127,8 @@ private:
       size_t first = shape.size();
       if (formula.equals_insensitive("s"))
         shape.append(anyShape);
+      else if (formula == "?")
+        shape.push_back(ShapedType::kDynamic);
       else if (!formula.empty())
         shape.push_back(evaluate(formula));
       if (isDeclared && trial % 5 == 4 && llvm::any_of(formula, llvm::isUpper)) {

@@ -177,6 +177,24 @@ def along_an_axis(dice: Dice, x: Array) -> Arguments:
     }
 
 
+@recipe("TopK")
+def top_k(dice: Dice, x: Array) -> Arguments:
+    axis = dice.axis(x.ndim)
+    k = dice.randint(0, x.shape[axis])
+    return {"axis": axis, "k": k, "K": np.array([k], np.int64), "largest": dice.maybe(dice.flag())}
+
+
+@recipe("Compress NonZero Unique")
+def selection(dice: Dice, x: Array) -> Arguments:
+    axis = dice.maybe(dice.axis(x.ndim))
+    length = dice.randint(0, x.size if axis is None else x.shape[axis])
+    return {
+        "axis": axis,
+        "condition": dice.tensor([length], bool),
+        "sorted": dice.maybe(dice.flag()),
+    }
+
+
 @recipe("ReverseSequence")
 def reverse_sequence(dice: Dice, x: Array) -> Arguments:
     need(x.ndim >= 2)

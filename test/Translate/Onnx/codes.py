@@ -25,6 +25,7 @@ codes, packing = (
 (words,) = run_node("Pack", [codes], dynamic=[0], **packing)
 assert_array_equal(run_node("Unpack", [words, np.int64(200)], **packing)[0], codes)
 assert_array_equal(run_node("BitCast", [np.int16([-1, 2])], to=TensorProto.UINT16)[0], [65535, 2])
+assert_array_equal(run_node("BitCast", [np.float16([-2])], to=TensorProto.UINT16)[0], [0xC000])
 
 block = np.uint8([*np.float16([-0.5]).view(np.uint8), *range(0xF0, 0x100)])
 (y,) = run_node("DequantizePacked", [block], format="gguf:q4_0", shape=[32])
@@ -119,4 +120,4 @@ refuse_node("Pack", [block], "attribute 'radix' is unknown, or does not apply", 
 refuse_node("Unpack", [block, np.int64(3)], "3 codes take 2 words, but the input has 18", bits=4)
 refuse_node("DequantizePacked", [block], "'gguf:iq1_s' is not supported", format="gguf:iq1_s")
 refuse_node("DequantizePacked", [block], "should have (36)", format="gguf:q4_0", shape=[64])
-refuse_node("BitCast", [normal(2)], "only integers and booleans", to=TensorProto.INT32)
+refuse_node("BitCast", [normal(2)], "differ in width", to=TensorProto.INT64)

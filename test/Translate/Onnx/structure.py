@@ -64,11 +64,11 @@ def only_the_branch_taken_is_read():
     nodes = [
         node("Size", ["x"], ["size"]),
         node("Equal", ["size", "wanted"], ["holds"]),
-        node("If", ["holds"], ["y"], then_branch=branch("Neg"), else_branch=branch("NonZero")),
+        node("If", ["holds"], ["y"], then_branch=branch("Neg"), else_branch=branch("StringSplit")),
     ]
     check(build(nodes, {"x": x}, ["y"], {"wanted": ints(6)}), -x)
     save(build(nodes, {"x": x}, ["y"], {"wanted": ints(7)}))
-    assert "unsupported ops: 'NonZero' (node 'NonZero:z')" in refusal(*IMPORT)
+    assert "unsupported ops: 'StringSplit' (node 'StringSplit:z')" in refusal(*IMPORT)
     save(build(nodes, {"x": declare("x", ["n"])}, ["y"], {"wanted": ints(6)}))
     assert "If node 'If:y': operand 'cond' must be a constant" in refusal(*IMPORT)
 

@@ -154,12 +154,14 @@ static Value createElementwise(In in) {
   return in.createOp(values, tensors.back().getType().clone(in.element()))->getResult(0);
 }
 
-/// A composite with a list of `sizes` has an attribute for it, and operands only for the dynamic
-/// entries. They follow its input.
+/// An op with a list of `sizes`, or a `count`, has an attribute for it, and operands only for the
+/// dynamic entries. They follow its input.
 static Request splitSizes(In in, OperationName op) {
   Request request = in.request;
   OpBuilder &ir = in.builder.getOpBuilder();
-  StringAttr name = ir.getStringAttr("sizes");
+  StringAttr name = ir.getStringAttr("count");
+  if (!llvm::is_contained(op.getAttributeNames(), name))
+    name = ir.getStringAttr("sizes");
   if (!llvm::is_contained(op.getAttributeNames(), name) || request.operands.size() < 2 ||
       !llvm::all_of(request.operands[1], [](Value size) { return size.getType().isIndex(); }))
     return request;
@@ -188,16 +190,17 @@ SmallVector<Value> create(Builder &builder, const Request &request) {
   OperationName op(("gk." + request.name).str(), builder.getLoc().getContext());
   if (op.hasTrait<Elementwise>())
     return {createElementwise(in)};
+  Request split = splitSizes(in, op);
+  Arguments given{builder, split};
   if (op.hasInterface<InfersSizes>()) {
-    OperationState state = in.describeOp(in.listOperands(), in.element());
+    OperationState state = given.describeOp(given.listOperands(), in.element());
     return {gk::detail::insertSized(in.tensor(), state).getValue()};
   }
   if (!op.hasInterface<InfersShapes>()) {
     builder.fail("Python has no way to create this op");
     return {};
   }
-  Request split = splitSizes(in, op);
-  Operation *composite = Arguments{builder, split}.createOp(request.elements);
+  Operation *composite = given.createOp(request.elements);
   gk::detail::assignInferredShapes(builder, composite);
   return composite->getResults();
 }

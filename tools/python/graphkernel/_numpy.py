@@ -17,6 +17,7 @@ __all__ = [
     "arange",
     "argmax",
     "argmin",
+    "argsort",
     "concatenate",
     "einsum",
     "expand_dims",
@@ -29,6 +30,7 @@ __all__ = [
     "minimum",
     "prod",
     "reshape",
+    "sort",
     "squeeze",
     "stack",
     "sum",
@@ -229,6 +231,21 @@ def argmax(x: Operand, axis: int | None = None, *, keepdims: bool = False) -> Te
 def argmin(x: Operand, axis: int | None = None, *, keepdims: bool = False) -> Tensor:
     """The first place of the smallest element, along an axis or in the flattened tensor."""
     return _find("min", x, axis, keepdims)
+
+
+def _sort(x: Operand, axis: int | None, descending: bool) -> tuple[Tensor, ...]:
+    x, axis = (reshape(x, -1), 0) if axis is None else (x, axis)
+    return _ops.sort(x, axis, descending=descending)
+
+
+def sort(x: Operand, axis: int | None = -1, *, descending: bool = False) -> Tensor:
+    """The elements in order, along an axis or in the flattened tensor. NaN is the largest."""
+    return _sort(x, axis, descending)[0]
+
+
+def argsort(x: Operand, axis: int | None = -1, *, descending: bool = False) -> Tensor:
+    """The places that `sort` takes its elements from. Equal ones keep their order."""
+    return _sort(x, axis, descending)[1]
 
 
 # Shapes.

@@ -164,3 +164,27 @@ func.func @softmax_cross_entropy(%dy: tensor<3xf64>, %logits: !x, %scores: !x)
   %dx = gk.mul %wide, %gradient : !x
   return %y, %dx : tensor<3xf64>, !x
 }
+
+!filter = tensor<4x5x2xf64>
+!pooled = tensor<2x5x2xf64>
+
+func.func @conv(%dy: tensor<2x4x2xf64>, %w: !filter, %x: !image) -> (tensor<2x4x2xf64>, !filter) {
+  %y = gk.conv %x, %w strides [2] dilations [1] low [1] high [0]
+      : !image, !filter -> tensor<2x4x2xf64>
+  %dw = gk.conv_filter_grad %dy, %x window [2] strides [2] dilations [1] low [1] high [0]
+      : tensor<2x4x2xf64>, !image -> !filter
+  return %y, %dw : tensor<2x4x2xf64>, !filter
+}
+
+func.func @average_pool(%dy: !pooled, %x: !image) -> (!pooled, !image) {
+  %y = gk.average_pool %x window [3] strides [2] dilations [1] low [1] high [1] : !image -> !pooled
+  %dx = gk.average_pool_grad %dy, %x window [3] strides [2] dilations [1] low [1] high [1]
+      : !pooled, !image -> !image
+  return %y, %dx : !pooled, !image
+}
+
+func.func @adaptive_average_pool(%dy: tensor<2x3x4xf64>, %x: !image) -> (tensor<2x3x4xf64>, !image) {
+  %y = gk.adaptive_average_pool %x sizes [3, 4] : !image -> tensor<2x3x4xf64>
+  %dx = gk.adaptive_average_pool_grad %dy sizes [5, 3] : tensor<2x3x4xf64> -> !image
+  return %y, %dx : tensor<2x3x4xf64>, !image
+}
