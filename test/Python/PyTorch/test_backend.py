@@ -71,7 +71,7 @@ def test_bert_layer(log):
 def test_convolutions_on_channels_last(log):
     model = ResidualNet().eval().to(memory_format=torch.channels_last)
     check(model, torch.randn(2, 3, 9, 9).to(memory_format=torch.channels_last))
-    assert log.left <= {"aten.as_strided.default"}  # How PyTorch lays out the global pool's result.
+    assert not log.left
     assert {"conv", "batch_norm", "max_pool", "group_norm", "log_softmax"} <= log.ops
 
 
@@ -122,12 +122,36 @@ def test_a_lone_number_is_not_rounded_to_f16(log):
 
 def test_other_ops_are_left_to_pytorch(log):
     def function(x):
-        values, order = (x * 2).sort()
-        return torch.lgamma(values.abs()) + order, torch.fft.rfft(x).abs() + 1
+        values, order = (x * 2).cummax(1)
+        return torch.lgamma(values.abs()) + order, (torch.fft.rfft(x) * 2).conj().abs() + 1
 
     check(function, torch.randn(3, 8))
-    assert log.left == {f"aten.{name}.default" for name in ("sort", "lgamma", "_fft_r2c", "abs")}
-    assert {"mul", "abs", "add"} <= log.ops
+    assert log.left == {
+        f"aten.{name}" for name in ("cummax.default", "lgamma.default", "mul.Tensor")
+    }
+    assert {"mul", "abs", "add", "dft", "complex_abs"} <= log.ops
+
+
+@pytest.mark.parametrize("mode", ["sum", "mean", "max"])
+def test_embedding_bags_give_pytorch_what_their_gradient_needs(log, mode):
+    def function(table):
+        ids, offsets = torch.tensor([1, 0, 4, 4, 2, 1]), torch.tensor([0, 2, 2])
+        return (
+            functional.embedding_bag(ids, table, offsets, mode=mode, padding_idx=2).square().sum()
+        )
+
+    table = torch.randn(5, 3, requires_grad=True)
+    assert_close(*(torch.autograd.grad(f(table), table) for f in (compile(function), function)))
+    assert "scatter" in log.ops
+
+
+def test_as_strided_counts_from_the_start_of_the_callers_storage(log):
+    def function(x):
+        return x.as_strided((2,), (1,), 2) + 1
+
+    compiled, x = compile(function), torch.arange(8.0)
+    for part in x[:4], x[2:6]:
+        assert_close(compiled(part), function(part))
 
 
 def test_other_devices_are_left_to_pytorch(log):

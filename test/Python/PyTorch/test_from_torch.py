@@ -217,14 +217,14 @@ def test_inputs_that_change_are_overwritten():
 
 def test_one_error_lists_all_that_is_lacking():
     def function(x):
-        y = x.lgamma().sort().values.exp().lgamma()
-        return torch.nn.functional.avg_pool2d(y, 1, divisor_override=2), x.to(torch.complex64)
+        y = x.lgamma().cummax(0).values.exp().lgamma()
+        return torch.nn.functional.avg_pool2d(y.long(), 1), x.to(torch.complex64)
 
     with pytest.raises(graphkernel.Error) as error:
         translate(Function(function), torch.randn(1, 1, 4))
     lines = str(error.value).splitlines()[1:]
     assert lines[0] == "  aten.lgamma.default, at 'lgamma' and 1 more: it has no rule"
-    for line, cause in zip(lines[1:], ["aten.sort", "divisor", "complex64"], strict=True):
+    for line, cause in zip(lines[1:], ["aten.cummax", "integers", "complex64"], strict=True):
         assert cause in line
 
 

@@ -31,17 +31,20 @@ NAMES = """
     floor ceil round trunc sign isnan isinf eq ne lt le gt ge maximum minimum clamp where
     masked_fill bitwise_and bitwise_or bitwise_xor bitwise_not logical_and logical_or logical_xor
     logical_not add sub mul div.no_rounding_mode div.trunc_rounding div.floor_rounding floor_divide
-    remainder fmod pow __rpow__
+    remainder fmod pow __rpow__ atan2 log2 log10
 
     clone alias_copy double int bool full full_like fill scalar_tensor empty empty_like new_empty
-    arange
+    arange empty_strided
 
     expand expand_copy expand_as squeeze squeeze.multiple squeeze_copy unsqueeze unsqueeze_copy view
     reshape permute transpose t slice select split_with_sizes flip slice_scatter cat stack repeat
-    constant_pad_nd tril triu
+    constant_pad_nd tril triu diagonal as_strided
 
     embedding index_select gather scatter scatter_add __getitem__ index_put index_add index_copy
-    index_fill take one_hot max_unpool2d max_unpool3d
+    index_fill take one_hot max_unpool2d max_unpool3d scatter_reduce.sum scatter_reduce.prod
+    scatter_reduce.mean scatter_reduce.amax scatter_reduce.amin masked_scatter embedding_bag
+
+    topk fft.rfft fft.rfftn pdist
 
     sum prod amax amin max.reduction_no_dim min.reduction_no_dim max.reduction_with_dim
     min.reduction_with_dim any all argmax argmin cumsum cumprod mean logsumexp linalg.vector_norm
@@ -99,6 +102,50 @@ def add_patches(x, **_):
     return aten.col2im(patches, [4, 4], [2, 2], [1, 2], [1, 0], [2, 1])
 
 
+def sort_stably(x, *args, **kwargs):
+    """On the CPU, PyTorch's sort is stable whether or not it is asked to be."""
+    return torch.sort(x, *args, **kwargs), aten.sort.default(x), aten.sort.stable(x, stable=True)
+
+
+def count_up(like):
+    return torch.arange(like.numel()).reshape(like.shape).remainder(7).to(like.dtype)
+
+
+def convolution_backward(x, weight, _bias=None, *, transposed=False, **options):
+    """Whole numbers have exact sums, which agree in any order."""
+    x, weight, rank = x.round(), weight.round(), weight.ndim - 2
+    x = x if x.ndim == weight.ndim else x[None]
+    defaults = {"stride": 1, "padding": 0, "dilation": 1, "output_padding": 0}
+    given = defaults | {name: n for name, n in options.items() if name in defaults}
+    lists = [[n] * rank if isinstance(n, int) else n for n in given.values()]
+    lists = [[3] * rank if isinstance(numbers, str) else numbers for numbers in lists]
+    options = (*lists[:3], transposed, lists[3], options.get("groups", 1))
+    dy = count_up(aten.convolution(x, weight, None, *options))
+    return (
+        *aten.convolution_backward(dy, x, weight, [dy.shape[1]], *options, [True] * 3),
+        aten.convolution_backward(dy, x, weight, None, *options, [False, True, False])[1],
+    )
+
+
+def pool_backward(name, rank):
+    forward = getattr(aten, name.format(rank))
+    backward = getattr(aten, f"{name.format(rank)}_backward")
+
+    def run(x, *args, **kwargs):
+        schema = forward.default._schema.arguments[1:]
+        given = [*args, *(kwargs.get(a.name, a.default_value) for a in schema[len(args) :])]
+        options = [
+            ([n] * rank if isinstance(n, int) else n or []) if "List" in str(a.type) else n
+            for a, n in zip(schema, given)
+        ]
+        if "adaptive" in name:
+            options = [[n or 2 for n in options[0] or [2] * rank]]
+        y, *indices = tree_leaves(forward(x, *options))
+        return backward(count_up(y), x, *([] if "adaptive" in name else options), *indices)
+
+    return run
+
+
 # Overloads that no OpInfo calls, each on the samples of its nearest relative.
 VARIANTS = {
     **{
@@ -133,18 +180,43 @@ VARIANTS = {
     ),
     "batch_norms": ("native_batch_norm", batch_norms),
     "index_put.one_value": ("index_put", put_one_value),
+    "div.Scalar_mode": (
+        "div.floor_rounding",
+        lambda x, _, **kwargs: aten.div.Scalar_mode(x, 3, **kwargs),
+    ),
+    "sort": ("sort", sort_stably),
+    "topk.ties": ("topk", lambda *args, **kwargs: torch.topk(*args, **kwargs).values),
+    "resize": ("clone", lambda x, **_: aten.resize(x.contiguous(), [x.numel() // 2])),
+    "_cdist_forward": ("cdist", lambda x, y, p=2.0, *_: aten._cdist_forward(x, y, p, 2)),
+    "_embedding_bag": (
+        "embedding",
+        lambda table, ids, **_: aten._embedding_bag(table, ids.flatten(), ids.new_zeros(1))[0],
+    ),
+    "view_as_real": ("fft.rfft", lambda x, **_: torch.view_as_real(torch.fft.rfft(x))),
+    **{
+        f"{name}.backward": (name, functools.partial(convolution_backward, transposed="_" in name))
+        for name in "conv1d conv2d conv3d conv_transpose1d conv_transpose2d".split()
+    },
+    **{
+        f"{info}{rank}d.backward": (f"{info}{rank}d", pool_backward(name, rank))
+        for info, name in {
+            "avg_pool": "avg_pool{}d",
+            "max_pool": "max_pool{}d_with_indices",
+            "adaptive_avg_pool": "_adaptive_avg_pool{}d",
+            "adaptive_max_pool": "adaptive_max_pool{}d",
+        }.items()
+        for rank in (2, 3)
+    },
 }
 
 # The forms that are left to PyTorch. Any other refusal is a failure.
 REFUSALS = {
     "__getitem__": {"its decomposition fails: aten.nonzero.default"},  # A mask.
-    "index_put": {"it is indexed by a mask"},
+    "embedding_bag": {"it changes a tensor in place"},  # With max_norm.
     "embedding": {"it changes a tensor in place"},  # With max_norm.
     "scatter": {"it has no rule"},  # The overloads with reduce=.
     "scaled_dot_product_attention": {"it has dropout"},
     "one_hot": {"its decomposition fails: aten._local_scalar_dense.default"},  # No class count.
-    "avg_pool2d": {"it has a divisor of its own"},
-    "avg_pool3d": {"it has a divisor of its own"},
     "grid_sample": {"it mirrors and rounds", "aten.grid_sampler_3d.default: it mirrors and rounds"},
     "grid_sampler_3d": {"it mirrors and rounds"},
 }
@@ -152,13 +224,21 @@ REFUSALS = {
 TOLERANCES = {"scaled_dot_product_attention": {"atol": 5e-5, "rtol": 5e-6}}
 FLOAT_ONLY = {"conv1d", "conv2d", "conv3d", "avg_pool2d", "avg_pool3d", "col2im"}
 FLOAT_ONLY |= {"conv_transpose1d", "conv_transpose2d", "conv_transpose3d"}
+FLOAT_ONLY |= {"topk"}  # PyTorch breaks ties in no particular way.
+
+# Their results are random, or have sizes that depend on data. test_core_aten.py has them.
+TESTED_AS_PROGRAMS = {
+    getattr(aten, name).default
+    for name in "nonzero masked_select item _local_scalar_dense".split()
+    + "rand rand_like randn randn_like randperm".split()
+}
 
 CASES = [
     (name, dtype)
     for name in [*NAMES, *VARIANTS]
     for dtype in (torch.float32, torch.int64)
     if dtype in INFOS[VARIANTS.get(name, [name])[0]].supported_dtypes("cpu")
-    and (dtype.is_floating_point or name not in FLOAT_ONLY)
+    and (dtype.is_floating_point or not (name in FLOAT_ONLY or name.endswith(".backward")))
 ]
 
 
@@ -169,8 +249,8 @@ class Recorder(Translator):
         super().__init__(graph, evaluate=lambda size: size)
         self.rows = set()
 
-    def apply_rule(self, op, arguments, example):
-        result = super().apply_rule(op, arguments, example)
+    def apply_rule(self, op, *details):
+        result = super().apply_rule(op, *details)
         self.rows.add(op)
         return result
 
@@ -237,5 +317,5 @@ def test_agrees_with_pytorch(name, dtype):
 
 
 def test_samples_reach_every_row():
-    reached = set().union(*(check(*case) for case in CASES))
+    reached = TESTED_AS_PROGRAMS.union(*(check(*case) for case in CASES))
     assert sorted(str(op) for op in RULES if op not in reached) == []

@@ -19,8 +19,9 @@ from .margins import MARGINS
 from .rules.resampling import RESAMPLING
 from .rules.table import Unsupported, aten, get_dtype, require
 
-# Takes an op, its arguments by position and by name, and an example of its results.
-Translate = Callable[[OpOverload, Any, Any, Any], Any]
+# Takes an op, its arguments by position and by name, and examples of its results and of its first
+# argument.
+Translate = Callable[[OpOverload, Any, Any, Any, Any], Any]
 
 
 @functools.cache
@@ -33,7 +34,8 @@ def get_decomposition_table() -> dict[OpOverload, Callable[..., Any]]:
 
 
 def find_decomposition(op: OpOverload) -> Callable[..., Any] | None:
-    if op.overloadpacket in RESAMPLING:
+    # A traced tensor has lost its strides.
+    if op.overloadpacket in RESAMPLING or "as_strided" in op.name():
         return None
     return get_decomposition_table().get(op, op.decompose if op._can_decompose() else None)
 
@@ -60,9 +62,10 @@ class Tracer(TorchDispatchMode):
     ) -> Any:
         example = op(*args, **(kwargs or {}))
         if op != torch.ops.prim.device.default:
-            args, kwargs = tree_map_only(torch.Tensor, self.get_value, (args, kwargs or {}))
-            results = self.translate(op, args, kwargs, example)
-            self.values.update(zip(tree_leaves(example), tree_leaves(results)))
+            ours, named = tree_map_only(torch.Tensor, self.get_value, (args, kwargs or {}))
+            results = self.translate(op, ours, named, example, args[0] if args else None)
+            pairs = zip(tree_leaves(example), tree_leaves(results))
+            self.values.update((fake, x) for fake, x in pairs if fake is not None)
         return example
 
 

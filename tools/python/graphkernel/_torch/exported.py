@@ -31,7 +31,8 @@ def from_torch(program: ExportedProgram) -> Program:
     """Gives the gk IR of what torch.export.export gave, or an Error that lists every op it lacks.
 
     The function takes the program's tensor inputs, after any buffers that it changes. Other weights
-    are copied into it. It gives the program's outputs, after the new value of whatever it changes.
+    are copied into it. If it draws random numbers, it takes an int64 seed last. It gives the
+    program's outputs, after the new value of whatever it changes.
     """
     if not isinstance(program, ExportedProgram):
         raise TypeError(f"from_torch takes what torch.export.export gives, not {type(program)}")
@@ -77,13 +78,32 @@ def describe(problems: dict[fx.Node, str]) -> str:
     return "\n".join(lines)
 
 
+class ProgramTranslator(Translator):
+    """For a whole program, in which sizes may depend on data, and random numbers on a seed."""
+
+    def __init__(self, graph: Graph, sizes: DynamicSizes) -> None:
+        super().__init__(graph, sizes.evaluate, checks=sizes.checks)
+        self.sizes = sizes
+        self.seed: Tensor | None = None
+
+    def learn(self, number: Any, value: Tensor | Size | int) -> None:
+        self.sizes.learn(number, value)
+
+    def draw_seed(self) -> Tensor:
+        """The steps between ops are large, so that nearby seeds share no stream."""
+        if self.seed is None:
+            self.seed = self.graph.input([], torch.int64, "seed")
+        self.seed = self.seed + self.graph.scalar(0x9E3779B97F4A7C15, torch.int64)
+        return self.seed
+
+
 class Importer:
     """Gives the function its arguments, weights and results."""
 
     def __init__(self, program: ExportedProgram, graph: Graph) -> None:
         self.program, self.graph = program, graph
         self.sizes = DynamicSizes()
-        self.translator = Translator(graph, self.sizes.evaluate, checks=self.sizes.checks)
+        self.translator = ProgramTranslator(graph, self.sizes)
         self.arguments: dict[str, Tensor] = {}
 
     def add_inputs(self) -> dict[fx.Node, str]:

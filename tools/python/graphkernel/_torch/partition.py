@@ -17,7 +17,7 @@ from torch._ops import OpOverload
 from torch.utils._pytree import tree_leaves
 
 from .._graph import Graph
-from .rules.table import Unsupported
+from .rules.table import Unsupported, aten
 from .segment import Layout, Segment
 from .sizes import Evaluate
 from .translator import Translator, is_size
@@ -39,10 +39,20 @@ def partition(
         log.info("left to PyTorch: %s, %d in this graph: %s", op, count, reason)
 
     partitioner = Partitioner(evaluate, options)
-    partitioner.views = {node for node in trial.values if is_like_view(node, evaluate)}
+    supported = {node for node in trial.values if not depends_on_callers_offset(node)}
+    partitioner.views = {node for node in supported if is_like_view(node, evaluate)}
     for node in nodes:
-        partitioner.add(node, is_supported=node in trial.values)
+        partitioner.add(node, is_supported=node in supported)
     return fx.GraphModule(module, partitioner.graph)
+
+
+def depends_on_callers_offset(node: fx.Node) -> bool:
+    """No guard fixes where an input starts in its storage, from which as_strided counts."""
+    if node.target != aten.as_strided.default or not (node.args[3:] or node.kwargs):
+        return False
+    while node.target is operator.getitem or getattr(node.target, "is_view", False):
+        node = node.args[0]
+    return bool(node.op == "placeholder")
 
 
 def is_like_view(node: fx.Node, evaluate: Evaluate) -> bool:

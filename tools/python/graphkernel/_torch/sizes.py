@@ -69,6 +69,11 @@ class DynamicSizes:
     def evaluate(self, number: Any) -> Any:
         return self.compute(number.node.expr) if isinstance(number, SYMBOLIC) else number
 
+    def learn(self, number: Any, value: Any) -> None:
+        """A symbol that has no value yet depends on data."""
+        if isinstance(number, SYMBOLIC) and number.node.expr.is_Symbol:
+            self.known.setdefault(number.node.expr, value)
+
     def compute(self, formula: sympy.Expr) -> int | Size:
         if formula.is_Integer:
             return int(formula)

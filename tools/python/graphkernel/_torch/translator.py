@@ -18,11 +18,13 @@ from .._tensor import Tensor
 from .decomposition import find_decomposition, trace
 from .eager import require_acceptance
 from .rules import RULES
-from .rules.table import SHOWN_BY_RESULT, Call, Shape, Unsupported, require
+from .rules.spectrum import COMPLEX_OPS
+from .rules.table import SHOWN_BY_RESULT, Call, Shape, Unsupported, aten, get_dtype, require
 from .sizes import SYMBOLIC, Evaluate
 
 DTYPES = {
     *(torch.float16, torch.bfloat16, torch.float32, torch.float64),
+    *(torch.complex64, torch.complex128),
     *(torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64),
 }
 
@@ -42,6 +44,10 @@ def is_size(node: fx.Node) -> bool:
 
 
 SIZE_QUERIES = {torch.ops.aten.sym_size.int, torch.ops.aten.sym_numel.default}
+# These read a number from a tensor. It stays a tensor unless it is an integer.
+ITEMS = {aten._local_scalar_dense.default, aten.item.default}
+# The numbers for which rules also take such a tensor.
+NUMBER_OPERANDS = {"other", "value", "fill_value", "s", "min", "max"}
 
 
 @functools.cache
@@ -62,6 +68,9 @@ def bind_arguments(op: OpOverload, args: Any, kwargs: Any) -> list[Any]:
     for each, value in pairs[len(taken) :]:
         is_default = value is each.default_value or (value is False and not each.default_value)
         require(is_default, f"its argument '{each.name}' is not supported")
+    for each, value in taken:
+        takes_tensor = "Tensor" in str(each.type) or each.name in NUMBER_OPERANDS
+        require(takes_tensor or not isinstance(value, Tensor), f"its '{each.name}' depends on data")
     return [value for _, value in taken]
 
 
@@ -81,12 +90,19 @@ class Translator:
         self.values: dict[fx.Node, Any] = {}
         self.decomposing: list[OpOverload] = []
 
+    def draw_seed(self) -> Tensor:
+        raise Unsupported("it draws from PyTorch's generator")
+
+    def learn(self, number: Any, value: Tensor | Size | int) -> None:
+        """Told the value of a number that may depend on data. Only a whole program can use that."""
+
     def try_nodes(self, nodes: Iterable[fx.Node]) -> dict[fx.Node, str]:
         """Translates what it can, and gives the reason for each op that it cannot."""
         reasons = {}
         for node in nodes:
             is_left_piece = node.target is operator.getitem and node.args[0] not in self.values
-            if node.op == "call_function" and not is_size(node) and not is_left_piece:
+            is_work = not is_size(node) or node.target in ITEMS
+            if node.op == "call_function" and is_work and not is_left_piece:
                 try:
                     self.translate_node(node)
                 except Unsupported as reason:
@@ -112,20 +128,21 @@ class Translator:
         else:
             require(isinstance(node.target, OpOverload), "it is no ATen op")
             args, kwargs = fx.map_arg((node.args, node.kwargs), self.get_value)
+            source = fx.map_arg(node.args[:1] or [None], lambda first: first.meta.get("val"))[0]
             with self.graph.named(node.name):
-                result = self.translate(node.target, args, kwargs, node.meta.get("val"))
+                result = self.translate(node.target, args, kwargs, node.meta.get("val"), source)
             if not node.target.is_view:
                 require_acceptance(node, self.evaluate)
         self.values[node] = result
         return result
 
-    def translate(self, op: OpOverload, args: Any, kwargs: Any, example: Any) -> Any:
+    def translate(self, op: OpOverload, args: Any, kwargs: Any, example: Any, source: Any) -> Any:
         """By the op's rule, or else by its decomposition, if every op in that translates."""
         require(not op._schema.is_mutable, "it changes a tensor in place")
         reason = "it has no rule"
         if op in RULES:
             try:
-                return self.apply_rule(op, bind_arguments(op, args, kwargs), example)
+                return self.apply_rule(op, bind_arguments(op, args, kwargs), example, source)
             except (Unsupported, Error) as refusal:
                 reason = str(refusal).splitlines()[0]
         decomposition = find_decomposition(op)
@@ -141,17 +158,29 @@ class Translator:
         finally:
             self.decomposing.pop()
 
-    def apply_rule(self, op: OpOverload, arguments: list[Any], example: Any) -> Any:
-        first = tree_leaves(example)[0]
-        call = Call(self.graph, op, get_shape(first, self.evaluate), first, self.checks)
+    def apply_rule(self, op: OpOverload, arguments: list[Any], example: Any, source: Any) -> Any:
+        examples = tree_leaves(example)
+        tensors = [x for x in examples if isinstance(x, torch.Tensor)]
+        for x in tensors:
+            get_shape(x, evaluate=lambda size: size)
+        dtypes = [get_dtype(x) for x in tree_leaves(arguments) if isinstance(x, Tensor)]
+        for dtype in [] if op in COMPLEX_OPS else dtypes + [x.dtype for x in tensors]:
+            require(not dtype.is_complex, f"a tensor's type is {dtype}")
+        call = Call(self.graph, op, source, examples, self.evaluate, self.draw_seed, self.checks)
         return self.conform(RULES[op](call, *arguments), example)
 
     def conform(self, result: Any, example: Any) -> Any:
         """Gives each result the type that PyTorch does, and holds it to PyTorch's shape."""
         if isinstance(example, list | tuple):
             return [self.conform(*pair) for pair in zip(result, example, strict=True)]
-        if example is None and result is None:
+        if example is None:
             return None  # Such as a gradient that nobody asked for.
+        if isinstance(example, SYMBOLIC):
+            is_integer = isinstance(example, torch.SymInt)
+            self.learn(example, ops.read_size(result, position=0) if is_integer else result)
+            return self.evaluate(example)
+        for size, value in zip(getattr(example, "shape", ()), result.shape):
+            self.learn(size, value)
         shape = get_shape(example, self.evaluate)
         if all(isinstance(size, int) for size in [*shape, *result.shape]):
             require(list(result.shape) == shape, f"gk gives the shape {result.shape}, not {shape}")

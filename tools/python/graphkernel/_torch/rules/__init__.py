@@ -1,15 +1,33 @@
 """The table from ATen ops to gk ops. Importing a family adds its rows."""
 
-from . import elementwise, factory, indexing, layer, reduction, resampling, shape
+from . import (
+    elementwise,
+    factory,
+    gradient,
+    indexing,
+    layer,
+    reduction,
+    resampling,
+    runs,
+    selection,
+    shape,
+    spectrum,
+    storage,
+)
 from .table import RULES
 
 __all__ = [
     "RULES",
     "elementwise",
     "factory",
+    "gradient",
     "indexing",
     "layer",
     "reduction",
     "resampling",
+    "runs",
+    "selection",
     "shape",
+    "spectrum",
+    "storage",
 ]

@@ -46,9 +46,9 @@ def truncate(x: Tensor) -> Tensor:
 
 # The ops that have the same name in both dialects.
 for name in [
-    *("abs", "neg", "reciprocal", "sqrt", "rsqrt", "exp", "expm1", "log", "log1p", "erf", "erfc"),
+    *("neg", "reciprocal", "sqrt", "rsqrt", "exp", "expm1", "log", "log1p", "erf", "erfc"),
     *("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh"),
-    *("atanh", "relu", "sigmoid", "silu", "mish"),
+    *("atanh", "relu", "sigmoid", "silu", "mish", "log2", "log10", "atan2"),
 ]:
     rule(getattr(aten, name).default)(partial(promoted, getattr(ops, name)))
 
@@ -118,7 +118,7 @@ def refuse_zero(call: Call, divisor: Operand) -> Operand:
     return call.refuse(divisor, divisor == 0, "ZeroDivisionError")
 
 
-@rule(aten.div.Tensor, aten.div.Scalar, aten.div.Tensor_mode)
+@rule(aten.div.Tensor, aten.div.Scalar, aten.div.Tensor_mode, aten.div.Scalar_mode)
 def div(call: Call, x: Operand, y: Operand, rounding: str | None = None) -> Tensor:
     dividend, divisor = promote_factors(call, x, refuse_zero(call, y))
     if rounding == "floor":

@@ -28,6 +28,7 @@ def scalar_tensor(call: Call, value: Operand) -> Tensor:
 
 
 @rule(aten.empty.memory_format, aten.empty_like.default, aten.new_empty.default)
+@rule(aten.empty_strided.default)
 def empty(call: Call, _model: object, _sizes: object = None) -> Tensor:
     return call.fill(0)
 
@@ -37,3 +38,18 @@ def arange(call: Call, start: Operand, _end: object, step: Operand) -> Tensor:
     has_fractions = isinstance(start, float) or isinstance(step, float)
     wide = torch.float64 if has_fractions and call.dtype.is_floating_point else torch.int64
     return ops.iota(call.shape, axis=0, dtype=wide) * call.cast(step, wide) + call.cast(start, wide)
+
+
+@rule(aten.rand.default, aten.rand_like.default)
+def uniform(call: Call, _model: object) -> Tensor:
+    return ops.random_uniform(call.fill(0), call.draw_seed(), dtype=call.dtype)
+
+
+@rule(aten.randn.default, aten.randn_like.default)
+def normal(call: Call, _model: object) -> Tensor:
+    return ops.random_normal(call.fill(0), call.draw_seed(), dtype=call.dtype)
+
+
+@rule(aten.randperm.default)
+def permutation(call: Call, _count: object) -> Tensor:
+    return ops.sort(ops.random_uniform(call.fill(0), call.draw_seed(), dtype=torch.float64))[1]

@@ -1,6 +1,7 @@
 """Ops that read or write at the places that a tensor names."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -8,7 +9,20 @@ import torch
 from ... import _ops as ops
 from ..._graph import Size
 from ..._tensor import Tensor
-from .table import Call, Combiner, Operand, Shape, at_least_1d, aten, replace, require, rule
+from .shape import cut
+from .table import (
+    Call,
+    Combiner,
+    Operand,
+    Shape,
+    at_least_1d,
+    aten,
+    flatten,
+    get_dtype,
+    replace,
+    require,
+    rule,
+)
 
 
 @rule(aten.embedding.default)
@@ -28,7 +42,7 @@ def one_hot(call: Call, ids: Tensor, classes: int | Size) -> Tensor:
 @rule(aten.take.default)
 def take(call: Call, x: Tensor, index: Tensor) -> Tensor:
     index = call.check_index(index, x.size, from_end=True)
-    return ops.take(ops.reshape(x, [x.size]), index, axis=0)
+    return ops.take(flatten(x), index, axis=0)
 
 
 @rule(aten.index_select.default)
@@ -47,8 +61,9 @@ def gather(call: Call, x: Tensor, dim: int, index: Tensor, _sparse_grad: bool) -
     return ops.reshape(ops.gather_elements(x, index, axis=dim), call.shape)
 
 
-@rule(aten.scatter.src, aten.scatter.value, aten.scatter_add.default)
-def scatter(call: Call, x: Tensor, dim: int, index: Tensor, source: Operand) -> Tensor:
+def update_elements(
+    call: Call, x: Tensor, dim: int, index: Tensor, source: Operand, combiner: Combiner | None
+) -> Tensor:
     if 0 in index.shape:
         return x
     x = at_least_1d(x)
@@ -57,10 +72,43 @@ def scatter(call: Call, x: Tensor, dim: int, index: Tensor, source: Operand) -> 
         # The source may be larger than the index.
         updates = ops.slice(source, starts=[0] * x.ndim, sizes=index.shape, steps=[1] * x.ndim)
     else:
-        updates = call.fill(source, index.shape)
-    combiner: Combiner | None = "sum" if call.op == aten.scatter_add.default else None
+        updates = ops.broadcast_to(call.cast(source, get_dtype(x)), index.shape)
     updated = ops.scatter_elements(x, index, updates, axis=dim, combiner=combiner)
     return ops.reshape(updated, call.shape)
+
+
+@rule(aten.scatter.src, aten.scatter.value, aten.scatter_add.default)
+def scatter(call: Call, x: Tensor, dim: int, index: Tensor, source: Operand) -> Tensor:
+    combiner: Combiner | None = "sum" if call.op == aten.scatter_add.default else None
+    return update_elements(call, x, dim, index, source, combiner)
+
+
+# Each with the number that changes nothing.
+REDUCTIONS: dict[str, tuple[Combiner, float]] = {
+    "sum": ("sum", 0),
+    "mean": ("sum", 0),
+    "prod": ("product", 1),
+    "amax": ("max", -math.inf),
+    "amin": ("min", math.inf),
+}
+
+
+@rule(aten.scatter_reduce.two)
+def scatter_reduce(
+    call: Call, x: Tensor, dim: int, index: Tensor, source: Tensor, how: str, include_self: bool
+) -> Tensor:
+    require(how in REDUCTIONS, f"it reduces by '{how}'")
+    combiner, identity = REDUCTIONS[how]
+    if not include_self:
+        x = update_elements(
+            call, x, dim, index, identity > 0 if x.dtype == "bool" else identity, None
+        )
+    y = update_elements(call, x, dim, index, source, combiner)
+    if how != "mean":
+        return y
+    counts = ops.broadcast_to(call.cast(include_self, torch.int64), call.shape)
+    counts = call.cast(ops.max(update_elements(call, counts, dim, index, 1, "sum"), 1))
+    return y / counts if call.dtype.is_floating_point else y // counts
 
 
 @rule(aten.index_add.default, aten.index_copy.default)
@@ -82,15 +130,22 @@ def update_slices(
     return ops.reshape(undo_transpose(x, order), call.shape)
 
 
+def spread_within_planes(
+    call: Call, x: Tensor, index: Tensor, rank: int, combiner: Combiner | None
+) -> Tensor:
+    """Zeros, but at the places within the last `rank` axes that the index names."""
+    planes, area = math.prod(x.shape[:-rank]), math.prod(call.shape[-rank:])
+    rows = [planes, math.prod(x.shape[-rank:])]
+    index, x = call.check_index(ops.reshape(index, rows), area), ops.reshape(x, rows)
+    spread = ops.scatter_elements(call.fill(0, [planes, area]), index, x, axis=1, combiner=combiner)
+    return ops.reshape(spread, call.shape)
+
+
 @rule(aten.max_unpool2d.default, aten.max_unpool3d.default)
 def max_unpool(
     call: Call, x: Tensor, index: Tensor, sizes: Shape, _strides: Shape = (), _padding: Shape = ()
 ) -> Tensor:
-    planes, area = math.prod(x.shape[: -len(sizes)]), math.prod(sizes)
-    rows = [planes, math.prod(x.shape[-len(sizes) :])]
-    index = call.check_index(ops.reshape(index, rows), area)
-    spread = ops.scatter_elements(call.fill(0, [planes, area]), index, ops.reshape(x, rows), axis=1)
-    return ops.reshape(spread, call.shape)
+    return spread_within_planes(call, x, index, len(sizes), None)
 
 
 class Places(NamedTuple):
@@ -101,9 +156,18 @@ class Places(NamedTuple):
     result_order: list[int]
 
 
+def replace_mask(index: Tensor | None) -> Sequence[Tensor | None]:
+    """A mask stands for the places where it is true, with an index for each of its axes."""
+    if index is None or index.dtype in ("int32", "int64"):
+        return [index]
+    require(index.ndim, "it is indexed by one truth value")
+    places = ops.nonzero(index)
+    return [flatten(cut(places, 0, axis, 1)) for axis in range(index.ndim)]
+
+
 def find_places(call: Call, x: Tensor, indices: list[Tensor | None]) -> Places:
-    given = {axis: index for axis, index in enumerate(indices) if index is not None}
-    require(all(i.dtype in ("int32", "int64") for i in given.values()), "it is indexed by a mask")
+    listed = [each for index in indices for each in replace_mask(index)]
+    given = {axis: index for axis, index in enumerate(listed) if index is not None}
     axes = list(given)
     columns = [
         call.cast(call.check_index(index, x.shape[axis], from_end=True), torch.int64)

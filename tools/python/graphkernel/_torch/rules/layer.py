@@ -1,7 +1,7 @@
 """Matrix products, convolution, pooling, softmax, the norms and attention."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import torch
@@ -78,9 +78,13 @@ def as_batch(x: Tensor, rank: int) -> Tensor:
     return x if x.ndim == rank + 2 else ops.expand_dims(x, axis=[0])
 
 
+def count_spatial_axes(call: Call) -> int:
+    return 2 if "pool2d" in call.op.name() else 3
+
+
 @rule(aten.max_pool2d_with_indices.default, aten.max_pool3d_with_indices.default)
 def max_pool(call: Call, x: Tensor, *options: Any) -> list[Tensor]:
-    rank = 2 if call.op == aten.max_pool2d_with_indices.default else 3
+    rank = count_spatial_axes(call)
     *lists, ceil = options
     values, places = ops.max_pool(
         as_batch(x, rank), **describe_pool(rank, *lists), ceil=ceil, with_indices=True
@@ -90,14 +94,30 @@ def max_pool(call: Call, x: Tensor, *options: Any) -> list[Tensor]:
     return [ops.reshape(values, call.shape), ops.reshape(places, call.shape)]
 
 
-@rule(aten.avg_pool2d.default, aten.avg_pool3d.default)
-def average_pool(call: Call, x: Tensor, *options: Any) -> Tensor:
-    rank = 2 if call.op == aten.avg_pool2d.default else 3
+def describe_average(
+    call: Call, x: Tensor, pooled: Shape, *options: Any
+) -> tuple[dict[str, Any], Callable[[Tensor], Tensor]]:
+    """The attributes of gk.average_pool, and a function that makes up for a divisor."""
     window, strides, padding, ceil, count_padding, divisor = options
     require(call.dtype.is_floating_point, "it takes integers")
-    require(divisor is None, "it has a divisor of its own")
+    rank = count_spatial_axes(call)
     lists = describe_pool(rank, window, strides, padding, [1])
-    pooled = ops.average_pool(as_batch(x, rank), **lists, ceil=ceil, count_padding=count_padding)
+    if divisor is None:
+        return {**lists, "ceil": ceil, "count_padding": count_padding}, lambda y: y
+    require(divisor, "its divisor is 0")
+    # With enough padding, every window is divided by its whole size.
+    for axis in range(-rank, 0) if ceil else ():
+        reach = (pooled[axis] - 1) * lists["strides"][axis] + lists["window"][axis] - x.shape[axis]
+        require(isinstance(reach, int), "it has a divisor of its own, and dynamic sizes")
+        lists["high"][axis] = max(reach - lists["low"][axis], 0)
+    factor = math.prod(lists["window"]) / divisor
+    return {**lists, "count_padding": True}, lambda y: call.cast(y, widen(call.dtype)) * factor
+
+
+@rule(aten.avg_pool2d.default, aten.avg_pool3d.default)
+def average_pool(call: Call, x: Tensor, *options: Any) -> Tensor:
+    attributes, scale = describe_average(call, x, call.shape, *options)
+    pooled = ops.average_pool(scale(as_batch(x, count_spatial_axes(call))), **attributes)
     return ops.reshape(pooled, call.shape)
 
 

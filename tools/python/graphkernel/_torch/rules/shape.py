@@ -98,6 +98,16 @@ def flip(call: Call, x: Tensor, dims: list[int]) -> Tensor:
     return x
 
 
+@rule(aten.diagonal.default)
+def diagonal(call: Call, x: Tensor, offset: int, first: int, second: int) -> Tensor:
+    first, second = first % x.ndim, second % x.ndim
+    others = [axis for axis in range(x.ndim) if axis not in (first, second)]
+    x, length = ops.transpose(x, permutation=[*others, first, second]), call.shape[-1]
+    x = cut(x, -2, locate(max(-offset, 0), x.shape[-2]), length)
+    x = cut(x, -1, locate(max(offset, 0), x.shape[-1]), length)
+    return ops.einsum([x], "...ii->...i")
+
+
 @rule(aten.slice_scatter.default)
 def slice_scatter(
     call: Call, x: Tensor, update: Tensor, dim: int, start: int | None, _end: int, step: int

@@ -1,5 +1,6 @@
 """What a rule is, and what every family of rules needs."""
 
+import functools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, cast
@@ -26,14 +27,28 @@ class Unsupported(Exception):
 
 @dataclass
 class Call:
-    """One use of an op, with the shape and an example of the first result that PyTorch gives."""
+    """One use of an op, with PyTorch's examples of its first argument and of its results."""
 
     graph: Graph
     op: OpOverload
-    shape: Shape
-    example: torch.Tensor
+    source: Any
+    examples: list[Any]
+    # Gives the value of one of their sizes.
+    evaluate: Callable[[Any], Any]
+    # Gives the key of a new stream of random numbers.
+    draw_seed: Callable[[], Tensor]
     # The graph must compute these sizes, each of which checks something and is then 1.
     checks: list[Size]
+
+    @property
+    def example(self) -> torch.Tensor:
+        first: torch.Tensor = next(each for each in self.examples if each is not None)
+        return first
+
+    @functools.cached_property
+    def shape(self) -> Shape:
+        """That of the first result. A rule cannot ask for one that depends on data."""
+        return [self.evaluate(size) for size in self.example.shape]
 
     @property
     def dtype(self) -> torch.dtype:
@@ -107,6 +122,10 @@ def widen(dtype: torch.dtype) -> torch.dtype:
 def at_least_1d(x: Tensor) -> Tensor:
     """ATen lets axes 0 and -1 name the one element of a tensor of rank 0."""
     return x if x.ndim else ops.expand_dims(x, axis=[0])
+
+
+def flatten(x: Tensor) -> Tensor:
+    return ops.reshape(x, [x.size])
 
 
 def replace(shape: Shape, axis: int, *sizes: int | Size) -> Shape:
