@@ -3,6 +3,7 @@ gk_add_library(Analysis
   Extent.cpp
   FlowOrder.cpp
   FunctionSizes.cpp
+  GivenNumbers.cpp
   Phases.cpp
   Remarks.cpp
   SizeAnalysis.cpp

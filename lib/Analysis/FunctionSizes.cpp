@@ -5,6 +5,7 @@
 #include "ControlFlow.h"
 #include "Dialect/Sizes.h"
 #include "FlowOrder.h"
+#include "GivenNumbers.h"
 
 #include "llvm/Support/DebugLog.h"
 
@@ -83,6 +84,13 @@ unsigned FunctionSizes::getDepth(const Extent &extent) {
   return depth;
 }
 
+static SmallVector<Value> listScalarOperands(Operation *op) {
+  if (auto read = dyn_cast<ReadSizeOp>(op))
+    return findGivenNumbers(read).value_or(GivenNumbers()).sizes;
+  return llvm::filter_to_vector(op->getOperands(),
+                                [](Value operand) { return !isa<ShapedType>(operand.getType()); });
+}
+
 unsigned FunctionSizes::getDepth(Value scalar) {
   if (auto known = scalarDepths.find(scalar); known != scalarDepths.end())
     return known->second;
@@ -94,9 +102,8 @@ unsigned FunctionSizes::getDepth(Value scalar) {
   else if (!op || givesLateSize(op))
     depth = phases.of(scalar).depth;
   else
-    for (Value operand : op->getOperands())
-      if (!isa<ShapedType>(operand.getType()))
-        depth = std::max(depth, getDepth(operand));
+    for (Value operand : listScalarOperands(op))
+      depth = std::max(depth, getDepth(operand));
   return scalarDepths[scalar] = depth;
 }
 

@@ -3,29 +3,17 @@
 #include "Phases.h"
 
 #include "ControlFlow.h"
-#include "Dialect/Resources.h"
 #include "FlowOrder.h"
+#include "GivenNumbers.h"
 
-#include "mlir/Interfaces/FunctionInterfaces.h"
 #include "mlir/Transforms/RegionUtils.h"
 
 using namespace mlir;
 using namespace gk;
 
-Value gk::findGivenTensor(ReadSizeOp read) {
-  Value source = lookThroughKernels(read.getInput());
-  while (source.getDefiningOp() && isAlias(source.getDefiningOp()))
-    source = lookThroughKernels(source.getDefiningOp()->getOperand(0));
-  if (auto constant = source.getDefiningOp<ConstantOp>())
-    return toDense(constant.getValue()) ? source : nullptr;
-  bool isArgument = isa<BlockArgument>(source) &&
-                    isa<FunctionOpInterface>(source.getParentBlock()->getParentOp());
-  return isArgument ? source : nullptr;
-}
-
 bool gk::givesLateSize(Operation *op) {
   if (auto read = dyn_cast<ReadSizeOp>(op))
-    return !findGivenTensor(read);
+    return !findGivenNumbers(read);
   return isControlFlow(op) && llvm::any_of(op->getResultTypes(), [](Type type) {
            auto tensor = dyn_cast<RankedTensorType>(type);
            return !tensor || !tensor.hasStaticShape();

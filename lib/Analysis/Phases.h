@@ -24,9 +24,6 @@ struct Phase {
   bool alwaysRuns() const { return !previous || (opener && previous->alwaysRuns()); }
 };
 
-/// The argument or constant that `read` reads, or null if its tensor is computed.
-mlir::Value findGivenTensor(ReadSizeOp read);
-
 /// Whether `op` gives a size that is known only once it has run: it reads a computed tensor, or is
 /// a branch or loop with a result that is no static tensor.
 bool givesLateSize(mlir::Operation *op);

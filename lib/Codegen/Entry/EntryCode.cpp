@@ -2,7 +2,9 @@
 
 #include "EntryCode.h"
 
+#include "Analysis/FlowOrder.h"
 #include "Codegen/Emit/Lanes.h"
+#include "Codegen/Emit/Vectors.h"
 #include "Dialect/Origin.h"
 #include "Dialect/Resources.h"
 #include "Fusion/Describe.h"
@@ -54,6 +56,7 @@ Int EntryCode::getSymbol(SymbolId symbol) {
 void EntryCode::inBranch(function_ref<void()> body) {
   llvm::SaveAndRestore keepSymbols(symbols);
   llvm::SaveAndRestore keepScalars(scalars);
+  llvm::SaveAndRestore keepNumbers(numbers);
   body();
 }
 
@@ -86,14 +89,54 @@ Value EntryCode::loadSize(ReadSizeOp op, Value data) {
   return getFirstLane(*this, math.convert(size, element, i64));
 }
 
+Value EntryCode::loadNumber(BlockArgument argument, int64_t position) {
+  Type element = getElementTypeOrSelf(argument), stored = getMemoryType(element);
+  Value address =
+      advance(loadField(inputs, argument.getArgNumber(), Field::Data), stored, position);
+  // No size has been checked yet. If the argument is too short, any readable address will do.
+  if (!tensorType(argument).hasStaticShape()) {
+    Value shape = loadField(inputs, argument.getArgNumber(), Field::Shape);
+    Int count = 1;
+    for (int64_t axis = 0; axis < tensorType(argument).getRank(); ++axis)
+      count = count * Int(*this, load(i64, advance(shape, i64, axis)));
+    address = emit<LLVM::SelectOp>(compare(Predicate::slt, position, count), address, inputs);
+  }
+  Value number = loadRun(*this, address, stored, 1, 1);
+  return element.isInteger(1) ? math.convert(number, stored, element) : number;
+}
+
+static Attribute findConstantAt(ElementPlace place) {
+  auto constant = place.first.getDefiningOp<ConstantOp>();
+  return constant ? toDense(constant.getValue()).getValues<Attribute>()[place.second] : nullptr;
+}
+
+Value EntryCode::computeNumber(ElementPlace place) {
+  place = traceElement(place);
+  if (Value known = numbers.lookup(place))
+    return known;
+  Operation *op = place.first.getDefiningOp();
+  Value number;
+  if (!op) {
+    number = loadNumber(cast<BlockArgument>(place.first), place.second);
+  } else if (Attribute constant = findConstantAt(place)) {
+    number = math.constant(cast<TypedAttr>(constant), 1);
+  } else if (isa<FromSizeOp>(op)) {
+    number = splat(*this, getScalar(lookThroughKernels(op->getOperand(0))), 1);
+  } else {
+    SmallVector<Value> operands;
+    SmallVector<Attribute> constants;
+    for (Value operand : op->getOperands()) {
+      operands.push_back(computeNumber({operand, 0}));
+      constants.push_back(findConstantAt(traceElement({operand, 0})));
+    }
+    number = math.apply(op, operands, constants);
+  }
+  return numbers[place] = number;
+}
+
 Value EntryCode::readGivenSize(ReadSizeOp op) {
-  Value tensor = findGivenTensor(op);
-  if (auto argument = dyn_cast<BlockArgument>(tensor))
-    return loadSize(op, loadField(inputs, argument.getArgNumber(), Field::Data));
-  DenseElementsAttr dense = toDense(tensor.getDefiningOp<ConstantOp>().getValue());
-  APInt size = dense.getValues<APInt>()[op.getPosition()];
-  return get(isUnsigned(dense.getElementType()) ? static_cast<int64_t>(size.getZExtValue())
-                                                : size.getSExtValue());
+  Value number = computeNumber({op.getInput(), op.getPosition()});
+  return getFirstLane(*this, math.convert(number, getElementTypeOrSelf(op.getInput()), i64));
 }
 
 Value EntryCode::getScalar(Value scalar) {
@@ -189,8 +232,9 @@ void EntryCode::checkEarlySizes() {
   // A kernel may overwrite the argument that holds a size.
   func::FuncOp body = graph.function;
   body.walk([&](ReadSizeOp read) {
-    if (findGivenTensor(read))
-      computeScalar(read);
+    if (std::optional<GivenNumbers> given = findGivenNumbers(read))
+      for (ElementPlace place : given->ofArguments)
+        computeNumber(place);
   });
   for (const Phase *phase : graph.sizes.phases.in(&body.front()))
     checkSizes(*phase, /*early=*/true);

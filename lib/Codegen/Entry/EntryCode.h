@@ -3,6 +3,7 @@
 #ifndef GK_LIB_CODEGEN_ENTRY_ENTRYCODE_H
 #define GK_LIB_CODEGEN_ENTRY_ENTRYCODE_H
 
+#include "Analysis/GivenNumbers.h"
 #include "Codegen/Emit/Code.h"
 #include "Codegen/Memory/Layout.h"
 
@@ -77,6 +78,9 @@ private:
   Int computeSymbol(const Symbol &symbol);
   mlir::Value computeScalar(mlir::Value value);
   mlir::Value readGivenSize(ReadSizeOp op);
+  /// An element that needs no kernel, as a vector of one lane.
+  mlir::Value computeNumber(ElementPlace place);
+  mlir::Value loadNumber(mlir::BlockArgument argument, int64_t position);
   /// Whether the check holds, and the two sizes to report if not.
   std::tuple<mlir::Value, Int, Int> test(const SizeCheck &check);
   void checkSizes(const Phase &phase, bool early);
@@ -90,6 +94,7 @@ private:
   llvm::SmallDenseMap<int32_t, mlir::Block *> exits;
   llvm::DenseMap<SymbolId, Int> symbols;
   llvm::DenseMap<mlir::Value, mlir::Value> scalars;
+  llvm::DenseMap<ElementPlace, mlir::Value> numbers;
   llvm::DenseMap<std::pair<mlir::Value, int64_t>, mlir::Value> axes;
   llvm::DenseMap<const Phase *, mlir::Value> chances;
 };
