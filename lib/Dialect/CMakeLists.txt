@@ -21,6 +21,7 @@ gk_add_library(Dialect
   LayoutOps.cpp
   Limits.cpp
   LookupOps.cpp
+  Loops.cpp
   LossOps.cpp
   NormOps.cpp
   OptimizerOps.cpp
@@ -31,6 +32,7 @@ gk_add_library(Dialect
   PoolOps.cpp
   QuantOps.cpp
   RandomOps.cpp
+  RecurrenceOps.cpp
   ReductionOps.cpp
   ResampleOps.cpp
   Resizing.cpp

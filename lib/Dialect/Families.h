@@ -28,6 +28,7 @@
   X(Pool)                                                                                          \
   X(Quant)                                                                                         \
   X(Random)                                                                                        \
+  X(Recurrence)                                                                                    \
   X(Reduction)                                                                                     \
   X(Resample)                                                                                      \
   X(Selection)                                                                                     \

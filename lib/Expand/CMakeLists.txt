@@ -25,6 +25,7 @@ gk_add_library(Expand
   TemplateFit.cpp
   TemplateLibrary.cpp
   Tidy.cpp
+  Unroll.cpp
   Violation.cpp
   Expanders/Activation.cpp
   Expanders/Arithmetic.cpp
@@ -48,6 +49,7 @@ gk_add_library(Expand
   Expanders/Pool.cpp
   Expanders/Quant.cpp
   Expanders/Random.cpp
+  Expanders/Recurrence.cpp
   Expanders/Reduction.cpp
   Expanders/Resample.cpp
   Expanders/Resize.cpp

@@ -7,11 +7,11 @@
 #include "../Dialect/Origin.h"
 #include "../Dialect/RequireSizes.h"
 #include "../Dialect/Sizes.h"
+#include "../Dialect/VerifyApart.h"
 #include "Expand/Target/Profile.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/IRMapping.h"
-#include "mlir/IR/Verifier.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -77,13 +77,14 @@ std::optional<Refusal> Draft::build(Operation *op, const Expander &expander, Tar
   if (!emit.getError().empty())
     return mistake(emit.getError());
 
-  for (Operation &emitted : block) {
-    if (failed(verify(&emitted)))
+  for (Operation &emitted : block)
+    if (failed(verifyApart(&emitted)))
       return mistake(trap.getMessage());
+  block.walk([&](Operation *emitted) {
     // Only such an op can fail at run time.
-    if (hasDynamicSize(&emitted))
-      setOrigin(&emitted, getRegistryName(op));
-  }
+    if (hasDynamicSize(emitted))
+      setOrigin(emitted, getRegistryName(op));
+  });
   UnrealizedConversionCastOp::create(ir, op->getLoc(), TypeRange(), results);
   for (Operation *user : op->getUsers())
     if (block.findAncestorOpInBlock(*user))

@@ -8,6 +8,7 @@
 #include "Search.h"
 #include "Target/Report.h"
 #include "Tidy.h"
+#include "Unroll.h"
 #include "gk/Dialect/QuantOps.h"
 #include "gk/Dialect/ShapeOps.h"
 
@@ -26,6 +27,9 @@ public:
     applyForcedExpanders();
     if (!deadEnds.empty())
       return reportDeadEnds(deadEnds, options.target);
+    for (Region &region : root->getRegions())
+      for (Block &block : region)
+        unrollLoops(block, [&](Operation *loop) { return !judge.judge(loop).isLegal(); });
     openViews();
     // Simplifying may undo a choice, so rewriting has the last word.
     constexpr int maxRounds = 4;

@@ -4,6 +4,7 @@
 
 #include "Dialect/Origin.h"
 #include "Tidy.h"
+#include "Unroll.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/DebugLog.h"
@@ -65,6 +66,7 @@ std::optional<Refusal> Planner::build(Draft &draft, Operation *op, const Expande
   for (OpResult result : llvm::reverse(op->getResults()))
     if (result.use_empty())
       draft.dropResult(result.getResultNumber());
+  unrollLoops(draft.getBlock(), [&](Operation *loop) { return !judge.judge(loop).isLegal(); });
   tidy(draft.getBlock(), options.simplifier);
   return std::nullopt;
 }

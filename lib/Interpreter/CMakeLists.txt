@@ -18,6 +18,7 @@ gk_add_library(Interpreter
   Composites/Pool.cpp
   Composites/Quant.cpp
   Composites/Random.cpp
+  Composites/Recurrence.cpp
   Composites/Reduction.cpp
   Composites/Resample.cpp
   Composites/Selection.cpp

@@ -92,6 +92,7 @@ void definePatches(Definitions &ops);
 void definePools(Definitions &ops);
 void defineQuantization(Definitions &ops);
 void defineRandom(Definitions &ops);
+void defineRecurrences(Definitions &ops);
 void defineReductions(Definitions &ops);
 void defineResampling(Definitions &ops);
 void defineSelections(Definitions &ops);

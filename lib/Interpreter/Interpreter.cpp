@@ -49,13 +49,13 @@ const Definitions::Function *Definitions::find(Operation *op) const {
 static const Definitions &getDefinitions() {
   static const Definitions definitions = [] {
     Definitions ops;
-    for (auto define : {defineElementwise, defineSizes,      defineStructural, defineActivations,
-                        defineArithmetic,  defineCodes,      defineGradients,  defineLayers,
-                        defineLayouts,     defineLookups,    defineLosses,     defineNorms,
-                        defineOptimizers,  definePatches,    definePools,      defineQuantization,
-                        defineRandom,      defineReductions, defineResampling, defineSequences,
-                        defineShapes,      defineSignals,    defineStatistics, defineTraining,
-                        defineSelections})
+    for (auto define : {defineElementwise, defineSizes,       defineStructural, defineActivations,
+                        defineArithmetic,  defineCodes,       defineGradients,  defineLayers,
+                        defineLayouts,     defineLookups,     defineLosses,     defineNorms,
+                        defineOptimizers,  definePatches,     definePools,      defineQuantization,
+                        defineRandom,      defineRecurrences, defineReductions, defineResampling,
+                        defineSequences,   defineShapes,      defineSignals,    defineStatistics,
+                        defineTraining,    defineSelections})
       define(ops);
     return ops;
   }();

@@ -38,12 +38,15 @@ if(GK_ENABLE_ONNX)
   target_sources(gkTranslate PRIVATE
     Onnx/BlockRules.cpp
     Onnx/CodeRules.cpp
+    Onnx/ControlRules.cpp
     Onnx/Evaluate.cpp
     Onnx/Files.cpp
     Onnx/ImageRules.cpp
     Onnx/Import.cpp
     Onnx/Inputs.cpp
     Onnx/KnownValues.cpp
+    Onnx/ListRules.cpp
+    Onnx/Lists.cpp
     Onnx/LookupRules.cpp
     Onnx/MicrosoftAttention.cpp
     Onnx/MicrosoftOperands.cpp
@@ -55,6 +58,7 @@ if(GK_ENABLE_ONNX)
     Onnx/Order.cpp
     Onnx/QuantRules.cpp
     Onnx/RandomRules.cpp
+    Onnx/RecurrenceRules.cpp
     Onnx/Rules.cpp
     Onnx/SelectionRules.cpp
     Onnx/SequenceRules.cpp

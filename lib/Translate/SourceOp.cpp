@@ -4,10 +4,11 @@
 
 #include "../Dialect/ErrorTrap.h"
 #include "../Dialect/OpSupport.h"
+#include "../Dialect/VerifyApart.h"
 #include "gk/Dialect/ShapeOps.h"
 
+#include "mlir/IR/Iterators.h"
 #include "mlir/IR/Matchers.h"
-#include "mlir/IR/Verifier.h"
 #include "llvm/ADT/StringExtras.h"
 
 #include <algorithm>
@@ -224,7 +225,7 @@ LogicalResult SourceOp::finish() {
   if (!hasFailed()) {
     ErrorTrap trap(location.getContext());
     for (Operation &op : getOpsAfter(verified))
-      if (!hasFailed() && failed(mlir::verify(&op)))
+      if (!hasFailed() && failed(verifyApart(&op)))
         emit.fail(trap.getMessage());
     verified = block.empty() ? nullptr : &block.back();
   }
@@ -323,10 +324,11 @@ void finishFunction(func::FuncOp function, ValueRange results,
   function.setType(ir.getFunctionType(body.getArgumentTypes(), results.getTypes()));
   function.setAllArgAttrs(argumentAttrs);
   function.setAllResultAttrs(resultAttrs);
-  for (Operation &op : llvm::make_early_inc_range(llvm::reverse(body)))
+  body.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     // An op that nobody knows is a mistake even where it is unused.
-    if (isOpTriviallyDead(&op) && !isa<OpaqueOp>(op))
-      op.erase();
+    if (isOpTriviallyDead(op) && !isa<OpaqueOp>(op))
+      op->erase();
+  });
 }
 
 std::string formatSignature(StringRef signature) {

@@ -934,3 +934,66 @@ func.func @dynamic_pad_removes_too_much(%a: tensor<4xf32>) {
   gk.dynamic_pad %a mode "edge" low [-6] high [1] : tensor<4xf32> -> tensor<?xf32>
   return
 }
+
+// -----
+
+func.func @rnn_activation_is_unknown(%a: tensor<1x2x2xf32>) {
+  // expected-error @below {{the activation "sine" is unknown}}
+  gk.rnn %a, %a, %a activations ["sine"]
+      : tensor<1x2x2xf32>, tensor<1x2x2xf32>, tensor<1x2x2xf32> -> tensor<1x1x2x2xf32>, tensor<1x2x2xf32>
+  return
+}
+
+// -----
+
+func.func @rnn_activation_lacks_its_number(%a: tensor<1x2x2xf32>) {
+  // expected-error @below {{the activation "elu" needs 'alphas'}}
+  gk.rnn %a, %a, %a activations ["elu"]
+      : tensor<1x2x2xf32>, tensor<1x2x2xf32>, tensor<1x2x2xf32> -> tensor<1x1x2x2xf32>, tensor<1x2x2xf32>
+  return
+}
+
+// -----
+
+func.func @rnn_has_too_many_activations(%a: tensor<1x2x2xf32>) {
+  // expected-error @below {{'activations' has length 2, but should have 1}}
+  gk.rnn %a, %a, %a activations ["relu", "relu"]
+      : tensor<1x2x2xf32>, tensor<1x2x2xf32>, tensor<1x2x2xf32> -> tensor<1x1x2x2xf32>, tensor<1x2x2xf32>
+  return
+}
+
+// -----
+
+func.func @rnn_has_stray_numbers(%a: tensor<1x2x2xf32>) {
+  // expected-error @below {{need one number for each of 'activations'}}
+  gk.rnn %a, %a, %a alphas [1.0]
+      : tensor<1x2x2xf32>, tensor<1x2x2xf32>, tensor<1x2x2xf32> -> tensor<1x1x2x2xf32>, tensor<1x2x2xf32>
+  return
+}
+
+// -----
+
+func.func @rnn_clip_is_negative(%a: tensor<1x2x2xf32>) {
+  // expected-error @below {{'clip' must be at least 0}}
+  gk.rnn %a, %a, %a clip -1.0
+      : tensor<1x2x2xf32>, tensor<1x2x2xf32>, tensor<1x2x2xf32> -> tensor<1x1x2x2xf32>, tensor<1x2x2xf32>
+  return
+}
+
+// -----
+
+func.func @linear_attention_heads_do_not_divide(%q: tensor<1x1x2x1xf32>, %v: tensor<1x1x3x1xf32>) {
+  // expected-error @below {{3 heads of the value do not divide into 2 equal parts}}
+  gk.linear_attention %q, %q, %v, %v scale 1.0
+      : tensor<1x1x2x1xf32>, tensor<1x1x2x1xf32>, tensor<1x1x3x1xf32>, tensor<1x1x3x1xf32>
+      -> tensor<1x1x3x1xf32>, tensor<1x1x3x1xf32>
+  return
+}
+
+// -----
+
+func.func @det_is_not_square(%a: tensor<2x3xf32>) {
+  // expected-error @below {{'input' has shape (2, 3), but should have (2, 2)}}
+  gk.det %a : tensor<2x3xf32> -> tensor<f32>
+  return
+}

@@ -338,3 +338,23 @@ func.func @images(%image: !wide, %x: tensor<1x2x8xf32>) -> (!wide, !line, tensor
   %4 = gk.lp_pool %3 window [2] strides [1] dilations [2] low [1] high [1] p 2.0 : !line -> !line
   return %1, %4, %2#1 : !wide, !line, tensor<1x2x4xi64>
 }
+
+!steps = tensor<5x1x2xf32>
+!state = tensor<1x1x2xf32>
+!all = tensor<5x1x1x2xf32>
+
+// CHECK-LABEL: func.func @recurrences
+// CHECK: gk.rnn %{{.+}} direction "reverse" clip 2.0{{.*}} activations ["elu"] alphas [5.0{{.*}}] :
+func.func @recurrences(%x: !steps, %w1: tensor<1x2x2xf32>, %w3: tensor<1x6x2xf32>,
+                       %w4: tensor<1x8x2xf32>, %s: tensor<5x1x2x2xf32>) -> (!all, tensor<5x1xf32>) {
+  %0:2 = gk.rnn %x, %w1, %w1 direction "reverse" clip 2.0 activations ["elu"] alphas [0.5]
+      : !steps, tensor<1x2x2xf32>, tensor<1x2x2xf32> -> !all, !state
+  %1:2 = gk.gru %x, %w3, %w3 initial_hidden(%0#1 : !state) linear_before_reset
+      : !steps, tensor<1x6x2xf32>, tensor<1x6x2xf32> -> !all, !state
+  %2:3 = gk.lstm %x, %w4, %w4 initial_cell(%1#1 : !state) input_forget
+      : !steps, tensor<1x8x2xf32>, tensor<1x8x2xf32> -> !all, !state, !state
+  %3:2 = gk.linear_attention %0#0, %1#0, %2#0, %s scale 0.5
+      : !all, !all, !all, tensor<5x1x2x2xf32> -> !all, tensor<5x1x2x2xf32>
+  %4 = gk.det %3#1 : tensor<5x1x2x2xf32> -> tensor<5x1xf32>
+  return %3#0, %4 : !all, tensor<5x1xf32>
+}

@@ -123,6 +123,7 @@ class Function:
                 "::llvm::StringRef": ("str", "string"),
                 "::llvm::ArrayRef<int64_t>": ("int | Sequence[int]", "integers"),
                 "::llvm::ArrayRef<float>": ("float | Sequence[float]", "floats"),
+                "::mlir::ArrayAttr": ("Sequence[str]", "strings"),
             }[base["returnType"].strip()]
         if name == "axes" and "keep_dims" in self.arguments:
             parameter.annotation, parameter.default, setter = (

@@ -37,7 +37,7 @@ mlir_tablegen(Composite.h.inc -gen-op-interface-decls)
 mlir_tablegen(Composite.cpp.inc -gen-op-interface-defs)
 gk_generate_families(gkCompositesIncGen
   Activation Arithmetic Code Gradient Layer Layout Lookup Loss Norm Optimizer Patch Pool Quant
-  Random Reduction Resample Sequence Signal Statistics Training)
+  Random Recurrence Reduction Resample Sequence Signal Statistics Training)
 
 set(LLVM_TARGET_DEFINITIONS Attributes.td)
 mlir_tablegen(Attributes.h.inc -gen-attrdef-decls -attrdefs-dialect=gk)

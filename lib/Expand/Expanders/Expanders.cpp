@@ -20,6 +20,7 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addPoolExpanders(registry);
   addQuantExpanders(registry);
   addRandomExpanders(registry);
+  addRecurrenceExpanders(registry);
   addReductionExpanders(registry);
   addResampleExpanders(registry);
   addResizeExpanders(registry);

@@ -24,6 +24,7 @@ void addPatchExpanders(ExpanderRegistry &registry);
 void addPoolExpanders(ExpanderRegistry &registry);
 void addQuantExpanders(ExpanderRegistry &registry);
 void addRandomExpanders(ExpanderRegistry &registry);
+void addRecurrenceExpanders(ExpanderRegistry &registry);
 void addReductionExpanders(ExpanderRegistry &registry);
 void addResampleExpanders(ExpanderRegistry &registry);
 void addResizeExpanders(ExpanderRegistry &registry);

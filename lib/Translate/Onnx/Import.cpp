@@ -9,6 +9,7 @@
 #include "Expand/ResultTypes.h"
 #include "Files.h"
 #include "Inputs.h"
+#include "Lists.h"
 #include "Model.h"
 #include "Rules.h"
 #include "Tensors.h"
@@ -36,12 +37,28 @@ static bool onlyMovesElements(StringRef name) {
                                        name);
 }
 
+/// How often `nodes` read `name`, in their own graphs too.
+static int64_t countReads(const Nodes &nodes, const std::string &name) {
+  int64_t count = 0;
+  for (const onnx::NodeProto &node : nodes) {
+    count += llvm::count(node.input(), name);
+    for (const AttributeProto &attribute : node.attribute())
+      count += countReads(attribute.g().node(), name) +
+               llvm::count(llvm::map_range(attribute.g().output(), getName), name);
+  }
+  return count;
+}
+
 namespace {
 
-/// The names that a graph, a branch or a call of a function sees.
+/// The names that a graph, a branch, a loop's body or a call of a function sees.
 struct Scope {
-  /// That of the enclosing graph, for a branch.
+  /// That of the enclosing graph, for a branch or a body.
   Scope *parent = nullptr;
+  /// Where its ops go.
+  Block *block = nullptr;
+  /// See `Node::trip`.
+  Value trip;
   int64_t opset = 0;
   int depth = 0;
   /// The calls that lead here, each followed by a slash.
@@ -52,6 +69,8 @@ struct Scope {
   llvm::StringMap<Value> values;
   llvm::StringMap<onnx::TensorProto *> initializers;
   llvm::StringMap<const onnx::TypeProto *> declarations;
+  const Nodes *nodes = nullptr;
+  SmallVector<std::string> outputs;
 
   llvm::Error addGraph(onnx::GraphProto &graph) {
     if (graph.sparse_initializer_size() > 0)
@@ -64,6 +83,7 @@ struct Scope {
       for (const onnx::ValueInfoProto &info : *list)
         if (info.type().value_case() != onnx::TypeProto::VALUE_NOT_SET)
           declarations[info.name()] = &info.type();
+    outputs = llvm::map_to_vector(graph.output(), getName);
     return llvm::Error::success();
   }
 };
@@ -77,7 +97,7 @@ public:
   LogicalResult run(onnx::GraphProto &graph, const OnnxOptions &options) {
     if (llvm::Error error = model.checkSupport(graph.node()))
       return emitError() << llvm::toString(std::move(error));
-    Scope scope{.opset = model.opset};
+    Scope scope{.block = &body, .opset = model.opset};
     if (llvm::Error error = scope.addGraph(graph))
       return emitError() << llvm::toString(std::move(error));
     if (failed(addInputs(graph, options, scope)))
@@ -89,6 +109,59 @@ public:
   }
 
 private:
+  /// A node that knows its place in the model.
+  class PlacedNode final : public Node {
+  public:
+    PlacedNode(Importer &importer, onnx::NodeProto &proto, Scope &scope, StringRef kind,
+               NameLoc location)
+        : Node(*scope.block, kind, location, importer.known, importer.narrow, scope.opset,
+               proto.output_size()),
+          importer(importer), proto(proto), scope(scope) {
+      number = importer.nodeCount++;
+      trip = emit.tensor(scope.trip);
+    }
+
+    onnx::GraphProto *getGraph(StringRef name) override {
+      ignore({name});
+      for (AttributeProto &attribute : *proto.mutable_attribute())
+        if (attribute.name() == name && attribute.has_g())
+          return attribute.mutable_g();
+      refuse("lacks the attribute '{0}'", name);
+      return nullptr;
+    }
+
+    Results readGraph(StringRef name, ArrayRef<Tensor> inputs, Tensor ownTrip) override {
+      onnx::GraphProto *graph = getGraph(name);
+      if (hasFailed())
+        return {};
+      // An odd factor spreads the trips of nested loops over all 64 bits.
+      constexpr int64_t spread = 0x1E3779B97F4A7C15;
+      ownTrip = ownTrip ? ((trip ? trip + ownTrip : ownTrip) + 1) * spread : trip;
+      FailureOr<Results> outputs = importer.addGraph(*this, *graph, inputs, ownTrip, scope);
+      isReported = failed(outputs);
+      return isReported ? refuse("its '{0}' cannot be read", name) : *outputs;
+    }
+
+    const onnx::NodeProto *findOnlyReader(size_t output) override {
+      if (output >= resultCount)
+        return nullptr;
+      const std::string &name = proto.output(static_cast<int>(output));
+      auto reader = llvm::find_if(*scope.nodes, [&](const onnx::NodeProto &node) {
+        return llvm::is_contained(node.input(), name);
+      });
+      bool isOnly = countReads(*scope.nodes, name) + llvm::count(scope.outputs, name) == 1;
+      return isOnly && reader != scope.nodes->end() ? &*reader : nullptr;
+    }
+
+    /// Whether a mistake within one of its graphs has been reported.
+    bool isReported = false;
+
+  private:
+    Importer &importer;
+    onnx::NodeProto &proto;
+    Scope &scope;
+  };
+
   InFlightDiagnostic emitError() { return mlir::emitError(function.getLoc()); }
   NameLoc locate(const Twine &name) {
     return NameLoc::get(ir.getStringAttr(name), function.getLoc());
@@ -189,6 +262,9 @@ private:
       if (!value)
         return emitError() << "output " << llvm::toString(value.takeError());
       const onnx::TypeProto *declared = scope.declarations.lookup(name);
+      if (!isa<RankedTensorType>(value->getType()))
+        return emitError() << "output " << quote(name)
+                           << ": sequences and optionals are supported only within a model";
       if (llvm::Error error = checkDeclaration(name, *value, declared))
         return emitError() << "output " << llvm::toString(std::move(error));
       if (const NarrowType *type = narrow.lookup(*value))
@@ -216,7 +292,7 @@ private:
     return value;
   }
 
-  /// An initializer becomes a constant where it is first read.
+  /// An initializer becomes a constant where it is first read, but outside all branches and loops.
   Expected<Value> lookUp(StringRef name, Scope &innermost) {
     for (Scope *scope = &innermost; scope; scope = scope->parent) {
       if (auto found = scope->values.find(name); found != scope->values.end())
@@ -229,11 +305,14 @@ private:
         return tensor.takeError();
       gk::Builder emit(OpBuilder::atBlockEnd(&body), locate(name));
       Tensor value = emit.constant(*tensor);
-      if (const NarrowType *type = NarrowType::find(initializer->data_type())) {
-        value = type->decode(value, Shape(initializer->dims().begin(), initializer->dims().end()));
-        narrow[value.getValue()] = type;
-      }
-      return scope->values[name] = value.getValue();
+      const NarrowType *type = NarrowType::find(initializer->data_type());
+      if (!type)
+        return scope->values[name] = value.getValue();
+      // Only a kernel of the same block can unpack it as it reads.
+      emit.getOpBuilder().setInsertionPointToEnd(innermost.block);
+      value = type->decode(value, Shape(initializer->dims().begin(), initializer->dims().end()));
+      narrow[value.getValue()] = type;
+      return innermost.values[name] = value.getValue();
     }
     return llvm::createStringError("tensor " + quote(name) +
                                    " is no input, no initializer and no output of a node");
@@ -302,14 +381,13 @@ private:
   //===--------------------------------------------------------------------===//
 
   /// Imports `nodes` in the scope `inner`, as the body of `op`.
-  template <typename Names>
-  FailureOr<Results> addBody(Node &op, Nodes &nodes, Scope &inner, const Names &outputs) {
+  FailureOr<Results> addBody(Node &op, Nodes &nodes, Scope &inner) {
     if (inner.depth > maxNesting)
       op.refuse("calls and branches nest past the limit of {0} levels", maxNesting);
     if (failed(op.finish()) || failed(addNodes(nodes, inner)))
       return failure();
     Results results;
-    for (const std::string &name : outputs)
+    for (const std::string &name : inner.outputs)
       results.push_back(op.emit.tensor(op.emit.check(lookUp(name, inner)).value_or(Value())));
     return results;
   }
@@ -320,7 +398,9 @@ private:
     for (const AttributeProto &attribute : callee.defaults)
       op.ignore({attribute.name()});
     op.checkConsumed({});
-    Scope inner{.opset = callee.opset,
+    Scope inner{.block = scope.block,
+                .trip = scope.trip,
+                .opset = callee.opset,
                 .depth = scope.depth + 1,
                 .path = label + "/",
                 .callAttributes = op.attributes};
@@ -331,25 +411,39 @@ private:
                 callee.proto->input_size());
     for (auto [position, name] : llvm::enumerate(callee.proto->input()))
       inner.values[name] = op[position].getValue();
-    return addBody(op, *callee.proto->mutable_node(), inner, callee.proto->output());
+    llvm::append_range(inner.outputs, callee.proto->output());
+    return addBody(op, *callee.proto->mutable_node(), inner);
   }
 
-  FailureOr<Results> addBranch(Node &op, onnx::NodeProto &node, Scope &scope) {
-    StringRef name = op.getFlag("cond") ? "then_branch" : "else_branch";
-    op.ignore({"then_branch", "else_branch"});
-    op.checkConsumed({});
-    auto branch = llvm::find_if(*node.mutable_attribute(), [&](const AttributeProto &attribute) {
-      return attribute.name() == name && attribute.has_g();
-    });
-    if (branch == node.mutable_attribute()->end())
-      return op.refuse("lacks the attribute '{0}'", name);
-    onnx::GraphProto &graph = *branch->mutable_g();
+  /// Imports a branch or a loop's body, where `op` emits.
+  FailureOr<Results> addGraph(Node &op, onnx::GraphProto &graph, ArrayRef<Tensor> inputs,
+                              Tensor trip, Scope &scope) {
     if (llvm::Error error = model.checkSupport(graph.node()))
       op.emit.fail(llvm::toString(std::move(error)));
-    Scope inner{&scope, scope.opset, scope.depth + 1, scope.path, scope.callAttributes};
+    // A body may be read more than once.
+    if (std::cmp_greater(nodeCount, maxNodes))
+      op.refuse("with its loops, the model is past the limit of {0} nodes", maxNodes);
+    Scope inner{&scope,
+                op.emit.getOpBuilder().getInsertionBlock(),
+                trip.getValue(),
+                scope.opset,
+                scope.depth + 1,
+                scope.path,
+                scope.callAttributes};
     if (llvm::Error error = inner.addGraph(graph))
       op.emit.fail(llvm::toString(std::move(error)));
-    return addBody(op, *graph.mutable_node(), inner, llvm::map_to_vector(graph.output(), getName));
+    auto names = llvm::map_to_vector(graph.input(), getName);
+    while (names.size() > inputs.size() && inner.initializers.contains(names.back()))
+      names.pop_back();
+    if (names.size() != inputs.size())
+      op.refuse("its graph {0} has {1} inputs, but gets {2}", quote(graph.name()), names.size(),
+                inputs.size());
+    for (auto [name, input] : llvm::zip(names, inputs))
+      inner.values[name] = input.getValue();
+    FailureOr<Results> outputs = addBody(op, *graph.mutable_node(), inner);
+    if (succeeded(outputs) && !llvm::all_of(*outputs, [](Tensor x) { return bool(x); }))
+      return op.refuse("an output of its graph {0} is absent", quote(graph.name()));
+    return outputs;
   }
 
   llvm::Error readLibraries() {
@@ -421,6 +515,10 @@ private:
     if (Function *callee = model.findFunction(node))
       return addCall(op, *callee, label, scope);
     const Rule *rule = findRule(getQualifiedType(node));
+    for (auto [position, operand] : llvm::enumerate(op.operands))
+      if (!isTensor(operand) && (!rule || takesOnlyTensors(*rule, position)))
+        return op.refuse("operand {0} is a sequence or an empty optional, but must be a tensor",
+                         position);
     if (!isStandard(node)) {
       if (llvm::Error error = rule ? readLibraries() : llvm::Error::success())
         return op.refuse("{0}", llvm::toString(std::move(error)));
@@ -435,8 +533,6 @@ private:
     }
     if (!op.matchSignature(rule->signature))
       return Results();
-    if (!rule->apply)
-      return addBranch(op, node, scope);
     // ONNX's checker leaves such names to the program that wrote them.
     for (NamedAttribute attribute : op.attributes)
       if (attribute.getName().strref().starts_with("__"))
@@ -455,14 +551,13 @@ private:
   LogicalResult addNode(onnx::NodeProto &node, Scope &scope) {
     std::string label = scope.path + getLabel(node);
     std::string kind = findRule(getQualifiedType(node)) ? node.op_type() + " node" : "node";
-    Node op(body, kind, locate(label), known, narrow, scope.opset, node.output_size());
-    op.number = nodeCount++;
+    PlacedNode op(*this, node, scope, kind, locate(label));
     for (const std::string &name : node.input())
       op.operands.push_back(op.emit.tensor(
           name.empty() ? Value() : op.emit.check(lookUp(name, scope)).value_or(Value())));
     addAttributes(op, *node.mutable_attribute(), scope);
     FailureOr<Results> results = op.hasFailed() ? Results() : apply(op, node, label, scope);
-    if (failed(results))
+    if (failed(results) || op.isReported)
       return failure();
     for (auto [position, name] : llvm::enumerate(node.output())) {
       if (name.empty())
@@ -470,21 +565,24 @@ private:
       Tensor result = position < results->size() ? (*results)[position] : Tensor();
       if (!result)
         op.refuse("output {0} ({1}) is not supported", position, quote(name));
-      else if (result.getRank() > limits::maxRank)
+      else if (isTensor(result) && result.getRank() > limits::maxRank)
         op.refuse("rank {0} is past the limit of {1}", result.getRank(), limits::maxRank);
       if (scope.initializers.contains(name) ||
           !scope.values.try_emplace(name, result.getValue()).second)
         op.refuse("defines {0}, which is defined already", quote(name));
       // A function may be called with other types than it declares.
-      if (result && !scope.callAttributes)
-        if (llvm::Error error =
-                checkDeclaration(name, result.getValue(), scope.declarations.lookup(name)))
+      const onnx::TypeProto *declared = scope.declarations.lookup(name);
+      if (declared && declared->has_optional_type())
+        declared = &declared->optional_type().elem_type();
+      if (result && isTensor(result) && !scope.callAttributes)
+        if (llvm::Error error = checkDeclaration(name, result.getValue(), declared))
           op.emit.fail(llvm::toString(std::move(error)));
     }
     return op.finish();
   }
 
   LogicalResult addNodes(Nodes &nodes, Scope &scope) {
+    scope.nodes = &nodes;
     return success(llvm::all_of(
         nodes, [&](onnx::NodeProto &node) { return succeeded(addNode(node, scope)); }));
   }

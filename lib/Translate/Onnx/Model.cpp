@@ -16,9 +16,6 @@ using llvm::Expected;
 using llvm::StringRef;
 using Opsets = google::protobuf::RepeatedPtrField<onnx::OperatorSetIdProto>;
 
-/// Functions that each call the next twice would otherwise never finish inlining.
-constexpr uint64_t maxNodes = 1'000'000;
-
 // The numbers of the fields that ONNX added after 1.12, whose classes have no accessors for them.
 constexpr int nodeOverloadField = 8, functionDefaultsField = 11, functionValueInfoField = 12,
               functionOverloadField = 13;
@@ -144,7 +141,7 @@ private:
     uint64_t count = 0;
     for (const onnx::AttributeProto &attribute : node.attribute())
       if (attribute.has_g())
-        count = std::max(count, visit(attribute.g().node(), depth + 1, /*isCertain=*/false));
+        count += visit(attribute.g().node(), depth + 1, /*isCertain=*/false);
     return count;
   }
 

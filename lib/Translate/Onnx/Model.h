@@ -13,6 +13,8 @@ namespace gk::onnx_import {
 
 /// How deeply calls and branches may nest.
 constexpr int maxNesting = 64;
+/// Functions that each call the next twice would otherwise never finish inlining.
+constexpr uint64_t maxNodes = 1'000'000;
 
 struct Function {
   onnx::FunctionProto *proto;
@@ -35,7 +37,7 @@ public:
   Function *findFunction(const onnx::NodeProto &node);
 
   /// One error that lists the unsupported ops of `nodes` and of the functions that they call. Those
-  /// in the branches of an If are listed too, but are no error until that branch is taken.
+  /// in branches and loops are listed too, but are no error until that graph is read.
   llvm::Error checkSupport(const Nodes &nodes);
 
 private:

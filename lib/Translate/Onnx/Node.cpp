@@ -82,6 +82,19 @@ Tensor Node::withNarrowType(Tensor tensor, const NarrowType *type) {
   return tensor;
 }
 
+void Node::forgetBody() {
+  auto forget = [&](mlir::ValueRange values) {
+    for (mlir::Value value : values) {
+      known.forget(value);
+      narrow.erase(value);
+    }
+  };
+  mlir::Block *body = emit.getOpBuilder().getInsertionBlock();
+  forget(body->getArguments());
+  body->walk([&](mlir::Block *nested) { forget(nested->getArguments()); });
+  body->walk([&](mlir::Operation *op) { forget(op->getResults()); });
+}
+
 Type Node::getStashType() {
   Type f32 = emit.getOpBuilder().getF32Type();
   Type stash = has("stash_type") ? getTypeAttribute("stash_type") : f32;

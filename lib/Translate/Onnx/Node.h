@@ -7,6 +7,11 @@
 #include "KnownValues.h"
 #include "NarrowTypes.h"
 
+namespace onnx {
+class GraphProto;
+class NodeProto;
+} // namespace onnx
+
 namespace gk::onnx_import {
 
 /// A source op whose operands may be known through a chain of shape computations.
@@ -21,6 +26,19 @@ public:
   const size_t resultCount;
   /// How many nodes were read before this one.
   int64_t number = 0;
+  /// Within loops, an i64 that tells their trips apart.
+  Tensor trip;
+
+  /// The graph that an attribute holds, or null.
+  virtual const onnx::GraphProto *getGraph(llvm::StringRef name) = 0;
+  /// Reads that graph to where `emit` stands, and gives its outputs. For the body of a loop,
+  /// `ownTrip` is the trip's number.
+  virtual Results readGraph(llvm::StringRef name, llvm::ArrayRef<Tensor> inputs,
+                            Tensor ownTrip = {}) = 0;
+  /// Forgets what is known of the values of the block where `emit` stands, which may be discarded.
+  void forgetBody();
+  /// The node that reads an output, if nothing else does.
+  virtual const onnx::NodeProto *findOnlyReader(size_t output) = 0;
 
   mlir::DenseElementsAttr getConstant(Tensor tensor) override { return known.getConstant(tensor); }
   Sizes readSizes(Tensor tensor) override { return known.getSizes(tensor); }

@@ -12,10 +12,11 @@ using mlir::Type;
 namespace gk::onnx_import {
 
 /// The bits of `seed` as an f64. A node without one has its own number, which no such bits are but
-/// those of the seed 0.
+/// those of the seed 0. In a loop, each trip has a seed of its own.
 static Tensor getSeed(Node &op) {
   int64_t seed = op.has("seed") ? std::bit_cast<int64_t>(op.getReal("seed")) : op.number + 1;
-  return op.emit.scalar(seed, op.getIntegerType(64));
+  Tensor own = op.emit.scalar(seed, op.getIntegerType(64));
+  return op.trip ? own ^ op.trip : own;
 }
 
 static Type getDtype(Node &op, Type fallback) {

@@ -650,7 +650,6 @@ static const Rule rules[] = {
   {"HardSwish", "X", formula<HardSwishOp>},
   {"Hardmax", "input", importHardmax},
   {"Identity", "input", RULE(op[0])},
-  {"If", "cond", nullptr, "`cond` is static"},
   {"InstanceNormalization", "input scale B", importInstanceNorm},
   {"IsInf", "X", importIsInf},
   {"IsNaN", "X", RULE(op.create<IsNanOp>(op.getIntegerType(1), op[0]))},
@@ -756,6 +755,9 @@ static std::vector<const Rule *> listRules() {
       getSelectionRules(),
       getSequenceRules(),
       getSignalRules(),
+      getControlRules(),
+      getListRules(),
+      getRecurrenceRules(),
   };
   std::vector<const Rule *> all;
   for (ArrayRef<Rule> table : tables)

@@ -10,7 +10,6 @@ namespace gk::onnx_import {
 struct Rule {
   llvm::StringRef name;
   llvm::StringRef signature;
-  /// Null for If, whose branches only the importer can read.
   Results (*apply)(Node &op);
   /// What a user must know, for the manual.
   llvm::StringRef note = {};
@@ -18,9 +17,12 @@ struct Rule {
 
 // The tables of other files.
 llvm::ArrayRef<Rule> getCodeRules();
+llvm::ArrayRef<Rule> getControlRules();
+llvm::ArrayRef<Rule> getListRules();
 llvm::ArrayRef<Rule> getQuantRules();
 llvm::ArrayRef<Rule> getRandomRules();
 llvm::ArrayRef<Rule> getSelectionRules();
+llvm::ArrayRef<Rule> getRecurrenceRules();
 llvm::ArrayRef<Rule> getSequenceRules();
 llvm::ArrayRef<Rule> getSignalRules();
 
@@ -33,6 +35,9 @@ constexpr int64_t newestOpset = 29;
 /// Whether an op may be read at later opsets. Its revisions have only added types, attributes and
 /// inputs, and a node that uses one that we do not know is refused in any case.
 bool hasSettledMeaning(llvm::StringRef name);
+
+/// Whether that operand of the op can be no sequence and no empty optional.
+bool takesOnlyTensors(const Rule &rule, size_t position);
 
 /// Null for an unsupported op. Outside the standard domain, the name is `DOMAIN.OpType`.
 const Rule *findRule(llvm::StringRef name);

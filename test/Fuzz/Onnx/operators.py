@@ -652,3 +652,52 @@ def attention(dice: Dice, x: Array) -> Arguments:
         "left_window_size": dice.maybe(dice.randint(-1, 2)),
         "right_window_size": dice.maybe(dice.randint(-1, 2)),
     }
+
+
+@recipe("Det")
+def det(dice: Dice, x: Array) -> Arguments:
+    # Past 3 rows, the peers' rounding shows in a determinant of 0.
+    need(x.ndim >= 2 and x.shape[-1] == x.shape[-2] <= 3)
+    return {}
+
+
+def recurrent(gates: int, functions: int) -> Recipe:
+    def draw(dice: Dice, x: Array) -> Arguments:
+        need(x.ndim == 3 and x.size and x.dtype != np.float16)
+        direction = dice.maybe(dice.choice(["forward", "reverse", "bidirectional"]))
+        count, hidden = 1 + (direction == "bidirectional"), dice.randint(1, 4)
+        layout = int(dice.opset >= 14 and dice.random() < 0.2)
+        steps, batch = x.shape[layout], x.shape[1 - layout]
+        state = [batch, count, hidden] if layout else [count, batch, hidden]
+        names = ["Sigmoid", "Tanh", "Softsign", "HardSigmoid", "ScaledTanh"]
+
+        def small(*shape: int) -> Array:
+            return dice.tensor(shape, x.dtype, -1, 1) / 2
+
+        arguments = {
+            "W": small(count, gates * hidden, x.shape[2]),
+            "R": small(count, gates * hidden, hidden),
+            "B": dice.maybe(small(count, 2 * gates * hidden)),
+            "P": dice.maybe(small(count, 3 * hidden)),
+            **{name: dice.maybe(small(*state)) for name in ("initial_h", "initial_c")},
+            "direction": direction,
+            "hidden_size": hidden,
+            "layout": layout,
+            "linear_before_reset": dice.maybe(dice.flag()),
+        }
+        # Only ONNX Runtime honours these, and it has only layout 0 and f32.
+        if not layout and x.dtype == np.float32:
+            arguments |= {
+                "sequence_lens": dice.maybe(dice.tensor([batch], np.int32, 0, steps)),
+                "clip": dice.positive(),
+                "input_forget": dice.maybe(dice.flag()),
+                "activations": dice.maybe(dice.choices(names, k=count * functions)),
+                "activation_alpha": dice.choices([0.25, 0.5], k=count * functions),
+                "activation_beta": dice.choices([0.25, 0.5], k=count * functions),
+            }
+        return arguments
+
+    return draw
+
+
+RECIPES.update(RNN=recurrent(1, 1), GRU=recurrent(3, 2), LSTM=recurrent(4, 3))

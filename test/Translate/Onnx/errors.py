@@ -34,13 +34,13 @@ refuses(b"version https://git-lfs.github.com/spec/v1\n", "it is a Git LFS pointe
 assert "absent.onnx: error: cannot read: No such file" in refusal("gk-run", "absent.onnx")
 
 nodes = [
-    node("LSTM", ["x"], ["a"], name="first"),
+    node("ImageDecoder", ["x"], ["a"], name="first"),
     node("StringSplit", ["a"], ["b"]),
-    node("LSTM", ["b"], ["c"], name="second"),
+    node("ImageDecoder", ["b"], ["c"], name="second"),
     node("Mine", ["c"], ["y"], name="own", domain="com.example"),
 ]
 listed = (
-    "'LSTM' (nodes 'first', 'second'), 'StringSplit' (node 'StringSplit:b'), "
+    "'ImageDecoder' (nodes 'first', 'second'), 'StringSplit' (node 'StringSplit:b'), "
     "'com.example.Mine' (node 'own')"
 )
 refuses(build(nodes, {"x": x}, ["y"]), f"unsupported ops: {listed}")

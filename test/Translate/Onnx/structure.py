@@ -70,7 +70,7 @@ def only_the_branch_taken_is_read():
     save(build(nodes, {"x": x}, ["y"], {"wanted": ints(7)}))
     assert "unsupported ops: 'StringSplit' (node 'StringSplit:z')" in refusal(*IMPORT)
     save(build(nodes, {"x": declare("x", ["n"])}, ["y"], {"wanted": ints(6)}))
-    assert "If node 'If:y': operand 'cond' must be a constant" in refusal(*IMPORT)
+    assert "unsupported ops: 'StringSplit'" in refusal(*IMPORT)
 
 
 def other_domains_go_to_the_registry():

@@ -108,6 +108,9 @@ class Op:
     def set_string(self, name: str, value: str) -> None:
         self._set(name, value, _mlir.string)
 
+    def set_strings(self, name: str, value: Sequence[str]) -> None:
+        self._set(name, value, lambda words: f"[{', '.join(map(_mlir.string, words))}]")
+
     def set_case(self, name: str, value: str, cases: tuple[str, ...]) -> None:
         if value not in cases:
             raise self.graph.error(f"'{name}' must be one of {', '.join(cases)}, not {value!r}")

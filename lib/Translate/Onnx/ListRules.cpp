@@ -1,0 +1,158 @@
+// The rules for sequences and optionals, which fold away.
+
+#include "Lists.h"
+#include "Rules.h"
+
+#include "gk/Dialect/Loops.h"
+
+using mlir::ArrayRef;
+
+namespace gk::onnx_import {
+
+/// The most elements that are kept one by one.
+constexpr int64_t maxListLength = 1 << 16;
+
+static Size countElements(Node &op, ArrayRef<Part> list) {
+  Size count = 0;
+  for (auto [tensor, kind] : list) {
+    if (kind == Part::Unseen)
+      op.refuse("reads a sequence that a loop fills, within that loop");
+    count = count + (kind == Part::Stack ? tensor.getSize(0) : 1);
+  }
+  return count;
+}
+
+/// The operand `position`, counted from the start.
+static Size getPosition(Node &op, Size count) {
+  Size given = op.has("position") ? op.getSize("position") : -1;
+  return selectSize(Comparison::Lt, given, 0, given + count, given);
+}
+
+/// Makes a part start at `position`, which may be the end only if `mayBeEnd`, and gives its index.
+static size_t cutAt(Node &op, List &list, Size position, bool mayBeEnd) {
+  Size count = countElements(op, list);
+  int64_t rest = position.getStatic();
+  if (!count.isStatic() || !position.isStatic())
+    op.refuse("the position and the length of the sequence must be static");
+  else if (rest < 0 || rest >= count.getStatic() + mayBeEnd)
+    op.refuse("the position is outside a sequence of length {0}", count.getStatic());
+  size_t index = 0;
+  for (; !op.hasFailed() && index < list.size(); ++index) {
+    int64_t length = countElements(op, list[index]).getStatic();
+    if (rest < length)
+      break;
+    rest -= length;
+  }
+  if (op.hasFailed() || index == list.size() || list[index].kind == Part::One)
+    return index;
+  Tensor rows = list[index].tensor;
+  list[index] = {sliceAxis(rows, 0, 0, rest), Part::Stack};
+  list.insert(list.begin() + index + 1,
+              {{getRow(rows, rest)},
+               {sliceAxis(rows, 0, rest + 1, rows.getSize(0) - rest - 1), Part::Stack}});
+  return index + 1;
+}
+
+static Results importSequenceAt(Node &op) {
+  List list = readList(op, op[0]);
+  Size count = countElements(op, list), position = getPosition(op, count);
+  if (!count.isStatic() || !position.isStatic())
+    return dropAxes(sliceAxis(stack(op, list), 0, position, 1), Axes::only(0));
+  size_t index = cutAt(op, list, position, /*mayBeEnd=*/false);
+  return op.hasFailed() ? Results() : list[index].tensor;
+}
+
+static Results importSequenceInsert(Node &op) {
+  List list = readList(op, op[0]);
+  size_t index = list.size();
+  if (op.has("position"))
+    index = cutAt(op, list, getPosition(op, countElements(op, list)), /*mayBeEnd=*/true);
+  list.insert(list.begin() + index, {op[1]});
+  return makeList(op.emit, list);
+}
+
+static Results importSequenceErase(Node &op) {
+  List list = readList(op, op[0]);
+  size_t index = cutAt(op, list, getPosition(op, countElements(op, list)), /*mayBeEnd=*/false);
+  if (!op.hasFailed())
+    list.erase(list.begin() + index);
+  return makeList(op.emit, list);
+}
+
+static Results importSequenceConstruct(Node &op) {
+  return makeList(op.emit, llvm::map_to_vector(op.operands, [](Tensor x) { return Part{x}; }));
+}
+
+static Results importSequenceEmpty(Node &op) {
+  op.ignore({"dtype"});
+  return makeList(op.emit, {});
+}
+
+static Results importSplitToSequence(Node &op) {
+  Tensor x = op[0];
+  std::optional<int64_t> axis = op.getAxis("axis", x.getRank(), 0);
+  bool keepsAxis = op.getFlag("keepdims", true);
+  if (!axis)
+    return {};
+  if (!op[1])
+    return makeList(
+        op.emit, Part{moveAxis(keepsAxis ? insertAxis(x, *axis + 1) : x, *axis, 0), Part::Stack});
+  Sizes lengths = op.getSizes("split"), sizes = x.getSizes();
+  if (op[1].getRank() == 0 && !op.hasFailed()) {
+    int64_t length = lengths.pop_back_val().getStatic(), whole = sizes[*axis].getStatic();
+    if (length < 1 || whole < 0 || whole / length > maxListLength)
+      return op.refuse("a 'split' of one number must be static and positive, and cut a static axis "
+                       "into at most {0} parts",
+                       maxListLength);
+    for (; whole > 0; whole -= length)
+      lengths.push_back(std::min(length, whole));
+  }
+  sizes[*axis] = op.emit.sameSize(sizes[*axis], llvm::accumulate(lengths, Size(0), std::plus<>()));
+  x = reshape(x, sizes);
+  List list;
+  Size start = 0;
+  for (Size length : lengths)
+    list.push_back({sliceAxis(x, *axis, std::exchange(start, start + length), length)});
+  return makeList(op.emit, list);
+}
+
+static Results importConcatFromSequence(Node &op) {
+  List list = readList(op, op[0]);
+  if (!op.getFlag("new_axis"))
+    return join(op, list, op.getInt("axis"));
+  Tensor rows = stack(op, list);
+  return moveAxis(rows, 0, op.getAxis("axis", rows.getRank()).value_or(0));
+}
+
+static Results importOptional(Node &op) {
+  op.ignore({"type"});
+  return op[0] ? op[0] : makeNothing(op.emit);
+}
+
+// clang-format off
+static const Rule listAndOptionalRules[] = {
+  {"ConcatFromSequence", "input_sequence", importConcatFromSequence},
+  {"Optional", "input?", importOptional},
+  {"OptionalGetElement", "input", RULE(isNothing(op[0]) ? op.refuse("the optional has no value") : op[0])},
+  {"OptionalHasElement", "input?", RULE(op.emit.scalar(op[0] && !isNothing(op[0]), op.getIntegerType(1)))},
+  {"SequenceAt", "input_sequence position", importSequenceAt, "With a dynamic position or length, the elements have one shape"},
+  {"SequenceConstruct", "inputs...", importSequenceConstruct},
+  {"SequenceEmpty", "", importSequenceEmpty},
+  {"SequenceErase", "input_sequence position?", importSequenceErase, "The position and the length are static"},
+  {"SequenceInsert", "input_sequence tensor position?", importSequenceInsert, "With a position, it and the length are static"},
+  {"SequenceLength", "input_sequence",
+   RULE(op.emit.fromSize(countElements(op, readList(op, op[0])), op.getIntegerType(64)))},
+  {"SplitToSequence", "input split?", importSplitToSequence, "If `split` is one number, it and the axis are static"},
+};
+// clang-format on
+
+ArrayRef<Rule> getListRules() { return listAndOptionalRules; }
+
+bool takesOnlyTensors(const Rule &rule, size_t position) {
+  if (rule.name == "Loop")
+    return position < 2;
+  return position > 0 || !(rule.signature.starts_with("input_sequence") ||
+                           rule.name.starts_with("Optional") || rule.name == "Identity");
+}
+
+} // namespace gk::onnx_import
