@@ -5,6 +5,7 @@ gk_add_library(Analysis
   FunctionSizes.cpp
   GivenNumbers.cpp
   Phases.cpp
+  Ranges.cpp
   Remarks.cpp
   SizeAnalysis.cpp
   SizeFacts.cpp

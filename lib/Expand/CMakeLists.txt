@@ -17,8 +17,10 @@ gk_add_library(Expand
   Names.cpp
   Planner.cpp
   Plugin.cpp
+  Precision.cpp
   Registry.cpp
   ResultTypes.cpp
+  Seams.cpp
   Search.cpp
   Template.cpp
   TemplateAttributes.cpp
@@ -61,6 +63,21 @@ gk_add_library(Expand
   Expanders/Taps.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp
+  Expanders/Alternatives/Activations.cpp
+  Expanders/Alternatives/Alternatives.cpp
+  Expanders/Alternatives/Axes.cpp
+  Expanders/Alternatives/Carriers.cpp
+  Expanders/Alternatives/Functions.cpp
+  Expanders/Alternatives/Indexing.cpp
+  Expanders/Alternatives/Logic.cpp
+  Expanders/Alternatives/Norms.cpp
+  Expanders/Alternatives/Operands.cpp
+  Expanders/Alternatives/Products.cpp
+  Expanders/Alternatives/Rebuilding.cpp
+  Expanders/Alternatives/Reductions.cpp
+  Expanders/Alternatives/Types.cpp
+  Expanders/Alternatives/WindowedOp.cpp
+  Expanders/Alternatives/Windows.cpp
   Target/Constants.cpp
   Target/Format.cpp
   Target/GkFormat.cpp
@@ -70,5 +87,5 @@ gk_add_library(Expand
   Target/Report.cpp
   Target/Target.cpp
   DEPENDS gkArgumentsIncGen
-  LINK gk::Dialect
+  LINK gk::Analysis gk::Dialect gk::Interpreter
 )

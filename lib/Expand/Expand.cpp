@@ -2,10 +2,12 @@
 
 #include "Expand/Expand.h"
 
+#include "Dialect/Fallback.h"
 #include "Legalize.h"
 #include "Names.h"
 #include "Planner.h"
 #include "Search.h"
+#include "Target/Constants.h"
 #include "Target/Report.h"
 #include "Tidy.h"
 
@@ -59,6 +61,8 @@ private:
   bool rewrite(Operation *op, Stage stage) {
     if (reported.contains(op) || (stage == Stage::Legalize && eraseIfDead(op)))
       return false;
+    if (stage == Stage::Legalize && shareFactor(op))
+      return true;
     std::optional<Obstacle> obstacle = search.findObstacle(op, stage);
     if (!obstacle)
       return false;
@@ -76,6 +80,14 @@ private:
       deadEnds.push_back(std::move(deadEnd));
     }
     return false;
+  }
+
+  /// A target without broadcasts would otherwise get a copy of a weight for each matrix of a batch.
+  bool shareFactor(Operation *op) {
+    BroadcastToOp copies = findRepeatedFactor(op);
+    Obstacle obstacle{"it would copy a factor", sharedFactorExpander, /*isForced=*/true};
+    return copies && search.findObstacle(copies, Stage::Legalize) && !isForFallback(op) &&
+           !options.leaves(getRegistryName(op)) && !search.rewrite(op, obstacle, Stage::Legalize);
   }
 
   /// Whether the planner, which also tries expanders that lead away from primitives, finds a form.

@@ -4,6 +4,7 @@
 
 #include "Dialect/Fallback.h"
 #include "Dialect/Sizes.h"
+#include "Seams.h"
 #include "Target/Constants.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -16,7 +17,7 @@ using namespace gk;
 static bool needsNodes(Operation *op) {
   auto isTensor = llvm::IsaPred<TensorType>;
   if (op->hasTrait<OpTrait::IsTerminator>() || op->hasTrait<OpTrait::ConstantLike>() ||
-      isSizeOp(op))
+      isSizeOp(op) || isTypeSeam(op))
     return false;
   return llvm::any_of(op->getOperandTypes(), isTensor) ||
          llvm::any_of(op->getResultTypes(), isTensor);
@@ -36,14 +37,28 @@ Verdict Judge::judgeAsWritten(Operation *op) const {
       (profile.fallsBack && isForFallback(op)))
     return {};
   Verdict verdict = options.target.getFormat().judge(op, profile);
-  if (profile.version > 1 && isAtBoundary(op) && (isa<CastOp>(op) || op->getNumOperands() == 1))
+  if (profile.version > 1 && isDoneByHost(op))
     llvm::erase_if(verdict.violations,
                    [](const Violation &broken) { return broken.kind != Violation::Unwritable; });
+  if (BroadcastToOp copies = findRepeatedFactor(op);
+      copies && verdict.isLegal() && !llvm::is_contained(verdict.absorbed, copies.getResult()) &&
+      (isConstant(copies.getInput()) || !judgeAsWritten(copies).isLegal()))
+    return Verdict::unwritable("it would copy a factor for each matrix of the batch");
   return verdict;
 }
 
+bool Judge::isDoneByHost(Operation *op) const {
+  if (!isAtBoundary(op) || (!isa<CastOp>(op) && op->getNumOperands() > 1))
+    return false;
+  // The side that faces the target must have one of its types.
+  auto isHad = [&](Value side) { return contains(allTypes, getElementTypeOrSelf(side)); };
+  auto returns = [](Operation *user) { return user->hasTrait<OpTrait::ReturnLike>(); };
+  return (isa<BlockArgument>(op->getOperand(0)) || isHad(op->getOperand(0))) &&
+         (llvm::all_of(op->getUsers(), returns) || isHad(op->getResult(0)));
+}
+
 Value Judge::findSeam(Operation *op, const Verdict &verdict) const {
-  if (verdict.isLegal() || !isa<ReshapeOp, CastOp, AsRealOp, AsComplexOp>(op))
+  if (verdict.isLegal() || !isa<ReshapeOp, AsRealOp, AsComplexOp>(op))
     return {};
   auto isRank = [](const Violation &broken) { return broken.kind == Violation::Rank; };
   for (Value side : {op->getOperand(0), Value(op->getResult(0))}) {
@@ -57,8 +72,12 @@ Value Judge::findSeam(Operation *op, const Verdict &verdict) const {
 }
 
 TargetFacts Judge::getFacts(ArrayRef<Violation> violations) const {
+  const Profile &profile = options.target.getProfile();
+  // Version 1 has no host to cast its arguments, and so carries no type in another.
+  auto hasType = [&](Type element) { return profile.version == 1 || contains(allTypes, element); };
   return {.violations = violations,
-          .hasType = [this](Type element) { return contains(allTypes, element); },
-          .runs = [this](Operation *op) { return judge(op).isLegal(); },
-          .maxError = options.target.getProfile().maxError};
+          .hasType = hasType,
+          .judge = [this](Operation *op) { return judge(op).violations; },
+          .computesNarrow = profile.computesNarrow(),
+          .maxError = profile.maxError};
 }

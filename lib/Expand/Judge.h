@@ -19,14 +19,17 @@ public:
   Verdict judgeAsWritten(mlir::Operation *op) const;
   bool willBeFolded(mlir::Operation *op) const;
 
-  /// A *seam* leads into or out of a rank or a type that the target lacks, and is illegal only for
-  /// that. It cancels against the next op's seam. If `op` is one, this is its illegal side.
+  /// A *seam* leads into or out of a rank that the target lacks, or complex numbers, and is illegal
+  /// only for that. It cancels against the next op's seam. If `op` is one, this is its illegal
+  /// side.
   mlir::Value findSeam(mlir::Operation *op, const Verdict &verdict) const;
 
   /// What the expanders of an op with these violations learn. It refers to them, and to the judge.
   TargetFacts getFacts(llvm::ArrayRef<Violation> violations) const;
 
 private:
+  bool isDoneByHost(mlir::Operation *op) const;
+
   const ExpandOptions &options;
   TypeSet allTypes;
 };

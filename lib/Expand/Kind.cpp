@@ -2,6 +2,7 @@
 
 #include "Kind.h"
 
+#include "Expanders/Alternatives/Operands.h"
 #include "Target/Constants.h"
 #include "gk/Dialect/Ops.h"
 
@@ -41,5 +42,6 @@ Kind gk::getKind(Operation *op) {
     describeOperand(operand, kind);
     kind.push_back(index > 0 && operand == operands[index - 1]);
   }
+  kind.push_back(static_cast<intptr_t>(hashOperandFacts(op)));
   return kind;
 }

@@ -5,6 +5,8 @@
 #include "Dialect/Fallback.h"
 #include "Dialect/Origin.h"
 #include "Planner.h"
+#include "Precision.h"
+#include "Seams.h"
 #include "Search.h"
 #include "Target/Report.h"
 #include "Tidy.h"
@@ -31,6 +33,7 @@ public:
       for (Block &block : region)
         unrollLoops(block, [&](Operation *loop) { return !judge.judge(loop).isLegal(); });
     openViews();
+    lowerPrecision();
     // Simplifying may undo a choice, so rewriting has the last word.
     constexpr int maxRounds = 4;
     for (int round = 0; round < maxRounds; ++round) {
@@ -42,6 +45,7 @@ public:
       if (!changed && round > 0)
         break;
     }
+    closeTypeSeams(root);
     tidy(root);
     return conclude();
   }
@@ -92,6 +96,20 @@ private:
           break;
         }
     }
+  }
+
+  /// A profile of version 2 that has no f32 asks for the graph in its own precision.
+  void lowerPrecision() {
+    const Profile &profile = options.target.getProfile();
+    if (profile.version == 1 || !profile.computesNarrow())
+      return;
+    Type half = Float16Type::get(root->getContext());
+    Type narrow = contains(profile.usualRule.types & profile.getAllTypes(), half)
+                      ? half
+                      : BFloat16Type::get(root->getContext());
+    narrowFloats(root, narrow, [&](Operation *op) {
+      return !judge.willBeFolded(op) && !isForFallback(op) && !options.leaves(getRegistryName(op));
+    });
   }
 
   /// Whether `op` is a broadcast that no op of the target reads as it is.

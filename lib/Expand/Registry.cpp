@@ -4,6 +4,7 @@
 
 #include "gk/Dialect/ShapeOps.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -58,7 +59,11 @@ const Violation *Emitter::findViolation(StringRef role) const {
 
 bool Emitter::runs(Tensor result) const {
   Operation *producer = result.getValue().getDefiningOp();
-  return !target.runs || !producer || (getError().empty() && target.runs(producer));
+  return !target.judge || !producer || (getError().empty() && judge(producer).empty());
+}
+
+std::vector<Violation> Emitter::judge(Operation *emitted) const {
+  return target.judge ? target.judge(emitted) : std::vector<Violation>();
 }
 
 void ExpanderRegistry::add(StringRef opName, StringRef name, Expander::Function function,
@@ -84,8 +89,12 @@ ArrayRef<Expander> ExpanderRegistry::lookup(StringRef opName) const {
 
 void ExpanderRegistry::print(raw_ostream &stream) const {
   for (const auto &[opName, list] : expanders) {
-    stream << opName << ": ";
-    llvm::interleaveComma(list, stream, [&](const Expander &expander) { stream << expander.name; });
+    std::array<SmallVector<StringRef>, 2> names;
+    for (const Expander &expander : list)
+      names[expander.precedence == Precedence::Alternative].push_back(expander.name);
+    stream << opName << ": " << llvm::join(names[0], ", ");
+    if (!names[1].empty())
+      stream << "; alternatives: " << llvm::join(names[1], ", ");
     stream << "\n";
   }
 }

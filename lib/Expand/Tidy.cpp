@@ -3,6 +3,7 @@
 #include "Tidy.h"
 
 #include "Dialect/Fallback.h"
+#include "Seams.h"
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -34,7 +35,7 @@ bool gk::isSizeArithmetic(Operation *op) {
 static bool isOurs(Operation *op) {
   if (isa_and_present<GkDialect>(op->getDialect()))
     return !isa<KernelOp, YieldOp>(op);
-  return isSizeArithmetic(op);
+  return isSizeArithmetic(op) || isTypeSeam(op);
 }
 
 bool gk::eraseIfDead(Operation *op) {

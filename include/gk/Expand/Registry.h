@@ -43,7 +43,8 @@ private:
 struct TargetFacts {
   llvm::ArrayRef<Violation> violations;
   std::function<bool(mlir::Type)> hasType;
-  std::function<bool(mlir::Operation *)> runs;
+  std::function<std::vector<Violation>(mlir::Operation *)> judge;
+  bool computesNarrow = false;
   std::optional<double> maxError;
 };
 
@@ -53,6 +54,10 @@ class Emitter : public Builder {
 public:
   Emitter(const mlir::OpBuilder &ir, mlir::Operation *op, TargetFacts target = {});
 
+  /// `value` with f16 and bf16 lifted to f32, unless the target computes in those.
+  Tensor widen(mlir::Value value) {
+    return computesNarrow() ? tensor(value) : Builder::widen(value);
+  }
   /// The results, each cast to the element type of the op's result in the same place.
   Expansion narrow(llvm::ArrayRef<Tensor> results);
   /// Passes the op on to the next expander. If none succeeds, the error quotes `reason`.
@@ -71,6 +76,10 @@ public:
   bool hasType(mlir::Type element) const { return !target.hasType || target.hasType(element); }
   /// Whether the target runs the op that gives `result`, as it is.
   bool runs(Tensor result) const;
+  /// All that the target has against an op that was just emitted.
+  std::vector<Violation> judge(mlir::Operation *emitted) const;
+  /// Whether the target computes in f16 or bf16, and not in f32. Formulas must then not overflow.
+  bool computesNarrow() const { return target.computesNarrow; }
 
 private:
   mlir::Operation *op;

@@ -28,16 +28,18 @@ static Expansion expandSoftplus(SoftplusOp op, Emitter &emit) {
   return emit.narrow(max(x, 0) + excess);
 }
 
-// From |x| = 2^60 on, it rounds to 1.
+// From |x| = `flat` on, it rounds to 1.
 static Expansion expandSoftsign(SoftsignOp op, Emitter &emit) {
-  Tensor x = clamp(emit.widen(op.getInput()), -0x1p60, 0x1p60);
+  Tensor x = emit.widen(op.getInput());
+  double flat = isHalf(x) ? 0x1p13 : 0x1p60;
+  x = clamp(x, -flat, flat);
   return emit.narrow(x / (1 + abs(x)));
 }
 
 // tanh(log(1 + e^x)) = n / (n + 2), with n = e^x (e^x + 2). From x = 20 on, that rounds to 1.
 static Expansion expandMish(MishOp op, Emitter &emit) {
   Tensor x = boundBelow(emit.widen(op.getInput()));
-  Tensor power = exp(min(x, 20));
+  Tensor power = exp(min(x, isHalf(x) ? 4.5 : 20));
   Tensor n = power * (power + 2);
   return emit.narrow(x * (n / (n + 2)));
 }
@@ -115,6 +117,12 @@ static Expansion expandSoftmax(SoftmaxOp op, Emitter &emit) {
   Axes axes = Axes::of(op.getAxes());
   Tensor x = emit.widen(op.getInput());
   Tensor weight = exp(x - reduceMax(x, axes));
+  // That is not so in f16, where the weights of a long row are scaled down.
+  if (isHalf(x)) {
+    int64_t count = std::max<int64_t>(countAlong(x, axes).getStatic(), 1);
+    weight = weight * std::min(1.0, 0x1p15 / static_cast<double>(llvm::PowerOf2Ceil(count)));
+    return weight / reduceSum(weight, axes);
+  }
   return emit.narrow(weight * (1 / reduceSum(weight, axes)));
 }
 
@@ -155,7 +163,7 @@ void gk::addActivationExpanders(ExpanderRegistry &registry) {
   registry.add("select", expandElu);
   registry.add("shifted", expandSoftmax);
   registry.add("log1p", expandLogSoftmax<Form::Careful>);
-  registry.add("shifted", expandLogSoftmax<Form::Plain>);
+  registry.add("shifted", asLastResort(expandLogSoftmax<Form::Plain>));
   registry.add("mask", expandDropout);
   registry.add("select", expandCelu);
   registry.add("select", expandSelu);

@@ -88,7 +88,7 @@ static Expansion expandCosh(CoshOp op, Emitter &emit) {
 
 /// log(1 + excess), where 1 + excess = x + sqrt(x^2 ± 1). Before that overflows, it rounds to 2 x.
 static Tensor logOfRootSum(Tensor x, Tensor excess) {
-  Tensor isLarge = x > 0x1p28;
+  Tensor isLarge = x > (isHalf(x) ? 0x1p6 : 0x1p28);
   Tensor y = log1p(select(isLarge, x - 1, excess));
   return select(isLarge, y + std::numbers::ln2, y);
 }

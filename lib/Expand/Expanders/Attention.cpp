@@ -23,8 +23,8 @@ static Tensor repeatHeads(Tensor x, Tensor query) {
 
 static Tensor getScale(AttentionOp op, Emitter &emit) {
   if (std::optional<double> scale = op.getScale())
-    return emit.scalar(*scale, getComputeType(op));
-  return rsqrt(emit.fromSize(emit.tensor(op.getQuery()).getSize(-1), getComputeType(op)));
+    return emit.scalar(*scale, getComputeType(op, emit));
+  return rsqrt(emit.fromSize(emit.tensor(op.getQuery()).getSize(-1), getComputeType(op, emit)));
 }
 
 /// Where s <= l + past.
@@ -96,12 +96,17 @@ static Tensor weighVisible(Tensor weights, Tensor isVisible, Tensor v) {
   return y;
 }
 
+/// In f16 the query is scaled, as the product might overflow.
+static Tensor getScores(AttentionOp op, Emitter &emit, Tensor q, Tensor k) {
+  Tensor scale = getScale(op, emit), keys = swapAxes(repeatHeads(k, q), -2, -1);
+  return isHalf(scale) ? matmul(q * scale, keys) : multiply(op, emit, q, keys) * scale;
+}
+
 static Expansion expandAttention(AttentionOp op, Emitter &emit) {
   Tensor q = getFactor(op, op.getQuery(), emit), k = getFactor(op, op.getKey(), emit);
   Tensor v = promote(op, op.getValue(), emit);
   v = exactly({q.getSize(0), k.getSize(1), k.getSize(2), v.getSize(3)}, v);
-  Tensor scale = getScale(op, emit);
-  Tensor scaled = multiply(op, q, swapAxes(repeatHeads(k, q), -2, -1)) * scale;
+  Tensor scaled = getScores(op, emit, q, k);
   double cap = op.getSoftcap();
   Tensor capped = cap > 0 ? cap * tanh(scaled * (1 / cap)) : scaled;
   Masks masks = getMasks(op, emit, scaled);
@@ -119,6 +124,36 @@ static Expansion expandAttention(AttentionOp op, Emitter &emit) {
   return emit.narrow({y, std::array{scaled, Tensor(), masked, weights, capped}[op.getStage()]});
 }
 
+// For a target that cannot choose between values. A hidden key gets a very low score, and its
+// weight is multiplied by 0, so it stays hidden only if it and its value are finite.
+static Expansion expandAttentionByArithmetic(AttentionOp op, Emitter &emit) {
+  if (op.getScores() || (!op.getMask() && !op.getCausal()))
+    return emit.decline("it gives its scores, or has no mask");
+  Tensor q = getFactor(op, op.getQuery(), emit), v = promote(op, op.getValue(), emit);
+  Tensor scores = getScores(op, emit, q, getFactor(op, op.getKey(), emit));
+  if (double cap = op.getSoftcap(); cap > 0)
+    scores = cap * tanh(scores * (1 / cap));
+  mlir::Type element = scores.getElementType();
+  double lowest = -getLargest(scores);
+  Tensor mask = promote(op, op.getMask(), emit), bias = emit.scalar(0, element);
+  Tensor isVisible = mask ? cast(mask, element) : emit.scalar(1, element);
+  if (mask && mask.getElementType().isFloat()) {
+    bias = max(mask, lowest);
+    isVisible = max(mask - bias, -1) + 1;
+  }
+  if (op.getCausal())
+    isVisible = isVisible * cast(isNotAhead(op, emit, scores), element);
+  bias = bias * isVisible;
+  bias = bias + (1 - isVisible) * lowest;
+  // The scores of hidden keys are dropped, or their sum with the bias might overflow.
+  scores = scores * like(scores, isVisible);
+  scores = scores + like(scores, bias);
+  Tensor weights = emit.create<SoftmaxOp>(scores.getType(), scores.getValue(), ShapeRef{-1});
+  weights = weights * like(weights, isVisible);
+  return emit.lastResort(emit.narrow(matmul(weights, repeatHeads(v, q))));
+}
+
 void gk::addAttentionExpanders(ExpanderRegistry &registry) {
   registry.add("matmul", expandAttention);
+  registry.add("arithmetic", expandAttentionByArithmetic, Precedence::Alternative);
 }

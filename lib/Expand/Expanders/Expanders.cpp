@@ -2,6 +2,8 @@
 
 #include "Expanders.h"
 
+#include "Alternatives/Alternatives.h"
+
 gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   ExpanderRegistry registry;
   addActivationExpanders(registry);
@@ -35,5 +37,6 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addViewPrimitiveExpanders(registry);
   addComplexPrimitiveExpanders(registry);
   addMergedAxesExpanders(registry);
+  addAlternatives(registry);
   return registry;
 }

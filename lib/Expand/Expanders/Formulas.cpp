@@ -7,25 +7,30 @@
 using namespace gk;
 using llvm::ArrayRef;
 
-mlir::Type gk::getComputeType(mlir::Operation *op) {
-  auto isDouble = [](mlir::Type type) { return mlir::getElementTypeOrSelf(type).isF64(); };
-  mlir::Builder types(op->getContext());
-  return llvm::any_of(op->getOperandTypes(), isDouble) ? types.getF64Type() : types.getF32Type();
+mlir::Type gk::getComputeType(mlir::Operation *op, Emitter &emit) {
+  llvm::SmallVector<mlir::Type> floats;
+  for (mlir::Value operand : op->getOperands())
+    if (mlir::Type element = mlir::getElementTypeOrSelf(operand); element.isFloat())
+      floats.push_back(element);
+  if (emit.computesNarrow() && !floats.empty() && llvm::all_equal(floats))
+    return floats.front();
+  mlir::Type f64 = emit.getOpBuilder().getF64Type();
+  return llvm::is_contained(floats, f64) ? f64 : emit.getOpBuilder().getF32Type();
 }
 
 Tensor gk::promote(mlir::Operation *op, mlir::Value operand, Emitter &emit) {
   Tensor x = emit.tensor(operand);
-  return x && x.getElementType().isFloat() ? cast(x, getComputeType(op)) : x;
+  return x && x.getElementType().isFloat() ? cast(x, getComputeType(op, emit)) : x;
 }
 
 Tensor gk::getFactor(mlir::Operation *op, mlir::Value operand, Emitter &emit) {
-  return getComputeType(op).isF64() ? promote(op, operand, emit) : emit.tensor(operand);
+  return getComputeType(op, emit).isF64() ? promote(op, operand, emit) : emit.tensor(operand);
 }
 
-Tensor gk::multiply(mlir::Operation *op, Tensor lhs, Tensor rhs) {
+Tensor gk::multiply(mlir::Operation *op, Emitter &emit, Tensor lhs, Tensor rhs) {
   if (!lhs.getElementType().isFloat())
     return matmul(lhs, rhs);
-  mlir::Type wide = getComputeType(op);
+  mlir::Type wide = getComputeType(op, emit);
   if (lhs.getElementType() != rhs.getElementType()) {
     lhs = cast(lhs, wide);
     rhs = cast(rhs, wide);
@@ -186,7 +191,7 @@ Tensor gk::lpNorm(Tensor x, const Axes &axes, double p, Form form) {
   if (form == Form::Plain)
     return p == 2 ? sqrt(reduceSum(x * x, axes)) : pow(reduceSum(pow(abs(x), p), axes), 1 / p);
   mlir::Type element = x.getElementType(), f64 = x.getBuilder().getOpBuilder().getF64Type();
-  if (p == 2 && element != f64)
+  if (p == 2 && element.isF32())
     return cast(lpNorm(cast(x, f64), axes, p, Form::Plain), element);
   Tensor scale = clamp(reduceMax(abs(x), axes), 4 / getLargest(x), getLargest(x));
   return scale * lpNorm(x / scale, axes, p, Form::Plain);
@@ -203,6 +208,33 @@ Total gk::addWeights(Tensor weights, const Axes &axes, Form form) {
   Tensor rest = reduceSum(select(isOne, 0, weights), axes);
   Tensor sum = ones + rest;
   return {sum, log1p(ones - 1 + rest)};
+}
+
+// In f16, blocks of 16 are added at a time, each term scaled down first by a power of two. One
+// scale for all of a long row would push its terms below the normal numbers.
+Tensor gk::average(Tensor x, const Axes &axes) {
+  constexpr int64_t block = 16;
+  if (!isHalf(x))
+    return reduceMean(x, axes);
+  for (int64_t axis : axes.resolve(x)) {
+    Sizes sizes = x.getSizes();
+    Size size = std::exchange(sizes[axis], 1);
+    if (!size.isStatic() || size.getStatic() == 0) {
+      x = reduceSum(x / x.getBuilder().fromSize(size, x.getElementType()), Axes::only(axis));
+      continue;
+    }
+    x = joinAxes(swapAxes(isolateAxis(x, axis), 1, 2), 0, 2);
+    double shortfall = 1;
+    for (int64_t length = size.getStatic(); length > 1; length = x.getShape()[1]) {
+      int64_t terms = std::min(length, block);
+      auto scale = static_cast<double>(llvm::PowerOf2Ceil(terms));
+      Tensor blocks = splitIntoBlocks(x * (1 / scale), 1, terms);
+      x = dropAxes(reduceSum(blocks, Axes::only(2)), Axes::only(2));
+      shortfall *= scale;
+    }
+    x = reshape(x * (shortfall / static_cast<double>(size.getStatic())), sizes);
+  }
+  return x;
 }
 
 // The corrected two-pass algorithm. Centring first avoids the cancellation in

@@ -16,8 +16,28 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// form is a second expander, for targets that lack those.
 enum class Form : uint8_t { Careful, Plain };
 
-/// The type that `op` computes in: the widest of its float operands' types, and f32 at least.
-mlir::Type getComputeType(mlir::Operation *op);
+/// The type that `op` computes in: the widest of its float operands' types, and f32 at least,
+/// unless the target computes in a narrower one.
+mlir::Type getComputeType(mlir::Operation *op, Emitter &emit);
+
+/// Whether `x` is of f16, and so overflows from 65504 on. After `widen` or `promote`, that happens
+/// only for a target without f32.
+inline bool isHalf(Tensor x) { return x.getElementType().isF16(); }
+
+template <typename Op>
+auto asLastResort(Expansion (*expand)(Op, Emitter &)) {
+  return [=](Op op, Emitter &emit) { return emit.lastResort(expand(op, emit)); };
+}
+
+/// For a formula whose steps overflow f16 long before its result does.
+template <typename Function>
+auto unlessHalf(Function expand) {
+  using Op = typename llvm::function_traits<Function>::template arg_t<0>;
+  return [=](Op op, Emitter &emit) {
+    return getComputeType(op, emit).isF16() ? emit.decline("it would overflow f16")
+                                            : expand(op, emit);
+  };
+}
 
 /// An operand of `op`, cast to that type if it holds floats. A null value gives a null tensor.
 Tensor promote(mlir::Operation *op, mlir::Value operand, Emitter &emit);
@@ -36,7 +56,7 @@ std::array<Tensor, N> promoteOperands(mlir::Operation *op, Emitter &emit) {
 Tensor getFactor(mlir::Operation *op, mlir::Value operand, Emitter &emit);
 
 /// The matrix product in the type that `op` computes in.
-Tensor multiply(mlir::Operation *op, Tensor lhs, Tensor rhs);
+Tensor multiply(mlir::Operation *op, Emitter &emit, Tensor lhs, Tensor rhs);
 
 /// i32 if that counts up to `size`, as it fills vectors twice as well, and else i64.
 mlir::Type getCounterType(Builder &builder, Size size);
@@ -109,6 +129,9 @@ struct Total {
   Tensor sum, logarithm;
 };
 Total addWeights(Tensor weights, const Axes &axes, Form form);
+
+/// `reduceMean`, whose sum does not overflow in f16.
+Tensor average(Tensor x, const Axes &axes);
 
 /// x - mean, and the mean and the variance, which keep their axes.
 struct Moments {

@@ -121,8 +121,8 @@ static Expansion expandLayerNormGrad(LayerNormGradOp op, Emitter &emit) {
   Tensor r = like(x, rsqrt(variance + op.getEpsilon()));
   Tensor u = (x - like(x, mean)) * r;
   Tensor h = dy * like(x, gamma);
-  Tensor centred = h - reduceMean(h, row);
-  Tensor dx = r * (centred - u * reduceMean(h * u, row));
+  Tensor centred = h - average(h, row);
+  Tensor dx = r * (centred - u * average(h * u, row));
   return emit.narrow(
       {dx, dropAxes(reduceSum(dy * u, batch), batch), dropAxes(reduceSum(dy, batch), batch)});
 }

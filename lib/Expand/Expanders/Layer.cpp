@@ -13,7 +13,7 @@ static Expansion expandDense(DenseOp op, Emitter &emit) {
   Tensor a = getFactor(op, op.getLhs(), emit), b = getFactor(op, op.getRhs(), emit);
   a = op.getTransposeLhs() ? swapAxes(a, -2, -1) : a;
   b = op.getTransposeRhs() ? swapAxes(b, -2, -1) : b;
-  Tensor y = multiply(op, a, b);
+  Tensor y = multiply(op, emit, a, b);
   return emit.narrow(op.getBias() ? y + like(y, promote(op, op.getBias(), emit)) : y);
 }
 
@@ -43,7 +43,7 @@ static Tensor multiplyWindows(Op op, Tensor x, Tensor filter, mlir::Type element
 
 static Expansion padAndAddBias(ConvOp op, Emitter &emit, Convolver sum) {
   Tensor x = getFactor(op, op.getInput(), emit), filter = getFactor(op, op.getFilter(), emit);
-  Tensor y = sum(op, padSpace(x, 0, op.getLow(), op.getHigh()), filter, getComputeType(op));
+  Tensor y = sum(op, padSpace(x, 0, op.getLow(), op.getHigh()), filter, getComputeType(op, emit));
   return emit.narrow(op.getBias() ? y + along(y, 1, promote(op, op.getBias(), emit)) : y);
 }
 

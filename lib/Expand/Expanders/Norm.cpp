@@ -17,7 +17,7 @@ static Expansion expandLayerNorm(LayerNormOp op, Emitter &emit) {
 
 static Expansion expandRmsNorm(RmsNormOp op, Emitter &emit) {
   auto [x, gamma] = promoteOperands<2>(op, emit);
-  Tensor rstd = rsqrt(reduceMean(x * x, Axes::startingAt(op.getAxis())) + op.getEpsilon());
+  Tensor rstd = rsqrt(average(x * x, Axes::startingAt(op.getAxis())) + op.getEpsilon());
   Tensor normal = x * rstd;
   return emit.narrow({normal * like(x, gamma), rstd});
 }
@@ -85,13 +85,13 @@ static Expansion expandLocalResponseNorm(LocalResponseNormOp op, Emitter &emit) 
 }
 
 void gk::addNormExpanders(ExpanderRegistry &registry) {
-  registry.add("centred", expandLayerNorm);
-  registry.add("formula", expandRmsNorm);
-  registry.add("centred", expandGroupNorm);
+  registry.add("centred", unlessHalf(expandLayerNorm));
+  registry.add("formula", unlessHalf(expandRmsNorm));
+  registry.add("centred", unlessHalf(expandGroupNorm));
   registry.add("formula", expandBatchNorm);
-  registry.add("centred", expandBatchNormTraining);
-  registry.add("centred", expandStandardize);
+  registry.add("centred", unlessHalf(expandBatchNormTraining));
+  registry.add("centred", unlessHalf(expandStandardize));
   registry.add("wide-range", expandLpNormalize<Form::Careful>);
-  registry.add("formula", expandLpNormalize<Form::Plain>);
-  registry.add("windows", expandLocalResponseNorm);
+  registry.add("formula", unlessHalf(asLastResort(expandLpNormalize<Form::Plain>)));
+  registry.add("windows", unlessHalf(expandLocalResponseNorm));
 }

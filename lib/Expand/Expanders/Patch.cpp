@@ -108,9 +108,9 @@ static Expansion expandConvTransposeByPhases(ConvTransposeOp op, Emitter &emit) 
   }
   filterOrder.append(taps);
   filter = joinAxes(transpose(filter, filterOrder), 0, rank + 2);
-  Tensor y = createComposite<ConvOp>(emit, getComputeType(op), x.getValue(), filter.getValue(),
-                                     mlir::Value(), Shape(rank, 1), op.getDilations(), before,
-                                     after, op.getGroups())
+  Tensor y = createComposite<ConvOp>(emit, getComputeType(op, emit), x.getValue(),
+                                     filter.getValue(), mlir::Value(), Shape(rank, 1),
+                                     op.getDilations(), before, after, op.getGroups())
                  .front();
 
   Sizes phases{outputs}, space = getTransposedSpace(op, x);
@@ -133,7 +133,7 @@ static Expansion expandConvTransposeByPatches(ConvTransposeOp op, Emitter &emit)
   Sizes sizes = x.getSizes(), positions(llvm::drop_begin(sizes, 2));
   Tensor weights = swapAxes(joinAxes(filter, 2, filter.getRank()), 1, 2);
   Tensor rows = splitAxis(joinAxes(x, 2, x.getRank()), 1, {op.getGroups(), filter.getSize(1)});
-  Tensor patches = multiply(op, weights, rows);
+  Tensor patches = multiply(op, emit, weights, rows);
   patches = reshape(patches, {x.getSize(0), filter.getSize(2) * op.getGroups(),
                               product(positions) * product(Sizes(window))});
   return addChannelBias(op, emit,
@@ -156,7 +156,7 @@ static Expansion expandConvFilterGrad(ConvFilterGradOp op, Emitter &emit) {
     return joinAxes(transpose(joinAxes(terms, 2, terms.getRank() - 1), {1, 2, 0, 3}), 2, 4);
   };
   dy = groupTerms(exactly(sizes, dy));
-  return emit.narrow(reshape(multiply(op, dy, swapAxes(groupTerms(x), 1, 2)), result));
+  return emit.narrow(reshape(multiply(op, emit, dy, swapAxes(groupTerms(x), 1, 2)), result));
 }
 
 // As gk.conv, a product of the filter and the input's patches, which here are interpolated.

@@ -6,6 +6,8 @@
 
 #include "gk/Dialect/PoolOps.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
+
 using namespace gk;
 
 namespace {
@@ -101,6 +103,11 @@ static Expansion expandMaxPool(MaxPoolOp op, Emitter &emit) {
 static Expansion expandAveragePool(AveragePoolOp op, Emitter &emit) {
   Windows windows(op);
   Tensor x = emit.widen(op.getInput());
+  if (isHalf(x)) {
+    Tensor mean = dropAxes(average(windows.of(x, 0), windows.getAxes()), windows.getAxes());
+    Tensor count = windows.count(cast(x, emit.getOpBuilder().getF32Type()), op.getCountPadding());
+    return mean * cast(mlir::computeProduct(op.getWindow()) / count, x.getElementType());
+  }
   Tensor sum = dropAxes(reduceSum(windows.of(x, 0), windows.getAxes()), windows.getAxes());
   return emit.narrow(sum / windows.count(x, op.getCountPadding()));
 }
@@ -136,5 +143,5 @@ void gk::addPoolExpanders(ExpanderRegistry &registry) {
   registry.add("windows", expandAveragePool);
   registry.add("axes", expandAveragePoolGrad);
   registry.add("wide-range", expandLpPool<Form::Careful>);
-  registry.add("windows", expandLpPool<Form::Plain>);
+  registry.add("windows", unlessHalf(asLastResort(expandLpPool<Form::Plain>)));
 }

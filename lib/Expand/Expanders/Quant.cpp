@@ -19,7 +19,7 @@ static Expansion applyScales(Op op, Emitter &emit,
   Tensor x = emit.tensor(op.getInput()), scale = emit.tensor(op.getScale());
   Tensor zero = op.getZero() ? exactly(scale.getSizes(), emit.tensor(op.getZero())) : Tensor();
   auto apply = [&](Tensor input, llvm::function_ref<Tensor(Tensor)> align) {
-    auto lift = [&](Tensor y) { return cast(y, getComputeType(op)); };
+    auto lift = [&](Tensor y) { return cast(y, getComputeType(op, emit)); };
     Tensor factor = lift(align(scale)), offset = zero ? lift(align(zero)) : zero;
     return cast(formula(lift(input), factor, offset), op.getType().getElementType());
   };

@@ -17,7 +17,7 @@ static Expansion expandMean(MeanOp op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput());
   if (auto integer = llvm::dyn_cast<mlir::IntegerType>(x.getElementType()))
     x = cast(x, mlir::IntegerType::get(op.getContext(), 64, integer.getSignedness()));
-  return finish(op, emit, reduceMean(x, Axes::of(op.getAxes())));
+  return finish(op, emit, average(x, Axes::of(op.getAxes())));
 }
 
 // m + log(sum(e^(x - m))), where m = max(x), or 0 if that is infinite and x - m would be NaN.
@@ -81,13 +81,13 @@ static Expansion expandSegmentSum(SegmentSumOp op, Emitter &emit) {
 void gk::addReductionExpanders(ExpanderRegistry &registry) {
   registry.add("sum", expandMean);
   registry.add("log1p", expandLogSumExp<Form::Careful>);
-  registry.add("shifted", expandLogSumExp<Form::Plain>);
+  registry.add("shifted", asLastResort(expandLogSumExp<Form::Plain>));
   registry.add("sum", expandSquareSum);
   registry.add("compare", expandArgReduce);
   registry.add("sum", expandEqualCount);
   registry.add("compare", expandFloatStatus);
   registry.add("scatter", expandSegmentSum);
   registry.add("wide-range", expandLpNorm<Form::Careful>);
-  registry.add("sum", expandLpNorm<Form::Plain>);
+  registry.add("sum", unlessHalf(asLastResort(expandLpNorm<Form::Plain>)));
   registry.add("scan", expandCumSum);
 }

@@ -22,8 +22,8 @@ static Expansion expandGridSample(GridSampleOp op, Emitter &emit) {
     places.push_back(op.getAlignCorners() ? half * (size - 1) : half * size - 0.5);
   }
   bool isNearest = op.getMode() == "nearest";
-  Tensor y = sampleAt(isNearest ? x : toInterpolated(op, x), places, op.getMode(), op.getPadding(),
-                      op.getAlignCorners());
+  Tensor y = sampleAt(isNearest ? x : toInterpolated(op, emit, x), places, op.getMode(),
+                      op.getPadding(), op.getAlignCorners());
   return isNearest ? y : fromInterpolated(y, x.getElementType());
 }
 
@@ -184,7 +184,7 @@ static Expansion expandAdaptiveAveragePool(AdaptiveAveragePoolOp op, Emitter &em
     Size size = x.getSize(axis);
     if (size.isStatic() && count.getStatic() > 0 && size.getStatic() % count.getStatic() == 0) {
       Axes within = Axes::only(axis + 1);
-      x = dropAxes(reduceMean(splitAxis(x, axis, {count, size / count}), within), within);
+      x = dropAxes(average(splitAxis(x, axis, {count, size / count}), within), within);
     } else {
       AdaptiveWindows windows(emit, size, count, 1);
       Tensor index = select(windows.index <= windows.last, windows.index, -1);

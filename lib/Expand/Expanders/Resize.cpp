@@ -168,7 +168,7 @@ static Expansion expandResize(ResizeOp op, Emitter &emit) {
     llvm::erase_if(axes, [](const ResizedAxis &own) { return own.getWholeScale() == 1; });
   if (axes.empty())
     return x;
-  x = isNearest ? x : toInterpolated(op, x);
+  x = isNearest ? x : toInterpolated(op, emit, x);
   for (ResizedAxis &own : axes) {
     if (!emit.getError().empty())
       return x;

@@ -93,7 +93,8 @@ static Expansion expandUpdateCache(UpdateCacheOp op, Emitter &emit) {
 }
 
 /// Gives the products (M, S, N) of the input, the weights as (G, K, N), and the groups.
-using GroupMultiplier = Tensor (*)(GroupedMatMulOp op, Tensor x, Tensor weights, Tensor groups);
+using GroupMultiplier =
+    llvm::function_ref<Tensor(GroupedMatMulOp op, Tensor x, Tensor weights, Tensor groups)>;
 
 static Expansion multiplyByGroups(GroupedMatMulOp op, Emitter &emit, GroupMultiplier multiplier) {
   Tensor x = getFactor(op, op.getInput(), emit), weights = getFactor(op, op.getWeights(), emit);
@@ -115,8 +116,8 @@ static Expansion expandGroupedByAllGroups(GroupedMatMulOp op, Emitter &emit) {
       choices[0] * choices[1] < 2 * count || count > maxWaste * choices[1])
     return emit.decline("the rows are not known to use each group often");
   return multiplyByGroups(
-      op, emit, [](GroupedMatMulOp op, Tensor x, Tensor weights, Tensor groups) {
-        Tensor all = joinAxes(multiply(op, x, weights), 0, 2);
+      op, emit, [&](GroupedMatMulOp op, Tensor x, Tensor weights, Tensor groups) {
+        Tensor all = joinAxes(multiply(op, emit, x, weights), 0, 2);
         Tensor first = groups * x.getShape().front();
         return gather(all, first + indexAlong(groups, 0, groups.getElementType()), 0);
       });
@@ -125,13 +126,13 @@ static Expansion expandGroupedByAllGroups(GroupedMatMulOp op, Emitter &emit) {
 // Each choice reads its own matrix, within the sum.
 static Expansion expandGroupedByGather(GroupedMatMulOp op, Emitter &emit) {
   return multiplyByGroups(
-      op, emit, [](GroupedMatMulOp op, Tensor x, Tensor weights, Tensor groups) {
+      op, emit, [&](GroupedMatMulOp op, Tensor x, Tensor weights, Tensor groups) {
         Size depth = x.getBuilder().sameSize(x.getSize(1), weights.getSize(1));
-        Tensor rows = cast(reshape(x, {x.getSize(0), 1, depth, 1}), getComputeType(op));
+        Tensor rows = cast(reshape(x, {x.getSize(0), 1, depth, 1}), getComputeType(op, emit));
         // Gathering from the stored weights spares a transposed copy of them all.
         Tensor chosen = gather(x.getBuilder().tensor(op.getWeights()), groups, 0);
         chosen = op.getTransposed() ? swapAxes(chosen, 2, 3) : chosen;
-        Tensor terms = rows * cast(chosen, getComputeType(op));
+        Tensor terms = rows * cast(chosen, getComputeType(op, emit));
         return dropAxes(reduceSum(terms, Axes::only(2)), Axes::only(2));
       });
 }

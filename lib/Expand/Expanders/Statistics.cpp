@@ -31,7 +31,7 @@ static Expansion expandRmsNormGrad(RmsNormGradOp op, Emitter &emit) {
   auto [gradient, x, gamma, rstd] = promoteOperands<4>(op, emit);
   Tensor dy = like(x, gradient), r = like(x, rstd);
   Tensor u = x * r, h = dy * like(x, gamma);
-  Tensor dx = r * (h - u * reduceMean(h * u, row));
+  Tensor dx = r * (h - u * average(h * u, row));
   return emit.narrow({dx, dropAxes(reduceSum(dy * u, batch), batch)});
 }
 
@@ -46,8 +46,8 @@ static Expansion expandBatchNormInputGrad(BatchNormInputGradOp op, Emitter &emit
 }
 
 void gk::addStatisticsExpanders(ExpanderRegistry &registry) {
-  registry.add("centred", expandMoments);
-  registry.add("formula", expandMergeMoments);
+  registry.add("centred", unlessHalf(expandMoments));
+  registry.add("formula", unlessHalf(expandMergeMoments));
   registry.add("formula", expandRmsNormGrad);
   registry.add("formula", expandBatchNormInputGrad);
 }

@@ -100,9 +100,9 @@ Covering gk::findCovering(Builder &emit, const AxisWindows &windows, Size size, 
   return {p, k, exists & equal(p * stride, start)};
 }
 
-Tensor gk::toInterpolated(mlir::Operation *op, Tensor x) {
+Tensor gk::toInterpolated(mlir::Operation *op, Emitter &emit, Tensor x) {
   bool isFloat = x.getElementType().isFloat();
-  return cast(x, isFloat ? getComputeType(op) : x.getBuilder().getOpBuilder().getF64Type());
+  return cast(x, isFloat ? getComputeType(op, emit) : emit.getOpBuilder().getF64Type());
 }
 
 Tensor gk::fromInterpolated(Tensor y, mlir::Type element) {

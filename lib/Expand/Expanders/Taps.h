@@ -49,7 +49,7 @@ Covering findCovering(Builder &emit, const AxisWindows &windows, Size size, int6
                       int64_t rank = 1);
 
 /// Numbers in the float type that `op` interpolates them in, and back.
-Tensor toInterpolated(mlir::Operation *op, Tensor x);
+Tensor toInterpolated(mlir::Operation *op, Emitter &emit, Tensor x);
 Tensor fromInterpolated(Tensor y, mlir::Type element);
 
 /// Interpolates (N, C, space...) as gk.grid_sample does, and gives (N, C, positions...). `places`

@@ -109,7 +109,7 @@ void gk::addTrainingExpanders(ExpanderRegistry &registry) {
   registry.add("log1p", expandSigmoidCrossEntropy);
   registry.add("formula", expandSigmoidCrossEntropyGrad);
   registry.add("log1p", expandSoftmaxCrossEntropy<Form::Careful>);
-  registry.add("shifted", expandSoftmaxCrossEntropy<Form::Plain>);
+  registry.add("shifted", asLastResort(expandSoftmaxCrossEntropy<Form::Plain>));
   registry.add("formula", expandAdam);
   registry.add("formula", expandAdamWeightDecay);
   registry.add("formula", expandLambUpdate);

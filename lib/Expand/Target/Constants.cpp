@@ -46,3 +46,20 @@ bool gk::isConstant(Value value) {
   llvm::SmallPtrSet<Operation *, 32> seen;
   return isConstantWithin(value, maxDepth, seen);
 }
+
+BroadcastToOp gk::findRepeatedFactor(Operation *op) {
+  if (!isa<MatMulOp>(op))
+    return {};
+  for (Value factor : op->getOperands()) {
+    auto broadcast = factor.getDefiningOp<BroadcastToOp>();
+    if (!broadcast)
+      continue;
+    ShapeRef shape = broadcast.getType().getShape();
+    Shape own(broadcast.getInput().getType().getShape());
+    own.insert(own.begin(), shape.size() - own.size(), 1);
+    for (auto [size, ownSize] : llvm::zip(shape.drop_back(2), own))
+      if (ownSize == 1 && size != 1)
+        return broadcast;
+  }
+  return {};
+}

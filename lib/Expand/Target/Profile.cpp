@@ -64,6 +64,12 @@ TypeSet Profile::getAllTypes() const {
   return types;
 }
 
+bool Profile::computesNarrow() const {
+  // The first four of `elementTypeNames` are the floats, from the narrowest.
+  TypeSet usual = usualRule.types & getAllTypes();
+  return (usual[0] || usual[1]) && !usual[2] && !usual[3];
+}
+
 static SmallVector<TensorType> getTensorTypes(Operation *op) {
   SmallVector<TensorType> tensors;
   for (TypeRange types : {TypeRange(op->getOperands()), TypeRange(op->getResults())})

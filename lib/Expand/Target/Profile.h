@@ -38,6 +38,7 @@ inline constexpr llvm::StringLiteral mergedAxesExpander = "merged-axes";
 inline constexpr llvm::StringLiteral lastAxisExpander = "last-axis";
 inline constexpr llvm::StringLiteral realPartsExpander = "real-parts";
 inline constexpr llvm::StringLiteral uncheckedExpander = "unchecked";
+inline constexpr llvm::StringLiteral sharedFactorExpander = "shared-factor";
 
 /// Why a target cannot run an op.
 struct Obstacle {
@@ -91,6 +92,8 @@ struct Profile {
   bool alwaysRuns(mlir::OperationName op) const;
   /// The types that some op has.
   TypeSet getAllTypes() const;
+  /// Whether most ops take f16 or bf16, and no wider float.
+  bool computesNarrow() const;
   bool limitsRank() const { return maxRank != std::numeric_limits<int64_t>::max(); }
 };
 

@@ -2,12 +2,15 @@
 
 #include "Instance.h"
 
+#include "Dialect/Resources.h"
 #include "Elements.h"
+#include "gk/Dialect/Ops.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
 #include "llvm/ADT/StringSwitch.h"
+#include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/xxhash.h"
 
@@ -85,6 +88,7 @@ public:
       return name;
     });
     parse(constants + text);
+    instance.isAwkward = isAwkward();
     return std::move(instance);
   }
 
@@ -165,6 +169,8 @@ private:
     double x = uniform(-4, 4);
     if (kind == "extreme")
       return x * among({1, 1, 0.25, 3, 10, 30, 1e4, 1e-4, 1e-9, 1e-30, 1e20, 8e37});
+    if (kind == "large" || kind == "small")
+      return x * (kind == "large" ? 16000 : 1e-3);
     if (kind == "logits")
       return x * among({1, 1, 10, 250});
     return kind == "offset" ? x + 1000 : x;
@@ -179,8 +185,10 @@ private:
   Dense drawElements(IntsRef shape, Type element, StringRef kind) {
     bool isComplex = isa<ComplexType>(element);
     Dense x(isComplex ? Kind::Complex : element.isFloat() ? Kind::Real : Kind::Integer, shape);
+    if (double number = 0; kind.starts_with("=") && llvm::to_float(kind.drop_front(), number))
+      return x + Dense(number);
     if (kind.contains(',')) {
-      instance.isDynamic = true;
+      instance.isDynamic |= !kind.consume_front("=");
       llvm::copy(getShape(kind, /*isDeclared=*/false), x.data<Integer>());
     } else if (x.kind() == Kind::Integer) {
       std::generate_n(x.data<Integer>(), x.count(),
@@ -197,6 +205,8 @@ private:
     Type element = type.getElementType();
     Dense x = drawElements(getShape(formulas, /*isDeclared=*/false), element, kind);
     instance.inputs.push_back(store(convert(x, element), element));
+    if (kind.starts_with("="))
+      constantArguments.push_back(types.size());
     instance.isExtreme |= kind == "extreme";
     types.push_back(print(type));
     return "%arg" + std::to_string(types.size() - 1);
@@ -218,6 +228,14 @@ private:
     body.back().setOperands(op->getResults());
     instance.function->setType(
         FunctionType::get(&context, body.getArgumentTypes(), op->getResultTypes()));
+    for (size_t index : constantArguments) {
+      const Array &input = instance.inputs[index];
+      Value argument = body.getArgument(index);
+      auto ir = OpBuilder::atBlockBegin(&body);
+      auto value = getDense(tensorType(argument),
+                            ArrayRef(static_cast<const char *>(input.data()), input.bytes()));
+      argument.replaceAllUsesWith(ConstantOp::create(ir, op->getLoc(), value.getType(), value));
+    }
     if (failed(verify(*instance.function)))
       instance.function = nullptr;
   }
@@ -229,6 +247,7 @@ private:
   Ints anyShape;
   std::map<char, int64_t> letters;
   std::vector<std::string> types;
+  SmallVector<size_t> constantArguments;
   Instance instance;
 };
 
@@ -236,4 +255,28 @@ private:
 
 Instance test::instantiate(StringRef line, int trial, MLIRContext &context) {
   return Filler(line, trial, context).fill(line);
+}
+
+SmallVector<std::string> test::readCases(StringRef file, StringRef word) {
+  std::unique_ptr<llvm::MemoryBuffer> text =
+      std::move(*llvm::MemoryBuffer::getFile(GK_PROOF_DIR "/Inputs/" + file));
+  SmallVector<std::string> lines;
+  for (StringRef line : llvm::split(text->getBuffer(), '\n'))
+    if (line.split(' ').first == word)
+      lines.push_back(line.str());
+  return lines;
+}
+
+double test::epsilonOf(Type tensor) {
+  Type element = getElementTypeOrSelf(tensor);
+  if (auto complex = dyn_cast<ComplexType>(element))
+    element = complex.getElementType();
+  auto real = dyn_cast<FloatType>(element);
+  return real ? std::ldexp(2.0, -static_cast<int>(real.getFPMantissaWidth())) : 0;
+}
+
+double test::largestFinite(const Array &array) {
+  auto magnitude = [](Complex z) { return std::isfinite(std::abs(z)) ? std::abs(z) : 0.0; };
+  Dense x = map<Complex>(magnitude, load(array));
+  return *reduce(Combiner::Max, x.reshape(x.count()), 0).data<double>();
 }

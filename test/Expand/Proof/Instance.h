@@ -19,9 +19,18 @@ struct Instance {
   bool isDynamic = false;
   /// Whether an operand spans the range of its type, so that tiny results must be right too.
   bool isExtreme = false;
+  /// Whether the elements are ties, zeros, NaN, infinities and the ends of the integer types.
+  bool isAwkward = false;
 };
 
 Instance instantiate(llvm::StringRef line, int trial, mlir::MLIRContext &context);
+
+/// The lines of a file in Inputs whose first word is `word`.
+llvm::SmallVector<std::string> readCases(llvm::StringRef file, llvm::StringRef word);
+
+/// The spacing of the numbers just above 1, or 0 for integers.
+double epsilonOf(mlir::Type tensor);
+double largestFinite(const Array &array);
 
 } // namespace gk::test
 

@@ -14,7 +14,6 @@
 
 #include "mlir/IR/Verifier.h"
 #include "mlir/Parser/Parser.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 #include <gtest/gtest.h>
 #include <random>
@@ -30,27 +29,7 @@ static const ExpanderRegistry &shipped() {
   return registry;
 }
 
-static SmallVector<StringRef> casesOf(StringRef opName) {
-  static const std::unique_ptr<llvm::MemoryBuffer> file =
-      std::move(*llvm::MemoryBuffer::getFile(GK_PROOF_DIR "/Inputs/cases.txt"));
-  return llvm::filter_to_vector(llvm::to_vector(llvm::split(file->getBuffer(), '\n')),
-                                [&](StringRef line) { return line.split(' ').first == opName; });
-}
-
-/// The spacing of the numbers just above 1, or 0 for integers.
-static double epsilonOf(Type tensor) {
-  Type element = getElementTypeOrSelf(tensor);
-  if (auto complex = dyn_cast<ComplexType>(element))
-    element = complex.getElementType();
-  auto real = dyn_cast<FloatType>(element);
-  return real ? std::ldexp(2.0, -static_cast<int>(real.getFPMantissaWidth())) : 0;
-}
-
-static double largestFinite(const Array &array) {
-  auto magnitude = [](Complex z) { return std::isfinite(std::abs(z)) ? std::abs(z) : 0.0; };
-  Dense x = map<Complex>(magnitude, load(array));
-  return *reduce(Combiner::Max, x.reshape(x.count()), 0).data<double>();
-}
+static SmallVector<std::string> casesOf(StringRef opName) { return readCases("cases.txt", opName); }
 
 /// One unit of the result's type, plus the rounding errors of a formula in f32, or in f64 if every
 /// float operand is that. Terms may cancel, unless the case is about the extremes of one function.
@@ -88,15 +67,18 @@ protected:
   Proof() {
     for (StringRef opName : shipped().getOpNames())
       for (const Expander &expander : shipped().lookup(opName))
-        registry.add(opName, expander.name, [&, opName](Operation *op, Emitter &emit) {
-          Expansion expansion = expander.function(op, emit);
-          if (opName == GetParam() && expansion.getRefusal())
-            declined.insert(expander.name);
-          return expansion;
-        });
+        registry.add(
+            opName, expander.name,
+            [&, opName](Operation *op, Emitter &emit) {
+              Expansion expansion = expander.function(op, emit);
+              if (opName == GetParam() && expansion.getRefusal())
+                declined.insert(expander.name);
+              return expansion;
+            },
+            expander.precedence);
     // The other targets lack a new primitive, unless an expander turns it into older ones.
-    ArrayRef<Expander> own = shipped().lookup(GetParam());
-    if (!isInPrimitivesGroup(GetParam()) && own.size() == 1 && own[0].name == mergedAxesExpander)
+    if (!isInPrimitivesGroup(GetParam()) && listChoices().back() == mergedAxesExpander &&
+        listChoices().size() == 2)
       llvm::erase_if(targets, [](const Target &target) { return !target.isCpu(); });
   }
 
@@ -151,7 +133,8 @@ protected:
   static std::vector<std::string> listChoices() {
     std::vector<std::string> names{""};
     for (const Expander &expander : shipped().lookup(GetParam()))
-      names.push_back(expander.name);
+      if (expander.precedence != Precedence::Alternative)
+        names.push_back(expander.name);
     return names;
   }
 

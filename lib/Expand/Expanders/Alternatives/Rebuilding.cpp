@@ -1,0 +1,36 @@
+// Helpers for emitting an op again.
+
+#include "Rebuilding.h"
+
+using namespace gk;
+
+mlir::Operation *gk::rebuild(Emitter &emit, mlir::Operation *op, mlir::ValueRange operands,
+                             mlir::TypeRange results) {
+  mlir::Operation *copy = emit.getOpBuilder().clone(*op);
+  copy->setDiscardableAttrs(llvm::ArrayRef<mlir::NamedAttribute>());
+  copy->setOperands(operands);
+  for (auto [result, type] : llvm::zip_equal(copy->getResults(), results))
+    result.setType(type);
+  return copy;
+}
+
+bool gk::mayCure(Emitter &emit, llvm::StringRef role) {
+  return emit.getViolations().empty() || emit.findViolation(role) ||
+         emit.findViolation(Violation::Unwritable);
+}
+
+int64_t gk::findAdmitted(Emitter &emit, llvm::StringRef role, int64_t size,
+                         llvm::function_ref<bool(int64_t)> suits) {
+  const Violation *broken = emit.findViolation(role);
+  for (int64_t part = size - 1; part > 0; --part)
+    if ((broken ? broken->limit.admits(part) : part <= (size + 1) / 2) && (!suits || suits(part)))
+      return part;
+  return 0;
+}
+
+Tensor gk::isolateAxes(Tensor x, llvm::ArrayRef<int64_t> axes) {
+  if (axes.empty() || axes.back() - axes.front() + 1 != std::ssize(axes))
+    return {};
+  return reshape(x, {countAlong(x, Axes::before(axes.front())), countAlong(x, Axes::of(axes)),
+                     countAlong(x, Axes::startingAt(axes.back() + 1))});
+}
