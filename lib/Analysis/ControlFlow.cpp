@@ -2,6 +2,8 @@
 
 #include "ControlFlow.h"
 
+#include "gk/Dialect/Ops.h"
+
 #include "mlir/Dialect/SCF/IR/SCF.h"
 
 using namespace mlir;
@@ -28,6 +30,12 @@ std::optional<Handover> gk::getHandover(Operation *op) {
 
 ValueRange gk::getResultArguments(Operation *loop) {
   return loop->getRegions().back().getArguments().take_back(loop->getNumResults());
+}
+
+bool gk::isUpdate(Operation *op) {
+  auto concat = dyn_cast<ConcatOp>(op);
+  return isa<ScatterOp>(op) ||
+         (concat && concat.getAxis() == 0 && tensorType(op->getOperand(0)).isDynamicDim(0));
 }
 
 void gk::forEachDynamicAxis(Value value, function_ref<void(int64_t)> visit) {

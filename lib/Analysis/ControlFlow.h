@@ -25,6 +25,10 @@ std::optional<Handover> getHandover(mlir::Operation *op);
 /// The block arguments whose last values are the loop's results.
 mlir::ValueRange getResultArguments(mlir::Operation *loop);
 
+/// A scatter, or a concat that appends rows to a dynamic number of them. It need not copy its first
+/// operand if it takes that one's place.
+bool isUpdate(mlir::Operation *op);
+
 /// Calls `visit` on each dynamic axis of `value`, if that is a tensor.
 void forEachDynamicAxis(mlir::Value value, llvm::function_ref<void(int64_t)> visit);
 

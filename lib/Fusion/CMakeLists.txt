@@ -1,8 +1,8 @@
 gk_add_library(Fusion
+  Bodies.cpp
   Describe.cpp
   Fuse.cpp
   GroupGraph.cpp
   Grouping.cpp
-  Sink.cpp
   LINK gk::Nest
 )

@@ -2,10 +2,10 @@
 
 #include "Fusion/Fuse.h"
 
+#include "Bodies.h"
 #include "Describe.h"
 #include "Dialect/Fallback.h"
 #include "Grouping.h"
-#include "Sink.h"
 
 #include "mlir/IR/IRMapping.h"
 
@@ -85,7 +85,7 @@ static bool isDeadPrimitive(Operation &op) {
 LogicalResult gk::fuse(func::FuncOp function, bool merges) {
   if (function.isExternal())
     return success();
-  sinkFreeOps(function);
+  prepareBodies(function);
   SmallVector<Block *> blocks;
   function->walk([&](Block *block) {
     if (isa<KernelOp>(block->getParentOp()))

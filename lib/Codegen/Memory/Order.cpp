@@ -39,11 +39,27 @@ static void hoistChecks(Block &block) {
       op.moveBefore(kernels[own.wanted]);
 }
 
+/// An update can work in place only after every other reader of its tensor.
+static void delayUpdates(Block &block) {
+  auto kernels = llvm::to_vector(block.getOps<KernelOp>());
+  for (KernelOp kernel : llvm::reverse(kernels)) {
+    if (llvm::none_of(llvm::make_pointer_range(*kernel.getBody()), isUpdate))
+      continue;
+    Operation *firstUser = &block.back();
+    for (Operation *user : kernel->getUsers())
+      if (Operation *outer = block.findAncestorOpInBlock(*user); outer->isBeforeInBlock(firstUser))
+        firstUser = outer;
+    kernel->moveBefore(firstUser);
+  }
+}
+
 void gk::orderOps(Operation *function) {
   Phases phases(function);
   function->walk([&](Block *block) {
     if (isa<KernelOp>(block->getParentOp()))
       return;
+    if (isControlFlow(block->getParentOp()))
+      delayUpdates(*block);
     hoistChecks(*block);
     for (Operation *op : phases.sort(*block))
       op->moveBefore(block, block->end());
