@@ -14,8 +14,8 @@ namespace gk {
 
 /// The pipeline leaves none, but `--gk-expand=target=T --gk-fuse` does.
 static LogicalResult expandKeptComposites(func::FuncOp function) {
-  auto isComposite = [](Operation &op) { return op.hasTrait<Composite>(); };
-  if (llvm::none_of(function.getOps(), isComposite))
+  auto stop = [](Operation *op) { return WalkResult(failure(op->hasTrait<Composite>())); };
+  if (!function.walk(stop).wasInterrupted())
     return success();
   return success(succeeded(expand(function, ExpanderRegistry::builtin())) &&
                  succeeded(fuse(function)));

@@ -31,20 +31,12 @@ FunctionSizes::FunctionSizes(Operation *function) : phases(function) {
 }
 
 SizeAnalysis &FunctionSizes::in(const Phase &phase) {
-  std::unique_ptr<SizeAnalysis> &analysis = analyses[&phase];
-  if (analysis)
-    return *analysis;
-  SmallVector<const Phase *> chain;
-  for (const Phase *link = &phase; link; link = link->previous)
-    chain.push_back(link);
-  std::vector<Operation *> earlier, flow;
-  for (const Phase *link : llvm::reverse(chain)) {
-    if (link != &phase)
-      llvm::append_range(earlier, orders[link].program);
-    llvm::append_range(flow, orders[link].flow);
-  }
-  analysis = std::make_unique<SizeAnalysis>(symbols, earlier, orders[&phase].program, flow);
-  return *analysis;
+  if (auto known = analyses.find(&phase); known != analyses.end())
+    return *known->second;
+  SizeAnalysis *previous = phase.previous ? &in(*phase.previous) : nullptr;
+  const Orders &ops = orders[&phase];
+  return *(analyses[&phase] =
+               std::make_unique<SizeAnalysis>(symbols, previous, ops.program, ops.flow));
 }
 
 //===----------------------------------------------------------------------===//

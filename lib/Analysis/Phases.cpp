@@ -50,7 +50,8 @@ const Phase *Phases::findLast(ValueRange values, Block *block) const {
 }
 
 void Phases::divide(Block &block, const Phase *previous) {
-  Phase &first = all.emplace_back(Phase{&block, previous, previous ? previous->depth + 1 : 0});
+  Phase &first =
+      all.emplace_back(Phase{&block, previous, previous ? previous->depth + 1 : 0, !previous});
   ofBlocks[&block] = {&first};
   for (Value argument : block.getArguments())
     ofValues[argument] = &first;
@@ -86,7 +87,7 @@ void Phases::place(Operation *op) {
   if (givesLateSize(op)) {
     SmallVector<Phase *, 1> &phases = ofBlocks[block];
     if (phase == phases.back())
-      phases.push_back(&all.emplace_back(Phase{block, phase, phase->depth + 1}));
+      phases.push_back(&all.emplace_back(Phase{block, phase, phase->depth + 1, phase->alwaysRuns}));
     Phase *next = phases[phase->depth + 1 - phases.front()->depth];
     next->opener = op;
     phase = next;

@@ -17,11 +17,10 @@ struct Phase {
   const Phase *previous;
   /// How many phases lead up to it.
   unsigned depth;
+  /// Whether every call that succeeds goes through it.
+  bool alwaysRuns;
   /// It begins once this op has run, or without one, with its block.
   mlir::Operation *opener = nullptr;
-
-  /// Whether every call that succeeds goes through it.
-  bool alwaysRuns() const { return !previous || (opener && previous->alwaysRuns()); }
 };
 
 /// Whether `op` gives a size that is known only once it has run: it reads a computed tensor, or is

@@ -8,14 +8,14 @@
 using namespace mlir;
 using namespace gk;
 
-SizeAnalysis::SizeAnalysis(Symbols &symbols, ArrayRef<Operation *> earlier,
-                           ArrayRef<Operation *> own, ArrayRef<Operation *> byFlow)
-    : symbols(symbols), inProgramOrder(std::make_unique<SizeWalk>(symbols, checks)),
-      inFlowOrder(std::make_unique<SizeWalk>(symbols, checks, inProgramOrder.get())) {
-  for (Operation *op : earlier)
-    inProgramOrder->visit({op});
-  earlierChecks = checks.getAll().size();
-  for (Operation *op : own)
+SizeAnalysis::SizeAnalysis(Symbols &symbols, SizeAnalysis *previous, ArrayRef<Operation *> ops,
+                           ArrayRef<Operation *> byFlow)
+    : symbols(symbols), inProgramOrder(std::make_unique<SizeWalk>(
+                            symbols, checks, previous ? previous->inProgramOrder.get() : nullptr)),
+      inFlowOrder(std::make_unique<SizeWalk>(symbols, checks,
+                                             previous ? previous->inFlowOrder.get() : nullptr,
+                                             inProgramOrder.get())) {
+  for (Operation *op : ops)
     inProgramOrder->visit({op});
   // Of two equal symbols one must go, and where n = a + b = c + d, n cannot become both. Such
   // choices depend on which fact comes first, so the facts come in an order of their own.

@@ -18,10 +18,10 @@ class SizeWalk;
 /// is wrong.
 class SizeAnalysis {
 public:
-  /// Takes the ops of the earlier phases and its own in program order, and then all as `sortByFlow`
-  /// has them. `FunctionSizes` lists those.
-  SizeAnalysis(Symbols &symbols, llvm::ArrayRef<mlir::Operation *> earlier,
-               llvm::ArrayRef<mlir::Operation *> own, llvm::ArrayRef<mlir::Operation *> byFlow);
+  /// Takes the analysis of the phase before, if any, and its own ops in program order and as
+  /// `sortByFlow` has them.
+  SizeAnalysis(Symbols &symbols, SizeAnalysis *previous, llvm::ArrayRef<mlir::Operation *> ops,
+               llvm::ArrayRef<mlir::Operation *> byFlow);
   ~SizeAnalysis();
 
   /// A complex tensor has a trailing axis of 2 here.
@@ -49,13 +49,11 @@ public:
   double estimate(const Extent &extent) const;
 
   const Symbol &getSymbol(SymbolId id) const { return symbols[id]; }
-  /// Those that the earlier phases have not made.
-  llvm::ArrayRef<SizeCheck> getChecks() const { return checks.getAll().drop_front(earlierChecks); }
+  llvm::ArrayRef<SizeCheck> getChecks() const { return checks.getAll(); }
 
 private:
   Symbols &symbols;
   SizeChecks checks;
-  size_t earlierChecks = 0;
   std::unique_ptr<SizeWalk> inProgramOrder, inFlowOrder;
 };
 

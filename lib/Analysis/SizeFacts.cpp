@@ -17,6 +17,24 @@ static SmallVector<SymbolId> listSymbols(const Extent &extent) {
   return ids;
 }
 
+void SizeFacts::inherit(const SizeFacts &outer) {
+  replacements = outer.replacements;
+  nonNegative = outer.nonNegative;
+  derived = outer.derived;
+}
+
+void SizeFacts::watch(const Extent &extent) {
+  for (SmallVector<SymbolId> ids = listSymbols(resolve(extent)); !ids.empty();) {
+    SymbolId id = ids.pop_back_val();
+    Symbol symbol = symbols[id];
+    if (symbol.operands.empty() || watched.contains(id))
+      continue;
+    watchDerived(Extent::symbol(id), symbol.kind, symbol.operands);
+    for (const Extent &operand : symbol.operands)
+      ids.append(listSymbols(resolve(operand)));
+  }
+}
+
 Extent SizeFacts::resolve(const Extent &extent) {
   auto isStale = [&](const Extent &size) {
     return llvm::any_of(listSymbols(size), [&](SymbolId id) { return replacements.contains(id); });
@@ -187,6 +205,12 @@ Extent SizeFacts::derive(Symbol::Kind kind, Extents operands) {
   if (std::optional<Extent> known = findDerived(kind, operands))
     return *known;
   Extent symbol = symbols.get({.kind = kind, .operands = operands});
+  watchDerived(symbol, kind, operands);
+  return symbol;
+}
+
+void SizeFacts::watchDerived(const Extent &symbol, Symbol::Kind kind, const Extents &operands) {
+  watched.insert(*symbol.asSymbol());
   assumeResult(symbol, operands, [this, kind, symbol](const Extents &now) -> std::optional<Extent> {
     std::optional<Extent> known = findDerived(kind, now);
     if (!known) {
@@ -195,5 +219,4 @@ Extent SizeFacts::derive(Symbol::Kind kind, Extents operands) {
     }
     return known == resolve(symbol) ? std::nullopt : known;
   });
-  return symbol;
 }

@@ -22,6 +22,11 @@ public:
 
   SizeFacts(Symbols &symbols, Guard guard) : symbols(symbols), guard(std::move(guard)) {}
 
+  /// Starts from all that `outer` has established. What still waits there is not taken over.
+  void inherit(const SizeFacts &outer);
+  /// Lets later facts simplify the derived symbols of an extent that was inherited.
+  void watch(const Extent &extent);
+
   /// `extent`, without the symbols that have been replaced.
   Extent resolve(const Extent &extent);
 
@@ -51,6 +56,7 @@ private:
   void add(Extents sizes, std::function<bool(const Extents &)> apply);
   void wake(SymbolId id);
   void settle();
+  void watchDerived(const Extent &symbol, Symbol::Kind kind, const Extents &operands);
   bool solve(const Extent &lhs, const Extent &rhs);
   bool replaceEither(const Extent &lhs, const Extent &rhs);
   std::optional<Extent> findDerived(Symbol::Kind kind, const Extents &operands);
@@ -61,6 +67,7 @@ private:
   llvm::DenseSet<SymbolId> nonNegative;
   /// Each derived symbol, under what its operands have become.
   std::map<ExtentsKey, Extent> derived;
+  llvm::DenseSet<SymbolId> watched;
 
   std::deque<Waiting> waiting;
   llvm::DenseMap<SymbolId, llvm::SmallVector<Waiting *, 2>> waitingFor;

@@ -2,6 +2,7 @@
 
 #include "SizeWalk.h"
 
+#include "ControlFlow.h"
 #include "Dialect/SizeRule.h"
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -13,17 +14,32 @@ using namespace mlir;
 using namespace gk;
 using Check = SizeCheck::Kind;
 
-SizeWalk::SizeWalk(Symbols &symbols, SizeChecks &checks, SizeWalk *earlier)
-    : symbols(symbols), checks(checks), earlier(earlier),
+SizeWalk::SizeWalk(Symbols &symbols, SizeChecks &checks, SizeWalk *outer, SizeWalk *earlier)
+    : symbols(symbols), checks(checks), outer(outer), earlier(earlier),
       facts(symbols, [this](const Extent &lhs, const Extent &rhs) {
         this->checks.add({Check::Equal, {lhs, rhs}, op, SizeRule::unequalSizes});
-      }) {}
+      }) {
+  if (outer)
+    facts.inherit(outer->facts);
+}
+
+void SizeWalk::inherit(Value value) {
+  if (!outer || shapes.contains(value) || sizes.contains(value) || !inherited.insert(value).second)
+    return;
+  for (SizeWalk *walk = outer; walk; walk = walk->outer) {
+    if (auto shape = walk->shapes.find(value); shape != walk->shapes.end())
+      return (void)shapes.insert(*shape);
+    if (auto size = walk->sizes.find(value); size != walk->sizes.end())
+      return (void)sizes.insert(*size);
+  }
+}
 
 Extent SizeWalk::getSize(Value tensor, int64_t axis) {
   ShapeRef declared = shapeOf(tensor);
   if (ShapedType::isStatic(declared[axis]))
     return declared[axis];
   tensor = lookThroughKernels(tensor);
+  inherit(tensor);
   auto [entry, isNew] = shapes.try_emplace(tensor);
   for (int64_t next = 0; isNew && next < std::ssize(declared); ++next)
     entry->second.push_back(
@@ -35,6 +51,7 @@ Extent SizeWalk::getSize(Value tensor, int64_t axis) {
 
 Extent SizeWalk::getSizeAsDefined(Value index) {
   index = lookThroughKernels(index);
+  inherit(index);
   auto known = sizes.find(index);
   return known != sizes.end() ? known->second
                               : symbols.get({.kind = Symbol::Kind::Index, .value = index});
@@ -42,6 +59,11 @@ Extent SizeWalk::getSizeAsDefined(Value index) {
 
 void SizeWalk::visit(FlowStep step) {
   op = step.op;
+  for (Value operand : outer ? ValueRange(op->getOperands()) : ValueRange()) {
+    if (operand.getType().isIndex())
+      facts.watch(getSizeAsDefined(operand));
+    forEachDynamicAxis(operand, [&](int64_t axis) { facts.watch(getSize(operand, axis)); });
+  }
   if (step.original) {
     if (auto known = shapes.find(step.original->getResult(0)); known != shapes.end())
       shapes.try_emplace(op->getResult(0), Extents(known->second));

@@ -1,4 +1,4 @@
-// One walk over a function's ops, which applies their shape rules to extents.
+// One walk over a phase's ops, which applies their shape rules to extents.
 
 #ifndef GK_LIB_ANALYSIS_SIZEWALK_H
 #define GK_LIB_ANALYSIS_SIZEWALK_H
@@ -14,8 +14,9 @@ struct SizeRequirement;
 
 class SizeWalk {
 public:
-  /// The walk writes a check for each requirement, unless an `earlier` one has done that.
-  SizeWalk(Symbols &symbols, SizeChecks &checks, SizeWalk *earlier = nullptr);
+  /// The walk writes a check for each requirement, unless an `earlier` one has done that. It
+  /// goes on from `outer`, the like walk of the phase before, if there is one.
+  SizeWalk(Symbols &symbols, SizeChecks &checks, SizeWalk *outer, SizeWalk *earlier = nullptr);
   SizeWalk(const SizeWalk &) = delete;
   SizeWalk &operator=(const SizeWalk &) = delete;
 
@@ -32,6 +33,8 @@ public:
   }
 
 private:
+  /// Takes over what the earlier phases know of a value.
+  void inherit(mlir::Value value);
   void applyRule();
   void checkOverwrites();
   std::optional<Extent> inferSize();
@@ -49,12 +52,13 @@ private:
 
   Symbols &symbols;
   SizeChecks &checks;
-  SizeWalk *earlier;
+  SizeWalk *outer, *earlier;
   SizeFacts facts;
   /// The op that is being visited, and that a check names.
   mlir::Operation *op = nullptr;
   llvm::DenseMap<mlir::Value, Extents> shapes;
   llvm::DenseMap<mlir::Value, Extent> sizes;
+  llvm::DenseSet<mlir::Value> inherited;
 };
 
 } // namespace gk

@@ -222,7 +222,7 @@ std::tuple<Value, Int, Int> EntryCode::test(const SizeCheck &check) {
 
 void EntryCode::checkSizes(const Phase &phase, bool early) {
   for (const SizeCheck &check : graph.sizes.in(phase).getChecks())
-    if (early == (phase.alwaysRuns() && !graph.sizes.isAnyLate(check.sizes))) {
+    if (early == (phase.alwaysRuns && !graph.sizes.isAnyLate(check.sizes))) {
       auto [holds, first, second] = test(check);
       require(holds, GK_SIZE_ERROR, check.op, check.rule, first, second);
     }
@@ -262,7 +262,7 @@ void EntryCode::require(Value holds, int32_t status, Operation *op, StringRef ru
 }
 
 Value EntryCode::mayRun(const Phase &phase) {
-  if (phase.alwaysRuns())
+  if (phase.alwaysRuns)
     return emit<LLVM::ConstantOp>(builder.getI1Type(), 1);
   if (Value known = chances.lookup(&phase))
     return known;
