@@ -77,7 +77,7 @@ private:
   Tensor project(Tensor x, mlir::Value weights, int64_t first, int64_t count,
                  int64_t firstBias) const {
     Tensor matrix = swapAxes(getShare(getFactor(op, weights, emit), Op::gateCount), 0, 1);
-    Tensor y = multiply(op, x, getGates(matrix, first, count));
+    Tensor y = multiply(op, emit, x, getGates(matrix, first, count));
     if (Tensor bias = promote(op, op.getBias(), emit))
       y = y + getGates(getShare(bias, 2 * Op::gateCount), firstBias + first, count);
     return y;
@@ -164,7 +164,7 @@ static Expansion expandLayer(Op op, Emitter &emit, ArrayRef<mlir::Value> initial
   for (int64_t index = 0; index < directions; ++index) {
     auto initial = llvm::map_to_vector(initialStates, [&](mlir::Value given) {
       if (!given)
-        return emit.fill(0, getComputeType(op), {batch, hidden});
+        return emit.fill(0, getComputeType(op, emit), {batch, hidden});
       Tensor all = exactly({directions, batch, hidden}, turn(promote(op, given, emit)));
       return reshape(getRow(all, index), {batch, hidden});
     });
