@@ -7,8 +7,10 @@ gk_add_library(OnnxWriter
   OnnxWriter/Format.cpp
   OnnxWriter/LayerRules.cpp
   OnnxWriter/Operands.cpp
+  OnnxWriter/RecurrenceRules.cpp
   OnnxWriter/ReductionRules.cpp
   OnnxWriter/Schemas.cpp
+  OnnxWriter/SelectionRules.cpp
   OnnxWriter/ShapeRules.cpp
   OnnxWriter/Writer.cpp
   LINK gk::Expand

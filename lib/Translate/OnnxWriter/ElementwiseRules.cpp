@@ -81,8 +81,10 @@ static Wire *writeLogicalSelect(SelectOp op, Writer &out) {
 // Ops with numbers
 //===----------------------------------------------------------------------===//
 
-static Wire *writeCast(CastOp op, Writer &out) {
-  return out.emit("Cast", {out[op.getInput()]}, {{"to", getTypeCode(getElement(op))}});
+static Rule converting(StringRef node) {
+  return [node](Operation *op, Writer &out) {
+    return out.emit(node, out[op->getOperands()], {{"to", getTypeCode(getElement(op))}});
+  };
 }
 
 static Wire *writeFloorMod(FloorModOp op, Writer &out) {
@@ -218,7 +220,8 @@ void addElementwiseRules(Rules &rules) {
   rules.add(writeLogicalSelect);
   rules.add("gk.select", broadcasting("Where"));
 
-  rules.add(writeCast);
+  rules.add("gk.cast", converting("Cast"));
+  rules.add("gk.bitcast", converting("BitCast"));
   rules.add(writeFloorMod);
   rules.add(writeClip);
   rules.add("gk.leaky_relu", withAlpha("LeakyRelu"));

@@ -10,7 +10,9 @@ namespace gk::onnx_export {
 void addElementwiseRules(Rules &rules);
 void addFlowRules(Rules &rules);
 void addLayerRules(Rules &rules);
+void addRecurrenceRules(Rules &rules);
 void addReductionRules(Rules &rules);
+void addSelectionRules(Rules &rules);
 void addShapeRules(Rules &rules);
 
 /// A rule that writes one node, whose inputs are the op's operands.

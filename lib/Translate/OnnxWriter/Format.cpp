@@ -15,8 +15,8 @@ namespace {
 const Rules &getRules() {
   static const Rules rules = [] {
     Rules all;
-    for (auto add :
-         {addElementwiseRules, addFlowRules, addLayerRules, addReductionRules, addShapeRules})
+    for (auto add : {addElementwiseRules, addFlowRules, addLayerRules, addRecurrenceRules,
+                     addReductionRules, addSelectionRules, addShapeRules})
       add(all);
     return all;
   }();

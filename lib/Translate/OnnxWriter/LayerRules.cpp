@@ -11,6 +11,7 @@
 #include "gk/Dialect/PoolOps.h"
 #include "gk/Dialect/QuantOps.h"
 #include "gk/Dialect/ResampleOps.h"
+#include "gk/Dialect/SignalOps.h"
 
 using namespace mlir;
 
@@ -99,6 +100,24 @@ static Wire *writeConvTranspose(ConvTransposeOp op, Writer &out) {
     added.push_back(high.back() - cut);
   }
   return writeFilter(op, out, "ConvTranspose", op.getLow(), high, {{"output_padding", added}});
+}
+
+static Wire *writeCol2Im(Col2ImOp op, Writer &out) {
+  Wires inputs = {out[op.getInput()],
+                  joinSizes(out, writeSizes(out, op.getSizes(), op.getDynamicSizes())),
+                  out.integers(op.getWindow())};
+  Settings settings = describeWindows(op, op.getWindow(), op.getLow(), op.getHigh());
+  settings.erase(settings.begin());
+  return out.emit("Col2Im", inputs, settings);
+}
+
+static Wire *writeDeformConv(DeformConvOp op, Writer &out) {
+  Settings settings =
+      describeWindows(op, shapeOf(op.getFilter()).drop_front(2), op.getLow(), op.getHigh());
+  settings.append({{"group", op.getGroups()}, {"offset_group", op.getOffsetGroups()}});
+  Wires inputs = out[op->getOperands().take_front(3)];
+  inputs.append({out[op.getBias()], out[op.getMask()]});
+  return out.emit("DeformConv", inputs, settings);
 }
 
 static Wire *writePool(auto op, Writer &out, StringRef node, Settings settings = {}) {
@@ -289,6 +308,12 @@ static Wire *writeResize(ResizeOp op, Writer &out) {
     inputs[2] = out.constant(
         DenseElementsAttr::get(RankedTensorType::get({rank}, build.getF32Type()), ArrayRef(scales)),
         rank);
+  } else if (!op.getFactors().empty()) {
+    Wires scales(rank, out.fill(1, build.getF32Type(), 1));
+    for (auto [axis, factor] : llvm::zip(op.getAxes(), out[op.getFactors()]))
+      scales[(axis + rank) % rank] = out.reshape(factor, 1);
+    inputs[2] = out.emit("Concat", scales, RankedTensorType::get({rank}, build.getF32Type()),
+                         {{"axis", 0}});
   } else {
     Wires sizes;
     for (int64_t axis = 0; axis < rank; ++axis)
@@ -318,6 +343,17 @@ static Wire *writeGridSample(GridSampleOp op, Writer &out) {
   return out.emit(
       "GridSample", out[op->getOperands()],
       {{"mode", mode}, {"padding_mode", op.getPadding()}, {"align_corners", op.getAlignCorners()}});
+}
+
+static Wire *writeDft(DftOp op, Writer &out) {
+  if (op.getInverse() && op.getOnesided())
+    return out.refuse("few runtimes invert half a spectrum");
+  Wire *length = op.getLength() && ShapedType::isStatic(*op.getLength())
+                     ? out.integers(*op.getLength())
+                     : out[op.getDynamicLength()];
+  return out.emit(
+      "DFT", {out[op.getInput()], length ? out.reshape(length, {}) : nullptr},
+      {{"axis", op.getAxis()}, {"inverse", op.getInverse()}, {"onesided", op.getOnesided()}});
 }
 
 static Wire *writeRoiAlign(RoiAlignOp op, Writer &out) {
@@ -353,6 +389,8 @@ void addLayerRules(Rules &rules) {
   });
   rules.add(writeConvolve);
   rules.add(writeConvTranspose);
+  rules.add(writeCol2Im);
+  rules.add(writeDeformConv);
   rules.add([](MaxPoolOp op, Writer &out) {
     return writePool(op, out, "MaxPool", {{"storage_order", op.getColumnMajor()}});
   });
@@ -367,6 +405,7 @@ void addLayerRules(Rules &rules) {
   rules.add(writeResize);
   rules.add(writeGridSample);
   rules.add(writeRoiAlign);
+  rules.add(writeDft);
 }
 
 } // namespace gk::onnx_export

@@ -6,6 +6,7 @@
 #include "gk/Dialect/LayoutOps.h"
 #include "gk/Dialect/LookupOps.h"
 #include "gk/Dialect/Ops.h"
+#include "gk/Dialect/SequenceOps.h"
 
 using namespace mlir;
 
@@ -33,6 +34,14 @@ static Wire *writeConstantReshape(ReshapeOp op, Writer &out) {
   Shape shape = markKeptSizes(op);
   if (x->type == op.getType() && (op.getSizes().size() < 2 || ShapedType::isStaticShape(shape)))
     return x;
+  if (x->isConstant && op.getSizes().size() == 1 && x->type.getNumElements() > 0) {
+    // Its count settles the one dynamic size.
+    shape.assign(op.getType().getShape().begin(), op.getType().getShape().end());
+    int64_t &unknown = *llvm::find(shape, ShapedType::kDynamic) = 1;
+    unknown = x->type.getNumElements() / std::max<int64_t>(ShapedType::getNumElements(shape), 1);
+    if (ShapedType::getNumElements(shape) == x->type.getNumElements())
+      return out.reshape(x, shape);
+  }
   if (llvm::is_contained(op.getType().getShape(), 0)) {
     if (op.getType().hasStaticShape() && out.getOpset() >= 14)
       return out.emit("Reshape", {x, out.integers(shape)}, {{"allowzero", 1}});
@@ -166,6 +175,15 @@ static Wire *writeExtend(ExtendOp op, Writer &out) {
   return out.emit("Pad", {out[op.getInput()], pads}, {{"mode", op.getMode()}});
 }
 
+static Wire *writeDynamicPad(DynamicPadOp op, Writer &out) {
+  if (op.getMode() == "wrap" && out.getOpset() < 19)
+    return out.refuse("'Pad' wraps only from opset 19");
+  Wires counts = writeSizes(out, op.getLow(), op.getDynamicLow());
+  counts.append(writeSizes(out, op.getHigh(), op.getDynamicHigh()));
+  return out.emit("Pad", {out[op.getInput()], joinSizes(out, counts), out[op.getPadding()]},
+                  {{"mode", op.getMode()}});
+}
+
 static Wire *writeTriangle(TriangleOp op, Writer &out) {
   Wires inputs = out[op->getOperands()];
   if (op.getDiagonal())
@@ -220,6 +238,16 @@ static Wire *writeGatherNd(GatherNdOp op, Writer &out) {
   return out.emit("GatherND", out[op->getOperands()], {{"batch_dims", op.getBatchAxes()}});
 }
 
+static Wire *writeReverseSequence(ReverseSequenceOp op, Writer &out) {
+  return out.emit("ReverseSequence", out[op->getOperands()],
+                  {{"batch_axis", op.getTimeFirst()}, {"time_axis", !op.getTimeFirst()}});
+}
+
+static Wire *writeUpdateCache(UpdateCacheOp op, Writer &out) {
+  return out.emit("TensorScatter", out[op->getOperands()],
+                  {{"axis", op.getAxis()}, {"mode", op.getCircular() ? "circular" : "linear"}});
+}
+
 static Wire *writeUpdate(Operation *op, Writer &out, StringRef node, Settings settings,
                          std::optional<Combiner> combiner) {
   if (combiner >= Combiner::Max && out.getOpset() < 18)
@@ -245,6 +273,7 @@ void addShapeRules(Rules &rules) {
   rules.add(writeConcat);
   rules.add(writePad);
   rules.add(writeExtend);
+  rules.add(writeDynamicPad);
   rules.add(writeTriangle);
   rules.add(writeBlocks<DepthToSpaceOp>);
   rules.add(writeBlocks<SpaceToDepthOp>);
@@ -252,6 +281,8 @@ void addShapeRules(Rules &rules) {
   rules.add("gk.take", alongAxis("Gather"));
   rules.add("gk.gather_elements", alongAxis("GatherElements"));
   rules.add(writeGatherNd);
+  rules.add(writeReverseSequence);
+  rules.add(writeUpdateCache);
   rules.add([](ScatterElementsOp op, Writer &out) {
     return writeUpdate(op, out, "ScatterElements", {{"axis", op.getAxis()}}, op.getCombiner());
   });

@@ -149,7 +149,7 @@ def an_initializer_is_the_default_of_its_input():
     inputs = {"w": declare("w", ["n", 3]), "x": x}
     check(build([node("Add", ["x", "w"], ["y"])], inputs, ["y"], {"w": w}), x + w)
     compare(run("m.onnx", {"x": x, "w": w[1:]}, ["y"]), {"y": x + w[1:]})
-    assert '%arg1: tensor<?x3xf32> {gk.name = "w"}' in call(*IMPORT, "--override=w")
+    assert '%arg1: tensor<?x3xf32> {gk.name = "w"' in call(*IMPORT, "--override=w")
     assert "%arg1" in call("gk-compile", "m.onnx", "--override=w", "--emit=expanded")
 
 

@@ -1,0 +1,164 @@
+# RUN: rm -rf %t && mkdir %t && cd %t && %python %s
+# REQUIRES: onnx
+"""What a written model keeps of its source, and how it obeys a profile."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import onnx
+from driver import call, compare, normal, refusal, run
+from models import build, declare, ints, node, save
+
+
+def profile(ops, opset=13, **keys):
+    text = {"version": 2, "format": "onnx", "opset": opset, "ops": ops, **keys}
+    Path("t.json").write_text(json.dumps(text))
+    return "--target=t.json"
+
+
+def write(source, *flags):
+    call("gk-compile", source, "-o", "out.onnx", *flags)
+    onnx.checker.check_model("out.onnx", full_check=True)
+    return onnx.load("out.onnx").graph
+
+
+def kinds(graph):
+    return [entry.op_type for entry in graph.node]
+
+
+def agree(source, inputs, outputs):
+    compare(*(run(path, inputs, outputs, "--interpret") for path in ("out.onnx", source)))
+
+
+def mlir(text):
+    Path("m.mlir").write_text(text)
+    return "m.mlir"
+
+
+def dynamic_sizes_keep_their_names():
+    nodes = [
+        node("Reshape", ["x", "heads"], ["split"]),
+        node("Slice", ["split", "last", "first", "one", "last"], ["back"]),
+        node("Add", ["back", "split"], ["y"]),
+    ]
+    weights = {"heads": ints(0, 0, 2, 3), "last": ints(-1), "first": ints(-99), "one": ints(1)}
+    x, y = declare("x", ["batch", "tokens", 6]), declare("y", ["batch", "tokens", 2, 3])
+    graph = write(save(build(nodes, {"x": x}, [y], weights)), "--target=onnx-17")
+    assert (list(graph.input), list(graph.output)) == ([x], [y])
+    agree("m.onnx", {"x": normal(2, 5, 6)}, ["y"])
+
+
+def a_weight_is_stored_once_for_a_batch():
+    nodes = [node("MatMul", ["x", "w"], ["y"])]
+    source = save(build(nodes, {"x": normal(9, 4, 64)}, ["y"], {"w": normal(64, 64)}))
+    for op, expected in ("MatMul", ["MatMul"]), ("Gemm", ["Reshape", "Gemm", "Reshape"]):
+        graph = write(source, profile({op: {"constant": ["B"]}, "Reshape": True}))
+        assert kinds(graph) == expected and Path("out.onnx").stat().st_size < 18000
+        agree(source, {"x": normal(9, 4, 64)}, ["y"])
+
+    write(source, "--separate-weights", "--target=onnx-13")
+    assert Path("out.onnx").stat().st_size < 1000 < Path("out.onnx.data").stat().st_size
+    agree(source, {"x": normal(9, 4, 64)}, ["y"])
+
+
+def every_output_has_its_name():
+    source = mlir("""
+      func.func @main(%x: tensor<2xf32> {gk.name = "a b"})
+          -> (tensor<2xf32>, tensor<2xf32> {gk.name = "constant"}, tensor<2xf32>, tensor<2xf32>) {
+        %ones = gk.constant dense<1.0> : tensor<2xf32>
+        %y = gk.add %x, %ones : tensor<2xf32>
+        return %x, %y, %y, %ones : tensor<2xf32>, tensor<2xf32>, tensor<2xf32>, tensor<2xf32>
+      }""")
+    names = ["result0", "constant", "result2", "result3"]
+    assert [value.name for value in write(source, profile({"Add": True})).output] == names
+    agree(source, {"a b": normal(2)}, names)
+
+
+def branches_and_loops_stay():
+    source = mlir("""
+      func.func @main(%x: tensor<3xf32>, %count: tensor<1xi32>) -> tensor<3xf32> {
+        %one = arith.constant 1 : index
+        %two = arith.constant 2 : index
+        %n = gk.read_size %count at 0 : tensor<1xi32>
+        %sum = scf.for %i = %one to %n step %two iter_args(%a = %x) -> tensor<3xf32> {
+          %isLate = arith.cmpi sgt, %i, %two : index
+          %b = scf.if %isLate -> tensor<3xf32> {
+            %c = gk.add %a, %x : tensor<3xf32>
+            scf.yield %c : tensor<3xf32>
+          } else {
+            scf.yield %a : tensor<3xf32>
+          }
+          scf.yield %b : tensor<3xf32>
+        }
+        %y, %left = scf.while (%a = %sum, %i = %n) : (tensor<3xf32>, index) -> (tensor<3xf32>, index) {
+          %b = gk.sin %a : tensor<3xf32>
+          %goesOn = arith.cmpi sgt, %i, %two : index
+          scf.condition(%goesOn) %b, %i : tensor<3xf32>, index
+        } do {
+        ^bb0(%a: tensor<3xf32>, %i: index):
+          %next = arith.divsi %i, %two : index
+          scf.yield %a, %next : tensor<3xf32>, index
+        }
+        return %y : tensor<3xf32>
+      }""")
+    assert kinds(write(source, "--target=onnx-16")).count("Loop") == 2
+    for count in 0, 8:
+        agree(source, {"arg0": normal(3), "arg1": np.array([count], np.int32)}, ["result0"])
+
+
+def a_vendor_has_its_own_ops():
+    Path("acme.mlir").write_text("""
+      module attributes {gk.template_version = 1} {
+        func.func @tanh(%x: tensor<*xf32>) -> tensor<*xf32>
+            attributes {gk.expands = "com.acme.Gate", gk.ignores = ["mode"]} {
+          %y = gk.tanh %x : tensor<*xf32>
+          return %y : tensor<*xf32>
+        }
+      }""")
+    source = mlir("""
+      func.func @main(%x: tensor<2xf32>) -> tensor<2xf32> {
+        %y = gk.opaque "com.acme.Gate"(%x) with {mode = 2} : (tensor<2xf32>) -> tensor<2xf32>
+        return %y : tensor<2xf32>
+      }""")
+    for modes, expected in ([2], ("com.acme", "Gate")), ([1], ("", "Tanh")):
+        ops = {"com.acme.Gate": {"limits": {"mode": modes}}, "Tanh": True}
+        (written,) = write(source, profile(ops, templates=["acme.mlir"], domains={"com.acme": 3})).node
+        assert (written.domain, written.op_type) == expected
+        versions = [entry.version for entry in onnx.load("out.onnx").opset_import]
+        assert versions == ([13, 3] if written.domain else [13])
+
+
+def mistakes_damage_no_file():
+    source = save(build([node("Sin", ["x"], ["y"])], {"x": normal(2)}, ["y"]))
+    write(source, "--target=onnx-13")
+    before = Path("out.onnx").read_bytes()
+    for ops, opset, message in [
+        ({"MaxPol": True}, 13, "t.json: in 'ops': unknown ONNX op 'MaxPol'; did you mean 'MaxPool'?"),
+        ({"Conv": {"constant": ["w"]}}, 13, "unknown input 'w'; did you mean 'W'?"),
+        ({"Conv": {"limits": {"stride": [1]}}}, 13, "'stride'; did you mean 'strides'?"),
+        ({"Sin": True}, 9, "needs an 'opset' from 11 to"),
+        ({"Sin": ["f16", "i1"], "Add": True, "Cast": False}, 13, "'Sin' on f32"),
+    ]:
+        error = refusal("gk-compile", source, profile(ops, opset), "-o", "out.onnx")
+        assert message in error, error
+    error = refusal("gk-compile", source, "--target=npu-v1", "-o", "out.onnx")
+    assert "has the format 'gk', so its files end in .mlir" in error
+    assert Path("out.onnx").read_bytes() == before
+
+
+def other_tools_write_the_same():
+    source = save(build([node("Softplus", ["x"], ["y"])], {"x": normal(2)}, ["y"]))
+    call("gk-translate", "--import-onnx", source, "-o", "m.mlir")
+    call("gk-opt", "m.mlir", "--gk-expand=target=webnn", "-o", "legal.mlir")
+    call("gk-translate", "--export-onnx", "--target=webnn", "legal.mlir", "-o", "out.onnx")
+    assert kinds(onnx.load("out.onnx").graph) == ["Softplus"]
+
+
+dynamic_sizes_keep_their_names()
+a_weight_is_stored_once_for_a_batch()
+every_output_has_its_name()
+a_vendor_has_its_own_ops()
+mistakes_damage_no_file()
+other_tools_write_the_same()
+branches_and_loops_stay()
