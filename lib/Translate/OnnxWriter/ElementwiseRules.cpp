@@ -20,6 +20,13 @@ static Rule broadcasting(StringRef node, const Settings &settings = {}) {
   };
 }
 
+/// Max, Min and Sum broadcast only from opset 8.
+static Rule variadic(StringRef node) {
+  return [=](Operation *op, Writer &out) {
+    return (out.getOpset() < 8 ? direct(node) : broadcasting(node))(op, out);
+  };
+}
+
 /// One rule for i1, and one for other types.
 static Rule byType(const Rule &logical, const Rule &other) {
   return [=](Operation *op, Writer &out) {
@@ -87,6 +94,12 @@ static Rule converting(StringRef node) {
   };
 }
 
+static Wire *writeAddN(AddNOp op, Writer &out) {
+  if (out.getOpset() < 8 && !llvm::all_equal(op->getOperandTypes()))
+    return out.refuse("'Sum' broadcasts only from opset 8");
+  return out.emit("Sum", out[op->getOperands()]);
+}
+
 static Wire *writeFloorMod(FloorModOp op, Writer &out) {
   if (getElement(op).isFloat())
     return out.refuse("'Mod' gives floats the sign of the dividend");
@@ -104,7 +117,13 @@ static Wire *writeClip(ClipOp op, Writer &out) {
       bound = out.reshape(bound, {});
     else if (bound)
       return out.refuse("each bound of 'Clip' is one number");
-  return out.emit("Clip", inputs);
+  // A bound that is left out is the type's extreme, which the profile may not allow.
+  const OpRule *rule = out.findRule("Clip");
+  for (auto [name, bound, sign] : {std::tuple{"min", &inputs[1], -1}, {"max", &inputs[2], 1}})
+    if (!*bound && getElement(op).isFloat() &&
+        (out.getOpset() < 11 || (rule && rule->limits.contains(name))))
+      *bound = out.fill(sign * std::numeric_limits<double>::infinity(), getElement(op));
+  return out.emit("Clip", {inputs[0]}, {{"min", inputs[1]}, {"max", inputs[2]}});
 }
 
 /// For an op whose second operand is the node's `alpha`.
@@ -165,7 +184,7 @@ void addElementwiseRules(Rules &rules) {
   constexpr std::pair<const char *, const char *> functions[] = {{"gk.abs", "Abs"},
                                                                  {"gk.acos", "Acos"},
                                                                  {"gk.acosh", "Acosh"},
-                                                                 {"gk.add_n", "Sum"},
+
                                                                  {"gk.asin", "Asin"},
                                                                  {"gk.asinh", "Asinh"},
                                                                  {"gk.atan", "Atan"},
@@ -201,7 +220,7 @@ void addElementwiseRules(Rules &rules) {
     rules.add(op, direct(node));
 
   rules.add("gk.add", broadcasting("Add"));
-  rules.add("gk.add", broadcasting("Sum"));
+  rules.add("gk.add", variadic("Sum"));
   rules.add("gk.sub", broadcasting("Sub"));
   rules.add("gk.mul", broadcasting("Mul"));
   rules.add("gk.div", broadcasting("Div"));
@@ -209,8 +228,8 @@ void addElementwiseRules(Rules &rules) {
   rules.add("gk.rem", broadcasting("Mod", {{"fmod", 1}}));
   rules.add("gk.shift_left", broadcasting("BitShift", {{"direction", "LEFT"}}));
   rules.add("gk.shift_right", broadcasting("BitShift", {{"direction", "RIGHT"}}));
-  rules.add("gk.max", byType(broadcasting("Or"), broadcasting("Max")));
-  rules.add("gk.min", byType(broadcasting("And"), broadcasting("Min")));
+  rules.add("gk.max", byType(broadcasting("Or"), variadic("Max")));
+  rules.add("gk.min", byType(broadcasting("And"), variadic("Min")));
   rules.add("gk.and", byType(broadcasting("And"), broadcasting("BitwiseAnd")));
   rules.add("gk.or", byType(broadcasting("Or"), broadcasting("BitwiseOr")));
   rules.add("gk.xor", byType(broadcasting("Xor"), broadcasting("BitwiseXor")));
@@ -222,6 +241,7 @@ void addElementwiseRules(Rules &rules) {
 
   rules.add("gk.cast", converting("Cast"));
   rules.add("gk.bitcast", converting("BitCast"));
+  rules.add(writeAddN);
   rules.add(writeFloorMod);
   rules.add(writeClip);
   rules.add("gk.leaky_relu", withAlpha("LeakyRelu"));

@@ -80,6 +80,10 @@ static Wires writeBlock(Writer &out, Block &block, ArrayRef<Wire *> arguments) {
 static Wire *writeIf(scf::IfOp op, Writer &out) {
   if (op->getNumResults() == 0)
     return nullptr;
+  if (out.getOpset() < 11 && llvm::any_of(op->getResultTypes(), [](Type type) {
+        return !Writer::getWireType(type).hasStaticShape();
+      }))
+    return out.refuse("before opset 11, the branches of 'If' give the same sizes");
   Node node{.op = "If", .inputs = {out[op.getCondition()]}};
   for (auto [name, block] :
        {std::pair{"then_branch", op.thenBlock()}, {"else_branch", op.elseBlock()}})

@@ -31,6 +31,8 @@ static Wire *writeGemm(Operation *op, Writer &out, Wires inputs, bool transposes
                        bool transposesRhs) {
   RankedTensorType type = tensorType(op->getResult(0));
   Settings settings = {{"transA", transposesLhs}, {"transB", transposesRhs}};
+  if (out.getOpset() < 11 && inputs.size() == 2)
+    inputs.push_back(out.fill(0, type.getElementType()));
   if (type.getRank() == 2)
     return out.emit("Gemm", inputs, settings);
   if (inputs[1]->type.getRank() != 2 || transposesLhs || !type.hasStaticShape() ||
@@ -291,7 +293,32 @@ static Wire *writeIntegerMatMul(IntegerMatMulOp op, Writer &out) {
 // Resampling
 //===----------------------------------------------------------------------===//
 
+static Wire *writeScales(Writer &out, ArrayRef<float> scales) {
+  auto type = RankedTensorType::get({std::ssize(scales)}, Float32Type::get(out.getContext()));
+  return out.constant(DenseElementsAttr::get(type, scales), type.getShape());
+}
+
+/// Before opset 11, a node only enlarges by constant scales, and has one kind of coordinates.
+static Wire *writeUpsample(ResizeOp op, Writer &out) {
+  ShapeRef from = shapeOf(op.getInput()), to = op.getType().getShape();
+  SmallVector<float> scales(from.size(), 1);
+  for (auto [index, given] : llvm::enumerate(op.getAxes())) {
+    int64_t axis = given + (given < 0 ? std::ssize(from) : 0);
+    bool isWhole = from[axis] > 0 && to[axis] > 0 && to[axis] % from[axis] == 0;
+    int64_t factor = isWhole ? to[axis] / from[axis] : 0;
+    scales[axis] = op.getScales() ? (*op.getScales())[index] : static_cast<float>(factor);
+  }
+  bool isNearest = op.getMode() == "nearest" && op.getRounding() == "floor";
+  if (op.getFit() != "stretch" || op.getCoordinates() != "asymmetric" ||
+      !(isNearest || op.getMode() == "linear") || *llvm::min_element(scales) < 1)
+    return out.refuse("before opset 11, ONNX only enlarges, with asymmetric coordinates");
+  return out.emit(out.getOpset() < 10 ? "Upsample" : "Resize", {out[op.getInput()]},
+                  {{"scales", writeScales(out, scales)}, {"mode", op.getMode()}});
+}
+
 static Wire *writeResize(ResizeOp op, Writer &out) {
+  if (out.getOpset() < 11)
+    return writeUpsample(op, out);
   int64_t rank = op.getType().getRank(), opset = out.getOpset();
   if (op.getRegion() || op.getFit() != "stretch" ||
       (op.getCoordinates() == "half_pixel_symmetric" && opset < 19) ||
@@ -305,9 +332,7 @@ static Wire *writeResize(ResizeOp op, Writer &out) {
     SmallVector<float> scales(rank, 1);
     for (auto [axis, scale] : llvm::zip(op.getAxes(), *given))
       scales[(axis + rank) % rank] = scale;
-    inputs[2] = out.constant(
-        DenseElementsAttr::get(RankedTensorType::get({rank}, build.getF32Type()), ArrayRef(scales)),
-        rank);
+    inputs[2] = writeScales(out, scales);
   } else if (!op.getFactors().empty()) {
     Wires scales(rank, out.fill(1, build.getF32Type(), 1));
     for (auto [axis, factor] : llvm::zip(op.getAxes(), out[op.getFactors()]))

@@ -42,7 +42,8 @@ Wire *onnx_export::writeSize(Writer &out, Value tensor, int64_t axis) {
   Wire *shape = out.emit("Shape", {whole}, place->type.clone({whole->type.getRank()}));
   if (out.findRule("Gather") || !out.findRule("Slice"))
     return out.emit("Gather", {shape, place}, place->type);
-  return out.emit("Slice", {shape, place, out.integers(source.number + 1)}, place->type);
+  return out.emit("Slice", {shape}, place->type,
+                  {{"starts", place}, {"ends", out.integers(source.number + 1)}});
 }
 
 Wires onnx_export::writeSizes(Writer &out, ShapeRef numbers, ValueRange values) {

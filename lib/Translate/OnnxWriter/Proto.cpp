@@ -15,10 +15,11 @@ using namespace mlir;
 namespace gk::onnx_export {
 namespace {
 
-/// The oldest version of the file format that has the opset, so that old tools read it.
+/// The oldest version of the file format that has the opset, so that old tools read it. Before
+/// version 4, each constant would also have to be an input.
 int64_t getIrVersion(int64_t opset) {
-  constexpr std::array<int64_t, 8> firstOpsets = {12, 15, 19, 21, 23, 24, 25, 28};
-  return 6 + (llvm::upper_bound(firstOpsets, opset) - firstOpsets.begin());
+  constexpr std::array<int64_t, 10> firstOpsets = {10, 11, 12, 15, 19, 21, 23, 24, 25, 28};
+  return 4 + (llvm::upper_bound(firstOpsets, opset) - firstOpsets.begin());
 }
 
 int64_t countBytes(RankedTensorType type) {

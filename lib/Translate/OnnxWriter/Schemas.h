@@ -7,7 +7,7 @@
 
 namespace gk::onnx_export {
 
-inline constexpr int64_t oldestOpset = 11, newestOpset = 29;
+inline constexpr int64_t oldestOpset = 7, newestOpset = 29;
 
 struct Schema {
   struct Port {

@@ -15,8 +15,14 @@ static Wire *writeLargest(Operation *op, Writer &out, Wire *count, int64_t axis,
   Wire *x = out[op->getOperand(0)];
   RankedTensorType indices = tensorType(op->getResults().back());
   SmallVector<Type> types = {indices.clone(x->type.getElementType()), indices};
-  Wires results = out.emit({.op = "TopK", .inputs = {x, count}}, types,
-                           {{"axis", axis}, {"largest", isLargest}});
+  Settings settings = {{"axis", axis},
+                       out.getOpset() < 10 ? Setting("k", out.reshape(count, {}))
+                                           : Setting("K", count)};
+  if (out.getOpset() >= 11)
+    settings.emplace_back("largest", isLargest);
+  else if (!isLargest)
+    return out.refuse("'TopK' finds the smallest only from opset 11");
+  Wires results = out.emit({.op = "TopK", .inputs = {x}}, types, settings);
   out.bind(op->getResults(), ArrayRef(results).take_back(op->getNumResults()));
   return nullptr;
 }

@@ -131,8 +131,11 @@ static Wire *writeSlice(SliceOp op, Writer &out) {
   }
   if (axes.empty())
     return out[input];
-  Wires inputs = {out[input], joinSizes(out, starts), joinSizes(out, ends)};
-  return out.emit("Slice", inputs, {{"axes", axes}, {"steps", steps}});
+  Settings settings = {{"starts", joinSizes(out, starts)},
+                       {"ends", joinSizes(out, ends)},
+                       {"axes", axes},
+                       {"steps", steps}};
+  return out.emit("Slice", {out[input]}, settings);
 }
 
 static Wire *writeStridedSlice(StridedSliceOp op, Writer &out) {
@@ -158,30 +161,36 @@ static Wire *writeConcat(ConcatOp op, Writer &out) {
   return out.emit("Concat", out[op.getInputs()], {{"axis", op.getAxis()}});
 }
 
+static Wire *writePadding(Writer &out, Value input, ArrayRef<Wire *> counts, StringRef mode,
+                          Value filler = {}) {
+  if (mode == "wrap" && out.getOpset() < 19)
+    return out.refuse("'Pad' wraps only from opset 19");
+  return out.emit("Pad", {out[input]},
+                  {{"pads", joinSizes(out, counts)},
+                   {out.getOpset() < 11 ? "value" : "constant_value", out[filler]},
+                   {"mode", mode}});
+}
+
+static Wires listCounts(auto op, Writer &out, ValueRange low = {}, ValueRange high = {}) {
+  Wires counts = writeSizes(out, op.getLow(), low);
+  counts.append(writeSizes(out, op.getHigh(), high));
+  return counts;
+}
+
 static Wire *writePad(PadOp op, Writer &out) {
-  Wire *pads =
-      out.integers(llvm::to_vector(llvm::concat<const int64_t>(op.getLow(), op.getHigh())));
-  return out.emit("Pad", {out[op.getInput()], pads, out[op.getPadding()]});
+  return writePadding(out, op.getInput(), listCounts(op, out), "constant", op.getPadding());
 }
 
 static Wire *writeExtend(ExtendOp op, Writer &out) {
   for (auto [low, high, size] : llvm::zip(op.getLow(), op.getHigh(), shapeOf(op.getInput())))
     if (low + high > 0 && (size == 0 || (op.getMode() != "edge" && std::max(low, high) >= size)))
       return out.refuse("'Pad' copies less than the whole axis");
-  if (op.getMode() == "wrap" && out.getOpset() < 19)
-    return out.refuse("'Pad' wraps only from opset 19");
-  Wire *pads =
-      out.integers(llvm::to_vector(llvm::concat<const int64_t>(op.getLow(), op.getHigh())));
-  return out.emit("Pad", {out[op.getInput()], pads}, {{"mode", op.getMode()}});
+  return writePadding(out, op.getInput(), listCounts(op, out), op.getMode());
 }
 
 static Wire *writeDynamicPad(DynamicPadOp op, Writer &out) {
-  if (op.getMode() == "wrap" && out.getOpset() < 19)
-    return out.refuse("'Pad' wraps only from opset 19");
-  Wires counts = writeSizes(out, op.getLow(), op.getDynamicLow());
-  counts.append(writeSizes(out, op.getHigh(), op.getDynamicHigh()));
-  return out.emit("Pad", {out[op.getInput()], joinSizes(out, counts), out[op.getPadding()]},
-                  {{"mode", op.getMode()}});
+  Wires counts = listCounts(op, out, op.getDynamicLow(), op.getDynamicHigh());
+  return writePadding(out, op.getInput(), counts, op.getMode(), op.getPadding());
 }
 
 static Wire *writeTriangle(TriangleOp op, Writer &out) {
@@ -284,7 +293,8 @@ void addShapeRules(Rules &rules) {
   rules.add(writeReverseSequence);
   rules.add(writeUpdateCache);
   rules.add([](ScatterElementsOp op, Writer &out) {
-    return writeUpdate(op, out, "ScatterElements", {{"axis", op.getAxis()}}, op.getCombiner());
+    return writeUpdate(op, out, out.getOpset() < 11 ? "Scatter" : "ScatterElements",
+                       {{"axis", op.getAxis()}}, op.getCombiner());
   });
   rules.add([](ScatterNdOp op, Writer &out) {
     return writeUpdate(op, out, "ScatterND", {}, op.getCombiner());

@@ -3,6 +3,7 @@
 #include "Writer.h"
 
 #include "Dialect/Origin.h"
+#include "Dialect/Resources.h"
 #include "Expand/Target/Constants.h"
 #include "Expand/Target/GkFormat.h"
 #include "gk/Dialect/Ops.h"
@@ -212,36 +213,72 @@ const OpRule *Writer::findRule(StringRef op) const {
   return found == profile.rules.end() || found->second.types.none() ? nullptr : &found->second;
 }
 
-void Writer::place(Node &node, const Schema &schema, Setting setting) {
-  auto *number = std::get_if<int64_t>(&setting.value);
+/// In the sign that the profile has them in. Before opset 11, none counts from the end.
+void Writer::spellAxes(const Node &node, Setting &setting) const {
+  const OpRule *rule = findRule(node.op);
+  bool isLimited = rule && rule->limits.contains(setting.name);
+  if (!isLimited && profile.opset >= 11)
+    return;
+  Limit limit = profile.opset >= 11 ? rule->limits.find(setting.name)->second : Limit();
+  RankedTensorType type =
+      node.op == "Unsqueeze" ? node.outputs.front()->type : node.inputs.front()->type;
   auto *list = std::get_if<Shape>(&setting.value);
-  if (const OpRule *rule = findRule(node.op);
-      rule && (setting.name == "axis" || setting.name == "axes"))
-    if (auto limit = rule->limits.find(setting.name); limit != rule->limits.end())
-      for (int64_t &axis : list ? MutableArrayRef<int64_t>(*list) : MutableArrayRef(*number))
-        axis = spellAxis(
-            limit->second, axis,
-            (node.op == "Unsqueeze" ? tensorType(current->getResult(0)) : node.inputs.front()->type)
-                .getRank());
+  for (int64_t &axis :
+       list ? MutableArrayRef<int64_t>(*list) : MutableArrayRef(std::get<int64_t>(setting.value)))
+    axis = spellAxis(limit, axis, type.getRank());
+}
 
+/// Whether a node means the same without it.
+static bool isNeutral(const Setting &setting) {
+  if (const auto *list = std::get_if<Shape>(&setting.value))
+    return (setting.name == "dilations" || setting.name == "steps") &&
+           llvm::count(*list, 1) == std::ssize(*list);
+  const auto *number = std::get_if<int64_t>(&setting.value);
+  return number && *number == 0 && setting.name != "axis";
+}
+
+/// One number, or a list of them. Null until the constant is folded.
+static Attribute toAttribute(const Wire &constant) {
+  DenseElementsAttr data = constant.data ? toDense(constant.data) : nullptr;
+  if (!data)
+    return {};
+  SmallVector<Attribute> numbers(data.getValues<Attribute>());
+  if (constant.type.getRank() == 0)
+    return numbers.front();
+  if (data.isSplat())
+    numbers.assign(constant.type.getNumElements(), data.getSplatValue<Attribute>());
+  return ArrayAttr::get(data.getContext(), numbers);
+}
+
+void Writer::place(Node &node, const Schema &schema, Setting setting) {
+  if (setting.name == "axis" || setting.name == "axes")
+    spellAxes(node, setting);
   mlir::Builder build(getContext());
+  Wire *tensor = nullptr;
+  Attribute attribute;
+  if (auto *number = std::get_if<int64_t>(&setting.value))
+    tensor = reshape(integers(*number), {});
+  else if (auto *list = std::get_if<Shape>(&setting.value))
+    tensor = integers(*list);
+  else if (auto *real = std::get_if<double>(&setting.value))
+    attribute = build.getF32FloatAttr(static_cast<float>(*real));
+  else if (auto *word = std::get_if<StringRef>(&setting.value))
+    attribute = build.getStringAttr(*word);
+  else if (tensor = std::get<Wire *>(setting.value); !tensor)
+    return;
+
   if (std::optional<size_t> position = schema.findInput(setting.name)) {
     node.inputs.resize(std::max(node.inputs.size(), *position + 1));
-    node.inputs[*position] = list ? integers(*list) : reshape(integers(*number), {});
+    node.inputs[*position] = tensor;
   } else if (!schema.attributes.contains(setting.name)) {
-    bool isNeutral =
-        number ? *number == 0
-               : setting.name == "dilations" && llvm::count(*list, 1) == std::ssize(*list);
-    if (!isNeutral)
+    if (!isNeutral(setting))
       refuse(
           llvm::formatv("'{0}' has no '{1}' in opset {2}", node.op, setting.name, profile.opset));
-  } else if (number || list) {
-    node.attributes.set(setting.name, list ? Attribute(build.getDenseI64ArrayAttr(*list))
-                                           : build.getI64IntegerAttr(*number));
-  } else if (auto *real = std::get_if<double>(&setting.value)) {
-    node.attributes.set(setting.name, build.getF32FloatAttr(static_cast<float>(*real)));
-  } else {
-    node.attributes.set(setting.name, build.getStringAttr(std::get<StringRef>(setting.value)));
+  } else if (tensor && !tensor->isConstant) {
+    refuse(llvm::formatv("'{0}' has a constant '{1}' in opset {2}", node.op, setting.name,
+                         profile.opset));
+  } else if (Attribute value = tensor ? toAttribute(*tensor) : attribute) {
+    node.attributes.set(setting.name, value);
   }
 }
 

@@ -16,16 +16,18 @@ namespace gk::onnx_export {
 inline constexpr llvm::StringLiteral standardGroup = "standard";
 
 /// An attribute or a constant input, whichever the opset makes it. If the opset has neither, the
-/// node cannot be written, unless the value is a 0 or dilations of 1.
+/// node cannot be written, unless the value is a flag that is off, or steps or dilations of 1.
 struct Setting {
   Setting(llvm::StringRef name, std::integral auto number)
       : name(name), value(static_cast<int64_t>(number)) {}
   Setting(llvm::StringRef name, double number) : name(name), value(number) {}
   Setting(llvm::StringRef name, llvm::StringRef word) : name(name), value(word) {}
   Setting(llvm::StringRef name, ShapeRef list) : name(name), value(Shape(list)) {}
+  /// It may be null, and only an input may be computed.
+  Setting(llvm::StringRef name, Wire *tensor) : name(name), value(tensor) {}
 
   llvm::StringRef name;
-  std::variant<int64_t, double, llvm::StringRef, Shape> value;
+  std::variant<int64_t, double, llvm::StringRef, Shape, Wire *> value;
 };
 using Settings = llvm::SmallVector<Setting, 0>;
 using Wires = llvm::SmallVector<Wire *, 3>;
@@ -107,6 +109,7 @@ public:
 private:
   void apply(const Rule &rule, mlir::Operation *op);
   void writeOp(mlir::Operation *op);
+  void spellAxes(const Node &node, Setting &setting) const;
   void place(Node &node, const Schema &schema, Setting setting);
   void checkTypes(const Node &node, const Schema &schema);
   FormatNode describe(const Node &node, const Schema *schema) const;

@@ -15,7 +15,7 @@
 // CHECK-NEXT:    gk.matmul %{{.+}}, %[[W]]
 
 // RUN: not gk-opt refused.mlir --gk-expand=target=limits.json 2>&1 | FileCheck %s --check-prefix=REFUSED
-// REFUSED-DAG: 'gk.max_pool' has window 3, but the target takes at most 2
+// REFUSED-DAG: 'gk.max_pool' has strides 1, but the target takes only 3
 // REFUSED-DAG: the target needs a constant 'rhs' for 'gk.matmul'
 // REFUSED-DAG: 'gk.reduce' has combiner 'min', but the target takes only 'max'
 
@@ -42,7 +42,7 @@
     "gk.softmax": {"limits": {"axes": [-1]}},
     "gk.matmul": {"constant": ["rhs"]},
     "gk.reduce": {"limits": {"combiner": ["max"]}},
-    "gk.max_pool": {"limits": {"window": {"max": 2}, "strides": [3]}}
+    "gk.max_pool": {"limits": {"strides": [3]}}
   }
 }
 

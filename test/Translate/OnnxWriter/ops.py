@@ -31,7 +31,8 @@ PRELUDE = """
 WINDOW = "window [3, 2] strides [2, 2] dilations [1, 1] low [1, 0] high [0, 1]"
 FILTER = "strides [2, 1] dilations [1, 2] low [1, 2] high [0, 1] groups 2"
 
-# An op, the nodes that it must have in opset 11, and those in opset 17 if they differ.
+# An op, the nodes that it must have in opset 11, and those in opset 17 if they differ. Opset 9
+# lacks some of the first, and is checked by its values.
 CASES = [
     ("gk.mul %columns, %m : M", "Mul"),
     ("gk.add %columns, %zero : M", "Add"),
@@ -92,13 +93,13 @@ def write_source():
 write_source()
 OUTPUTS = [f"result{index}" for index in range(len(CASES))]
 expected = run("source.mlir", INPUTS, OUTPUTS, "--interpret")
-for opset, column in (11, 0), (17, -1):
+for opset, column in (9, None), (11, 0), (17, -1):
     call("gk-compile", "source.mlir", f"--target=onnx-{opset}", "-o", path := f"{opset}.onnx")
     model = onnx.load(path)
     onnx.checker.check_model(model, full_check=True)
     assert [entry.version for entry in model.opset_import] == [opset]
-    for index, (text, *spellings) in enumerate(CASES):
+    for index, (text, *spellings) in enumerate(CASES if opset > 9 else []):
         nodes = {node.op_type for node in model.graph.node if f"case{index}." in node.name}
         assert nodes >= set(spellings[column].split()), (opset, text, nodes)
-    assert sum(node.op_type == "Expand" for node in model.graph.node) == 1 or opset == 11
+    assert not any(node.op_type == "Expand" and "case0." in node.name for node in model.graph.node)
     compare(run(path, INPUTS, OUTPUTS, "--interpret"), expected)

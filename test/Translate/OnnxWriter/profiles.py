@@ -137,7 +137,7 @@ def mistakes_damage_no_file():
         ({"MaxPol": True}, 13, "t.json: in 'ops': unknown ONNX op 'MaxPol'; did you mean 'MaxPool'?"),
         ({"Conv": {"constant": ["w"]}}, 13, "unknown input 'w'; did you mean 'W'?"),
         ({"Conv": {"limits": {"stride": [1]}}}, 13, "'stride'; did you mean 'strides'?"),
-        ({"Sin": True}, 9, "needs an 'opset' from 11 to"),
+        ({"Sin": True}, 6, "needs an 'opset' from 7 to"),
         ({"Sin": ["f16", "i1"], "Add": True, "Cast": False}, 13, "'Sin' on f32"),
     ]:
         error = refusal("gk-compile", source, profile(ops, opset), "-o", "out.onnx")
