@@ -52,15 +52,25 @@ static Expansion expandAtan2(Atan2Op op, Emitter &emit) {
   return emit.narrow(select(hasMinus(y), below, angle));
 }
 
-// log(x) / log(base), which may miss a whole number by a rounding. So powers are tested for.
+// log(x) / log(base), in a type wide enough that a whole number rounds to itself.
+template <typename Op, int base>
+static Expansion expandWideLogarithm(Op op, Emitter &emit) {
+  Tensor x = emit.widen(op.getInput());
+  if (x.getElementType().isF64())
+    return emit.decline("no type is wider than f64");
+  if (op.getType().getElementType().isF32())
+    x = cast(x, emit.getOpBuilder().getF64Type());
+  return emit.narrow(log(x) * (1 / std::log(base)));
+}
+
+// Without a wider type, what lies within its rounding error of a whole number becomes that number.
 template <typename Op, int base>
 static Expansion expandLogarithm(Op op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput());
   Tensor y = log(x) * (1 / std::log(base));
-  Tensor whole = round(y), isPower = equal(pow(base, whole), x);
-  if (base != 2) // Below the normal numbers, it is rounded too coarsely to tell.
-    isPower = isPower & (x > 4 / getLargest(x));
-  return emit.narrow(select(isPower, whole, y));
+  Tensor whole = round(y), miss = abs(y - whole);
+  double rounding = x.getElementType().isF64() ? 0x1.8p-52 : 0x1.8p-23;
+  return emit.narrow(select(miss <= abs(whole) * rounding, whole, y));
 }
 
 /// An odd function of `x`, from its value at |x|. A zero keeps its sign.
@@ -219,6 +229,8 @@ void gk::addArithmeticExpanders(ExpanderRegistry &registry) {
   registry.add("atan", expandAsin);
   registry.add("quotient", expandTan);
   registry.add("atan", expandAtan2);
+  registry.add("wide", expandWideLogarithm<Log2Op, 2>);
+  registry.add("wide", expandWideLogarithm<Log10Op, 10>);
   registry.add("log", expandLogarithm<Log2Op, 2>);
   registry.add("log", expandLogarithm<Log10Op, 10>);
   registry.add("expm1", expandSinh);

@@ -123,13 +123,18 @@ def test_a_lone_number_is_not_rounded_to_f16(log):
 def test_other_ops_are_left_to_pytorch(log):
     def function(x):
         values, order = (x * 2).cummax(1)
-        return torch.lgamma(values.abs()) + order, (torch.fft.rfft(x) * 2).conj().abs() + 1
+        return torch.lgamma(values.abs()) + order, (torch.fft.rfft(x) * 2).abs() + 1
 
     check(function, torch.randn(3, 8))
     assert log.left == {
         f"aten.{name}" for name in ("cummax.default", "lgamma.default", "mul.Tensor")
     }
     assert {"mul", "abs", "add", "dft", "complex_abs"} <= log.ops
+
+
+def test_the_size_of_a_conjugate(log):
+    check(torch.abs, torch.randn(3, dtype=torch.complex64).conj())
+    assert "complex_abs" in log.ops
 
 
 @pytest.mark.parametrize("mode", ["sum", "mean", "max"])

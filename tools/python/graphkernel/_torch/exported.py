@@ -23,8 +23,13 @@ from .sizes import DynamicSizes
 from .translator import Translator, get_shape
 from .whole import replace_margins
 
-# The types of the function's arguments imply the first, and the second is a guard.
-ASSERTIONS = (aten._assert_tensor_metadata.default, aten._assert_scalar.default)
+# The types of the function's arguments imply the first. The second is a guard, and there are
+# guards for all that the third says.
+ASSERTIONS = (
+    aten._assert_tensor_metadata.default,
+    aten._assert_scalar.default,
+    aten.sym_constrain_range_for_size.default,
+)
 
 
 def from_torch(program: ExportedProgram) -> Program:
