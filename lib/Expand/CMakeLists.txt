@@ -60,6 +60,7 @@ gk_add_library(Expand
   Expanders/Shape.cpp
   Expanders/Signal.cpp
   Expanders/Statistics.cpp
+  Expanders/Suppression.cpp
   Expanders/Taps.cpp
   Expanders/Training.cpp
   Expanders/ViewPrimitives.cpp

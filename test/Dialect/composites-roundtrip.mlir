@@ -358,3 +358,16 @@ func.func @recurrences(%x: !steps, %w1: tensor<1x2x2xf32>, %w3: tensor<1x6x2xf32
   %4 = gk.det %3#1 : tensor<5x1x2x2xf32> -> tensor<5x1xf32>
   return %3#0, %4 : !all, tensor<5x1xf32>
 }
+
+// CHECK-LABEL: func.func @selections
+// CHECK: gk.top_k %{{.+}} count [%{{.+}}] axis -1 smallest :
+func.func @selections(%x: !x, %k: index, %mask: tensor<8xi1>)
+    -> (!x, tensor<4x?xf32>, tensor<2x?xi64>, tensor<?x8xf32>) {
+  %0:2 = gk.sort %x axis 0 descending : !x -> !x, tensor<4x8xi64>
+  %1:2 = gk.top_k %x count [%k] axis -1 smallest : !x -> tensor<4x?xf32>, tensor<4x?xi64>
+  %2 = gk.compress %1#0, %mask axis 1 : tensor<4x?xf32>, tensor<8xi1> -> tensor<4x?xf32>
+  %3 = gk.nonzero %x : !x -> tensor<2x?xi64>
+  %4:4 = gk.unique %x axis 0 sorted
+      : !x -> tensor<?x8xf32>, tensor<?xi64>, tensor<4xi64>, tensor<?xi64>
+  return %0#0, %2, %3, %4#0 : !x, tensor<4x?xf32>, tensor<2x?xi64>, tensor<?x8xf32>
+}

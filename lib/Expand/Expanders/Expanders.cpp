@@ -31,6 +31,7 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addShapeExpanders(registry);
   addSignalExpanders(registry);
   addStatisticsExpanders(registry);
+  addSuppressionExpanders(registry);
   addTrainingExpanders(registry);
 
   addMathPrimitiveExpanders(registry);

@@ -33,6 +33,7 @@ void addSequenceExpanders(ExpanderRegistry &registry);
 void addShapeExpanders(ExpanderRegistry &registry);
 void addSignalExpanders(ExpanderRegistry &registry);
 void addStatisticsExpanders(ExpanderRegistry &registry);
+void addSuppressionExpanders(ExpanderRegistry &registry);
 void addTrainingExpanders(ExpanderRegistry &registry);
 
 // For primitives that a target lacks.

@@ -5,6 +5,7 @@
 #include "Places.h"
 #include "Taps.h"
 
+#include "gk/Dialect/Loops.h"
 #include "gk/Dialect/SelectionOps.h"
 #include "gk/Dialect/SortingOps.h"
 
@@ -67,14 +68,26 @@ static Expansion expandCompress(CompressOp op, Emitter &emit) {
   return gather(x, findPlaces(truths), op.getAxis());
 }
 
+/// The order of the rows of a matrix. Each sort is stable, so the last column goes first.
+static Tensor orderRows(Tensor rows) {
+  Builder &emit = rows.getBuilder();
+  Size count = rows.getSize(0), width = rows.getSize(1);
+  if (width.getStatic() == 1)
+    return argsort(flatten(rows), 0, count);
+  auto sortByColumn = [&](Size step, llvm::ArrayRef<Tensor> order) -> Tensors {
+    Tensor column = flatten(gather(sliceAxis(rows, 1, width - 1 - step, 1), order[0], 0));
+    return {reshape(gather(order[0], argsort(column, 0, count), 0), count)};
+  };
+  return repeat(emit, width, {emit.iota(emit.getOpBuilder().getI64Type(), count, 0)}, sortByColumn)
+      .front();
+}
+
 // In a sorted list, each run of equal slices starts with the one that occurs first.
 static Expansion expandUnique(UniqueOp op, Emitter &emit) {
   Tensor x = emit.tensor(op.getInput());
   Tensor rows =
       joinAxes(swapAxes(isolateAxis(x, Axes::only(op.getAxis()).resolve(x).front()), 0, 1), 1, 3);
-  if (rows.getSize(1).getStatic() != 1)
-    return emit.decline("a slice has several elements");
-  Tensor order = argsort(flatten(rows), 0, rows.getSize(0)), sorted = gather(rows, order, 0);
+  Tensor order = orderRows(rows), sorted = gather(rows, order, 0);
   mlir::Type i64 = order.getElementType();
   Tensor place = indexAlong(order, 0, i64);
   Tensor repeats = reduceMin(areLevel(sorted, gather(sorted, place - 1, 0)), Axes::only(1));

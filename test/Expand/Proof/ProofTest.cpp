@@ -80,6 +80,10 @@ protected:
     if (!isInPrimitivesGroup(GetParam()) && listChoices().back() == mergedAxesExpander &&
         listChoices().size() == 2)
       llvm::erase_if(targets, [](const Target &target) { return !target.isCpu(); });
+    // No number of concats makes a size that depends on the data.
+    if (llvm::any_of(casesOf(GetParam()), [](StringRef line) { return line.contains('?'); }))
+      llvm::erase_if(targets,
+                     [](const Target &target) { return target.getName() == "concat-only"; });
   }
 
   /// What is wrong with one expansion, if anything. An empty `expander` is the target's own choice.
