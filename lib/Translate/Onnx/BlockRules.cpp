@@ -37,6 +37,14 @@ static Tensor unpackZeros(Node &op, Tensor zeros, Tensor scales, int64_t bits) {
                       scales.getSizes());
 }
 
+/// The first operand, which may be a vector, times a matrix, plus the operand `bias`.
+static Tensor applyWeights(Node &op, Tensor weights, bool isTransposed) {
+  Tensor y = op.create<DenseOp>(op.getElementType(), raiseRank(op[0], 2), weights,
+                                getSized(op, "bias", weights.getSize(0)), false, isTransposed)
+                 .front();
+  return op[0].getRank() == 1 ? dropAxes(y, Axes::only(0)) : y;
+}
+
 static Results importMatMulNBits(Node &op) {
   refuseOptions(op, {"g_idx", "weight_prepacked"});
   // It gives leave to round A, which we do not take.
@@ -56,10 +64,36 @@ static Results importMatMulNBits(Node &op) {
   }
   Tensor weights =
       op.create<DequantizeOp>(op.getElementType(), codes, scales, zeros, int64_t{1}, block).front();
-  Tensor y = op.create<DenseOp>(op.getElementType(), raiseRank(op[0], 2), weights,
-                                getSized(op, "bias", Size(columns)), false, true)
-                 .front();
-  return op[0].getRank() == 1 ? dropAxes(y, Axes::only(0)) : y;
+  return applyWeights(op, weights, /*isTransposed=*/true);
+}
+
+/// What the codes of bitsandbytes stand for, in its formats FP4 and NF4.
+static constexpr float bnbLevels[2][16] = {
+    {0, 1 / 192.F, 2 / 3.F, 1, 1 / 3.F, 1 / 2.F, 1 / 6.F, 1 / 4.F, -0.F, -1 / 192.F, -2 / 3.F, -1,
+     -1 / 3.F, -1 / 2.F, -1 / 6.F, -1 / 4.F},
+    {-1, -0.696192801F, -0.525073051F, -0.394917488F, -0.284441382F, -0.18477343F, -0.0910500363F,
+     0, 0.0795802996F, 0.160930201F, 0.246112302F, 0.337915242F, 0.440709829F, 0.562617004F,
+     0.722956836F, 1}};
+
+/// The blocks run on from row to row, and each byte has its first code in its high bits.
+static Results importMatMulBnb4(Node &op) {
+  op.ignore({"training_mode"});
+  int64_t depth = getCount(op, "K"), columns = getCount(op, "N"), count = columns * depth;
+  int64_t block = getCount(op, "block_size"), format = op.getInt("quant_type");
+  if (format != 0 && format != 1)
+    return op.refuse("'quant_type' is {0}, but must be 0 or 1", format);
+  Tensor bytes = getSized(op, "B", Size(llvm::divideCeilSigned(count, 2)));
+  Tensor scales = getSized(op, "absmax", Size(llvm::divideCeilSigned(count, block)));
+  Tensor high = bytes / 16;
+  Tensor codes = sliceAxis(unpackBits(op, bytes * 16 + high, 4), 0, 0, count);
+  Tensor table = op.emit.constant(mlir::DenseElementsAttr::get(
+      mlir::RankedTensorType::get(16, op.emit.getOpBuilder().getF32Type()),
+      llvm::ArrayRef(bnbLevels[format])));
+  Tensor levels = gather(table, codes, 0);
+  Tensor weights =
+      op.create<DequantizeOp>(op.getElementType(), levels, scales, Tensor(), int64_t{0}, block)
+          .front();
+  return applyWeights(op, reshape(weights, {columns, depth}), op.getFlag("transB", true));
 }
 
 static Results importGatherBlockQuantized(Node &op) {
@@ -92,6 +126,7 @@ static Results importGatherBlockQuantized(Node &op) {
 static const Rule blockRules[] = {
   {"com.microsoft.GatherBlockQuantized", "data indices scales zero_points?", importGatherBlockQuantized,
    "An index out of range gives 0"},
+  {"com.microsoft.MatMulBnb4", "A B absmax", importMatMulBnb4},
   {"com.microsoft.MatMulNBits", "A B scales zero_points? g_idx? bias?", importMatMulNBits,
    "`A` is never rounded, whatever `accuracy_level` allows. No `g_idx` or prepacked `B`"},
 };

@@ -52,8 +52,9 @@ static Results attend(Node &op, const Heads &heads, Tensor mask, std::optional<S
   mlir::FloatAttr given = scale == 0 ? nullptr : op.emit.getOpBuilder().getF64FloatAttr(scale);
   mlir::Value cached = past && past->getStatic() != 0 ? op.emit.materialize(*past) : nullptr;
   Results y = op.create<AttentionOp>(
-      llvm::SmallVector<Type>(givesScores ? 2 : 1, op.getElementType()), heads.query, heads.key,
-      heads.value, mask, cached, past.has_value(), given, softcap, int64_t{givesScores ? 1 : 0});
+      llvm::SmallVector<Type>(givesScores ? 2 : 1, heads.query.getElementType()), heads.query,
+      heads.key, heads.value, mask, cached, past.has_value(), given, softcap,
+      int64_t{givesScores ? 1 : 0});
   y.front() = fromHeads(y.front());
   return y;
 }
@@ -89,7 +90,8 @@ static Results attendPadded(Node &op, const Heads &heads, StringRef maskName, Si
   double filter = op.getReal("mask_filter_value", -10000);
   if (op.getOperand(maskName)) {
     Tensor isUnpadded = findUnpadded(op, maskName, heads.query.getSize(0), keys);
-    Tensor penalty = select(isUnpadded, 0, op.emit.scalar(filter, widen(op[0]).getElementType()));
+    Tensor penalty =
+        select(isUnpadded, 0, op.emit.scalar(filter, widen(heads.query).getElementType()));
     bias = bias ? widen(bias) + penalty : penalty;
   }
   // A single query sees every key, even if several are new.
@@ -99,33 +101,36 @@ static Results attendPadded(Node &op, const Heads &heads, StringRef maskName, Si
   return attend(op, heads, bias, causal, /*softcap=*/0, givesScores);
 }
 
-Results importProjectedAttention(Node &op) {
+Results attendProjected(Node &op, Tensor projected) {
   refuseOptions(op, {"do_rotary", "past_present_share_buffer", "past_sequence_length"});
   op.ignore({"rotary_embedding_dim"});
   int64_t count = getCount(op, "num_heads");
-  Tensor x = getSized(op, "input", {-1, -1, -1}),
-         weights = getSized(op, "weights", {x.getSize(2), -1});
-  Tensor bias = getSized(op, "bias", weights.getSize(1));
   Sizes widths = op.has("qkv_hidden_sizes") ? op.getSizes("qkv_hidden_sizes")
-                                            : Sizes(3, weights.getSize(1) / 3);
+                                            : Sizes(3, projected.getSize(2) / 3);
   if (widths.size() != 3)
     return op.refuse("'qkv_hidden_sizes' has {0} entries, but needs 3", widths.size());
-  Tensor projected =
-      op.create<DenseOp>(op.getElementType(), x, weights, bias, false, false).front();
   if (op.hasFailed())
     return {};
   Heads heads = cutInThree(projected, widths[0], widths[1], widths[2]);
   heads = {toHeads(heads.query, count), toHeads(heads.key, count), toHeads(heads.value, count)};
-  Tensor past = getSized(op, "past", {2, x.getSize(0), count, -1, heads.key.getSize(3)});
+  Tensor past = getSized(op, "past", {2, projected.getSize(0), count, -1, heads.key.getSize(3)});
   if (past)
     for (auto [half, part] : llvm::enumerate(std::array{&heads.key, &heads.value}))
       *part = concat(
           {dropAxes(sliceAxis(past, 0, static_cast<int64_t>(half), 1), Axes::only(0)), *part}, 2);
   Results y = attendPadded(op, heads, "mask_index", past ? past.getSize(3) : 0);
   if (op.resultCount > 1 && !op.hasFailed())
-    y.append(op.create<StackOp>(op.getElementType(), Node::getValues({heads.key, heads.value}),
-                                int64_t{0}));
+    y.append(op.create<StackOp>(projected.getElementType(),
+                                Node::getValues({heads.key, heads.value}), int64_t{0}));
   return y;
+}
+
+Results importProjectedAttention(Node &op) {
+  Tensor x = getSized(op, "input", {-1, -1, -1}),
+         weights = getSized(op, "weights", {x.getSize(2), -1});
+  Tensor bias = getSized(op, "bias", weights.getSize(1));
+  return attendProjected(
+      op, op.create<DenseOp>(op.getElementType(), x, weights, bias, false, false).front());
 }
 
 /// past_key and past_value, which hold heads like those of `heads`. Both may be null.

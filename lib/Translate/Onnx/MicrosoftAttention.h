@@ -9,6 +9,8 @@ namespace gk::onnx_import {
 
 /// com.microsoft.Attention, which also projects its input to queries, keys and values.
 Results importProjectedAttention(Node &op);
+/// What follows that projection, which has the three side by side.
+Results attendProjected(Node &op, Tensor projected);
 Results importMultiHeadAttention(Node &op);
 Results importGroupQueryAttention(Node &op);
 Results importMicrosoftRotary(Node &op);

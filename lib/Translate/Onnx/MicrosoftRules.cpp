@@ -7,6 +7,7 @@
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/LayerOps.h"
 #include "gk/Dialect/NormOps.h"
+#include "gk/Dialect/QuantOps.h"
 
 using mlir::ArrayRef;
 using mlir::StringRef;
@@ -37,9 +38,23 @@ static Results importSimplifiedNorm(Node &op) {
                               op.getReal("epsilon", 1e-5));
 }
 
+/// `x`, which comes from the operand `name`, as real numbers if that operand has a scale.
+static Tensor toReals(Node &op, StringRef name, Tensor x) {
+  std::string scale = (name + "_scale").str(), zero = (name + "_zero_point").str();
+  if (!op.has(scale))
+    return x;
+  auto getScalar = [&](StringRef part) {
+    return op.has(part) ? reshape(op.getOperand(part), {}) : Tensor();
+  };
+  Tensor unit = getScalar(scale);
+  return op.create<DequantizeOp>(unit.getElementType(), x, unit, getScalar(zero)).front();
+}
+
 /// The normalised rows of `x`, with their means and the reciprocals of their deviations.
 static Results normalizeRows(Node &op, Tensor x, bool isCentred) {
   Tensor gamma = getSized(op, "gamma", x.getSize(-1)), beta = getSized(op, "beta", x.getSize(-1));
+  gamma = toReals(op, "gamma", gamma);
+  beta = toReals(op, "beta", beta);
   Type element = gamma.getElementType(), f32 = op.emit.getOpBuilder().getF32Type();
   double epsilon = op.getReal("epsilon", 1e-12);
   if (!isCentred) {
@@ -69,7 +84,7 @@ static Results importEmbedNorm(Node &op) {
   Size width = op[2].getSize(-1);
   auto embed = [&](StringRef name, Tensor ids) {
     Tensor table = getSized(op, name, {-1, width});
-    return widen(gather(table, requireWithin(op, ids, table.getSize(0)), 0));
+    return widen(toReals(op, name, gather(table, requireWithin(op, ids, table.getSize(0)), 0)));
   };
   Tensor places = getSized(op, "position_ids", {-1, sizes[1]}),
          sum = embed("word_embedding", words);
@@ -185,6 +200,10 @@ static const Rule microsoftRules[] = {
   {"com.microsoft.MultiHeadAttention",
    "query key? value? bias? key_padding_mask? attention_bias? past_key? past_value? past_sequence_length? cache_indirection?",
    importMultiHeadAttention, "No packed inputs or shared buffer"},
+  {"com.microsoft.QEmbedLayerNormalization",
+   "input_ids segment_ids? word_embedding position_embedding segment_embedding? gamma beta mask? word_embedding_scale "
+   "position_embedding_scale segment_embedding_scale? gamma_scale beta_scale word_embedding_zero_point "
+   "position_embedding_zero_point segment_embedding_zero_point? gamma_zero_point beta_zero_point", importEmbedNorm},
   {"com.microsoft.QuickGelu", "X", RULE(function<SwishOp>(op, op.getReal("alpha", 1.702F)))},
   {"com.microsoft.RotaryEmbedding", "input position_ids cos_cache sin_cache", importMicrosoftRotary,
    "The caches have a column for each rotated pair. No `is_packed_batching`"},

@@ -1,5 +1,7 @@
 // The rules for quantised ops.
 
+#include "MicrosoftAttention.h"
+#include "MicrosoftOperands.h"
 #include "Rules.h"
 
 #include "gk/Dialect/ActivationOps.h"
@@ -158,9 +160,10 @@ static Results importQLinearConv(Node &op) {
 //===----------------------------------------------------------------------===//
 
 /// A product of integers as real numbers, plus the operand `bias`.
-static Results multiplyToReals(Node &op, Tensor a, Tensor aScale, Tensor aZero) {
-  Tensor bScale = op.getOperand("b_scale"), bias = op.getOperand("bias");
-  return multiplyIntegers(op, a, op[1], aZero, op.getOperand("b_zero_point"), [&](Tensor sums) {
+static Results multiplyToReals(Node &op, Tensor a, Tensor aScale, Tensor aZero, Tensor bScale,
+                               Tensor bZero) {
+  Tensor bias = op.getOperand("bias");
+  return multiplyIntegers(op, a, op[1], aZero, bZero, [&](Tensor sums) {
     Tensor y = scaleSums(sums, multiplyScales(op, alongRows(aScale), bScale));
     y = bias ? y + broadcastTo(cast(bias, y.getElementType()), y.getSizes()) : y;
     return cast(y, bScale.getElementType());
@@ -169,7 +172,13 @@ static Results multiplyToReals(Node &op, Tensor a, Tensor aScale, Tensor aZero) 
 
 static Results importDynamicQuantizeMatMul(Node &op) {
   Results a = importDynamicQuantize(op);
-  return multiplyToReals(op, a[0], a[1], a[2]);
+  return multiplyToReals(op, a[0], a[1], a[2], op[2], op[3]);
+}
+
+static Results importQAttention(Node &op) {
+  Tensor x = getSized(op, "input", {-1, -1, -1});
+  getSized(op, "weight", {-1, -1});
+  return attendProjected(op, multiplyToReals(op, x, op[3], op[6], op[4], op[7]).front());
 }
 
 static Results importQGemm(Node &op) {
@@ -214,17 +223,23 @@ static Results applyPlainRule(Node &op) {
   return findRule(op.getKind().split(' ').first.drop_front(strlen("QLinear")))->apply(op);
 }
 
-static Results applyPool(Node &op) {
+/// Applies a rule that needs the channels second to an image that may have them last.
+static Results inLayout(Node &op, bool hasChannelsLast, Results (*rule)(Node &)) {
   int64_t rank = op[0].getRank();
-  if (!op.getFlag("channels_last") || rank < 2)
-    return applyPlainRule(op);
+  if (!hasChannelsLast || rank < 2)
+    return rule(op);
   auto rotateAxes = [&](Tensor x, int64_t first) {
     auto order = llvm::to_vector(llvm::seq(rank));
     std::rotate(order.begin() + 1, order.begin() + first, order.end());
     return transpose(x, order);
   };
   op.operands[0] = rotateAxes(op[0], rank - 1);
-  return rotateAxes(applyPlainRule(op).front(), 2);
+  Results y = rule(op);
+  return op.hasFailed() ? Results() : rotateAxes(y.front(), 2);
+}
+
+static Results applyPool(Node &op) {
+  return inLayout(op, op.getFlag("channels_last"), applyPlainRule);
 }
 
 static Results applySoftmax(Node &op) {
@@ -260,14 +275,20 @@ static const Rule quantRules[] = {
   {"com.microsoft.DequantizeLinear", "x x_scale x_zero_point?", importDequantize},
   {"com.microsoft.DynamicQuantizeMatMul", "A B b_scale b_zero_point? bias?", importDynamicQuantizeMatMul},
   {"com.microsoft.MatMulIntegerToFloat", "A B a_scale b_scale a_zero_point? b_zero_point? bias?",
-   RULE(multiplyToReals(op, op[0], op[2], op[4]))},
+   RULE(multiplyToReals(op, op[0], op[2], op[4], op[3], op[5]))},
+  {"com.microsoft.NhwcMaxPool", "x", RULE(inLayout(op, /*hasChannelsLast=*/true, findRule("MaxPool")->apply))},
+  {"com.microsoft.QAttention", "input weight bias input_scale weight_scale mask_index? input_zero_point? weight_zero_point? past?",
+   importQAttention, "No `do_rotary`, shared buffer or mask of rank 4"},
   {"com.microsoft.QGemm", "A a_scale a_zero_point B b_scale b_zero_point C? y_scale? y_zero_point?", importQGemm},
   {"com.microsoft.QLinearAdd", binaryQLinear, RULE(betweenScales(op, applyPlainRule, {0, 3}, 6))},
   {"com.microsoft.QLinearAveragePool", unaryQLinear, RULE(betweenScales(op, applyPool, {0}, 3))},
   {"com.microsoft.QLinearConcat", "Y_scale Y_zero_point inputs...", importQLinearConcat},
+  {"com.microsoft.QLinearConv", "x x_scale x_zero_point w w_scale w_zero_point y_scale y_zero_point B?",
+   RULE(inLayout(op, op.getFlag("channels_last"), importQLinearConv)), "The shape of `w` is static"},
   {"com.microsoft.QLinearGlobalAveragePool", unaryQLinear, RULE(betweenScales(op, applyPool, {0}, 3))},
   {"com.microsoft.QLinearLeakyRelu", unaryQLinear, RULE(betweenScales(op, applyPlainRule, {0}, 3))},
   {"com.microsoft.QLinearMul", binaryQLinear, RULE(betweenScales(op, applyPlainRule, {0, 3}, 6))},
+  {"com.microsoft.QLinearReduceMean", unaryQLinear, RULE(betweenScales(op, applyPlainRule, {0}, 3))},
   {"com.microsoft.QLinearSigmoid", unaryQLinear, RULE(betweenScales(op, applyPlainRule, {0}, 3))},
   {"com.microsoft.QLinearSoftmax", unaryQLinear, RULE(betweenScales(op, applySoftmax, {0}, 3))},
   {"com.microsoft.QLinearWhere", "condition X x_scale x_zero_point Y y_scale y_zero_point z_scale z_zero_point",

@@ -5,6 +5,7 @@
 import math
 import sys
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 from driver import call, compare, narrow, normal, random, refusal, run
@@ -12,6 +13,8 @@ from models import build, declare, node, save
 from onnx import helper, numpy_helper
 
 nodes, inputs, expected = [], {}, {}
+# ONNX Runtime has no kernel for the first, and rounds the states of the second.
+UNLIKE_PEER = {"QLinearReduceMean", "DynamicQuantizeLSTM"}
 
 
 def make_node(name, operands, outputs, label="n", **attributes):
@@ -34,7 +37,7 @@ def add(name, operands, *results, **attributes):
     outputs = ["" if y is None else f"{label}.{index}" for index, y in enumerate(results)]
     made, given = make_node(name, operands, outputs, label, **attributes)
     wanted = {output: narrow(y) for output, y in zip(outputs, results) if output}
-    if "--peer" in sys.argv:
+    if "--peer" in sys.argv and name not in UNLIKE_PEER:
         import onnxruntime
 
         typed = [
@@ -288,6 +291,10 @@ def quantized():
     add("QLinearGlobalAveragePool", qx + out, to(x.mean((1, 2), keepdims=True)), channels_last=1)
     pooled = (x[..., 1:] + x[..., :-1]) / 2
     add("QLinearAveragePool", qx + out, to(pooled), kernel_shape=[1, 2])
+    add("QLinearReduceMean", qx + out, to(x.mean((1, 3))), axes=[1, -1], keepdims=0)
+    add("NhwcMaxPool", qx[:1], qx[0].max(2, keepdims=True), kernel_shape=[1, 2])
+    qf, f = draw(0.0023, 131, 5, 3, 1, 1)
+    add("QLinearConv", qx + qf + out, to(x @ f[..., 0, 0].T), channels_last=1)
 
     sums = int32(range(0, 5000, 1000))
     y = (a @ w.T + sums * 0.031 * 0.0119) / 2
@@ -299,6 +306,31 @@ def quantized():
     step = (a.max() - a.min()) / 255
     y = np.rint(a / step) * step @ w.T + bias
     add("DynamicQuantizeMatMul", [narrow(a), columns, *qw[1:], bias], y)
+
+    (qx, x), (qw, w), bias = draw(0.011, 120, 2, 3, 4), draw(0.0031, 125, 4, 12), normal(12)
+    q, k, v = (split(part, 2) for part in np.split(x @ w + bias, 3, 2))
+    past, kept = normal(2, 2, 2, 1, 2), int32([[1, 1, 1, 1], [1, 0, 1, 1]])
+    present = np.concatenate([past, [k, v]], 3)
+    y = attend(q, *present, visible=kept[:, None, None] * np.tri(3, 4, 1))
+    operands = [qx[0], qw[0], bias, qx[1], qw[1].repeat(12), kept, qx[2], qw[2].repeat(12), past]
+    add("QAttention", operands, y, present, num_heads=2, unidirectional=1)
+
+    shapes = [9, 4], [3, 4], [2, 4], [4], [4]
+    parts, reals = zip(*(draw(0.01 + at / 997, 99 + at, *shape) for at, shape in enumerate(shapes)))
+    (tables, scales, zeros), ids = zip(*parts), int32([[8, 0, 3]])
+    total = reals[0][ids] + reals[1] + reals[2][ids % 2]
+    y = (total - total.mean(2, keepdims=True)) / total.std(2, keepdims=True) * reals[3] + reals[4]
+    operands = [ids, ids % 2, *tables, int32([[1, 1, 0]]), *scales, *zeros]
+    add("QEmbedLayerNormalization", operands, y, int32([2]))
+
+    # One step, with a scale for all of W, and one for each column of R.
+    (qw, w), (qr, r) = draw(0.0031, 125, 1, 4, 8), draw(0.0047, 99, 1, 2, 8)
+    step, h, gains = narrow(x[:1]), normal(1, 3, 2), narrow(np.arange(1, 9)[None] / 4)
+    i, o, _, n = np.split(step @ w + h @ r * gains, 4, 2)
+    c = sigmoid(i) * np.tanh(n)
+    operands = [step, qw[0], qr[0], None, None, h, None, None, qw[1][None], qw[2][None]]
+    operands += [qr[1] * gains, np.full((1, 8), qr[2])]
+    add("DynamicQuantizeLSTM", operands, None, sigmoid(o) * np.tanh(c), c, hidden_size=2)
 
 
 def pack(codes, bits):
@@ -323,6 +355,20 @@ def blocks():
             w = (codes - zeros.repeat(16, 1) - 0.5) * scales.repeat(16, 1)
             operands = [x[0, 0], packed.reshape(5, 3, 8), scales.ravel(), narrow(zeros + 0.5)]
             add("MatMulNBits", operands, w[:, :40] @ x[0, 0], K=40, N=5, **options)
+
+    # The levels of NF4 are quantiles of the normal distribution.
+    def quantiles(count):
+        return np.array([NormalDist().inv_cdf(p) for p in np.linspace(0.5, 0.9677083, count)])
+
+    fp4 = np.array([0, 1 / 16, 8, 12, 4, 6, 2, 3]) / 12
+    nf4 = np.r_[-quantiles(8)[:0:-1], quantiles(9)] / quantiles(2)[1]
+    codes, scales = random.integers(0, 16, 36), normal(3)
+    packed = pack(codes.reshape(-1, 2)[:, ::-1], 4).ravel()
+    for kind, levels in enumerate([np.r_[fp4, -fp4], nf4]):
+        w = (levels[codes] * scales.repeat(16)[:36])[:35].reshape(5, 7)
+        rows = x[..., : 5 if kind else 7]
+        options = {"K": 7, "N": 5, "block_size": 16, "quant_type": kind, "transB": 1 - kind}
+        add("MatMulBnb4", [rows, packed, scales], rows @ (w if kind else w.T), **options)
 
 
 for family in (
