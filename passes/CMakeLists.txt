@@ -3,6 +3,7 @@ gk_add_library(Passes
   EmitPass.cpp
   Evaluator.cpp
   ExpandPass.cpp
+  ExpandSettings.cpp
   ExplainSizesPass.cpp
   Formats.cpp
   FusePass.cpp
@@ -12,9 +13,10 @@ gk_add_library(Passes
   PackConstantsPass.cpp
   Pipeline.cpp
   PlanBuffersPass.cpp
+  RecognizePass.cpp
   SchedulePass.cpp
   LINK gk::Codegen gk::Conversion gk::Engine gk::Fusion gk::Interpreter gk::OnnxWriter
-       gk::Transforms
+       gk::Recognize gk::Transforms
   DEPENDS gkPassesIncGen
 )
 

@@ -1,12 +1,9 @@
 // --gk-expand.
 
-#include "Evaluator.h"
 #include "Expand/Expand.h"
-#include "Formats.h"
+#include "ExpandSettings.h"
 #include "OptionTable.h"
-#include "Transforms/Constants/Fold.h"
 #include "Transforms/Rules.h"
-#include "gk/Expand/Plugin.h"
 #include "gk/Passes/Passes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -37,15 +34,12 @@ public:
 
   LogicalResult initialize(MLIRContext *context) override {
     Location nowhere = UnknownLoc::get(context);
-    llvm::Expected<Target> loaded = loadTarget(target);
-    if (!loaded)
-      return emitError(nowhere, llvm::toString(loaded.takeError()));
-    for (const std::string &warning : loaded->getWarnings())
+    if (failed(loadSettings(*context, target, settings)))
+      return failure();
+    for (const std::string &warning : settings.target.getWarnings())
       emitWarning(nowhere, warning);
-    settings = {.target = *loaded, .only = only, .skip = skip};
-    settings.fold = [](Operation *root, function_ref<bool(Operation *)> stays) {
-      return foldConstants(root, evaluateOnHost, {.stays = stays});
-    };
+    settings.only = only;
+    settings.skip = skip;
     if (simplify)
       rules = getGraphRules(context);
     for (StringRef pair : force) {
@@ -56,19 +50,8 @@ public:
         return emitError(nowhere) << "in 'force': '" << op << "' has two expanders";
     }
 
-    registry = given;
-    std::vector<std::string> templates = loaded->getProfile().libraries;
-    llvm::append_range(templates, libraries);
-    if (plugins.empty() && templates.empty())
-      return success();
-    auto extended = std::make_shared<ExpanderRegistry>(*given);
-    registry = extended;
-    for (StringRef path : plugins)
-      if (llvm::Error error = addPlugin(*extended, path))
-        return emitError(nowhere, llvm::toString(std::move(error)));
-    return success(llvm::all_of(templates, [&](StringRef path) {
-      return succeeded(addTemplates(*extended, path, *context));
-    }));
+    registry = extendRegistry(*context, given, settings.target, plugins, libraries);
+    return success(registry != nullptr);
   }
 
   void runOnOperation() override {

@@ -21,6 +21,12 @@ static OptimizePassOptions getOptimizeOptions(const PipelineOptions &options) {
 
 void gk::addLegalization(OpPassManager &passes, const PipelineOptions &options,
                          const ExpanderRegistry &registry) {
+  if (options.expand.target != "cpu" && options.optimize.enabled && options.expand.only.empty())
+    passes.addPass(createRecognizePass({.target = options.expand.target,
+                                        .libraries = options.expand.libraries,
+                                        .plugins = options.expand.plugins,
+                                        .skip = options.expand.skip},
+                                       registry));
   OptimizePassOptions optimize = getOptimizeOptions(options);
   // Another target need not run the ops on constants. For the CPU, one evaluation serves for all.
   optimize.constants &= options.expand.target != "cpu";
@@ -100,6 +106,7 @@ private:
 } // namespace
 
 void gk::registerPasses(const ExpanderRegistry &registry) {
+  registerPass([registry] { return createRecognizePass({}, registry); });
   registerPass([] { return createOptimizePass(); });
   registerPass([registry] { return createExpandPass({}, registry); });
   registerPass([] { return createExplainSizesPass(); });

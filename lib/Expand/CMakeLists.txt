@@ -24,6 +24,7 @@ gk_add_library(Expand
   Search.cpp
   Template.cpp
   TemplateAttributes.cpp
+  TemplateExample.cpp
   TemplateFit.cpp
   TemplateLibrary.cpp
   Tidy.cpp
@@ -59,6 +60,7 @@ gk_add_library(Expand
   Expanders/Sequence.cpp
   Expanders/Shape.cpp
   Expanders/Signal.cpp
+  Expanders/Spellings.cpp
   Expanders/Statistics.cpp
   Expanders/Suppression.cpp
   Expanders/Taps.cpp

@@ -82,9 +82,32 @@ SmallVector<StringRef> ExpanderRegistry::getOpNames() const {
   return llvm::to_vector_of<StringRef>(llvm::make_first_range(expanders));
 }
 
+template <typename Entry>
+static ArrayRef<Entry>
+findEntries(const std::map<std::string, std::vector<Entry>, std::less<>> &all, StringRef opName) {
+  auto found = all.find(opName);
+  return found == all.end() ? ArrayRef<Entry>() : ArrayRef(found->second);
+}
+
 ArrayRef<Expander> ExpanderRegistry::lookup(StringRef opName) const {
-  auto found = expanders.find(opName);
-  return found == expanders.end() ? ArrayRef<Expander>() : ArrayRef(found->second);
+  return findEntries(expanders, opName);
+}
+
+void ExpanderRegistry::addSpelling(StringRef opName, StringRef name, Expander::Function function) {
+  spellings[opName.str()].push_back({name.str(), std::move(function)});
+}
+
+void ExpanderRegistry::addExample(StringRef opName, Example example) {
+  if (!llvm::is_contained(getExamples(opName), example))
+    examples[opName.str()].push_back(std::move(example));
+}
+
+ArrayRef<Expander> ExpanderRegistry::getSpellings(StringRef opName) const {
+  return findEntries(spellings, opName);
+}
+
+ArrayRef<Example> ExpanderRegistry::getExamples(StringRef opName) const {
+  return findEntries(examples, opName);
 }
 
 void ExpanderRegistry::print(raw_ostream &stream) const {

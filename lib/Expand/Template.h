@@ -30,6 +30,8 @@ struct Template {
 
   /// Why the template was not written for the types and attributes of `op`, or empty if it was.
   std::string findMisfit(mlir::Operation *op) const;
+  /// An op that the template fits, for recognition.
+  Example getExample() const;
   /// Emits the body for the operands and attributes of `op`.
   Expansion operator()(mlir::Operation *op, Emitter &emit) const;
 };

@@ -240,8 +240,9 @@ LogicalResult gk::addTemplates(ExpanderRegistry &registry, StringRef path, MLIRC
   }
   ExpanderRegistry extended = registry;
   for (auto &[function, expander] : llvm::reverse(templates)) {
-    extended.add(function->getAttrOfType<StringAttr>(expandsAttr), function.getName(),
-                 std::move(expander), Precedence::First);
+    auto opName = function->getAttrOfType<StringAttr>(expandsAttr);
+    extended.addExample(opName, expander.getExample());
+    extended.add(opName, function.getName(), std::move(expander), Precedence::First);
     if (!extended.getError().empty())
       return emitError(function.getLoc(), extended.getError());
   }

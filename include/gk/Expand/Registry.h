@@ -106,6 +106,23 @@ struct Expander {
   Precedence precedence = Precedence::Last;
 };
 
+/// One op of a kind, on which recognition runs the expanders to learn what they emit.
+struct Example {
+  /// Static tensor types, such as "4x6xf32". Only the operands' shapes count.
+  std::vector<std::string> operands, results = {"f32"};
+  /// The attributes that every match gets, in MLIR's syntax: "approximate, axis = -1". A value of
+  /// -1, or of `array<i64: -1>`, stands for the axes that the graph reduces.
+  std::string attributes;
+  /// The real attributes whose values come from the graph.
+  std::vector<std::string> unknowns;
+  /// From this one on, the operands may be smaller and broadcast.
+  unsigned firstBroadcast = 1;
+  /// Whether it is left out, and no error, if its op is not valid.
+  bool isTentative = false;
+
+  bool operator==(const Example &) const = default;
+};
+
 /// For each op name, of any dialect, the expanders to try, in order.
 class ExpanderRegistry {
 public:
@@ -126,6 +143,21 @@ public:
   void add(llvm::StringRef opName, llvm::StringRef name, Expander::Function function,
            Precedence precedence = Precedence::Last);
 
+  /// Adds a way in which graphs write an op. Recognition looks for it as for an expander, but
+  /// nothing is expanded by it.
+  template <typename Function>
+  void addSpelling(llvm::StringRef name, Function function) {
+    using Op = typename llvm::function_traits<Function>::template arg_t<0>;
+    addSpelling(Op::getOperationName(), name, [function](mlir::Operation *op, Emitter &emit) {
+      return Expansion(function(llvm::cast<Op>(op), emit));
+    });
+  }
+  void addSpelling(llvm::StringRef opName, llvm::StringRef name, Expander::Function function);
+  /// An op with attributes needs one to be recognised, as does one of ours with several operands.
+  void addExample(llvm::StringRef opName, Example example);
+  llvm::ArrayRef<Expander> getSpellings(llvm::StringRef opName) const;
+  llvm::ArrayRef<Example> getExamples(llvm::StringRef opName) const;
+
   /// The ops that have expanders, in alphabetical order.
   llvm::SmallVector<llvm::StringRef> getOpNames() const;
   llvm::ArrayRef<Expander> lookup(llvm::StringRef opName) const;
@@ -138,7 +170,8 @@ public:
   void print(llvm::raw_ostream &stream) const;
 
 private:
-  std::map<std::string, std::vector<Expander>, std::less<>> expanders;
+  std::map<std::string, std::vector<Expander>, std::less<>> expanders, spellings;
+  std::map<std::string, std::vector<Example>, std::less<>> examples;
   std::string error;
 };
 

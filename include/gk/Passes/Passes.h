@@ -14,6 +14,9 @@ class ExpanderRegistry;
 
 /// `--gk-expand` with these expanders, in place of the built-in ones.
 std::unique_ptr<mlir::Pass> createExpandPass(ExpandPassOptions options, ExpanderRegistry registry);
+/// `--gk-recognize` with the patterns of these expanders.
+std::unique_ptr<mlir::Pass> createRecognizePass(RecognizePassOptions options,
+                                                ExpanderRegistry registry);
 
 /// The options of each pass, as docs/passes.md describes them.
 struct PipelineOptions {

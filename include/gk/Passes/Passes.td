@@ -42,6 +42,24 @@ def OptimizePass : Pass<"gk-optimize"> {
   let dependentDialects = ["::gk::GkDialect", "::mlir::func::FuncDialect"];
 }
 
+def RecognizePass : Pass<"gk-recognize"> {
+  let summary = "Replace the formulas that spell out a composite op by that op";
+  let description = [{
+    Looks for what the expanders emit, in any order of operands and with any views between the ops.
+    A match may change rounding, but a different constant or axis is no match. With a target, it
+    makes only the ops that the target gains from. [recognition.md](recognition.md) has the rules.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", [{"cpu"}],
+           "A built-in target profile, or a JSON file that holds one. With cpu, any op is made">,
+    ListOption<"libraries", "library", "std::string", "Files of templates, whose ops are found too">,
+    ListOption<"plugins", "plugin", "std::string", "Shared libraries that add expanders">,
+    ListOption<"only", "only", "std::string", "Make only these ops">,
+    ListOption<"skip", "skip", "std::string", "Do not make these ops">
+  ];
+  let dependentDialects = ["::gk::GkDialect", "::mlir::func::FuncDialect"];
+}
+
 def ExpandPass : Pass<"gk-expand"> {
   let summary = "Rewrite a graph into the ops that a target runs";
   let description = [{

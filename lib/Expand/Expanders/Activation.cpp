@@ -13,11 +13,8 @@ static Expansion expandSigmoid(SigmoidOp op, Emitter &emit) {
   return emit.narrow(sigmoid(emit.widen(op.getInput())));
 }
 
-/// `x` with -inf made finite, so that a gate of 0 gives the function's limit, and not NaN.
-static Tensor boundBelow(Tensor x) { return max(x, -getLargest(x)); }
-
 static Expansion expandSilu(SiluOp op, Emitter &emit) {
-  Tensor x = boundBelow(emit.widen(op.getInput()));
+  Tensor x = boundBelow(op, emit.widen(op.getInput()));
   return emit.narrow(x / (1 + exp(-x)));
 }
 
@@ -38,7 +35,7 @@ static Expansion expandSoftsign(SoftsignOp op, Emitter &emit) {
 
 // tanh(log(1 + e^x)) = n / (n + 2), with n = e^x (e^x + 2). From x = 20 on, that rounds to 1.
 static Expansion expandMish(MishOp op, Emitter &emit) {
-  Tensor x = boundBelow(emit.widen(op.getInput()));
+  Tensor x = boundBelow(op, emit.widen(op.getInput()));
   Tensor power = exp(min(x, isHalf(x) ? 4.5 : 20));
   Tensor n = power * (power + 2);
   return emit.narrow(x * (n / (n + 2)));
@@ -46,7 +43,10 @@ static Expansion expandMish(MishOp op, Emitter &emit) {
 
 // Unlike x / 6 + 1 / 2, x + 3 is exact near its zero.
 static Expansion expandHardSwish(HardSwishOp op, Emitter &emit) {
-  Tensor x = max(emit.widen(op.getInput()), -3);
+  Tensor x = emit.widen(op.getInput());
+  if (isPlain(op))
+    return emit.narrow(x * clamp(x + 3, 0, 6) * (1.0 / 6));
+  x = max(x, -3);
   return emit.narrow(x * min((x + 3) * (1.0 / 6), 1));
 }
 
@@ -59,7 +59,7 @@ static Expansion expandHardSigmoid(HardSigmoidOp op, Emitter &emit) {
 
 // The approximation uses (1 + tanh u) / 2 = 1 / (1 + e^(-2 u)), which does not cancel for u < 0.
 static Expansion expandGelu(GeluOp op, Emitter &emit) {
-  Tensor x = boundBelow(emit.widen(op.getInput()));
+  Tensor x = boundBelow(op, emit.widen(op.getInput()));
   if (!op.getApproximate())
     return emit.narrow(x * normalCdf(x));
   return emit.narrow(x / (1 + exp(x * (x * x * -geluCubic - geluLinear))));
@@ -95,7 +95,7 @@ static Expansion expandSwish(SwishOp op, Emitter &emit) {
   double alpha = op.getAlpha();
   if (alpha == 0)
     return emit.narrow(x * 0.5);
-  Tensor bounded = alpha > 0 ? boundBelow(x) : min(x, getLargest(x));
+  Tensor bounded = alpha > 0 || isPlain(op) ? boundBelow(op, x) : min(x, getLargest(x));
   return emit.narrow(bounded / (1 + exp(x * -alpha)));
 }
 

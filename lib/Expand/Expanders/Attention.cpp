@@ -42,17 +42,22 @@ namespace {
 /// Both are null if the op has no such mask, and otherwise broadcast to the scores.
 struct Masks {
   Tensor bias, isVisible;
+  bool areAdded = false;
 
   /// Unlike adding -inf, choosing it also hides a score that is NaN or infinite.
   Tensor apply(Tensor scores) const {
     Tensor biased = bias ? scores + like(scores, bias) : scores;
+    if (isVisible && areAdded)
+      return biased +
+             like(scores, select(isVisible, scores.getBuilder().scalar(0, scores.getElementType()),
+                                 -infinity));
     return isVisible ? select(like(scores, isVisible), biased, -infinity) : biased;
   }
 };
 } // namespace
 
 static Masks getMasks(AttentionOp op, Emitter &emit, Tensor scores) {
-  Masks masks;
+  Masks masks{.areAdded = op->hasAttr(addsMasksAttr)};
   if (Tensor mask = promote(op, op.getMask(), emit))
     (mask.getElementType().isFloat() ? masks.bias : masks.isVisible) = mask;
   if (masks.bias)
@@ -115,8 +120,8 @@ static Expansion expandAttention(AttentionOp op, Emitter &emit) {
   // The softmax of a row with no visible key is NaN.
   if (masks.isVisible)
     weights = select(like(weights, masks.isVisible), weights, 0);
-  Tensor y = masks.isVisible ? weighVisible(weights, masks.isVisible, v)
-                             : matmul(weights, repeatHeads(v, q));
+  Tensor y = masks.isVisible && !isPlain(op) ? weighVisible(weights, masks.isVisible, v)
+                                             : matmul(weights, repeatHeads(v, q));
   if (!op.getScores())
     return emit.narrow(y);
   if (op.getStage() == 1)

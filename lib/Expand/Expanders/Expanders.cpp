@@ -33,6 +33,7 @@ gk::ExpanderRegistry gk::ExpanderRegistry::builtin() {
   addStatisticsExpanders(registry);
   addSuppressionExpanders(registry);
   addTrainingExpanders(registry);
+  addSpellings(registry);
 
   addMathPrimitiveExpanders(registry);
   addViewPrimitiveExpanders(registry);

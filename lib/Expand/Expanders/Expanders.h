@@ -42,6 +42,9 @@ void addMathPrimitiveExpanders(ExpanderRegistry &registry);
 void addViewPrimitiveExpanders(ExpanderRegistry &registry);
 void addMergedAxesExpanders(ExpanderRegistry &registry);
 
+// For recognition.
+void addSpellings(ExpanderRegistry &registry);
+
 } // namespace gk
 
 #endif // GK_LIB_EXPAND_EXPANDERS_EXPANDERS_H

@@ -158,6 +158,10 @@ Tensor gk::slide(Tensor x, ShapeRef window, ShapeRef strides, ShapeRef dilations
 
 Tensor gk::clamp(Tensor x, Operand low, Operand high) { return min(max(x, low), high); }
 
+Tensor gk::boundBelow(mlir::Operation *op, Tensor x) {
+  return isPlain(op) ? x : max(x, -getLargest(x));
+}
+
 double gk::getLargest(Tensor x) {
   auto element = llvm::cast<mlir::FloatType>(x.getElementType());
   return llvm::APFloat::getLargest(element.getFloatSemantics()).convertToDouble();

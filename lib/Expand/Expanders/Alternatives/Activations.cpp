@@ -25,53 +25,58 @@ static Tensor clip(Tensor x, std::optional<double> low, std::optional<double> hi
 
 /// x gate(x), for a gate that is 0 at -inf. The plain form gives NaN there, where the limit is 0.
 template <Form form>
-static Expansion applyGate(Emitter &emit, mlir::Value input,
+static Expansion applyGate(mlir::Operation *op, Emitter &emit,
                            llvm::function_ref<Tensor(Tensor)> gate) {
-  Tensor x = emit.tensor(input);
+  Tensor x = emit.tensor(op->getOperand(0));
   if (form == Form::Careful)
-    x = max(x, -getLargest(x));
+    x = boundBelow(op, x);
   Tensor y = x * gate(x);
   return form == Form::Careful ? y : emit.lastResort(y);
 }
 
+static Tensor keepPlain(mlir::Operation *op, Tensor replacement) {
+  if (isPlain(op))
+    replacement.getValue().getDefiningOp()->setAttr(plainAttr, op->getAttr(plainAttr));
+  return replacement;
+}
+
 template <Form form>
 static Expansion expandSiluBySigmoid(SiluOp op, Emitter &emit) {
-  return applyGate<form>(emit, op.getInput(), logistic);
+  return applyGate<form>(op, emit, logistic);
 }
 
 static Expansion expandSiluBySwish(SiluOp op, Emitter &emit) {
-  return apply<SwishOp>(emit.tensor(op.getInput()), 1.0);
+  return keepPlain(op, apply<SwishOp>(emit.tensor(op.getInput()), 1.0));
 }
 
 static Expansion expandSwishBySilu(SwishOp op, Emitter &emit) {
   if (op.getAlpha() != 1)
     return emit.decline("alpha is not 1");
-  return apply<SiluOp>(emit.tensor(op.getInput()));
+  return keepPlain(op, apply<SiluOp>(emit.tensor(op.getInput())));
 }
 
 template <Form form>
 static Expansion expandSwishBySigmoid(SwishOp op, Emitter &emit) {
   if (op.getAlpha() <= 0)
     return emit.decline("alpha is not positive");
-  return applyGate<form>(emit, op.getInput(),
-                         [&](Tensor x) { return logistic(x * op.getAlpha()); });
+  return applyGate<form>(op, emit, [&](Tensor x) { return logistic(x * op.getAlpha()); });
 }
 
 template <Form form>
 static Expansion expandMishBySoftplus(MishOp op, Emitter &emit) {
-  return applyGate<form>(emit, op.getInput(), [](Tensor x) { return tanh(apply<SoftplusOp>(x)); });
+  return applyGate<form>(op, emit, [](Tensor x) { return tanh(apply<SoftplusOp>(x)); });
 }
 
 template <Form form>
 static Expansion expandHardSwishByGate(HardSwishOp op, Emitter &emit) {
-  return applyGate<form>(emit, op.getInput(), [](Tensor x) { return apply<HardSigmoidOp>(x); });
+  return applyGate<form>(op, emit, [](Tensor x) { return apply<HardSigmoidOp>(x); });
 }
 
 // The gate is (1 + erf(x / sqrt 2)) / 2, or for the approximation, (1 + tanh u) / 2. Below 0 its
 // error is small against 1, but not against its own value.
 template <Form form>
 static Expansion expandGeluByErf(GeluOp op, Emitter &emit) {
-  return applyGate<form>(emit, op.getInput(), [&](Tensor x) {
+  return applyGate<form>(op, emit, [&](Tensor x) {
     if (!op.getApproximate())
       return (erf(x * (std::numbers::sqrt2 / 2)) + 1) * 0.5;
     return (tanh(x * (x * x * (geluCubic / 2) + geluLinear / 2)) + 1) * 0.5;
@@ -82,7 +87,7 @@ static Expansion expandGeluBySigmoid(GeluOp op, Emitter &emit) {
   if (!op.getApproximate())
     return emit.decline("it is the exact function");
   return applyGate<Form::Careful>(
-      emit, op.getInput(), [](Tensor x) { return logistic(x * (x * x * geluCubic + geluLinear)); });
+      op, emit, [](Tensor x) { return logistic(x * (x * x * geluCubic + geluLinear)); });
 }
 
 static Expansion expandGeluByItsTwin(GeluOp op, Emitter &emit) {

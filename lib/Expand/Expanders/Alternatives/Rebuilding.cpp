@@ -2,12 +2,16 @@
 
 #include "Rebuilding.h"
 
+#include "../Formulas.h"
+
 using namespace gk;
 
 mlir::Operation *gk::rebuild(Emitter &emit, mlir::Operation *op, mlir::ValueRange operands,
                              mlir::TypeRange results) {
   mlir::Operation *copy = emit.getOpBuilder().clone(*op);
-  copy->setDiscardableAttrs(llvm::ArrayRef<mlir::NamedAttribute>());
+  for (mlir::NamedAttribute mark : op->getDiscardableAttrs())
+    if (mark.getName() != plainAttr && mark.getName() != addsMasksAttr)
+      copy->removeDiscardableAttr(mark.getName());
   copy->setOperands(operands);
   for (auto [result, type] : llvm::zip_equal(copy->getResults(), results))
     result.setType(type);

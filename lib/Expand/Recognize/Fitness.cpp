@@ -1,0 +1,44 @@
+// Asks the planner, as legalising will.
+
+#include "Fitness.h"
+
+using namespace mlir;
+
+namespace gk::recognition {
+
+bool Fitness::canBeLegal(Operation *op) {
+  auto readsItself = [&](Operation *user) {
+    Verdict verdict = judge.judge(user);
+    return !verdict.isLegal() || llvm::is_contained(verdict.absorbed, op->getResult(0));
+  };
+  return isa<UnrealizedConversionCastOp>(op) || judge.judge(op).isLegal() ||
+         (isa<BroadcastToOp>(op) && llvm::all_of(op->getUsers(), readsItself)) ||
+         planner.choose(op);
+}
+
+/// Whether the op of that name is legal, if need be in another shape or type.
+bool Fitness::staysWhole(Block &block, StringRef opName, int depth) {
+  constexpr int maxDepth = 4;
+  return llvm::any_of(block, [&](Operation &op) {
+    if (getRegistryName(&op) != opName)
+      return false;
+    if (judge.judgeAsWritten(&op).isLegal())
+      return true;
+    const Expander *expander =
+        depth < maxDepth && !judge.willBeFolded(&op) ? planner.choose(&op) : nullptr;
+    Draft draft;
+    return expander && !planner.build(draft, &op, *expander) &&
+           staysWhole(draft.getBlock(), opName, depth + 1);
+  });
+}
+
+bool Fitness::suits(const Match &match) {
+  if (options.target.isCpu())
+    return true;
+  Block &block = match.draft->getBlock();
+  auto canBe = [&](Operation *op) { return canBeLegal(op); };
+  return (staysWhole(block, match.pattern->opName) || !llvm::all_of(match.covered, canBe)) &&
+         llvm::all_of(llvm::make_pointer_range(block), canBe);
+}
+
+} // namespace gk::recognition
