@@ -1,5 +1,6 @@
 gk_add_library(Passes
   ConversionPasses.cpp
+  Dot.cpp
   EmitPass.cpp
   Evaluator.cpp
   ExpandPass.cpp
@@ -11,6 +12,7 @@ gk_add_library(Passes
   OptimizePass.cpp
   OptionTable.cpp
   PackConstantsPass.cpp
+  PartitionPass.cpp
   Pipeline.cpp
   PlanBuffersPass.cpp
   RecognizePass.cpp
@@ -22,6 +24,7 @@ gk_add_library(Passes
 
 # Apart from the passes, which do not need the importers.
 gk_add_library(Compile
+  Compile/Check.cpp
   Compile/Compile.cpp
   Compile/Diagnostics.cpp
   Compile/Entry.cpp

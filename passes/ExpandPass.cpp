@@ -3,6 +3,7 @@
 #include "Expand/Expand.h"
 #include "ExpandSettings.h"
 #include "OptionTable.h"
+#include "SideFile.h"
 #include "Transforms/Rules.h"
 #include "gk/Passes/Passes.h"
 
@@ -20,9 +21,11 @@ namespace {
 class ExpandPass : public impl::ExpandPassBase<ExpandPass> {
 public:
   explicit ExpandPass(ExpandPassOptions options = {},
-                      ExpanderRegistry registry = ExpanderRegistry::builtin())
+                      ExpanderRegistry registry = ExpanderRegistry::builtin(),
+                      OnReport onReport = {})
       : ExpandPassBase(std::move(options)),
-        given(std::make_shared<const ExpanderRegistry>(std::move(registry))) {}
+        given(std::make_shared<const ExpanderRegistry>(std::move(registry))),
+        onReport(std::move(onReport)) {}
 
   LogicalResult initializeOptions(StringRef text,
                                   function_ref<LogicalResult(const Twine &)> report) override {
@@ -40,6 +43,10 @@ public:
       emitWarning(nowhere, warning);
     settings.only = only;
     settings.skip = skip;
+    if (Profile profile = settings.target.getProfile(); fallback && !settings.target.isCpu()) {
+      profile.fallsBack = settings.fallsBackOnRequest = true;
+      settings.target = settings.target.withProfile(std::move(profile));
+    }
     if (simplify)
       rules = getGraphRules(context);
     for (StringRef pair : force) {
@@ -56,21 +63,31 @@ public:
 
   void runOnOperation() override {
     settings.simplifier = simplify ? &rules : nullptr;
-    if (failed(expand(getOperation(), *registry, settings)))
+    bool isWritten = true;
+    settings.onReport = onReport;
+    if (!report.empty())
+      settings.onReport = [&](const TargetReport &found) {
+        isWritten = succeeded(writeSideFile(report, found.toJson(), &getContext()));
+        if (onReport)
+          onReport(found);
+      };
+    if (failed(expand(getOperation(), *registry, settings)) || !isWritten)
       signalPassFailure();
   }
 
 private:
   /// Before and after adding plugins and libraries. Each thread's copy of the pass shares them.
   std::shared_ptr<const ExpanderRegistry> given, registry;
+  OnReport onReport;
   ExpandOptions settings;
   FrozenRewritePatternSet rules;
 };
 
 } // namespace
 
-std::unique_ptr<Pass> createExpandPass(ExpandPassOptions options, ExpanderRegistry registry) {
-  return std::make_unique<ExpandPass>(std::move(options), std::move(registry));
+std::unique_ptr<Pass> createExpandPass(ExpandPassOptions options, ExpanderRegistry registry,
+                                       OnReport onReport) {
+  return std::make_unique<ExpandPass>(std::move(options), std::move(registry), std::move(onReport));
 }
 
 } // namespace gk

@@ -31,7 +31,7 @@ void gk::addLegalization(OpPassManager &passes, const PipelineOptions &options,
   // Another target need not run the ops on constants. For the CPU, one evaluation serves for all.
   optimize.constants &= options.expand.target != "cpu";
   passes.addPass(createOptimizePass(optimize));
-  passes.addPass(createExpandPass(options.expand, registry));
+  passes.addPass(createExpandPass(options.expand, registry, options.onReport));
 }
 
 /// Expands for the target and then for the CPU, and optimises before and after.
@@ -109,6 +109,7 @@ void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass([registry] { return createRecognizePass({}, registry); });
   registerPass([] { return createOptimizePass(); });
   registerPass([registry] { return createExpandPass({}, registry); });
+  registerPass([] { return createPartitionPass(); });
   registerPass([] { return createExplainSizesPass(); });
   registerPass([] { return createFusePass(); });
   registerPass([] { return createSchedulePass(); });

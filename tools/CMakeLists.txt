@@ -8,7 +8,7 @@ gk_add_executable(gk-translate gk-translate/KernelFolder.cpp gk-translate/gk-tra
                   LINK gk::Compile gk::ToolFiles)
 
 # Apart from the rest of Common, whose flags a library must not register.
-gk_add_library(Describe Common/Describe.cpp Common/Dot.cpp LINK gk::Compile)
+gk_add_library(Describe Common/Describe.cpp LINK gk::Compile)
 target_include_directories(gkDescribe PUBLIC .)
 
 gk_add_library(ToolCommon Common/Model.cpp Common/PipelineFlags.cpp Common/Progress.cpp
@@ -18,7 +18,6 @@ set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${P
 gk_add_executable(gk-run
   gk-run/Bench.cpp
   gk-run/Check.cpp
-  gk-run/Comparer.cpp
   gk-run/Flags.cpp
   gk-run/Footprint.cpp
   gk-run/Inputs.cpp

@@ -4,6 +4,8 @@
 
 #include "gk/Dialect/Dialect.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace mlir;
 
 constexpr StringLiteral originKey = "gk.origin";
@@ -32,4 +34,13 @@ Location gk::getSourceLocation(Operation *op) {
   if (!findOrigin(op->getLoc()))
     return op->getLoc();
   return FusedLoc::get(op->getContext(), cast<FusedLoc>(op->getLoc()).getLocations());
+}
+
+std::string gk::describeLocation(Location location) {
+  if (auto name = location->findInstanceOf<NameLoc>())
+    return name.getName().str();
+  if (auto place = location->findInstanceOf<FileLineColLoc>())
+    return llvm::formatv("{0}:{1}:{2}", place.getFilename().strref(), place.getLine(),
+                         place.getColumn());
+  return "an unknown place";
 }

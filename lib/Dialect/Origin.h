@@ -17,6 +17,9 @@ llvm::StringRef getOrigin(mlir::Operation *op);
 /// The location that `op` had before `setOrigin`.
 mlir::Location getSourceLocation(mlir::Operation *op);
 
+/// The source's name for a location, or else its file, line and column.
+std::string describeLocation(mlir::Location location);
+
 } // namespace gk
 
 #endif // GK_LIB_DIALECT_ORIGIN_H

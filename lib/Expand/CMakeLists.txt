@@ -9,6 +9,7 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/include/gk/Expand/BuiltinProfiles.in
      CONTENT "@embedded_profiles@" @ONLY)
 
 gk_add_library(Expand
+  Cure.cpp
   Draft.cpp
   Expand.cpp
   Judge.cpp
@@ -19,6 +20,8 @@ gk_add_library(Expand
   Plugin.cpp
   Precision.cpp
   Registry.cpp
+  Report.cpp
+  Reporting.cpp
   ResultTypes.cpp
   Seams.cpp
   Search.cpp
@@ -81,14 +84,17 @@ gk_add_library(Expand
   Expanders/Alternatives/Types.cpp
   Expanders/Alternatives/WindowedOp.cpp
   Expanders/Alternatives/Windows.cpp
+  Target/Amendment.cpp
+  Target/Chains.cpp
   Target/Constants.cpp
   Target/Format.cpp
   Target/GkFormat.cpp
   Target/Groups.cpp
   Target/Profile.cpp
   Target/ProfileReader.cpp
-  Target/Report.cpp
+  Target/Partition.cpp
   Target/Target.cpp
+  Target/Turns.cpp
   DEPENDS gkArgumentsIncGen
   LINK gk::Analysis gk::Dialect gk::Interpreter
 )

@@ -6,9 +6,9 @@
 #include "Legalize.h"
 #include "Names.h"
 #include "Planner.h"
+#include "Reporting.h"
 #include "Search.h"
 #include "Target/Constants.h"
-#include "Target/Report.h"
 #include "Tidy.h"
 
 using namespace mlir;
@@ -31,7 +31,7 @@ public:
       for (int round = 1; rewriteAll(Stage::Legalize) && round < maxRounds; ++round)
         tidyAll(/*rules=*/nullptr);
     if (!deadEnds.empty())
-      return reportDeadEnds(deadEnds, options.target);
+      return reportDeadEnds(deadEnds, registry, options);
     if (!needsAlternatives)
       return success();
     ExpandOptions rest = options;
@@ -71,11 +71,13 @@ private:
       return true;
     if (!obstacle->isForced && isDeclinedForeignOp(op, *deadEnd))
       return false;
-    if (!obstacle->isForced && options.target.getProfile().fallsBack) {
-      op->setAttr(GkDialect::fallbackAttr, UnitAttr::get(op->getContext()));
-    } else if (!obstacle->isForced && hasAlternative(op)) {
+    bool fallsBack = options.target.getProfile().fallsBack;
+    if (!obstacle->isForced && (!fallsBack || options.fallsBackOnRequest) && hasAlternative(op)) {
       needsAlternatives = true;
+    } else if (!obstacle->isForced && fallsBack) {
+      op->setAttr(GkDialect::fallbackAttr, UnitAttr::get(op->getContext()));
     } else {
+      deadEnd->op = op;
       reported.insert(op);
       deadEnds.push_back(std::move(deadEnd));
     }
@@ -123,7 +125,9 @@ LogicalResult gk::expand(Operation *root, const ExpanderRegistry &registry,
   root->getContext()->loadDialect<GkDialect>();
   if (failed(checkNames(root, registry, options)))
     return failure();
-  if (options.target.getProfile().version > 1)
-    return legalize(root, registry, options);
-  return Driver(root, registry, options).run();
+  if (failed(options.target.getProfile().version > 1 ? legalize(root, registry, options)
+                                                     : Driver(root, registry, options).run()))
+    return failure();
+  reportFallbacks(root, registry, options);
+  return success();
 }

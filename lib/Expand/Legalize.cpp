@@ -6,9 +6,9 @@
 #include "Dialect/Origin.h"
 #include "Planner.h"
 #include "Precision.h"
-#include "Seams.h"
+#include "Reporting.h"
 #include "Search.h"
-#include "Target/Report.h"
+#include "Seams.h"
 #include "Tidy.h"
 #include "Unroll.h"
 #include "gk/Dialect/QuantOps.h"
@@ -28,7 +28,7 @@ public:
   LogicalResult run() {
     applyForcedExpanders();
     if (!deadEnds.empty())
-      return reportDeadEnds(deadEnds, options.target);
+      return reportDeadEnds(deadEnds, registry, options);
     for (Region &region : root->getRegions())
       for (Block &block : region)
         unrollLoops(block, [&](Operation *loop) { return !judge.judge(loop).isLegal(); });
@@ -188,9 +188,7 @@ private:
         markFallback(op);
     }
     std::ranges::reverse(deadEnds);
-    if (options.onDeadEnds)
-      options.onDeadEnds(deadEnds);
-    return fallsBack || deadEnds.empty() ? success() : reportDeadEnds(deadEnds, options.target);
+    return fallsBack || deadEnds.empty() ? success() : reportDeadEnds(deadEnds, registry, options);
   }
 
   Operation *root;

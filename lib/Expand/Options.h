@@ -5,6 +5,7 @@
 
 #include "Expand/Target/DeadEnd.h"
 #include "Expand/Target/Target.h"
+#include "gk/Expand/Report.h"
 
 #include "mlir/Rewrite/FrozenRewritePatternSet.h"
 
@@ -26,8 +27,10 @@ struct ExpandOptions {
   /// Returns whether there were any. Without it, such ops must be legal like any other.
   std::function<bool(mlir::Operation *root, llvm::function_ref<bool(mlir::Operation *)> stays)>
       fold;
+  /// Whether the user, and not the profile, has said that ops may fall back.
+  bool fallsBackOnRequest = false;
   /// Learns of the ops that stay illegal, whether they are errors or fall back.
-  std::function<void(llvm::ArrayRef<std::unique_ptr<DeadEnd>>)> onDeadEnds;
+  OnReport onReport;
 
   /// Whether `only` or `skip` leaves the ops of that name as they are.
   bool leaves(llvm::StringRef name) const {

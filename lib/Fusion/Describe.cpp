@@ -6,15 +6,6 @@
 
 using namespace mlir;
 
-std::string gk::describeLocation(Location location) {
-  if (auto name = location->findInstanceOf<NameLoc>())
-    return name.getName().str();
-  if (auto place = location->findInstanceOf<FileLineColLoc>())
-    return llvm::formatv("{0}:{1}:{2}", place.getFilename().strref(), place.getLine(),
-                         place.getColumn());
-  return "an unknown place";
-}
-
 SmallVector<std::string> gk::describeSourceOps(KernelOp kernel) {
   SmallVector<std::string> names;
   for (Operation &op : kernel.getBody()->without_terminator()) {

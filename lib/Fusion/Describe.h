@@ -3,15 +3,13 @@
 #ifndef GK_LIB_FUSION_DESCRIBE_H
 #define GK_LIB_FUSION_DESCRIBE_H
 
+#include "Dialect/Origin.h"
 #include "gk/Dialect/Ops.h"
 
 namespace gk {
 
 /// On a kernel: a sentence for each operand that another kernel makes, on why the two are not one.
 constexpr llvm::StringLiteral boundariesAttr = "gk.boundaries";
-
-/// The source's name for a location, or else its file, line and column.
-std::string describeLocation(mlir::Location location);
 
 /// The source ops of a kernel, each once.
 llvm::SmallVector<std::string> describeSourceOps(KernelOp kernel);

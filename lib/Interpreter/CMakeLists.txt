@@ -1,7 +1,9 @@
 gk_add_library(Interpreter
   Arithmetic.cpp
   Compare.cpp
+  Comparer.cpp
   Dense.cpp
+  Drift.cpp
   Elements.cpp
   Interpreter.cpp
   Composites/Activation.cpp

@@ -59,3 +59,27 @@ std::optional<std::string> gk::findMismatch(const Array &actual, const Array &ex
     return refusal.what();
   }
 }
+
+std::vector<double> gk::getMagnitudes(const Array &array, const Array *origin) {
+  Dense values = load(array), origins = origin ? load(*origin) : values;
+  std::vector<double> magnitudes;
+  values.visit([&]<typename T>(T *elements) {
+    if constexpr (!std::is_same_v<std::remove_const_t<T>, Integer>)
+      for (int64_t i = 0; i < values.count(); ++i)
+        magnitudes.push_back(std::abs(origin ? elements[i] - origins.data<T>()[i] : elements[i]));
+  });
+  return magnitudes;
+}
+
+std::vector<double> gk::getNumbers(const Array &array) {
+  Dense values = load(array);
+  std::vector<double> numbers;
+  values.visit([&]<typename T>(T *elements) {
+    for (T element : std::span(elements, values.count()))
+      if constexpr (std::is_same_v<std::remove_const_t<T>, Complex>)
+        numbers.insert(numbers.end(), {element.real(), element.imag()});
+      else
+        numbers.push_back(static_cast<double>(element));
+  });
+  return numbers;
+}

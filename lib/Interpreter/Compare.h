@@ -7,6 +7,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace gk {
 
@@ -23,6 +24,13 @@ struct Tolerance {
 /// zeros match each other. So do all complex numbers with a part that is not finite.
 std::optional<std::string> findMismatch(const Array &actual, const Array &expected,
                                         Tolerance tolerance = {});
+
+/// The magnitude of each float, or of its difference from that of an `origin` like it. Integers
+/// give none.
+std::vector<double> getMagnitudes(const Array &array, const Array *origin = nullptr);
+
+/// Each element, or each part of a complex one.
+std::vector<double> getNumbers(const Array &array);
 
 } // namespace gk
 

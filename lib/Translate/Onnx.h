@@ -32,8 +32,10 @@ struct OnnxDataFile {
 };
 
 /// Writes a function that is legal for a profile of the format "onnx", or else emits an error.
+/// With a `host`, its own ops obey that, and only the functions that it calls obey `profile`.
 mlir::LogicalResult writeOnnx(mlir::func::FuncOp function, const Profile &profile,
-                              llvm::raw_ostream &stream, const OnnxDataFile &dataFile = {});
+                              llvm::raw_ostream &stream, const OnnxDataFile &dataFile = {},
+                              const Profile *host = nullptr);
 
 /// Prints a Markdown table of the supported ops.
 void printOnnxOps(llvm::raw_ostream &out);

@@ -2,8 +2,8 @@
 
 #include "Common/Describe.h"
 
-#include "Common/Dot.h"
 #include "Compile/Steps.h"
+#include "Dot.h"
 #include "Engine/Emit.h"
 #include "Nest/Machine.h"
 

@@ -126,19 +126,4 @@ std::string describeFirstValues(const Array &array) {
   return "[" + llvm::join(texts, ", ") + (array.count() > shown ? ", ...]" : "]");
 }
 
-std::vector<double> getMagnitudes(const Array &array, const Array *origin) {
-  std::vector<double> magnitudes;
-  visit(array, [&]<typename T>(std::span<const T> elements) {
-    if constexpr (!std::is_integral_v<T>) {
-      using Wide = std::conditional_t<isComplex<T>, std::complex<double>, double>;
-      magnitudes.reserve(elements.size());
-      for (size_t i = 0; i < elements.size(); ++i) {
-        Wide from = origin ? static_cast<Wide>(origin->elements<T>()[i]) : Wide();
-        magnitudes.push_back(std::abs(static_cast<Wide>(elements[i]) - from));
-      }
-    }
-  });
-  return magnitudes;
-}
-
 } // namespace gk::tool

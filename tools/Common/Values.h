@@ -24,10 +24,6 @@ void makePositive(Array &array);
 /// Such as "[1.5, 2, ...]".
 std::string describeFirstValues(const Array &array);
 
-/// The magnitude of each float, or of its difference from that of an `origin` like it. Integers
-/// give none.
-std::vector<double> getMagnitudes(const Array &array, const Array *origin = nullptr);
-
 inline bool isInteger(DType type) { return DType::I8 <= type && type <= DType::U64; }
 inline bool isRealFloat(DType type) { return DType::F16 <= type && type <= DType::F64; }
 

@@ -3,6 +3,7 @@
 #include "Model.h"
 
 #include "Compile/Steps.h"
+#include "Formats.h"
 #include "gk/Runtime/Threads.h"
 
 using namespace mlir;
@@ -130,26 +131,31 @@ void Context::use(function_ref<LogicalResult(MLIRContext &)> work) {
     fail(StringRef(diagnostics).rtrim());
 }
 
-std::unique_ptr<GkModel> capi::compileModel(std::shared_ptr<Context> context,
-                                            const char *const *options, Reader read) {
+Source capi::readSource(std::shared_ptr<Context> context, const char *const *options, Reader read) {
   Settings settings;
   for (const char *const *option = options; option && *option; ++option)
     settings.set(*option);
+  llvm::append_range(settings.onnx.libraries, listLibraries(settings.pipeline.expand));
 
-  llvm::append_range(settings.onnx.libraries, settings.pipeline.expand.libraries);
+  Source source{std::move(context), nullptr, settings.pipeline, settings.threads};
+  source.context->use([&](MLIRContext &ir) {
+    source.module = read(ir, settings.onnx);
+    return success(source.module && succeeded(selectEntry(*source.module, settings.entry)));
+  });
+  return source;
+}
 
+std::unique_ptr<GkModel> capi::compileModel(Source source) {
   auto model = std::make_unique<GkModel>();
-  model->context = std::move(context);
-  model->options = settings.pipeline;
-  model->context->use([&](MLIRContext &ir) {
-    model->source = read(ir, settings.onnx);
-    if (!model->source || failed(selectEntry(*model->source, settings.entry)))
-      return failure();
+  model->context = std::move(source.context);
+  model->source = std::move(source.module);
+  model->options = std::move(source.options);
+  model->context->use([&](MLIRContext &) {
     OwningOpRef<ModuleOp> copy = model->source->clone();
     model->executable = compileAndKeep(*copy, model->options, model->expanded);
     return success(model->executable.has_value());
   });
-  model->threads = makeContext(settings.threads);
+  model->threads = makeContext(source.threads);
   model->inputs = describe(model->executable->getSignature().inputs);
   model->outputs = describe(model->executable->getSignature().outputs);
   return model;
@@ -162,7 +168,7 @@ static GkError *compileInto(GkModel **model, const char *name, const char *const
       *model = nullptr;
     if (!name || !model)
       fail("the file's name and the pointer to the model must not be null");
-    *model = compileModel(std::make_shared<Context>(name), options, read).release();
+    *model = compileModel(readSource(std::make_shared<Context>(name), options, read)).release();
   });
 }
 

@@ -66,9 +66,18 @@ private:
 using Reader =
     llvm::function_ref<mlir::OwningOpRef<mlir::ModuleOp>(mlir::MLIRContext &, const OnnxOptions &)>;
 
-/// Compiles what `read` gives, with the options of `gkCompileFile`.
-std::unique_ptr<GkModel> compileModel(std::shared_ptr<Context> context, const char *const *options,
-                                      Reader read);
+/// A module of one function, and how to compile it.
+struct Source {
+  std::shared_ptr<Context> context;
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  PipelineOptions options;
+  int threads = 0;
+};
+
+/// What `read` gives, with the options of `gkCompileFile`.
+Source readSource(std::shared_ptr<Context> context, const char *const *options, Reader read);
+
+std::unique_ptr<GkModel> compileModel(Source source);
 
 } // namespace gk::capi
 

@@ -43,6 +43,12 @@ static cl::opt<bool> separateWeights(
     "separate-weights",
     cl::desc("Put the weights in a file beside the output, even if they are under 2 GB"),
     cl::cat(getCategory()));
+static cl::opt<std::string>
+    reportPath("report", cl::desc("Write the ops that the target lacks, and their cures, as JSON"),
+               cl::value_desc("FILE"), cl::cat(getCategory()));
+static cl::opt<std::string>
+    picturePath("picture", cl::desc("Draw the target's parts and the host's ops, for Graphviz"),
+                cl::value_desc("FILE"), cl::cat(getCategory()));
 
 static std::string getSymbolPrefix(const std::filesystem::path &path) {
   bool isGiven = name.getNumOccurrences() > 0;
@@ -155,7 +161,7 @@ static Model readModel(Outputs &outputs) {
 }
 
 static void writeText(Outputs &outputs) {
-  exclude("--emit", {"name", "linker", "separate-weights"});
+  exclude("--emit", {"name", "linker", "separate-weights", "report", "picture"});
   std::string text = printRequestedText(readModel(outputs));
   if (output.empty() || output == "-")
     llvm::outs() << text;
@@ -167,6 +173,7 @@ static void writeCode(Outputs &outputs) {
   std::filesystem::path path = output.getValue();
   if (path.extension() != ".so" && path.extension() != ".o")
     fail("-o must name a file that ends in .so, .o, .onnx or .mlir");
+  exclude("code for this host", {"report", "picture"});
   std::string prefix = getSymbolPrefix(path);
   std::optional<Linker> linker;
   if (path.extension() == ".so")
@@ -185,26 +192,43 @@ static void writeCode(Outputs &outputs) {
 /// For the target's own tools.
 static void writeModel(Outputs &outputs) {
   exclude("a model for a target", {"name", "linker", "cpu", "triple"});
-  std::filesystem::path path = output.getValue();
-  OutputFile &file = outputs.add(path);
+  auto addIfNamed = [&](const std::string &path) {
+    return path.empty() ? nullptr : &outputs.add(path);
+  };
+  OutputFile *file = addIfNamed(output), *picture = addIfNamed(picturePath);
+  OutputFile *report = addIfNamed(reportPath);
   Model model = readModel(outputs);
   model.options.lower.releaseWeights = true;
-  mlir::FailureOr<gk::Target> target = model.progress.during("expanding", [&] {
-    return legalizeForFile(model.getSource(), path.extension().string(), model.options,
-                           ExpanderRegistry::builtin());
+  std::string findings;
+  if (report)
+    model.options.onReport = [&](const TargetReport &found) { findings = found.toJson(); };
+  std::filesystem::path path = output.getValue();
+  mlir::FailureOr<LegalModule> legal = model.progress.during("expanding", [&] {
+    return LegalModule::get(model.getSource(), model.options, path.extension().string());
   });
-  require(mlir::LogicalResult(target));
+  if (report)
+    report->write(findings);
+  // It is wanted most when nothing else can be written.
+  if (failed(legal) && !findings.empty())
+    report->commit();
+  require(mlir::LogicalResult(legal));
+  if (picture)
+    picture->write(require(legal->draw()));
   auto open = [&](const std::filesystem::path &other) -> OutputFile & {
     return outputs.add(other);
   };
-  printTo(file, [&](llvm::raw_ostream &stream) {
-    require(writeLegal(model.getSource(), *target, {path, stream, open, separateWeights}));
-  });
+  if (file)
+    printTo(*file, [&](llvm::raw_ostream &stream) {
+      require(legal->write({path, stream, open, separateWeights}));
+    });
 }
 
 static void run() {
   Outputs outputs(listSourceFiles());
-  bool isModel = isModelExtension(std::filesystem::path(output.getValue()).extension().string());
+  bool isModel =
+      output.empty()
+          ? !reportPath.empty() || !picturePath.empty()
+          : isModelExtension(std::filesystem::path(output.getValue()).extension().string());
   (isTextRequested() ? writeText : isModel ? writeModel : writeCode)(outputs);
   outputs.commit();
 }

@@ -4,10 +4,12 @@
 
 #include "Analysis/ControlFlow.h"
 #include "Common/Values.h"
-#include "Comparer.h"
+#include "Compile/Check.h"
 #include "Flags.h"
 #include "Fusion/Describe.h"
 #include "Inputs.h"
+#include "Interpreter/Compare.h"
+#include "Interpreter/Comparer.h"
 #include "Interpreter/Interpreter.h"
 #include "gk/Dialect/Attributes.h"
 #include "gk/Engine/Call.h"
@@ -19,19 +21,8 @@ using namespace mlir;
 namespace gk::tool {
 
 Module makeReference(const Model &model) {
-  Module module = model.copySource();
-  PipelineOptions options = {.expand = {.libraries = model.options.expand.libraries,
-                                        .plugins = model.options.expand.plugins,
-                                        .simplify = false},
-                             .optimize = {.enabled = false}};
-  module->walk([&](Operation *op) {
-    StringRef name = getRegistryName(op);
-    if ((!op->isRegistered() || name != op->getName().getStringRef()) &&
-        !llvm::is_contained(options.expand.only, name))
-      options.expand.only.push_back(name.str());
-  });
-  if (!options.expand.only.empty())
-    require(runPipeline(*module, options, PipelineStage::Expand, PipelineStage::Expand));
+  Module module = gk::makeReference(model.getSource(), model.options);
+  require(success(module.get()));
   return module;
 }
 
@@ -70,7 +61,7 @@ static std::optional<std::string> findFaultyKernel(const Model &model, const Mod
   call.poison(poisonByte);
   require(call.run());
 
-  Comparer comparer(getFunction(probe), getFunction(probe), inputs);
+  Comparer comparer(getFunction(probe), getFunction(probe), inputs, flags::getTolerances());
   size_t index = 0;
   for (auto kernel : getFunction(fused).getOps<KernelOp>())
     for (size_t end = index + kernel.getNumResults(); index < end; ++index)
@@ -97,12 +88,25 @@ static std::string explainMismatch(const Model &model, ArrayRef<Array> inputs, s
 static void checkCall(const Model &model, ArrayRef<Array> inputs, Results results) {
   Module reference = makeReference(model);
   SmallVector<Array> expected = require(interpret(getFunction(reference), inputs));
-  Comparer comparer(model.getEntry(), getFunction(reference), inputs);
-  for (auto [index, parameter] : llvm::enumerate(model.signature.outputs))
-    if (std::optional<std::string> mismatch =
-            comparer.compare(index, *results[index], expected[index]))
-      fail("'" + parameter.name + "' differs from the interpreter's result: " + *mismatch +
-           (flags::interpret ? "" : "; " + explainMismatch(model, inputs, index)));
+  Comparer comparer(model.getEntry(), getFunction(reference), inputs, flags::getTolerances());
+  Module legal;
+  if (model.options.expand.target != "cpu") {
+    legal = model.runStages(PipelineStage::Expand);
+    comparer.allowFor(getFunction(legal), getMaxError(model.options));
+  }
+  for (auto [index, parameter] : llvm::enumerate(model.signature.outputs)) {
+    std::optional<std::string> mismatch = comparer.compare(index, *results[index], expected[index]);
+    if (!mismatch)
+      continue;
+    std::optional<std::string> cause;
+    if (legal)
+      cause = describeDrift(getFunction(reference), getFunction(legal), inputs,
+                            comparer.getRelativeTolerance(index));
+    if (!cause && !flags::interpret)
+      cause = explainMismatch(model, inputs, index);
+    fail("'" + parameter.name + "' differs from the interpreter's result: " + *mismatch +
+         (cause ? "; " + *cause : ""));
+  }
 }
 
 static bool isAllNaN(const Array *array) {

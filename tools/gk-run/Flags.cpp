@@ -29,8 +29,10 @@ cl::opt<uint64_t> seed("seed", cl::desc("Seed the inputs that no file gives"), c
                        category);
 cl::opt<int64_t> dynamicSize("dynamic-size", cl::desc("Every other dynamic size of a random input"),
                              cl::value_desc("SIZE"), cl::init(19), category);
-cl::opt<double> rtol("rtol", cl::desc("The relative tolerance of --check and --expect"), category);
-cl::opt<double> atol("atol", cl::desc("The absolute tolerance of --check and --expect"), category);
+static cl::opt<double> rtol("rtol", cl::desc("The relative tolerance of --check and --expect"),
+                            category);
+static cl::opt<double> atol("atol", cl::desc("The absolute tolerance of --check and --expect"),
+                            category);
 cl::opt<bool> check("check", cl::desc("Compare the results with the interpreter's"), category);
 cl::opt<bool> explain("explain", cl::desc("Describe each kernel"), category);
 cl::opt<bool> bench("bench", cl::desc("Time the call"), category);
@@ -86,6 +88,13 @@ bool keepsOriginals(const Signature &signature) {
   return (check || bench || !expectations.empty()) && !interpret &&
          llvm::any_of(signature.outputs,
                       [](const Parameter &output) { return output.overwrites.has_value(); });
+}
+
+Tolerances getTolerances() {
+  auto read = [](const cl::opt<double> &flag) {
+    return flag.getNumOccurrences() > 0 ? std::optional(flag.getValue()) : std::nullopt;
+  };
+  return {read(rtol), read(atol)};
 }
 
 int getThreadCount() { return threads > 0 ? threads.getValue() : getDefaultThreadCount(); }

@@ -7,6 +7,7 @@
 #include "gk/Engine/Signature.h"
 #include "gk/Runtime/ABI.h"
 #include "gk/Runtime/Array.h"
+#include "gk/Runtime/Tolerances.h"
 
 namespace gk::tool {
 namespace flags {
@@ -14,7 +15,6 @@ namespace flags {
 extern llvm::cl::list<std::string> inputs, outputs, expectations, dims;
 extern llvm::cl::opt<uint64_t> seed;
 extern llvm::cl::opt<int64_t> dynamicSize;
-extern llvm::cl::opt<double> rtol, atol;
 extern llvm::cl::opt<bool> check, explain, bench, json, compileOnly, interpret;
 
 /// Refuses values out of range, and flags that exclude each other.
@@ -23,6 +23,7 @@ void validate();
 /// Whether inputs that the call overwrites are needed after it.
 bool keepsOriginals(const Signature &signature);
 
+Tolerances getTolerances();
 int getThreadCount();
 Array::Placement getPlacement();
 

@@ -3,8 +3,8 @@
 #include "Results.h"
 
 #include "Common/Values.h"
-#include "Comparer.h"
 #include "Flags.h"
+#include "Interpreter/Comparer.h"
 #include "Runtime/Npy.h"
 
 #include <set>
@@ -59,7 +59,7 @@ ResultHandler::ResultHandler(const Model &model)
 
 void ResultHandler::compare(llvm::ArrayRef<Array> inputs, Results results) const {
   Module reference = makeReference(model);
-  Comparer comparer(model.getEntry(), getFunction(reference), inputs);
+  Comparer comparer(model.getEntry(), getFunction(reference), inputs, flags::getTolerances());
   for (auto [selection, array] : llvm::zip_equal(expectations, expected))
     if (auto mismatch = comparer.compare(selection.result, *results[selection.result], array))
       fail("'" + selection.name + "' differs from " + selection.path + ": " + *mismatch);

@@ -84,15 +84,14 @@ static LogicalResult exportJson(OwningOpRef<ModuleOp> module, raw_ostream &out, 
 static LogicalResult exportOnnx(OwningOpRef<ModuleOp> module, raw_ostream &out, Outputs &outputs) {
   if (!module || failed(gk::selectEntry(*module)))
     return failure();
-  FailureOr<gk::Target> target = gk::legalizeForFile(
-      *module, ".onnx", {.expand = {.target = targetName}}, gk::ExpanderRegistry::builtin());
-  if (failed(target))
+  FailureOr<gk::LegalModule> legal =
+      gk::LegalModule::get(*module, {.expand = {.target = targetName}}, ".onnx");
+  if (failed(legal))
     return failure();
   auto open = [&](const std::filesystem::path &path) -> gk::OutputFile & {
     return outputs.add(path);
   };
-  return gk::writeLegal(*module, *target,
-                        {outputPath == "-" ? "" : outputPath.getValue(), out, open});
+  return legal->write({outputPath == "-" ? "" : outputPath.getValue(), out, open});
 }
 
 static gk::OnnxOptions getOnnxOptions(Outputs &outputs) {

@@ -101,6 +101,7 @@ static Object createModule() {
   addModelFunctions(module.get());
   addCallableType(module.get());
   addGraphFunctions(module.get());
+  addLegalFunctions(module.get());
   pthread_atfork(waitForWork, nullptr, nullptr);
   return module;
 }

@@ -89,6 +89,7 @@ GkModel &unwrapModel(PyObject *capsule);
 void addModelFunctions(PyObject *module);
 void addCallableType(PyObject *module);
 void addGraphFunctions(PyObject *module);
+void addLegalFunctions(PyObject *module);
 
 } // namespace gk::python
 

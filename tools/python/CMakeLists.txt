@@ -18,7 +18,7 @@ add_library(gkPythonCall OBJECT
 set_target_properties(gkPythonCall PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(gkPythonCall PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
-add_library(gkPython MODULE Trace/Graph.cpp Trace/GraphFunctions.cpp Trace/Recipes.cpp)
+add_library(gkPython MODULE Legal.cpp Trace/Graph.cpp Trace/GraphFunctions.cpp Trace/Recipes.cpp)
 target_link_libraries(gkPython PRIVATE gkPythonCall gkCObjects)
 gk_use_mlir(gkPython)
 set_target_properties(gkPython PROPERTIES

@@ -12,6 +12,7 @@
 #include "gk/Engine/Call.h"
 #include "gk/Expand/Registry.h"
 #include "gk/Passes/Passes.h"
+#include "gk/Runtime/Tolerances.h"
 #include "gk/Translate/OnnxOptions.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
@@ -38,6 +39,13 @@ mlir::FailureOr<Executable> compile(mlir::ModuleOp module, const PipelineOptions
 /// function in the target's format. On failure no file has changed.
 mlir::LogicalResult writeModule(mlir::ModuleOp module, llvm::StringRef path,
                                 const PipelineOptions &options = {},
+                                const ExpanderRegistry &registry = ExpanderRegistry::builtin());
+
+/// Makes a copy of `source` legal for `options.expand.target`, and interprets both on `inputs`. If
+/// their results differ by more than the target's precision explains, it names the first op that
+/// drifts.
+mlir::LogicalResult checkTarget(mlir::ModuleOp source, const PipelineOptions &options,
+                                llvm::ArrayRef<Array> inputs, Tolerances tolerances = {},
                                 const ExpanderRegistry &registry = ExpanderRegistry::builtin());
 
 } // namespace gk

@@ -3,6 +3,8 @@
 #ifndef GK_PASSES_PASSES_H
 #define GK_PASSES_PASSES_H
 
+#include "gk/Expand/Report.h"
+
 #include "mlir/Pass/Pass.h"
 
 namespace gk {
@@ -12,8 +14,10 @@ class ExpanderRegistry;
 #define GEN_PASS_DECL
 #include "gk/Passes/Passes.h.inc"
 
-/// `--gk-expand` with these expanders, in place of the built-in ones.
-std::unique_ptr<mlir::Pass> createExpandPass(ExpandPassOptions options, ExpanderRegistry registry);
+/// `--gk-expand` with these expanders, in place of the built-in ones. `onReport` learns what stays
+/// illegal, also if the pass fails.
+std::unique_ptr<mlir::Pass> createExpandPass(ExpandPassOptions options, ExpanderRegistry registry,
+                                             OnReport onReport = {});
 /// `--gk-recognize` with the patterns of these expanders.
 std::unique_ptr<mlir::Pass> createRecognizePass(RecognizePassOptions options,
                                                 ExpanderRegistry registry);
@@ -25,6 +29,8 @@ struct PipelineOptions {
   /// For every stage after fusion.
   LowerToLLVMPassOptions lower;
   OptimizePassOptions optimize;
+  /// Learns which ops stay illegal for the target.
+  OnReport onReport;
 };
 
 /// `Lower` is `--gk-lower-to-llvm`, and so does whatever the three before it have not.

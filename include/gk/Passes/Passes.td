@@ -78,7 +78,24 @@ def ExpandPass : Pass<"gk-expand"> {
     ListOption<"skip", "skip", "std::string", "Leave these ops as they are">,
     ListOption<"force", "force", "std::string",
                "OP:EXPANDER pairs: use that expander and no other, even if the target runs the op">,
-    Option<"simplify", "simplify", "bool", "true", "Simplify the graph after expanding it">
+    Option<"simplify", "simplify", "bool", "true", "Simplify the graph after expanding it">,
+    Flag<"fallback", "fallback", "bool", "false",
+         "Leave the ops that cannot be made legal to the host, with a warning">,
+    Option<"report", "report", "std::string", "",
+           "A JSON file for the ops that stay illegal, and what would cure them">
+  ];
+  let dependentDialects = ["::gk::GkDialect", "::mlir::func::FuncDialect"];
+}
+
+def PartitionPass : Pass<"gk-partition", "::mlir::ModuleOp"> {
+  let summary = "Cut a graph into functions for the target, which the host calls";
+  let description = [{
+    Moves the ops that are not marked `gk.fallback` into private functions with the attribute
+    `gk.part`. There are as few of those as the data flow allows. Each takes and gives only tensors,
+    and has its own copy of the constants that it reads.
+  }];
+  let options = [
+    Option<"picture", "picture", "std::string", "", "A file for a Graphviz picture of the result">
   ];
   let dependentDialects = ["::gk::GkDialect", "::mlir::func::FuncDialect"];
 }

@@ -16,7 +16,7 @@ OwningOpRef<ModuleOp> gk::importOnnx(llvm::MemoryBufferRef model, MLIRContext &c
 }
 
 LogicalResult gk::writeOnnx(func::FuncOp function, const Profile &, raw_ostream &,
-                            const OnnxDataFile &) {
+                            const OnnxDataFile &, const Profile *) {
   return emitError(function.getLoc(),
                    "this build cannot write ONNX: configure it with -DGK_ENABLE_ONNX=ON");
 }

@@ -164,6 +164,10 @@ void addFlowRules(Rules &rules) {
     rules.add(op, direct(node));
   rules.add("arith.maxsi", extremum(true));
   rules.add("arith.minsi", extremum(false));
+  rules.add([](func::CallOp op, Writer &out) -> Wire * {
+    out.writeCall(op);
+    return nullptr;
+  });
   rules.add(writeIf);
   rules.add(writeFor);
   rules.add(writeWhile);

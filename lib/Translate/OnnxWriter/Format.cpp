@@ -87,8 +87,8 @@ const Format &getFormat() {
   return format;
 }
 
-FailureOr<Model> buildModel(func::FuncOp function, const Profile &profile) {
-  Writer out(getRules(), profile, /*isRehearsal=*/false);
+FailureOr<Model> buildModel(func::FuncOp function, const Profile &profile, const Profile *host) {
+  Writer out(getRules(), profile, /*isRehearsal=*/false, host);
   for (TypeRange types : {function.getArgumentTypes(), function.getResultTypes()})
     for (Type type : types)
       if (auto tensor = dyn_cast<RankedTensorType>(type);

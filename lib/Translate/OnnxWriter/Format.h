@@ -13,7 +13,8 @@ namespace gk::onnx_export {
 const Format &getFormat();
 
 /// The nodes of a function whose ops are legal. Otherwise it emits an error.
-mlir::FailureOr<Model> buildModel(mlir::func::FuncOp function, const Profile &profile);
+mlir::FailureOr<Model> buildModel(mlir::func::FuncOp function, const Profile &profile,
+                                  const Profile *host);
 
 } // namespace gk::onnx_export
 

@@ -135,12 +135,12 @@ private:
       auto splat = dyn_cast<SplatElementsAttr>(wire->data);
       Attribute data = splat ? splat.resizeSplat(wire->type) : wire->data;
       wire = stored.try_emplace({data, wire->type}, wire).first->second;
-      hint = wire->name.empty() ? "constant" : wire->name;
+      hint = "constant";
       if (!names.contains(wire))
         constants.push_back(wire);
     }
     if (!names.contains(wire))
-      names[wire] = tensorNames.claim(hint);
+      names[wire] = tensorNames.claim(wire->name.empty() ? hint : wire->name);
     return names[wire];
   }
 
@@ -302,8 +302,8 @@ private:
 } // namespace gk::onnx_export
 
 LogicalResult gk::writeOnnx(func::FuncOp function, const Profile &profile, raw_ostream &stream,
-                            const OnnxDataFile &dataFile) {
-  FailureOr<onnx_export::Model> model = onnx_export::buildModel(function, profile);
+                            const OnnxDataFile &dataFile, const Profile *host) {
+  FailureOr<onnx_export::Model> model = onnx_export::buildModel(function, profile, host);
   if (failed(model))
     return failure();
   return onnx_export::Serializer(function, profile).run(*model, stream, dataFile);

@@ -41,7 +41,7 @@ std::pair<const Rule *, Verdict> Writer::choose(Operation *op) const {
   std::pair<const Rule *, Verdict> best = {
       nullptr, Verdict::unwritable("ONNX has no op for '" + getRegistryName(op) + "'")};
   for (const Rule &rule : rules.lookup(op->getName().getStringRef())) {
-    Writer rehearsal(rules, profile, /*isRehearsal=*/true);
+    Writer rehearsal(rules, *profile, /*isRehearsal=*/true);
     rehearsal.apply(rule, op);
     if (rehearsal.hasFailed() && rehearsal.verdict.violations.front().describe().empty())
       continue;
@@ -69,7 +69,7 @@ void Writer::writeOp(Operation *op) {
     return apply(*rule, op);
   if (!isRehearsal && !hasFailed())
     emitError(getSourceLocation(op))
-        << "cannot write '" << getRegistryName(op) << "' for target '" << profile.name
+        << "cannot write '" << getRegistryName(op) << "' for target '" << profile->name
         << "': " << judged.violations.front().describe();
   llvm::append_range(verdict.violations, judged.violations);
 }
@@ -94,6 +94,26 @@ void Writer::write(func::FuncOp function) {
   bind(function.getArguments(), graph->inputs);
   write(function.front());
   llvm::append_range(graph->outputs, (*this)[function.front().getTerminator()->getOperands()]);
+}
+
+void Writer::writeCall(func::CallOp call) {
+  auto callee = SymbolTable::lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+  if (!callee || !callee.getBody().hasOneBlock())
+    return void(refuse("its callee needs a body of one block"));
+  auto giveName = [](Wire *wire, StringAttr name) {
+    if (name && wire->name.empty())
+      wire->name = name;
+  };
+  Wires inputs = (*this)[call.getOperands()];
+  llvm::SaveAndRestore outer(profile, &target);
+  bind(callee.getArguments(), inputs);
+  write(callee.front());
+  Wires outputs = (*this)[callee.front().getTerminator()->getOperands()];
+  bind(call.getResults(), outputs);
+  for (auto [index, wire] : llvm::enumerate(inputs))
+    giveName(wire, callee.getArgAttrOfType<StringAttr>(index, GkDialect::nameAttr));
+  for (auto [index, wire] : llvm::enumerate(outputs))
+    giveName(wire, callee.getResultAttrOfType<StringAttr>(index, GkDialect::nameAttr));
 }
 
 void Writer::forget(Region &region) {
@@ -205,21 +225,21 @@ Wire *Writer::refuse(const Twine &reason) {
 }
 
 const OpRule *Writer::findRule(StringRef op) const {
-  auto found = profile.rules.find(op);
-  if (!op.contains('.') && !findSchema(op, profile.opset))
+  auto found = profile->rules.find(op);
+  if (!op.contains('.') && !findSchema(op, profile->opset))
     return nullptr;
-  if (found == profile.rules.end() && !op.contains('.'))
-    found = profile.rules.find(standardGroup);
-  return found == profile.rules.end() || found->second.types.none() ? nullptr : &found->second;
+  if (found == profile->rules.end() && !op.contains('.'))
+    found = profile->rules.find(standardGroup);
+  return found == profile->rules.end() || found->second.types.none() ? nullptr : &found->second;
 }
 
 /// In the sign that the profile has them in. Before opset 11, none counts from the end.
 void Writer::spellAxes(const Node &node, Setting &setting) const {
   const OpRule *rule = findRule(node.op);
   bool isLimited = rule && rule->limits.contains(setting.name);
-  if (!isLimited && profile.opset >= 11)
+  if (!isLimited && profile->opset >= 11)
     return;
-  Limit limit = profile.opset >= 11 ? rule->limits.find(setting.name)->second : Limit();
+  Limit limit = profile->opset >= 11 ? rule->limits.find(setting.name)->second : Limit();
   RankedTensorType type =
       node.op == "Unsqueeze" ? node.outputs.front()->type : node.inputs.front()->type;
   auto *list = std::get_if<Shape>(&setting.value);
@@ -273,10 +293,10 @@ void Writer::place(Node &node, const Schema &schema, Setting setting) {
   } else if (!schema.attributes.contains(setting.name)) {
     if (!isNeutral(setting))
       refuse(
-          llvm::formatv("'{0}' has no '{1}' in opset {2}", node.op, setting.name, profile.opset));
+          llvm::formatv("'{0}' has no '{1}' in opset {2}", node.op, setting.name, profile->opset));
   } else if (tensor && !tensor->isConstant) {
     refuse(llvm::formatv("'{0}' has a constant '{1}' in opset {2}", node.op, setting.name,
-                         profile.opset));
+                         profile->opset));
   } else if (Attribute value = tensor ? toAttribute(*tensor) : attribute) {
     node.attributes.set(setting.name, value);
   }
@@ -291,8 +311,8 @@ void Writer::checkTypes(const Node &node, const Schema &schema) {
       size_t variable = ports[std::min(position, ports.size() - 1)].variable;
       Type element = wire->type.getElementType();
       if (!contains(schema.types[variable], element)) {
-        refuse(
-            llvm::formatv("'{0}' does not take {1} in opset {2}", node.op, element, profile.opset));
+        refuse(llvm::formatv("'{0}' does not take {1} in opset {2}", node.op, element,
+                             profile->opset));
         verdict.violations.front().type = element;
         verdict.violations.push_back({.kind = Violation::Type, .op = node.op, .type = element});
         return;
@@ -350,13 +370,13 @@ Wires Writer::emit(Node node, TypeRange types, const Settings &settings) {
     node.outputs.push_back(addWire({getWireType(type)}));
   if (auto named = current->getLoc()->findInstanceOf<NameLoc>())
     node.name = named.getName();
-  const Schema *schema = findSchema(node.op, profile.opset);
+  const Schema *schema = findSchema(node.op, profile->opset);
   if (schema) {
     for (const Setting &setting : settings)
       place(node, *schema, setting);
     checkTypes(node, *schema);
   } else if (!StringRef(node.op).contains('.')) {
-    refuse(llvm::formatv("opset {0} has no '{1}'", profile.opset, node.op));
+    refuse(llvm::formatv("opset {0} has no '{1}'", profile->opset, node.op));
     return node.outputs;
   }
   while (!node.inputs.empty() && !node.inputs.back())

@@ -55,9 +55,10 @@ private:
 
 class Writer {
 public:
-  /// A *rehearsal* judges one op, and takes the results of other ops on tensors as given.
-  Writer(const Rules &rules, const Profile &profile, bool isRehearsal)
-      : rules(rules), profile(profile), isRehearsal(isRehearsal) {}
+  /// A *rehearsal* judges one op, and takes the results of other ops on tensors as given. With
+  /// a `host`, only the functions that are called obey `target`.
+  Writer(const Rules &rules, const Profile &target, bool isRehearsal, const Profile *host = nullptr)
+      : rules(rules), target(target), profile(host ? host : &target), isRehearsal(isRehearsal) {}
 
   /// The best rule for `op`, which may be null, and the profile's verdict on it.
   std::pair<const Rule *, Verdict> choose(mlir::Operation *op) const;
@@ -65,6 +66,8 @@ public:
   void write(mlir::Block &block);
   /// Makes `model` the graph of a function of one block.
   void write(mlir::func::FuncOp function);
+  /// Writes the callee's ops in the call's place. What crosses keeps the callee's names.
+  void writeCall(mlir::func::CallOp call);
   /// Lets a region be written again.
   void forget(mlir::Region &region);
   /// Makes a graph whose inputs stand for nothing yet, and whose outputs `fill` returns.
@@ -99,7 +102,7 @@ public:
   /// Notes that the nodes broadcast this operand themselves.
   void absorb(mlir::Value operand) { verdict.absorbed.push_back(operand); }
 
-  int64_t getOpset() const { return profile.opset; }
+  int64_t getOpset() const { return profile->opset; }
   /// The profile's entry, if the op is in the opset and the target runs it.
   const OpRule *findRule(llvm::StringRef op) const;
   mlir::MLIRContext *getContext() const { return current->getContext(); }
@@ -115,7 +118,9 @@ private:
   FormatNode describe(const Node &node, const Schema *schema) const;
 
   const Rules &rules;
-  const Profile &profile;
+  const Profile &target;
+  /// That of the function that is being written.
+  const Profile *profile;
   bool isRehearsal;
   Verdict verdict;
   mlir::Operation *current = nullptr;

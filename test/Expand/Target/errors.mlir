@@ -3,16 +3,13 @@
 // RUN: not gk-opt dynamic.mlir --gk-expand=target=concat-only 2>&1 | FileCheck %s --check-prefix=WHY
 // WHY:      dynamic.mlir:2:8: error: cannot expand 'gk.expand_as' for target 'concat-only':
 // WHY-SAME:   it needs 'gk.broadcast_to', {{.*}} the number of copies along axis 0 is dynamic
-// WHY:      note: 'gk.expand_as': the target does not run it
-// WHY-NEXT: note: expander 'broadcast' needs 'gk.broadcast_to'
-// WHY-NEXT: note: expander 'concat' declined: the number of copies along axis 0 is dynamic
-// WHY-NEXT: note: expander 'tile' needs 'gk.tile'
-// WHY:      note: expander 'tile' declined: it is already expanding such an op, so this is a cycle
+// WHY:      note: 1 x 'gk.expand_as': it needs {{.*}}. Add {"ops":{"gk.broadcast_to":true}}
+// WHY-NOT:  note
 
 // RUN: not gk-opt half.mlir --gk-expand=target=half.json 2>&1 | FileCheck %s --check-prefix=HALF
 // HALF: half.mlir:2:8: error: cannot expand 'gk.rsqrt' and 1 more op for target 'half.json':
 // HALF-SAME: but the target does not run it on f32
-// HALF: half.mlir:3:8: note: 'gk.sin': the target does not run it, and it has no expander
+// HALF: half.mlir:3:8: note: 1 x 'gk.sin': the target does not run it, and it has no expander
 
 // DEFINE: %{target} = not gk-opt half.mlir --gk-expand=target
 // RUN: %{target}=concat_only 2>&1 | FileCheck %s --check-prefix=NAME

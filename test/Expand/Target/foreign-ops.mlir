@@ -11,10 +11,10 @@
 
 // RUN: not %{expand}=target=tile-only 2>&1 | FileCheck %s --check-prefix=ERROR
 // ERROR: error: cannot expand 'math.cosh' and 3 more ops for target 'tile-only'
-// ERROR: note: 'math.cosh': the target does not run it
-// ERROR: note: 'my.op': the target does not run it
-// ERROR: note: 'tensor.cast': the target does not run it
-// ERROR: note: 'func.call': the target does not run it
+// ERROR: note: 1 x 'math.cosh': the target does not run it
+// ERROR: note: 1 x 'my.op': the target does not run it
+// ERROR: note: 1 x 'tensor.cast': the target does not run it
+// ERROR: note: 1 x 'func.call': the target does not run it
 
 // RUN: %{expand}=target=npu-v1 | FileCheck %s --check-prefix=MARKED --implicit-check-not=gk.fallback
 // MARKED: math.cosh %{{.+}} {gk.fallback}
@@ -23,10 +23,7 @@
 // MARKED: call @elsewhere(%{{.+}}) {gk.fallback}
 
 // RUN: not gk-opt types.mlir --gk-expand=target=limited.json 2>&1 | FileCheck %s --check-prefix=TYPES
-// TYPES: note: 'math.cosh': the target does not run it on f64
-// TYPES: note: 'math.cosh': the target does not run it on f8E5M2
-// TYPES: note: 'math.cosh': the target does not run it on tensor<*xf32>
-// TYPES: note: 'math.cosh': rank 3 is past the target's largest, 2
+// TYPES: note: 4 x 'math.cosh': {{.*}}f64; {{.*}}f8E5M2; {{.*}}tensor<*xf32>; {{.*}}rank 3
 
 // An expander that declines does not make it legal either.
 // RUN: not gk-opt types.mlir --gk-expand='target=tile-only library=library.mlir' 2>&1 \

@@ -21,7 +21,7 @@ static Object compileFile(PyObject *, PyObject *args) {
   const char *path = nullptr, *data = nullptr;
   Py_ssize_t size = 0;
   PyObject *settings = nullptr;
-  check(PyArg_ParseTuple(args, "yO!|y#", &path, &PyTuple_Type, &settings, &data, &size));
+  check(PyArg_ParseTuple(args, "O!y|y#", &PyTuple_Type, &settings, &path, &data, &size));
   std::vector<const char *> options = readOptions(settings);
   GkModel *model = nullptr;
   {

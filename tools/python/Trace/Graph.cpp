@@ -35,6 +35,12 @@ static ElementsAttr makeElements(ShapedType type, ArrayRef<char> bytes) {
   return DenseElementsAttr::getFromRawBuffer(type, bytes);
 }
 
+OpPrintingFlags getPrintingFlags(bool elide) {
+  OpPrintingFlags flags;
+  return elide ? flags.elideLargeElementsAttrs(maxDenseElements).elideLargeResourceString(0)
+               : flags;
+}
+
 Graph::Graph(StringRef name, const Place &place) : context(std::make_shared<capi::Context>(name)) {
   context->use([&](MLIRContext &ir) {
     ir.loadDialect<GkDialect, func::FuncDialect>();
@@ -147,20 +153,17 @@ std::string Graph::print(bool elide) {
   std::string text;
   context->use([&](MLIRContext &) {
     OwningOpRef<ModuleOp> finished = finish();
-    OpPrintingFlags flags;
-    if (elide)
-      flags.elideLargeElementsAttrs(maxDenseElements).elideLargeResourceString(0);
     llvm::raw_string_ostream stream(text);
     if (finished)
-      finished->print(stream, flags);
+      finished->print(stream, getPrintingFlags(elide));
     return success(finished.get());
   });
   return text;
 }
 
-std::unique_ptr<GkModel> Graph::compile(const char *const *options) {
-  return capi::compileModel(context, options,
-                            [&](MLIRContext &, const OnnxOptions &) { return finish(); });
+capi::Source Graph::read(const char *const *options) {
+  return capi::readSource(context, options,
+                          [&](MLIRContext &, const OnnxOptions &) { return finish(); });
 }
 
 } // namespace gk::python

@@ -14,6 +14,9 @@ struct Place {
   unsigned line = 0, column = 0;
 };
 
+/// `elide` leaves large constants out.
+mlir::OpPrintingFlags getPrintingFlags(bool elide);
+
 /// Types and attributes come as MLIR's text. A mistake throws, and leaves the graph as it was.
 class Graph {
 public:
@@ -33,9 +36,8 @@ public:
 
   mlir::Value getValue(Id id) const { return values.at(id); }
 
-  /// `elide` leaves large constants out.
   std::string print(bool elide);
-  std::unique_ptr<GkModel> compile(const char *const *options);
+  capi::Source read(const char *const *options);
 
 private:
   /// Keeps the ops that `build` creates, if they are valid, and gives ids to its results.

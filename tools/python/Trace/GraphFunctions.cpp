@@ -3,6 +3,7 @@
 #include "Binding.h"
 #include "Dialect/Sizes.h"
 #include "Graph.h"
+#include "Legal.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -118,9 +119,17 @@ static Object compileGraph(PyObject *, PyObject *args) {
   std::unique_ptr<GkModel> model;
   {
     WithoutGil released;
-    model = graph->compile(options.data());
+    model = capi::compileModel(graph->read(options.data()));
   }
   return wrapModel(model.release());
+}
+
+static Object legalizeGraph(PyObject *, PyObject *args) {
+  Graph *graph = nullptr;
+  PyObject *settings = nullptr;
+  check(PyArg_ParseTuple(args, "O&O!", readGraph, &graph, &PyTuple_Type, &settings));
+  std::vector<const char *> options = readOptions(settings);
+  return legalize([&] { return graph->read(options.data()); });
 }
 
 void addGraphFunctions(PyObject *module) {
@@ -131,6 +140,7 @@ void addGraphFunctions(PyObject *module) {
                                     {"add_output", bind<addOutput>, METH_VARARGS},
                                     {"print_graph", bind<printGraph>, METH_VARARGS},
                                     {"compile_graph", bind<compileGraph>, METH_VARARGS},
+                                    {"legalize_graph", bind<legalizeGraph>, METH_VARARGS},
                                     {}};
   check(PyModule_AddFunctions(module, functions) == 0);
 }

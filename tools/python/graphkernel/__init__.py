@@ -9,6 +9,9 @@ from ._compile import Program as Program
 from ._compile import compile as compile
 from ._jit import Function as Function
 from ._jit import jit as jit
+from ._legal import IllegalError as IllegalError
+from ._legal import LegalGraph as LegalGraph
+from ._legal import legalize as legalize
 from ._model import Model as Model
 from ._native import Error as Error
 from ._numpy import *

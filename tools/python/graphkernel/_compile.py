@@ -15,6 +15,7 @@ class Options(TypedDict, total=False):
     """Each is gk-run's flag of the same name. None is the same as leaving it out."""
 
     target: Path | None
+    fallback: bool | None
     library: Path | Sequence[Path] | None
     threads: int | None
     entry: str | None
@@ -60,6 +61,13 @@ class Program:
         return self.ir()
 
 
+def name_source(source: Path) -> tuple[bytes, ...]:
+    """A file's path, or a name and the text that stands for a file."""
+    if isinstance(source, str) and ("\n" in source or "func.func" in source):
+        return b"<text>.mlir", source.encode()
+    return (os.fsencode(source),)
+
+
 def compile_graph(graph: Graph, options: Options) -> Model:
     return Model(_native.compile_graph(graph._handle, spell_options(options)))
 
@@ -70,6 +78,7 @@ def compile(source: Path | Program, **options: Unpack[Options]) -> Model:
     Args:
         source: A path, or a string with a line break or `func.func` in it, which is MLIR.
         target: The profile to expand for, built in or in a file.
+        fallback: Leaves the ops that the target cannot run to the host.
         library: Files of expander templates.
         threads: The most that a kernel uses. By default, one for each core.
         entry: The function, if there are several.
@@ -80,7 +89,4 @@ def compile(source: Path | Program, **options: Unpack[Options]) -> Model:
     """
     if isinstance(source, Program):
         return compile_graph(source._graph, options)
-    settings = spell_options(options)
-    if isinstance(source, str) and ("\n" in source or "func.func" in source):
-        return Model(_native.compile_file(b"<text>.mlir", settings, source.encode()))
-    return Model(_native.compile_file(os.fsencode(source), settings))
+    return Model(_native.compile_file(spell_options(options), *name_source(source)))

@@ -76,7 +76,7 @@ class Model(_native.Callable):
     def _convert_and_call(
         self, args: tuple[Any, ...], kwargs: dict[str, Any] | None, gives_tensors: bool
     ) -> tuple[Any, ...]:
-        given = self._bind(args, kwargs or {})
+        given = bind_inputs([parameter.name for parameter in self.inputs], args, kwargs or {})
         written = {output.overwrites for output in self.outputs if output.overwrites is not None}
         arguments: list[_TorchArgument | _ArrayArgument] = [
             (_TorchArgument if _arrays.is_torch_tensor(value) else _ArrayArgument)(
@@ -94,18 +94,18 @@ class Model(_native.Callable):
             for result, output in zip(results, self.outputs)
         )
 
-    def _bind(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
-        names = [parameter.name for parameter in self.inputs]
-        rest = names[len(args) :]
-        mistakes = [
-            *([f"got {len(args)} arguments"] if len(args) > len(names) else []),
-            *(f"there is no input '{name}'" for name in kwargs if name not in names),
-            *(f"'{name}' is given twice" for name in names[: len(args)] if name in kwargs),
-            *(f"'{name}' is missing" for name in rest if name not in kwargs),
-        ]
-        if mistakes:
-            raise TypeError(f"{mistakes[0]}: the inputs are ({', '.join(names)})")
-        return [*args, *(kwargs[name] for name in rest)]
+
+def bind_inputs(names: list[str], args: tuple[Any, ...], kwargs: dict[str, Any]) -> list[Any]:
+    rest = names[len(args) :]
+    mistakes = [
+        *([f"got {len(args)} arguments"] if len(args) > len(names) else []),
+        *(f"there is no input '{name}'" for name in kwargs if name not in names),
+        *(f"'{name}' is given twice" for name in names[: len(args)] if name in kwargs),
+        *(f"'{name}' is missing" for name in rest if name not in kwargs),
+    ]
+    if mistakes:
+        raise TypeError(f"{mistakes[0]}: the inputs are ({', '.join(names)})")
+    return [*args, *(kwargs[name] for name in rest)]
 
 
 def _check_dtype(dtype: object, parameter: Parameter) -> None:

@@ -1,16 +1,21 @@
-// Applies --emit=dot.
+// Writes the language of Graphviz.
 
-#include "Common/Dot.h"
+#include "Dot.h"
 
+#include "Dialect/Fallback.h"
+#include "Dialect/Origin.h"
+#include "Expand/Target/Partition.h"
 #include "gk/Dialect/Ops.h"
+#include "gk/Expand/Registry.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/Support/DebugStringHelper.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
 using namespace mlir;
 
-namespace gk::tool {
+namespace gk {
 
 /// A string that Graphviz shows as it is. `llvm::DOT::EscapeString` would let `\l` and HTML's
 /// entities through, and Graphviz acts on both.
@@ -29,6 +34,18 @@ static std::string quote(StringRef text) {
       quoted += c;
   }
   return quoted + '"';
+}
+
+/// Its name, and how many ops of each kind it has.
+static std::string describePart(func::FuncOp part) {
+  std::map<StringRef, int64_t> counts;
+  for (Operation &op : part.front().without_terminator())
+    if (!op.hasTrait<OpTrait::ConstantLike>())
+      ++counts[getRegistryName(&op)];
+  std::string label = part.getName().str() + "\n";
+  for (auto [name, count] : counts)
+    label += ("\n" + Twine(count) + " x " + name).str();
+  return label;
 }
 
 namespace {
@@ -57,10 +74,21 @@ private:
     return nodeCount++;
   }
 
+  unsigned addOpNode(Operation &op) {
+    if (auto call = dyn_cast<func::CallOp>(op))
+      if (auto callee = symbols.lookupNearestSymbolFrom<func::FuncOp>(call, call.getCalleeAttr());
+          callee && callee->hasAttr(partAttr) && !callee.isExternal())
+        return addNode(describePart(callee), "box, style=filled, fillcolor=palegreen");
+    if (!isForFallback(&op))
+      return addNode(op.getName().getStringRef(), "box");
+    return addNode((getRegistryName(&op) + "\n" + describeLocation(op.getLoc())).str(),
+                   "box, style=filled, fillcolor=mistyrose");
+  }
+
   void addOp(Operation &op) {
     if (auto kernel = dyn_cast<KernelOp>(op))
       return addKernel(kernel);
-    unsigned node = addNode(op.getName().getStringRef(), "box");
+    unsigned node = addOpNode(op);
     for (Value operand : op.getOperands())
       edges.emplace_back(operand, node);
     for (Value result : op.getResults())
@@ -94,6 +122,7 @@ private:
 
   void forward(Value from, Value to) { producers.try_emplace(to, producers.lookup(from)); }
 
+  SymbolTableCollection symbols;
   std::string body;
   llvm::raw_string_ostream out{body};
   DenseMap<Value, unsigned> producers;
@@ -107,4 +136,4 @@ std::string drawGraph(FunctionOpInterface function, const Signature &signature) 
   return Drawing().draw(function, signature);
 }
 
-} // namespace gk::tool
+} // namespace gk

@@ -1,8 +1,7 @@
-// Words the error for ops that cannot be made legal.
+// Follows a dead end down to its causes.
 
-#include "Report.h"
+#include "Chains.h"
 
-#include "mlir/IR/Diagnostics.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
@@ -42,8 +41,7 @@ static const DeadEnd::Attempt *findMistake(const DeadEnd &deadEnd) {
   return nullptr;
 }
 
-/// One line: a mistake, or else where the first chain of expanders ends.
-static std::string describeCause(const DeadEnd &deadEnd) {
+std::string gk::describeCause(const DeadEnd &deadEnd) {
   if (const DeadEnd::Attempt *mistake = findMistake(deadEnd))
     return describe(*mistake);
   const DeadEnd *last = &deadEnd;
@@ -59,24 +57,7 @@ static std::string describeCause(const DeadEnd &deadEnd) {
   return last->attempts.empty() ? cause : cause + ", and " + describe(last->attempts.front());
 }
 
-LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
-                                 const Target &target) {
-  const DeadEnd &first = *deadEnds.front();
-  InFlightDiagnostic error = emitError(first.location) << "cannot expand '" << first.opName << "'";
-  if (size_t others = deadEnds.size() - 1)
-    error << " and " << others << (others == 1 ? " more op" : " more ops");
-  error << " for target '" << target.getName() << "': ";
-  error << describeCause(first);
-  if (first.attempts.empty() && !StringRef(first.opName).starts_with("gk.") &&
-      !target.getProfile().writerTest)
-    error << "; check its name, or define it in a library of templates"
-          << (target.isCpu() ? "" : ", or list it in the profile's 'ops'");
-  if (deadEnds.size() == 1 && first.attempts.empty())
-    return error;
-
-  for (const std::unique_ptr<DeadEnd> &deadEnd : deadEnds) {
-    error.attachNote(deadEnd->location) << "'" << deadEnd->opName << "': " << describe(*deadEnd);
-    attachAttempts(error, *deadEnd, 1);
-  }
-  return error;
+void gk::attachChains(InFlightDiagnostic &error, const DeadEnd &deadEnd) {
+  error.attachNote(deadEnd.location) << "'" << deadEnd.opName << "': " << describe(deadEnd);
+  attachAttempts(error, deadEnd, 1);
 }

@@ -3,17 +3,16 @@
 
 #include "Comparer.h"
 
-#include "Common/Values.h"
-#include "Flags.h"
 #include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
 #include "gk/Dialect/Ops.h"
 
 using namespace mlir;
 
-namespace gk::tool {
+namespace gk {
 
-/// The noise, in units of --rtol. A trial may by chance leave an element where it was.
+/// The noise, in units of the relative tolerance. A trial may by chance leave an element where it
+/// was.
 constexpr double noisePerTolerance = 4;
 constexpr uint64_t trialCount = 6;
 
@@ -55,10 +54,17 @@ static std::vector<double> getDefaultTolerances(func::FuncOp function) {
   return tolerances;
 }
 
-Comparer::Comparer(func::FuncOp source, func::FuncOp reference, ArrayRef<Array> inputs)
-    : reference(reference), inputs(inputs), relatives(getDefaultTolerances(source)) {
-  if (flags::rtol.getNumOccurrences() > 0)
-    llvm::fill(relatives, flags::rtol.getValue());
+Comparer::Comparer(func::FuncOp source, func::FuncOp reference, ArrayRef<Array> inputs,
+                   Tolerances given)
+    : reference(reference), inputs(inputs), given(given), relatives(getDefaultTolerances(source)) {
+  if (given.relative)
+    llvm::fill(relatives, *given.relative);
+}
+
+void Comparer::allowFor(func::FuncOp legal, double maxError) {
+  errorsAddUp = true;
+  for (auto [relative, coarse] : llvm::zip_equal(relatives, getDefaultTolerances(legal)))
+    relative = given.relative.value_or(std::max({relative, coarse, maxError}));
 }
 
 static double getMean(ArrayRef<double> values) {
@@ -107,13 +113,16 @@ std::optional<std::string> Comparer::compare(size_t result, const Array &actual,
       llvm::any_of(actual.elements<uint8_t>(), [](uint8_t byte) { return byte > 1; }))
     return "an element is neither 0 nor 1";
   double relative = relatives[result];
-  if (flags::atol.getNumOccurrences() > 0)
-    return findMismatch(actual, expected, {relative, flags::atol});
+  if (given.absolute)
+    return findMismatch(actual, expected, {relative, *given.absolute});
 
   std::vector<double> magnitudes = getMagnitudes(expected);
   llvm::erase_if(magnitudes, [](double magnitude) { return !std::isfinite(magnitude); });
-  double most = relative * getMean(magnitudes);
-  double least = std::min(most, relative * getSmallScale(std::move(magnitudes)));
+  // As in a random walk of some hundreds of steps.
+  constexpr double accumulation = 16;
+  double typical = relative * getMean(magnitudes),
+         most = errorsAddUp ? accumulation * typical : typical;
+  double least = std::min(typical, relative * getSmallScale(std::move(magnitudes)));
   std::optional<std::string> mismatch = findMismatch(actual, expected, {relative, least});
   if (!mismatch)
     return std::nullopt;
@@ -136,4 +145,4 @@ std::optional<std::string> Comparer::compare(size_t result, const Array &actual,
   return mismatch;
 }
 
-} // namespace gk::tool
+} // namespace gk

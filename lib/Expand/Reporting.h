@@ -1,0 +1,22 @@
+// Tells the user of the ops that stay illegal, a line for each kind.
+
+#ifndef GK_LIB_EXPAND_REPORTING_H
+#define GK_LIB_EXPAND_REPORTING_H
+
+#include "Options.h"
+#include "gk/Expand/Registry.h"
+
+namespace gk {
+
+/// Emits one error, and gives the report to `options.onReport`.
+mlir::LogicalResult reportDeadEnds(llvm::ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
+                                   const ExpanderRegistry &registry, const ExpandOptions &options);
+
+/// The same for the ops that are marked `gk.fallback`. They get a warning, unless it is the profile
+/// that lets them fall back.
+void reportFallbacks(mlir::Operation *root, const ExpanderRegistry &registry,
+                     const ExpandOptions &options);
+
+} // namespace gk
+
+#endif // GK_LIB_EXPAND_REPORTING_H
