@@ -10,6 +10,8 @@ gk_add_library(Conversion
   Importer.cpp
   IndexSpace.cpp
   InPlace.cpp
+  NamedConvolution.cpp
+  ScalarRegion.cpp
   SizeAssertions.cpp
   ToArith.cpp
   ToLinalg.cpp

@@ -4,6 +4,8 @@
 
 #include "Twins.h"
 
+#include "gk/Dialect/BitOps.h"
+
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/IR/BuiltinOps.h"
@@ -11,7 +13,6 @@
 #include "llvm/ADT/TypeSwitch.h"
 
 #include <cmath>
-#include <numbers>
 
 using namespace mlir;
 using namespace gk;
@@ -47,22 +48,10 @@ static Tensor roundHalfAway(Tensor x) {
 }
 
 /// The reciprocal tells -0 from 0. A NaN counts as positive.
-static Tensor hasMinusSign(Tensor x) {
-  Tensor isBelow = x < 0;
-  return isBelow | (1 / x < 0);
-}
-
 static Tensor copySign(Tensor magnitude, Tensor sign) {
-  Tensor size = abs(magnitude), isNegative = hasMinusSign(sign);
+  Tensor size = abs(magnitude), isBelow = sign < 0;
+  Tensor isNegative = isBelow | (1 / sign < 0);
   return select(isNegative, -size, size);
-}
-
-/// As C's atan2, for which 0 / 0 is 0 and inf / inf is 1.
-static Tensor angleOf(Tensor y, Tensor x) {
-  Tensor rise = abs(y), run = abs(x);
-  Tensor even = min(ceil(rise), 1), isEven = equal(rise, run);
-  Tensor angle = atan(select(isEven, even, rise / run)), isBehind = hasMinusSign(x);
-  return copySign(select(isBehind, std::numbers::pi - angle, angle), y);
 }
 
 static Tensor applyTwin(StringRef name, ArrayRef<Tensor> x) {
@@ -193,6 +182,9 @@ static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
       .Case([&](arith::FPToUIOp) {
         return result.isInteger(1) ? truncate(x[0]) : cast(x[0], unsignedType(result));
       })
+      .Case([&](arith::BitcastOp) {
+        return x[0].getBuilder().create<BitcastOp>(x[0].getType().clone(result), x[0].getValue());
+      })
       .Case([&](UnrealizedConversionCastOp) {
         // Lowerings to linalg mark with these where an integer loses or regains its sign.
         bool keepsBits = x.size() == 1 && result.isInteger() &&
@@ -214,10 +206,6 @@ static Tensor applyFormula(Operation *op, ArrayRef<Tensor> x, Type result) {
       .Case([&](math::RoundOp) { return roundHalfAway(x[0]); })
       .Case([&](math::Exp2Op) { return pow(2, x[0]); })
       .Case([&](math::CopySignOp) { return copySign(x[0], x[1]); })
-      .Case([&](math::Atan2Op) {
-        Tensor y = x[0].getBuilder().widen(x[0].getValue());
-        return angleOf(y, cast(x[1], y.getElementType()));
-      })
       .Case([&](math::IsNaNOp) { return isNan(x[0]); })
       .Case([&](math::IsInfOp) { return equal(abs(x[0]), HUGE_VAL); })
       .Case([&](math::IsFiniteOp) { return abs(x[0]) < HUGE_VAL; })

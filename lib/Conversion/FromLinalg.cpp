@@ -94,7 +94,9 @@ static ExpanderRegistry listExpanders(MLIRContext *context) {
   add("tensor.concat", expandConcat);
   add("tensor.from_elements", expandFromElements);
   add("tensor.splat", expandSplat);
+  add("stablehlo.reduce", expandStablehloReduce);
   add("stablehlo.scatter", expandStablehloScatter);
+  add("stablehlo.sort", expandStablehloSort);
   return registry;
 }
 
@@ -134,6 +136,7 @@ LogicalResult gk::convertFromLinalg(Operation *root) {
   for (StringRef name : registry.getOpNames())
     options.only.push_back(name.str());
   root->walk(convertStablehloControlFlow);
+  root->walk(convertSignChange);
   root->walk(countInIndex);
   root->walk(inlinePlaces);
   root->walk(spellInArith);

@@ -3,9 +3,11 @@
 #include "FromStablehlo.h"
 
 #include "Importer.h"
+#include "ScalarRegion.h"
 
 #include "Dialect/ErrorTrap.h"
 #include "Expand/Expanders/Formulas.h"
+#include "Expand/Expanders/Places.h"
 
 #include "mlir/AsmParser/AsmParser.h"
 #include "mlir/Dialect/Arith/IR/Arith.h"
@@ -22,6 +24,11 @@ static bool hasSignature(Region &region, TypeRange arguments, TypeRange results)
   return end.getName().getStringRef() == "stablehlo.return" && end.getNumResults() == 0 &&
          llvm::equal(region.getArgumentTypes(), arguments) &&
          llvm::equal(end.getOperandTypes(), results);
+}
+
+static Attribute getProperty(Operation *op, StringRef name) {
+  auto properties = dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute());
+  return (properties ? properties : op->getAttrDictionary()).get(name);
 }
 
 /// Moves a region that ends in `stablehlo.return`, and makes it end in `scf.yield`.
@@ -123,11 +130,8 @@ struct ScatterAxes {
 } // namespace
 
 static std::optional<ScatterAxes> readScatterAxes(Operation *op) {
-  auto properties = dyn_cast_or_null<DictionaryAttr>(op->getPropertiesAsAttribute());
-  Attribute numbers =
-      (properties ? properties : op->getAttrDictionary()).get("scatter_dimension_numbers");
   std::string printed;
-  llvm::raw_string_ostream(printed) << numbers;
+  llvm::raw_string_ostream(printed) << getProperty(op, "scatter_dimension_numbers");
   StringRef text = printed;
   if (!text.consume_front("#stablehlo.scatter<") || !text.consume_back(">") ||
       text.find_first_of("<{(") != StringRef::npos || text.count('[') > 5)
@@ -221,4 +225,54 @@ Expansion gk::expandStablehloScatter(Operation *op, Emitter &emit) {
     at[axis].computed = loops.read(toIndex(indices), atIndices);
   }
   return loops.write(*combiner, x, at, updates);
+}
+
+Expansion gk::expandStablehloReduce(Operation *op, Emitter &emit) {
+  auto axes = dyn_cast_or_null<DenseI64ArrayAttr>(getProperty(op, "dimensions"));
+  if (!axes || !axes.empty() || op->getNumOperands() != 2 || op->getNumRegions() != 1 ||
+      !llvm::all_of(op->getOperandTypes(), isRealTensor))
+    return emit.decline("all but a reduction along no axis must be converted to linalg first");
+  Tensor x = importTensor(emit, op->getOperand(0)), start = importTensor(emit, op->getOperand(1));
+  Type scalar = x.getType().clone(Shape());
+  if (start.getType() != scalar || !hasSignature(op->getRegion(0), {scalar, scalar}, scalar))
+    return emit.decline("its region does not fit its operands");
+  Block &body = op->getRegion(0).front();
+  Tensor y = mapOverElements(emit, body, body.back().getOperand(0), {like(x, start), x});
+  return y ? Expansion(y) : emit.decline("its region is not elementwise");
+}
+
+// Stable sorts by each key in turn, the weightiest last.
+Expansion gk::expandStablehloSort(Operation *op, Emitter &emit) {
+  if (op->getNumRegions() != 1 || !llvm::equal(op->getOperandTypes(), op->getResultTypes()) ||
+      failed(verifyCompatibleShapes(op->getOperandTypes())))
+    return emit.decline("it needs a comparator, and operands and results of one shape");
+  Sizes sizes = importSizes(emit, op->getOperand(0));
+  SmallVector<Tensor> sorted;
+  SmallVector<Type> scalars;
+  for (Value x : op->getOperands()) {
+    sorted.push_back(exactly(sizes, importTensor(emit, x)));
+    scalars.append(2, tensorType(x).clone(Shape()));
+  }
+  Attribute given = getProperty(op, "dimension");
+  int64_t rank = std::ssize(sizes), axis = given ? getConstantIntValue(given).value_or(rank) : -1;
+  Type truth = RankedTensorType::get({}, emit.getOpBuilder().getI1Type());
+  if (axis < -rank || axis >= rank || !hasSignature(op->getRegion(0), scalars, truth))
+    return emit.decline("its axis or its region do not fit its operands");
+
+  Block &comparator = op->getRegion(0).front();
+  SmallVector<SortKey> keys = findSortKeys(comparator);
+  if (keys.empty())
+    return emit.decline("its comparator does not compare keys by `<` or `>`");
+  for (auto [scalar, descending] : llvm::reverse(keys)) {
+    SmallVector<Tensor> pairs;
+    for (Tensor x : sorted)
+      pairs.append(2, x);
+    Tensor key = mapOverElements(emit, comparator, scalar, pairs);
+    if (!key)
+      return emit.decline("its keys are not elementwise");
+    Tensor order = argsort(key, axis, key.getSize(axis), descending);
+    for (Tensor &x : sorted)
+      x = takeAlong(x, order, axis);
+  }
+  return sorted;
 }

@@ -11,8 +11,10 @@ namespace gk {
 /// Replaces a well-formed `stablehlo.while`, `if` or `case` by scf ops.
 void convertStablehloControlFlow(mlir::Operation *op);
 
-/// For a `stablehlo.scatter` whose region has been converted.
+/// For ops whose regions have been converted.
+Expansion expandStablehloReduce(mlir::Operation *op, Emitter &emit);
 Expansion expandStablehloScatter(mlir::Operation *op, Emitter &emit);
+Expansion expandStablehloSort(mlir::Operation *op, Emitter &emit);
 
 } // namespace gk
 

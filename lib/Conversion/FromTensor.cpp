@@ -207,3 +207,19 @@ Expansion gk::expandSplat(Operation *op, Emitter &emit) {
     return emit.decline("gk cannot compute its element");
   return broadcastTo(element, mixSizes(emit, splat.getType().getShape(), splat.getDynamicSizes()));
 }
+
+void gk::convertSignChange(UnrealizedConversionCastOp mark) {
+  if (mark.getNumOperands() != 1 || mark.getNumResults() != 1 ||
+      !isRealTensor(mark.getOperand(0).getType()) || !isRealTensor(mark.getType(0)))
+    return;
+  RankedTensorType from = tensorType(mark.getOperand(0)), to = tensorType(mark.getResult(0));
+  if (from.getShape() != to.getShape() || !from.getElementType().isInteger() ||
+      !to.getElementType().isInteger(from.getElementTypeBitWidth()))
+    return;
+  gk::Builder emit(OpBuilder(mark), mark.getLoc());
+  Tensor x = cast(importTensor(emit, mark.getOperand(0)), to.getElementType());
+  if (x.getType() != to)
+    return;
+  mark.getResult(0).replaceAllUsesWith(x.getValue());
+  mark.erase();
+}

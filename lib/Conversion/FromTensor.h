@@ -5,6 +5,8 @@
 
 #include "gk/Expand/Registry.h"
 
+#include "mlir/IR/BuiltinOps.h"
+
 namespace gk {
 
 /// For `expand_shape`, `collapse_shape`, `reshape` and `cast`.
@@ -15,6 +17,10 @@ Expansion expandPad(mlir::Operation *op, Emitter &emit);
 Expansion expandConcat(mlir::Operation *op, Emitter &emit);
 Expansion expandFromElements(mlir::Operation *op, Emitter &emit);
 Expansion expandSplat(mlir::Operation *op, Emitter &emit);
+
+/// Replaces by a gk.cast the mark with which a lowering takes the sign from a tensor of integers,
+/// or gives it back.
+void convertSignChange(mlir::UnrealizedConversionCastOp mark);
 
 } // namespace gk
 

@@ -1,6 +1,7 @@
 // Rewrites primitives and kernels as linalg on tensors.
 
 #include "InPlace.h"
+#include "NamedConvolution.h"
 #include "SizeAssertions.h"
 #include "ToArith.h"
 
@@ -512,7 +513,8 @@ private:
     }
     int64_t terms = ShapedType::isDynamic(shape[1]) ? shape[1] : computeProduct(shape.drop_front());
     return contract(sizes, terms, [&](Value zeros) {
-      return terms == 0 ? zeros : addProducts(2 * rank - 1, input, filter, zeros);
+      Value named = terms == 0 ? zeros : createNamedConvolution(ir, convolution, zeros);
+      return named ? named : addProducts(2 * rank - 1, input, filter, zeros);
     });
   }
 

@@ -17,7 +17,8 @@ constexpr std::pair<llvm::StringLiteral, llvm::StringLiteral> twins[] = {
     {"gk.expm1", "math.expm1"}, {"gk.floor", "math.floor"},     {"gk.log", "math.log"},
     {"gk.log1p", "math.log1p"}, {"gk.round", "math.roundeven"}, {"gk.rsqrt", "math.rsqrt"},
     {"gk.sin", "math.sin"},     {"gk.sinh", "math.sinh"},       {"gk.sqrt", "math.sqrt"},
-    {"gk.tan", "math.tan"},     {"gk.tanh", "math.tanh"},
+    {"gk.tan", "math.tan"},     {"gk.tanh", "math.tanh"},       {"gk.atan2", "math.atan2"},
+    {"gk.log2", "math.log2"},   {"gk.log10", "math.log10"},
 };
 
 /// The name of the op's twin in the other dialect, or else empty.

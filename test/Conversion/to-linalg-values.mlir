@@ -218,13 +218,19 @@ func.func @f(%x: !x, %h: !h, %u: !u, %p: tensor<6x2xi1>, %at: tensor<4xi32>, %no
 // RUN: %{expanded} && %{same} 2 9 3
 // RUN: %{fused} && %{same} 1 4 2 && %{same} 1 2 2
 !bytes = tensor<2x4x7x5xui8>
-func.func @f(%x: tensor<?x3x?xf16>, %w: tensor<?x3x2xf16>, %u: !bytes, %v: tensor<6x2x3x2xui8>)
-    -> (tensor<?x?x?xf32>, tensor<2x6x3x4xui8>) {
+func.func @f(%x: tensor<?x3x?xf16>, %w: tensor<?x3x2xf16>, %u: !bytes, %v: tensor<6x2x3x2xui8>,
+             %image: tensor<?x4x7x5xf32>, %pairs: tensor<6x2x3x2xf32>, %own: tensor<4x1x3x2xf32>)
+    -> (tensor<?x?x?xf32>, tensor<2x6x3x4xui8>, tensor<?x6x3x4xf32>, tensor<?x4x3x3xf32>) {
   %dilated = gk.convolve %x, %w strides [2] dilations [3]
       : tensor<?x3x?xf16>, tensor<?x3x2xf16> -> tensor<?x?x?xf32>
   %grouped = gk.convolve %u, %v strides [2, 1] dilations [1, 1] groups 2
       : !bytes, tensor<6x2x3x2xui8> -> tensor<2x6x3x4xui8>
-  return %dilated, %grouped : tensor<?x?x?xf32>, tensor<2x6x3x4xui8>
+  %named = gk.convolve %image, %pairs strides [2, 1] dilations [1, 1] groups 2
+      : tensor<?x4x7x5xf32>, tensor<6x2x3x2xf32> -> tensor<?x6x3x4xf32>
+  %depthwise = gk.convolve %image, %own strides [2, 1] dilations [1, 2] groups 4
+      : tensor<?x4x7x5xf32>, tensor<4x1x3x2xf32> -> tensor<?x4x3x3xf32>
+  return %dilated, %grouped, %named, %depthwise
+      : tensor<?x?x?xf32>, tensor<2x6x3x4xui8>, tensor<?x6x3x4xf32>, tensor<?x4x3x3xf32>
 }
 
 //--- dynamic.mlir

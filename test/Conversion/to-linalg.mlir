@@ -75,6 +75,18 @@ func.func @a_size_is_read_in_row_major_order(%sizes: tensor<2x3xi32>) -> index {
   return %size : index
 }
 
+// CHECK-LABEL: @a_convolution_keeps_its_name
+// CHECK:         linalg.conv_2d_nchw_fchw {{.*}}strides = dense<[2, 1]>{{.*}} ins(%arg0, %arg1 :
+// CHECK:         linalg.depthwise_conv_2d_nchw_chw
+func.func @a_convolution_keeps_its_name(%x: tensor<?x3x7x7xf32>, %w: tensor<4x3x3x3xf32>,
+                                        %own: tensor<4x1x3x3xf32>) -> tensor<?x4x1x3xf32> {
+  %a = gk.convolve %x, %w strides [2, 1] dilations [1, 1]
+      : tensor<?x3x7x7xf32>, tensor<4x3x3x3xf32> -> tensor<?x4x3x5xf32>
+  %b = gk.convolve %a, %own strides [1, 1] dilations [1, 1] groups 4
+      : tensor<?x4x3x5xf32>, tensor<4x1x3x3xf32> -> tensor<?x4x1x3xf32>
+  return %b : tensor<?x4x1x3xf32>
+}
+
 // -----
 
 func.func @composites_come_expanded(%x: tensor<1x2xf32>) -> tensor<2xf32> {

@@ -71,7 +71,14 @@ def rearrangements(x):
     )
 
 
+def control_flow(h, xs):
+    last, states = lax.scan(lambda h, x: (jnp.tanh(h @ xs[0] + x), h), h, xs)
+    grown = lax.while_loop(lambda x: x.sum() < 100, lambda x: x * x + 1, h)
+    return last, states, grown, lax.cond(h.sum() > 0, jnp.sin, jnp.cos, h)
+
+
 CASES = [
+    (control_flow, floats(4, 4), floats(5, 4, 4)),
     (dense_layers, floats(2, 5, 2, 8), floats(8, 4)),
     (convolutions, floats(2, 8, 8, 4), floats(3, 3, 4, 8)),
     (lookups, floats(6, 7), below(6, 6)),
