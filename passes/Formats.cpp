@@ -2,11 +2,14 @@
 
 #include "Formats.h"
 
+#include "Conversion/Tosa.h"
 #include "Translate/OnnxWriter/Format.h"
 
 using namespace gk;
 
-static llvm::SmallVector<const Format *> getFormats() { return {&onnx_export::getFormat()}; }
+static llvm::SmallVector<const Format *> getFormats() {
+  return {&onnx_export::getFormat(), &getTosaFormat()};
+}
 
 llvm::Expected<Target> gk::loadTarget(llvm::StringRef nameOrPath) {
   return Target::load(nameOrPath, getFormats());

@@ -118,6 +118,7 @@ void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass([] { return createEmitPass(); });
   registerPass([] { return createLowerToLLVMPass(); });
   registerPass(createConvertGkToLinalgPass);
+  registerPass([] { return createConvertGkToTosaPass(); });
   registerPass(createConvertLinalgToGkPass);
   PassPipelineRegistration<PipelineFlags>(
       "gk-pipeline", "Optimise, expand, fuse and lower to the LLVM dialect",

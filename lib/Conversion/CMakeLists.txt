@@ -16,5 +16,14 @@ gk_add_library(Conversion
   ToArith.cpp
   ToLinalg.cpp
   Windows.cpp
+  Tosa/Build.cpp
+  Tosa/ElementwiseRules.cpp
+  Tosa/Graph.cpp
+  Tosa/LayerRules.cpp
+  Tosa/Node.cpp
+  Tosa/Schemas.cpp
+  Tosa/ShapeRules.cpp
+  Tosa/Tosa.cpp
+  Tosa/Writer.cpp
   LINK gk::Transforms
 )

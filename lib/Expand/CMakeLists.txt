@@ -1,6 +1,6 @@
 # The built-in profiles become part of the library, cpu first.
 set(embedded_profiles)
-foreach(name cpu concat-only tile-only permute-squeeze npu-v1 npu-v2 onnx webnn)
+foreach(name cpu concat-only tile-only permute-squeeze npu-v1 npu-v2 onnx webnn tosa)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Target/Profiles/${name}.json)
   file(READ Target/Profiles/${name}.json json)
   string(APPEND embedded_profiles "{\"${name}\", R\"json(${json})json\"},\n")

@@ -3,6 +3,7 @@
 #include "Compile/Export.h"
 
 #include "Compile/Steps.h"
+#include "Conversion/Tosa.h"
 #include "Dialect/Fallback.h"
 #include "Dot.h"
 #include "Expand/Target/Partition.h"
@@ -19,7 +20,7 @@
 using namespace mlir;
 using namespace gk;
 
-static LogicalResult writeGkFile(ModuleOp module, const Profile &, const ExportFiles &files) {
+static LogicalResult writeMlirFile(ModuleOp module, const Profile &, const ExportFiles &files) {
   module.print(files.stream);
   return success();
 }
@@ -42,6 +43,12 @@ static LogicalResult writeOnnxFile(ModuleOp module, const Profile &profile,
   return writeOnnxFile(module, profile, files, /*host=*/nullptr);
 }
 
+static LogicalResult writeTosaFile(ModuleOp module, const Profile &profile,
+                                   const ExportFiles &files) {
+  return succeeded(convertToTosa(module, profile)) ? writeMlirFile(module, profile, files)
+                                                   : failure();
+}
+
 namespace {
 
 struct FileWriter {
@@ -49,8 +56,9 @@ struct FileWriter {
   LogicalResult (*write)(ModuleOp, const Profile &, const ExportFiles &);
 };
 
-constexpr std::array fileWriters = {FileWriter{"gk", ".mlir", writeGkFile},
-                                    FileWriter{"onnx", ".onnx", writeOnnxFile}};
+constexpr std::array fileWriters = {FileWriter{"gk", ".mlir", writeMlirFile},
+                                    FileWriter{"onnx", ".onnx", writeOnnxFile},
+                                    FileWriter{"tosa", ".mlir", writeTosaFile}};
 
 const FileWriter &getFileWriter(const Target &target) {
   return *std::ranges::find(fileWriters, target.getFormat().getName(), &FileWriter::format);

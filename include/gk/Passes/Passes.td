@@ -203,6 +203,18 @@ def ConvertGkToLinalgPass : Pass<"convert-gk-to-linalg"> {
   }];
 }
 
+def ConvertGkToTosaPass : Pass<"convert-gk-to-tosa", "::mlir::ModuleOp"> {
+  let summary = "Write a graph in the tosa dialect";
+  let description = [{
+    Run it after `--gk-expand` with the same target. It expands nothing itself, so an op that the
+    target refuses is an error. Calls, and ops that are left to the host, stay as they are.
+  }];
+  let options = [
+    Option<"target", "target", "std::string", "\"tosa\"",
+           "A profile whose format is `tosa`, by its name or its file">,
+  ];
+}
+
 def ConvertLinalgToGkPass : Pass<"convert-linalg-to-gk"> {
   let summary = "Take over the linalg ops on tensors that gk has a form for";
   let description = [{

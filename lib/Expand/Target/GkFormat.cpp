@@ -14,6 +14,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace mlir;
 using namespace gk;
@@ -26,8 +27,9 @@ static void appendLiterals(Attribute attribute, std::vector<Literal> &values) {
         append(number.getValue().roundToDouble(!isUnsigned(number.getType())));
       })
       .Case([&](FloatAttr number) { append(number.getValueAsDouble()); })
+      .Case([&](TypeAttr type) { values.emplace_back(llvm::formatv("{0}", type).str()); })
       .Case([&](StringAttr word) { values.emplace_back(word.str()); })
-      .Case<DenseI64ArrayAttr, DenseF32ArrayAttr>(
+      .Case<DenseI32ArrayAttr, DenseI64ArrayAttr, DenseF32ArrayAttr>(
           [&](auto list) { llvm::for_each(list.asArrayRef(), append); })
       .Case([&](ArrayAttr list) {
         for (Attribute element : list)

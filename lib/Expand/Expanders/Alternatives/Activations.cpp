@@ -107,6 +107,12 @@ static Expansion expandExpBySigmoid(ExpOp op, Emitter &emit) {
   return emit.lastResort(rising / logistic(-x));
 }
 
+static Expansion expandHardSigmoidByClip(HardSigmoidOp op, Emitter &emit) {
+  if (op.getSlope() == 0)
+    return emit.decline("an infinity times its slope is NaN");
+  return emit.narrow(clip(emit.widen(op.getInput()) * op.getSlope() + op.getOffset(), 0, 1));
+}
+
 static Expansion expandReluByClip(ReluOp op, Emitter &emit) {
   return clip(emit.tensor(op.getInput()), 0, std::nullopt);
 }
@@ -205,6 +211,7 @@ void gk::addActivationAlternatives(Alternatives &forms) {
   forms.add("tanh", expandSigmoidByTanh);
   forms.add("sigmoid", expandTanhBySigmoid);
   forms.add("sigmoid", expandExpBySigmoid);
+  forms.add("clip", expandHardSigmoidByClip);
   forms.add("clip", expandReluByClip);
   forms.addFor<MaxOp, MinOp>("clip", expandExtremumByClip);
   forms.addFor<MaxOp, MinOp>("relu", expandExtremumByRelu, Demands::Floats);
