@@ -39,54 +39,69 @@ static Tensor overlapsChosen(llvm::ArrayRef<Span> spans, Tensor chosen, Tensor t
   return meet & (shared / (area + chosenArea - shared) > threshold);
 }
 
-// Each image and class has a row of its candidates, the best first. Each round chooses the next one
-// that is left in every row, and strikes out the later ones that it overlaps.
-static Expansion expandNonMaxSuppression(NonMaxSuppressionOp op, Emitter &emit) {
-  Tensor boxes = promote(op, op.getBoxes(), emit), scores = promote(op, op.getScores(), emit);
-  Tensor threshold = reshape(promote(op, op.getIouThreshold(), emit), {});
-  Size images = scores.getSize(0), classes = scores.getSize(1), count = scores.getSize(2);
-  boxes = exactly({images, count, 4}, boxes);
-  scores = joinAxes(scores, 0, 2);
-  mlir::Type i32 = emit.getOpBuilder().getI32Type();
-  Tensor candidates = emit.fill(emit.fromSize(count, i32), i32, {scores.getSize(0), 1});
-  if (Tensor bar = promote(op, op.getScoreThreshold(), emit)) {
-    Tensor isAbove = scores > reshape(bar, {});
-    scores = select(isAbove, scores, -infinity);
-    candidates = reduceSum(cast(isAbove, i32), Axes::only(1));
-    count = readSize(max(reduceMax(candidates, Axes::all()), 0), 0);
-  }
-  Tensor order = argsort(scores, 1, count, /*descending=*/true);
-  Tensor orderInImage = reshape(order, {images, classes * count});
-  auto spans = llvm::map_to_vector(llvm::seq(2), [&](int64_t axis) {
-    auto [low, high] = getSpan(boxes, axis, op.getCentres());
-    auto sort = [&](Tensor ends) {
-      return reshape(takeAlong(ends, orderInImage, 1), order.getSizes());
-    };
-    return Span{sort(low), sort(high)};
-  });
-
-  Tensor place = indexAlong(order, 1, i32), end = emit.fromSize(count, i32);
+/// Which boxes of each row are chosen, if the best come first. Each round chooses the next one that
+/// is left in every row, and strikes out the later ones that it overlaps.
+static Tensor chooseBoxes(llvm::ArrayRef<Span> spans, Tensor candidates, Size limit,
+                          Tensor threshold) {
+  Sizes sizes = spans[0].low.getSizes();
+  Tensor place = indexAlong(spans[0].low, 1, candidates.getElementType());
+  Tensor end = place.getBuilder().fromSize(sizes[1], place.getElementType());
   auto findFirst = [&](Tensor truths) {
-    return reduceMin(select(truths, place, end), Axes::only(1));
+    return reshape(reduceMin(select(truths, place, end), Axes::only(1)), {sizes[0], 1});
   };
   auto goesOn = [&](Tensor next) { return reshape(reduceMin(next, Axes::all()), {}) < end; };
   // The state is the boxes that are not struck out, and the next one of each row.
   auto chooseNext = [&](Size, llvm::ArrayRef<Tensor> state) -> Tensors {
     Tensor isLater = place > state[1];
     Tensor isStruck = isLater & overlapsChosen(spans, state[1], threshold);
-    Tensor isLeft = reshape(state[0] & ~isStruck, state[0].getSizes());
-    Tensor next = reshape(findFirst(isLeft & isLater), state[1].getSizes());
+    Tensor isLeft = reshape(state[0] & ~isStruck, sizes), next = findFirst(isLeft & isLater);
     return {goesOn(next), isLeft, next};
   };
-  Tensor isCandidate = reshape(place < candidates, order.getSizes()),
-         first = findFirst(isCandidate);
-  Size limit = readSize(reshape(emit.tensor(op.getLimit()), {}), 0);
+  Tensor isCandidate = reshape(place < candidates, sizes), first = findFirst(isCandidate);
   Tensors state = repeatWhile(goesOn(first), limit, {isCandidate, first}, chooseNext);
+  return state[0] & (place < state[1]);
+}
 
-  Tensor chosen = insertAxis(findPlaces(flatten(state[0] & (place < state[1]))), 1);
-  llvm::SmallVector<Tensor> columns = findCoordinates(chosen, {images, classes, count});
-  columns.back() = gather(flatten(order), chosen, 0);
-  return concat(columns, 1);
+// Each image and class has a row of candidates. A box depends only on better ones, and the limit is
+// mostly reached among the best few. So it tries those, and then four times as many, and so on.
+static Expansion expandNonMaxSuppression(NonMaxSuppressionOp op, Emitter &emit) {
+  Tensor boxes = promote(op, op.getBoxes(), emit), scores = promote(op, op.getScores(), emit);
+  Tensor threshold = reshape(promote(op, op.getIouThreshold(), emit), {});
+  Size images = scores.getSize(0), classes = scores.getSize(1), total = scores.getSize(2);
+  Size limit = min(max(readSize(reshape(emit.tensor(op.getLimit()), {}), 0), 0), total);
+  boxes = exactly({images, total, 4}, boxes);
+  scores = joinAxes(scores, 0, 2);
+  mlir::Type i32 = emit.getOpBuilder().getI32Type(), i64 = emit.getOpBuilder().getI64Type();
+  Tensor candidates = emit.fill(emit.fromSize(total, i32), i32, {scores.getSize(0), 1});
+  if (Tensor bar = promote(op, op.getScoreThreshold(), emit)) {
+    Tensor isAbove = scores > reshape(bar, {});
+    scores = select(isAbove, scores, -infinity);
+    candidates = reduceSum(cast(isAbove, i32), Axes::only(1));
+  }
+  Tensor most = toIndex(reshape(max(reduceMax(candidates, Axes::all()), 0), {}));
+
+  // The state is how many boxes to try, and the last result.
+  auto tryBest = [&](Size, llvm::ArrayRef<Tensor> state) -> Tensors {
+    Size count = readSize(min(state[0], most), 0);
+    Tensor order = argsort(scores, 1, count, /*descending=*/true);
+    auto sort = [&](Tensor ends) {
+      return reshape(takeAlong(ends, reshape(order, {images, classes * count}), 1),
+                     order.getSizes());
+    };
+    auto spans = llvm::map_to_vector(llvm::seq(2), [&](int64_t axis) {
+      auto [low, high] = getSpan(boxes, axis, op.getCentres());
+      return Span{sort(low), sort(high)};
+    });
+    Tensor isChosen = chooseBoxes(spans, candidates, limit, threshold);
+    Tensor hasRoom = reduceSum(cast(isChosen, i32), Axes::only(1)) < emit.fromSize(limit, i32);
+    Tensor needsMore = hasRoom & (toIndex(candidates) > state[0]);
+    Tensor chosen = insertAxis(findPlaces(flatten(isChosen)), 1);
+    llvm::SmallVector<Tensor> columns = findCoordinates(chosen, {images, classes, count});
+    columns.back() = gather(flatten(order), chosen, 0);
+    return {reduceMax(needsMore, Axes::all()), state[0] * 4, concat(columns, 1)};
+  };
+  Tensors initial{emit.fromSize(limit * 4, i64), emit.fill(0, i64, {0, 3})};
+  return repeatWhile(most > 0, INT64_MAX, initial, tryBest).back();
 }
 
 void gk::addSuppressionExpanders(ExpanderRegistry &registry) {

@@ -195,6 +195,18 @@ def selection(dice: Dice, x: Array) -> Arguments:
     }
 
 
+@recipe("NonMaxSuppression")
+def suppression(dice: Dice, x: Array) -> Arguments:
+    need(x.ndim == 3 and x.shape[2] == 4 and x.dtype == np.float32)
+    return {
+        "scores": dice.tensor([x.shape[0], dice.randint(1, 3), x.shape[1]], x.dtype),
+        "max_output_boxes_per_class": dice.tensor([1], np.int64, 0, 5),
+        "iou_threshold": dice.maybe(dice.tensor([1], x.dtype, 0, 1) / 4),
+        "score_threshold": dice.maybe(dice.tensor([1], x.dtype)),
+        "center_point_box": dice.maybe(dice.flag()),
+    }
+
+
 @recipe("ReverseSequence")
 def reverse_sequence(dice: Dice, x: Array) -> Arguments:
     need(x.ndim >= 2)
