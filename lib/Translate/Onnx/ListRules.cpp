@@ -57,7 +57,7 @@ static Results importSequenceAt(Node &op) {
   List list = readList(op, op[0]);
   Size count = countElements(op, list), position = getPosition(op, count);
   if (!count.isStatic() || !position.isStatic())
-    return dropAxes(sliceAxis(stack(op, list), 0, position, 1), Axes::only(0));
+    return pick(op, list, position);
   size_t index = cutAt(op, list, position, /*mayBeEnd=*/false);
   return op.hasFailed() ? Results() : list[index].tensor;
 }
@@ -88,24 +88,37 @@ static Results importSequenceEmpty(Node &op) {
   return makeList(op.emit, {});
 }
 
+/// `count` pieces of `length` from the start of an axis.
+static Part cutEvenly(Tensor x, int64_t axis, Size count, Size length) {
+  Sizes sizes = x.getSizes();
+  sizes[axis] = length;
+  sizes.insert(sizes.begin() + axis, count);
+  return {moveAxis(reshape(sliceAxis(x, axis, 0, count * length), sizes), axis, 0), Part::Stack};
+}
+
 static Results importSplitToSequence(Node &op) {
   Tensor x = op[0];
   std::optional<int64_t> axis = op.getAxis("axis", x.getRank(), 0);
-  bool keepsAxis = op.getFlag("keepdims", true);
-  if (!axis)
+  bool keepsAxis = op.getFlag("keepdims", true), isEven = !op[1] || op[1].getRank() == 0;
+  Sizes lengths = op[1] ? op.getSizes("split") : Sizes(1, 1), sizes = x.getSizes();
+  if (op.hasFailed())
     return {};
-  if (!op[1])
-    return makeList(
-        op.emit, Part{moveAxis(keepsAxis ? insertAxis(x, *axis + 1) : x, *axis, 0), Part::Stack});
-  Sizes lengths = op.getSizes("split"), sizes = x.getSizes();
-  if (op[1].getRank() == 0 && !op.hasFailed()) {
-    int64_t length = lengths.pop_back_val().getStatic(), whole = sizes[*axis].getStatic();
-    if (length < 1 || whole < 0 || whole / length > maxListLength)
-      return op.refuse("a 'split' of one number must be static and positive, and cut a static axis "
-                       "into at most {0} parts",
-                       maxListLength);
-    for (; whole > 0; whole -= length)
-      lengths.push_back(std::min(length, whole));
+  if (isEven) {
+    Size length = lengths.pop_back_val(), whole = sizes[*axis];
+    if (length.getStatic() == 1)
+      return makeList(
+          op.emit, Part{moveAxis(keepsAxis ? insertAxis(x, *axis + 1) : x, *axis, 0), Part::Stack});
+    length =
+        op.require(length, selectSize(Comparison::Gt, length, 0, 1, 0), "'split' must be positive");
+    Size count = whole / length, rest = whole - count * length;
+    // The shorter piece at the end is a stack of one element or none.
+    if (!count.isStatic() || count.getStatic() > maxListLength)
+      return makeList(
+          op.emit, {cutEvenly(x, *axis, count, length),
+                    cutEvenly(sliceAxis(x, *axis, whole - rest, rest), *axis, min(rest, 1), rest)});
+    lengths.assign(op.hasFailed() ? 0 : count.getStatic(), length);
+    if (rest.getStatic() != 0)
+      lengths.push_back(rest);
   }
   sizes[*axis] = op.emit.sameSize(sizes[*axis], llvm::accumulate(lengths, Size(0), std::plus<>()));
   x = reshape(x, sizes);
@@ -135,14 +148,14 @@ static const Rule listAndOptionalRules[] = {
   {"Optional", "input?", importOptional},
   {"OptionalGetElement", "input", RULE(isNothing(op[0]) ? op.refuse("the optional has no value") : op[0])},
   {"OptionalHasElement", "input?", RULE(op.emit.scalar(op[0] && !isNothing(op[0]), op.getIntegerType(1)))},
-  {"SequenceAt", "input_sequence position", importSequenceAt, "With a dynamic position or length, the elements have one shape"},
+  {"SequenceAt", "input_sequence position", importSequenceAt, "With a dynamic position or length, the elements have one rank"},
   {"SequenceConstruct", "inputs...", importSequenceConstruct},
   {"SequenceEmpty", "", importSequenceEmpty},
   {"SequenceErase", "input_sequence position?", importSequenceErase, "The position and the length are static"},
   {"SequenceInsert", "input_sequence tensor position?", importSequenceInsert, "With a position, it and the length are static"},
   {"SequenceLength", "input_sequence",
    RULE(op.emit.fromSize(countElements(op, readList(op, op[0])), op.getIntegerType(64)))},
-  {"SplitToSequence", "input split?", importSplitToSequence, "If `split` is one number, it and the axis are static"},
+  {"SplitToSequence", "input split?", importSplitToSequence, "As in ONNX Runtime, `keepdims` also counts if `split` is the scalar 1"},
 };
 // clang-format on
 

@@ -76,6 +76,31 @@ Tensor stack(Node &op, ArrayRef<Part> list) {
   return llvm::accumulate(llvm::drop_begin(rows), rows.front(), appendRows);
 }
 
+// Each part gives the element if it has it, and otherwise nothing. So only that one is copied.
+Tensor pick(Node &op, ArrayRef<Part> list, Size position) {
+  auto isAmong = [](Size index, Size count) {
+    return selectSize(Comparison::Lt, index, 0, 0, selectSize(Comparison::Lt, index, count, 1, 0));
+  };
+  Tensors parts = listRows(op, list);
+  Size length = 0;
+  for (Tensor rows : parts)
+    length = length + rows.getSize(0);
+  position =
+      op.require(position, isAmong(position, length), "the position is outside the sequence");
+  if (parts.size() == 1)
+    return dropAxes(sliceAxis(parts.front(), 0, position, 1), Axes::only(0));
+  Sizes sizes(llvm::drop_begin(parts.front().getSizes()));
+  for (Tensor &rows : parts) {
+    Size count = rows.getSize(0), isHere = isAmong(position, count);
+    for (auto [size, own] : llvm::zip_equal(sizes, Sizes(llvm::drop_begin(rows.getSizes()))))
+      size = size.isKnownToEqual(own) ? size : selectSize(Comparison::Eq, isHere, 1, own, size);
+    rows = sliceAxis(rows, 0, position * isHere, isHere);
+    rows = reshape(rows, product(rows.getSizes()));
+    position = position - count;
+  }
+  return reshape(concat(parts, 0), sizes);
+}
+
 Tensor join(Node &op, ArrayRef<Part> list, int64_t axis) {
   Tensors parts = listRows(op, list);
   std::optional<int64_t> place = op.emit.check(normalizeAxis(axis, parts.front().getRank() - 1));

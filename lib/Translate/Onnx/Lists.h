@@ -39,6 +39,8 @@ inline bool isTensor(Tensor value) { return !isList(value) && !isNothing(value);
 
 /// The elements as the rows of one tensor.
 Tensor stack(Node &op, llvm::ArrayRef<Part> list);
+/// The element at a position that may be dynamic. The others may have other sizes.
+Tensor pick(Node &op, llvm::ArrayRef<Part> list, Size position);
 /// The elements, joined along an axis that they have.
 Tensor join(Node &op, llvm::ArrayRef<Part> list, int64_t axis);
 

@@ -10,7 +10,8 @@ using mlir::Type;
 namespace gk::onnx_import {
 
 Size Node::getSize(StringRef name) {
-  Sizes sizes = getSizes(name);
+  Tensor x = getOperand(name);
+  Sizes sizes = x && !x.getType().hasStaticShape() ? readSizes(reshape(x, {})) : getSizes(name);
   if (sizes.size() == 1)
     return sizes.front();
   refuse("'{0}' must be one integer, but holds {1}", name, sizes.size());

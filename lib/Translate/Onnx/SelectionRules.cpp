@@ -10,9 +10,9 @@ using mlir::Type;
 namespace gk::onnx_import {
 
 static Results importTopK(Node &op) {
-  Sizes count = op.getSizes(op.opset < 10 ? "k" : "K");
-  if (count.size() != 1 || (count[0].isStatic() && count[0].getStatic() < 0))
-    return op.refuse("'K' must be one number, and not negative");
+  Size count = op.getSize(op.opset < 10 ? "k" : "K");
+  if (count.isStatic() && count.getStatic() < 0)
+    return op.refuse("'K' is {0}, but must not be negative", count.getStatic());
   // Any order is right for elements that need not be sorted.
   op.ignore({"sorted"});
   return op.create<TopKOp>({op.getElementType(), op.getIntegerType(64)}, op[0],
@@ -37,12 +37,14 @@ static Results importUnique(Node &op) {
 
 static Results importNonMaxSuppression(Node &op) {
   Type i64 = op.getIntegerType(64);
-  Tensor limit = op[2] ? op[2] : op.emit.scalar(0, i64);
-  Tensor threshold = op[3] ? op[3] : op.emit.scalar(0, op.getElementType());
+  auto getScalar = [&](size_t at) { return op[at] ? reshape(op[at], {}) : Tensor(); };
+  Tensor limit = op[2] ? getScalar(2) : op.emit.scalar(0, i64);
+  Tensor threshold = op[3] ? getScalar(3) : op.emit.scalar(0, op.getElementType());
   int64_t format = op.getInt("center_point_box", 0);
   if (format != 0 && format != 1)
     return op.refuse("'center_point_box' is {0}, but must be 0 or 1", format);
-  return op.create<NonMaxSuppressionOp>(i64, op[0], op[1], limit, threshold, op[4], format == 1);
+  return op.create<NonMaxSuppressionOp>(i64, op[0], op[1], limit, threshold, getScalar(4),
+                                        format == 1);
 }
 
 // clang-format off

@@ -202,6 +202,38 @@ text = check(
 )
 assert "tuple" not in text and "scf" not in text
 
+# A dynamic axis in pieces of 3, and a list of different shapes, read at a dynamic position.
+nodes = [
+    op("width = Constant", value_int=3),
+    "pieces = SplitToSequence x width",
+    "count = SequenceLength pieces",
+    op("whole = ConcatFromSequence pieces", axis=0),
+    "piece = SequenceAt pieces m",
+    op("columns = SplitToSequence x one", axis=1, keepdims=0),
+    "column = SequenceAt columns m",
+    "turned = Transpose x",
+    "pair = SequenceConstruct x turned",
+    "y = SequenceAt pair m",
+]
+
+
+def split_by_three(x, m):
+    pieces = np.split(x, range(3, len(x), 3))
+    return {
+        "count": len(pieces),
+        "whole": x,
+        "piece": pieces[m],
+        "column": x[:, m],
+        "y": (x, x.T)[m],
+    }
+
+
+check(nodes, [ROWS, COUNT], split_by_three, (x, 1), (x, -2), (x[:3], -1), (x[:2], 0))
+np.save("far.npy", np.int64(1))
+assert "outside the sequence" in refusal(
+    "gk-run", "m.mlir", "--input=x=in0.npy", "--input=m=far.npy"
+)
+
 # As TorchScript writes it: a loop over a list's elements, which appends to other lists. One takes
 # pieces of different sizes, one only some of the elements, and one is read as it grows.
 keep = branch("k2 = If big", "k", ["k = SequenceInsert k1 row"], ["k = Identity k1"])

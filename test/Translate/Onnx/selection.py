@@ -18,7 +18,7 @@ def check(op_type, operands, *expected, **options):
 
 
 order = np.argsort(-x, 0, kind="stable")[:7]
-check("TopK", [x, ints(7)], np.take_along_axis(x, order, 0), order, axis=0, dynamic=[0])
+check("TopK", [x, ints(7)], np.take_along_axis(x, order, 0), order, axis=0, dynamic=[0, 1])
 check("TopK", [x], x.max(1, keepdims=True), x.argmax(1)[:, None], k=1, opset=9)
 check("TopK", [x, ints(1)], x.min(1, keepdims=True), x.argmin(1)[:, None], largest=0, sorted=0)
 refuse_node("TopK", [x, ints(4)], "asks for 4 elements, but the axis has only 3", count=2)
@@ -48,6 +48,8 @@ def suppress(boxes, scores, limit, threshold, least_score):
 
 boxes, scores = random.uniform(1, 4, (2, 60, 4)).astype(np.float32), normal(2, 3, 60)
 scores[1, 1] = -1
+# The best boxes of one class are all alike, so the others that it needs come late.
+boxes[0, :20], scores[0, 0, :20] = boxes[0, 0], 9 + scores[0, 0, :20]
 for limit in 4, 2**63 - 1:
     rows = [
         (image, kind, box)
@@ -55,6 +57,6 @@ for limit in 4, 2**63 - 1:
         for box in suppress(boxes[image], scores[image, kind], limit, 0.25, 0)
     ]
     operands = [boxes, scores, ints(limit), np.float32([0.25]), np.float32([0])]
-    check("NonMaxSuppression", operands, rows, center_point_box=1, dynamic=[0, 1] * (limit > 4))
+    check("NonMaxSuppression", operands, rows, center_point_box=1, dynamic=range(5 * (limit > 4)))
 check("NonMaxSuppression", [boxes, scores], np.zeros((0, 3)))
 refuse_node("NonMaxSuppression", [boxes, scores], "must be 0 or 1", center_point_box=2)
