@@ -23,55 +23,70 @@ llvm::Expected<Call> Call::prepare(const Executable &executable,
     return llvm::createStringError("'" + signature.name + "' takes " +
                                    llvm::Twine(signature.inputs.size()) + " inputs, but got " +
                                    llvm::Twine(inputs.size()));
-  Call call(executable, context, placement);
+  Call call(executable, inputs, context, placement);
   for (auto [input, parameter] : llvm::zip_equal(inputs, signature.inputs)) {
     if (llvm::Error error = parameter.check(input.dtype(), input.shape()))
       return error;
     call.inputBuffers.push_back(toBuffer(input));
+    call.readsSizes |= parameter.holdsSizes;
   }
-  try {
-    if (llvm::Error error = call.allocate(inputs))
-      return error;
-  } catch (const RuntimeError &error) {
-    return llvm::createStringError(error.what());
-  }
+  for (const Parameter &output : signature.outputs)
+    call.inferred.outputs.push_back(output.shape);
+  for (std::vector<int64_t> &shape : call.inferred.outputs)
+    call.shapeBuffers.push_back({nullptr, shape.data()});
+  if (llvm::Error error = call.fit())
+    return error;
   return call;
 }
 
-llvm::Error Call::allocate(llvm::MutableArrayRef<Array> inputs) {
-  std::vector<Parameter> results = executable->getSignature().outputs;
-  for (Parameter &result : results)
-    outputBuffers.push_back({nullptr, result.shape.data()});
-  int64_t workspaceBytes = 0;
+llvm::Error Call::fit() {
   if (llvm::Error error =
-          executable->inferShapes(inputBuffers.data(), outputBuffers.data(), workspaceBytes))
+          executable->inferShapes(inputBuffers.data(), shapeBuffers.data(), inferred.workspace))
     return error;
+  try {
+    if (inferred != allocated)
+      allocate();
+    return llvm::Error::success();
+  } catch (const RuntimeError &error) {
+    return llvm::createStringError(error.what());
+  }
+}
 
-  owned.reserve(results.size() + 1); // `outputs` points into it.
-  for (auto [result, buffer] : llvm::zip_equal(results, outputBuffers)) {
-    if (result.isLate) {
-      llvm::replace(result.shape, int64_t{GK_LATE_SIZE}, int64_t{0});
-      lateOutputs.push_back({outputs.size(), result.shape});
-    }
-    outputs.push_back(result.overwrites
-                          ? &inputs[*result.overwrites]
-                          : &owned.emplace_back(result.dtype, result.shape, placement));
-    buffer = toBuffer(*outputs.back());
+void Call::allocate() {
+  const std::vector<Parameter> &results = executable->getSignature().outputs;
+  // If this throws, the call keeps what it had.
+  std::vector<Array> arrays;
+  for (auto [result, given] : llvm::zip_equal(results, inferred.outputs)) {
+    std::vector<int64_t> shape = result.overwrites ? std::vector<int64_t>{0} : given;
+    llvm::replace(shape, int64_t{GK_LATE_SIZE}, int64_t{0});
+    arrays.emplace_back(result.dtype, shape, placement);
+  }
+  // In whole lines, it is aligned before a guard page too.
+  checkFitsInMemory(inferred.workspace, "the workspace");
+  auto lines = llvm::divideCeilSigned<int64_t, int64_t>(inferred.workspace, GK_WORKSPACE_ALIGNMENT);
+  arrays.push_back(Array(DType::U8, {lines, GK_WORKSPACE_ALIGNMENT}, placement));
+  // No page is touched yet.
+  int64_t total = 0;
+  for (const Array &array : llvm::concat<Array>(inputs, arrays))
+    total += array.bytes();
+  checkFitsInMemory(total, "the inputs, outputs and workspace");
+
+  owned = std::move(arrays);
+  allocated = inferred;
+  outputBuffers.clear();
+  lateOutputs.clear();
+  for (auto [index, result] : llvm::enumerate(results)) {
+    outputBuffers.push_back(toBuffer(getOutput(index)));
+    if (result.isLate)
+      lateOutputs.push_back({index, result.shape});
   }
   for (LateOutput &late : lateOutputs)
     outputBuffers[late.index] = {static_cast<void *>(&late.data), late.shape.data()};
-  // In whole lines, it is aligned before a guard page too.
-  checkFitsInMemory(workspaceBytes, "the workspace");
-  auto lines = llvm::divideCeilSigned<int64_t, int64_t>(workspaceBytes, GK_WORKSPACE_ALIGNMENT);
-  owned.push_back(Array(DType::U8, {lines, GK_WORKSPACE_ALIGNMENT}, placement));
-  workspace = owned.back().data();
+}
 
-  // No page is touched yet.
-  int64_t total = 0;
-  for (const Array &array : llvm::concat<Array>(inputs, owned))
-    total += array.bytes();
-  checkFitsInMemory(total, "the inputs, outputs and workspace");
-  return llvm::Error::success();
+Array &Call::getOutput(size_t index) {
+  std::optional<unsigned> input = executable->getSignature().outputs[index].overwrites;
+  return input ? inputs[*input] : owned[index];
 }
 
 namespace {
@@ -109,13 +124,15 @@ struct ArrayHeap {
 } // namespace
 
 llvm::Error Call::run() {
+  if (llvm::Error error = readsSizes ? fit() : llvm::Error::success())
+    return error;
   ArrayHeap heap{placement, std::exchange(poisonByte, std::nullopt)};
   context.allocator = {ArrayHeap::allocate, ArrayHeap::release, &heap};
   if (llvm::Error error =
-          executable->run(context, inputBuffers.data(), outputBuffers.data(), workspace))
+          executable->run(context, inputBuffers.data(), outputBuffers.data(), owned.back().data()))
     return error;
   for (const LateOutput &late : lateOutputs) {
-    Array &output = *outputs[late.index];
+    Array &output = owned[late.index];
     output = late.data ? Array(output.dtype(), late.shape, heap.take(late.data))
                        : Array(output.dtype(), late.shape);
   }

@@ -77,6 +77,9 @@ static FailureOr<LoweredFunction> read(Operation *run, StringRef name) {
     for (int32_t number : results.asArrayRef())
       function.signature.outputs[number].isLate = true;
   }
+  if (auto arguments = run->getAttrOfType<DenseI32ArrayAttr>(lowered::sizeArgumentsAttr))
+    for (int32_t number : arguments.asArrayRef())
+      function.signature.inputs[number].holdsSizes = true;
   if (ArrayAttr kernels = array(lowered::kernelsAttr))
     for (auto kernel : kernels.getAsRange<DictionaryAttr>())
       function.kernels.push_back(readKernel(kernel));

@@ -98,7 +98,10 @@ Size Graph::chooseForm(int64_t size) {
   if (!isDynamic || !choose().oneIn(3))
     return size;
   Type i64 = builder.getOpBuilder().getI64Type();
-  return readSize(addArgument({}, i64, Data{Data::Kind::Size, 0, size}), 0);
+  Data data{Data::Kind::Size, 0, size};
+  if (choose().oneIn(2))
+    return readSize(addArgument({}, i64, data), 0);
+  return readSize(reduceMax(addArgument({2}, i64, data), Axes::only(0)), 0);
 }
 
 Node Graph::addArgument(ShapeRef shape, Type element, std::optional<Data> data) {

@@ -39,13 +39,14 @@ public:
   // What steps are written in. All of it draws on the current step's choices.
   Choices &choose() { return *choices; }
   Builder &getBuilder() { return builder; }
+  bool mayLoop() const { return isDynamic; }
   /// One of the few sizes that the whole graph shares, so that shapes often agree.
   int64_t chooseSize();
   /// Such a size, lowered until `count` times as many elements are affordable.
   int64_t chooseSizeTimes(int64_t count);
   Shape chooseShape();
   mlir::Type chooseElement();
-  /// `size`, either as a number or as a value that the call reads from an argument.
+  /// `size`, as a number, or as a value that the call reads from an argument or computes.
   Size chooseForm(int64_t size);
 
   Node addArgument(ShapeRef shape, mlir::Type element, std::optional<Data> data = {});

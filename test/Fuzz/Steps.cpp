@@ -2,6 +2,8 @@
 
 #include "Graph.h"
 
+#include "gk/Dialect/Loops.h"
+
 #include "mlir/Dialect/Utils/IndexingUtils.h"
 
 using namespace mlir;
@@ -294,7 +296,32 @@ static Node markBoundary(Graph &graph, const Node &x) {
   return y;
 }
 
+/// Takes a step on each trip, and joins the results. One that fits is also carried to the next
+/// trip.
+static Node applyInLoop(Graph &graph, const Node &input) {
+  Node x = graph.exact(input);
+  int64_t trips = graph.choose().between(1, 3);
+  Shape joined;
+  auto body = [&](Size, ArrayRef<Tensor> carried) -> Tensors {
+    Node y = graph.exact(applyStep(graph, {carried[0], x.shape}));
+    // The bounds cannot see into the body, so no zero may have either sign.
+    y = y.isFloat() ? Node(y + 0, y.shape) : y;
+    bool isStacked = y.getRank() == 0 || graph.choose().oneIn(2);
+    joined = y.shape;
+    if (isStacked)
+      joined.insert(joined.begin(), 1);
+    joined.front() *= trips;
+    Tensor next = y.shape == x.shape ? graph.convert(y, x.getElementType()) : carried[0];
+    return {next, isStacked ? insertAxis(y, 0) : y};
+  };
+  Size count = graph.chooseForm(trips);
+  Tensors last = repeat(graph.getBuilder(), count, {x}, body);
+  return graph.choose().oneIn(3) ? Node(last[0], x.shape) : Node(last[1], joined);
+}
+
 Node applyStep(Graph &graph, const Node &x) {
+  if (graph.mayLoop() && graph.choose().oneIn(8))
+    return applyInLoop(graph, x);
   struct Kind {
     Node (*apply)(Graph &, const Node &);
     int64_t weight;

@@ -125,6 +125,30 @@ TEST_F(EngineTest, VerifiesBetweenStagesOnlyIfAsked) {
   EXPECT_NE(errors.find("'gk.boundary' takes no value"), std::string::npos) << errors;
 }
 
+TEST_F(EngineTest, ACallFollowsAnInputThatHoldsASize) {
+  std::optional<Executable> executable = build(R"(
+    func.func @ramp(%length: tensor<1xf32>) -> tensor<?xf32> {
+      %whole = gk.cast %length : tensor<1xf32> -> tensor<1xi64>
+      %size = gk.read_size %whole at 0 : tensor<1xi64>
+      %ramp = gk.iota axis 0 sizes(%size) : tensor<?xf32>
+      return %ramp : tensor<?xf32>
+    })");
+  ASSERT_TRUE(executable) << errors;
+  EXPECT_TRUE(executable->getSignature().inputs[0].holdsSizes);
+  std::vector<Array> inputs;
+  inputs.push_back(floats({1}));
+  Call call = llvm::cantFail(Call::prepare(*executable, inputs));
+  auto runWith = [&](float length) {
+    inputs[0].elements<float>()[0] = length;
+    return llvm::toString(call.run());
+  };
+  EXPECT_EQ(runWith(3), "");
+  EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{0, 1, 2}));
+  EXPECT_NE(runWith(0x1p50).find("cannot allocate"), std::string::npos);
+  EXPECT_EQ(runWith(2), "");
+  EXPECT_EQ(valuesOf(call.getOutput(0)), (std::vector<float>{0, 1}));
+}
+
 TEST_F(EngineTest, DescribesTheSignature) {
   std::optional<Executable> executable = build(addition);
   ASSERT_TRUE(executable) << errors;

@@ -2,7 +2,6 @@
 
 #include "Common/Model.h"
 
-#include "Analysis/Phases.h"
 #include "Common/Describe.h"
 #include "Common/PipelineFlags.h"
 #include "Common/Tool.h"
@@ -67,12 +66,6 @@ void Model::runStage(ModuleOp module, PipelineStage stage) const {
                                                   : "lowering";
   require(progress.during(
       name, [&] { return runPipeline(module, keepIndexChecks(options), stage, stage); }));
-}
-
-bool readsSizesFromInputs(mlir::func::FuncOp function) {
-  bool reads = false;
-  function.walk([&](ReadSizeOp read) { reads |= !givesLateSize(read); });
-  return reads;
 }
 
 std::vector<std::string> listSourceFiles() {

@@ -17,9 +17,6 @@ inline mlir::func::FuncOp getFunction(const Module &module) {
   return *module.get().getOps<mlir::func::FuncOp>().begin();
 }
 
-/// Whether NAME_shapes reads the data of an input.
-bool readsSizesFromInputs(mlir::func::FuncOp function);
-
 class Model {
 public:
   /// Reads the file. Diagnostics go to standard error.

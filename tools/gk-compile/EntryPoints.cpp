@@ -160,14 +160,14 @@ private:
 } // namespace
 
 static std::vector<Buffer> checkInputs(EntryBuilder &b, Value *inputs, const Signature &signature,
-                                       function_ref<bool(DType)> needsData) {
+                                       bool needsAllData) {
   if (!signature.inputs.empty())
     b.checkNotNull(inputs, "the array of inputs");
   std::vector<Buffer> buffers;
   for (auto [index, parameter] : enumerate(signature.inputs)) {
     Buffer &input = buffers.emplace_back(b, inputs, index, parameter, "input");
     input.checkAgainstSignature();
-    if (needsData(parameter.dtype))
+    if (needsAllData || parameter.holdsSizes)
       input.checkData();
   }
   return buffers;
@@ -203,11 +203,10 @@ static void checkOverlaps(EntryBuilder &b, MutableArrayRef<Span> spans) {
   });
 }
 
-static void buildShapes(EntryBuilder b, Function &shapes, const Signature &signature,
-                        bool readsSizes) {
+static void buildShapes(EntryBuilder b, Function &shapes, const Signature &signature) {
   Value *inputs = b.getArgument(0), *outputs = b.getArgument(1), *bytes = b.getArgument(2);
   checkInputs(b, inputs, signature,
-              [&](DType type) { return readsSizes && DType::I8 <= type && type <= DType::U64; });
+              /*needsAllData=*/false);
   if (!signature.outputs.empty())
     b.checkNotNull(outputs, "the array of outputs");
   for (auto [index, parameter] : enumerate(signature.outputs)) [[maybe_unused]]
@@ -266,13 +265,20 @@ static void completeAllocator(EntryBuilder &b, Module &module, Value *source, Va
   };
   Function *allocate = define(b.getPtrTy(), b.getInt64Ty());
   IRBuilder<> body(&allocate->getEntryBlock());
-  body.CreateRet(body.CreateCall(
-      module.getOrInsertFunction("aligned_alloc", b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty()),
-      {b.getInt64(GK_WORKSPACE_ALIGNMENT), allocate->getArg(1)}));
+  // Windows has no aligned_alloc.
+  bool isWindows = module.getTargetTriple().isOSWindows();
+  std::array<Value *, 2> arguments{b.getInt64(GK_WORKSPACE_ALIGNMENT), allocate->getArg(1)};
+  if (isWindows)
+    std::swap(arguments[0], arguments[1]);
+  body.CreateRet(
+      body.CreateCall(module.getOrInsertFunction(isWindows ? "_aligned_malloc" : "aligned_alloc",
+                                                 b.getPtrTy(), b.getInt64Ty(), b.getInt64Ty()),
+                      arguments));
   Function *release = define(b.getVoidTy(), b.getPtrTy());
   body.SetInsertPoint(&release->getEntryBlock());
-  body.CreateCall(module.getOrInsertFunction("free", b.getVoidTy(), b.getPtrTy()),
-                  release->getArg(1));
+  body.CreateCall(
+      module.getOrInsertFunction(isWindows ? "_aligned_free" : "free", b.getVoidTy(), b.getPtrTy()),
+      release->getArg(1));
   body.CreateRetVoid();
 
   auto read = [&](size_t field) {
@@ -314,7 +320,7 @@ static void buildRun(EntryBuilder b, Function &run, Function &shapes,
   Value *inputs = b.getArgument(1), *outputs = b.getArgument(2), *workspace = b.getArgument(3);
   const Signature &signature = function.signature;
   std::vector<Span> spans;
-  for (Buffer &input : checkInputs(b, inputs, signature, [](DType) { return true; }))
+  for (Buffer &input : checkInputs(b, inputs, signature, /*needsAllData=*/true))
     spans.push_back(input.getSpan(/*isWritten=*/false));
   for (const Parameter &output : signature.outputs)
     if (output.overwrites)
@@ -333,14 +339,13 @@ static void buildRun(EntryBuilder b, Function &run, Function &shapes,
 }
 
 void addEntryPoints(Module &module, const LoweredFunction &function, StringRef name,
-                    bool readsSizes, ConstantTable constants, const Machine &machine) {
+                    ConstantTable constants, const Machine &machine) {
   auto [shapes, run] = renameFunctions(module, function);
   for (Function &defined : module)
     if (!defined.isDeclaration())
       defined.setLinkage(GlobalValue::InternalLinkage);
   Function &checkProcessor = *addProcessorCheck(module, machine);
-  buildShapes({*shapes, name + "_shapes", checkProcessor, machine}, *shapes, function.signature,
-              readsSizes);
+  buildShapes({*shapes, name + "_shapes", checkProcessor, machine}, *shapes, function.signature);
   buildRun({*run, name + "_run", checkProcessor, machine}, *run, *shapes, function, constants);
 }
 

@@ -10,10 +10,9 @@
 namespace gk::tool {
 
 /// Hides the module's functions behind NAME_shapes and NAME_run, which check the processor and
-/// their arguments, and supply the constants. `readsSizes` is whether any size comes from an
-/// input's data.
+/// their arguments, and supply the constants.
 void addEntryPoints(llvm::Module &module, const LoweredFunction &function, llvm::StringRef name,
-                    bool readsSizes, ConstantTable constants, const Machine &machine);
+                    ConstantTable constants, const Machine &machine);
 
 } // namespace gk::tool
 

@@ -87,6 +87,8 @@ static std::string describe(llvm::ArrayRef<Parameter> parameters, StringRef arra
                     spell(parameter.dtype, parameter.shape));
     if (parameter.overwrites)
       text += formatv(", written into inputs[{0}]", *parameter.overwrites);
+    if (parameter.holdsSizes)
+      text += ", whose data may decide sizes";
     if (parameter.isLate)
       text += ", with a late size: its `data` points to a `void *`";
     text += '\n';

@@ -110,13 +110,10 @@ static OutputFile &addCompanion(Outputs &outputs, StringRef extension, StringRef
   return outputs.add(path);
 }
 
-/// With a linker, `result` is a shared library, and otherwise an object. Returns whether the
-/// weights went into a file of their own.
-static bool compileCode(const Model &model, StringRef prefix, const std::optional<Linker> &linker,
-                        OutputFile &result, Outputs &outputs) {
-  tool::Module module = model.runStages(PipelineStage::Fuse);
-  bool readsSizes = readsSizesFromInputs(getFunction(module));
-  model.runStage(*module, PipelineStage::Lower);
+/// With a linker, `result` is a shared library, and otherwise an object.
+static void compileCode(const Model &model, StringRef prefix, const std::optional<Linker> &linker,
+                        OutputFile &result, OutputFile &header, Outputs &outputs) {
+  tool::Module module = model.runStages(PipelineStage::Lower);
   LoweredFunction function = require(LoweredFunction::find(*module));
   std::optional<WeightFile> weights;
   std::string beside;
@@ -136,7 +133,7 @@ static bool compileCode(const Model &model, StringRef prefix, const std::optiona
     require(mlir::success(code != nullptr));
     ConstantTable constants = weights ? weights->addLoader(*code, prefix, beside, model.machine)
                                       : reserveConstants(*code, function.constants);
-    addEntryPoints(*code, function, prefix, readsSizes, constants, model.machine);
+    addEntryPoints(*code, function, prefix, constants, model.machine);
     bare.write([&](llvm::raw_fd_ostream &stream) {
       emitCode(*code, *machine, CodeFormat::Object, stream, onProgress);
     });
@@ -151,7 +148,7 @@ static bool compileCode(const Model &model, StringRef prefix, const std::optiona
   } else {
     printTo(result, writeObject);
   }
-  return weights.has_value();
+  header.write(makeHeader(function.signature, prefix, model.machine, weights.has_value()));
 }
 
 static Model readModel(Outputs &outputs) {
@@ -185,8 +182,7 @@ static void writeCode(Outputs &outputs) {
 
   Model model = readModel(outputs);
   model.options.lower.releaseWeights = true;
-  bool hasWeightFile = compileCode(model, prefix, linker, code, outputs);
-  header.write(makeHeader(model.signature, prefix, model.machine, hasWeightFile));
+  compileCode(model, prefix, linker, code, header, outputs);
 }
 
 /// For the target's own tools.

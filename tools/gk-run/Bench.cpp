@@ -24,8 +24,11 @@ Timing timeCalls(Call &call, const Signature &signature, llvm::ArrayRef<Array> o
         std::memcpy(call.getOutput(index).data(), originals[*output.overwrites].data(),
                     call.getOutput(index).bytes());
   };
-  // An index that counts up in place leaves its range. Then every call starts afresh.
-  bool isFragile = false;
+  // An index that counts up in place leaves its range, and a size that does so changes the work.
+  // Then every call starts afresh.
+  bool isFragile = llvm::any_of(signature.outputs, [&](const Parameter &output) {
+    return output.overwrites && signature.inputs[*output.overwrites].holdsSizes;
+  });
   auto callOnce = [&] {
     if (!llvm::errorToBool(call.run()))
       return true;
@@ -35,8 +38,11 @@ Timing timeCalls(Call &call, const Signature &signature, llvm::ArrayRef<Array> o
     return false;
   };
   int64_t warmUpCalls = 0;
-  for (auto start = Clock::now(); getMicrosecondsSince(start) < warmUpMicroseconds; ++warmUpCalls)
+  for (auto start = Clock::now(); getMicrosecondsSince(start) < warmUpMicroseconds; ++warmUpCalls) {
+    if (isFragile)
+      reset();
     callOnce();
+  }
   auto batch = 1 + static_cast<int64_t>(sampleMicroseconds * warmUpCalls / warmUpMicroseconds);
 
   std::vector<double> samples;
@@ -81,7 +87,7 @@ std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> origin
   std::vector<Array> inputs = cloneAll(originals);
   Call call = require(Call::prepare(executable, inputs, makeContext(flags::getThreadCount())));
   kernelTimes.samples.resize(executable.getKernels().size());
-  timeCalls(call, model.signature, originals);
+  timeCalls(call, executable.getSignature(), originals);
   std::vector<double> medians;
   medians.reserve(kernelTimes.samples.size());
   for (const std::vector<double> &samples : kernelTimes.samples)

@@ -108,9 +108,9 @@ void Inputs::fillOne(size_t index, uint64_t integerCount) {
   fillRandomly(arrays[index], seed, integerCount, lowestInteger);
 }
 
-void Inputs::fillIntegers() {
-  for (auto [index, array] : llvm::enumerate(arrays))
-    if (isRandom(index) && isInteger(array.dtype()))
+void Inputs::fillSizes(const Signature &compiled) {
+  for (auto [index, input] : llvm::enumerate(compiled.inputs))
+    if (isRandom(index) && input.holdsSizes)
       fillOne(index, defaultIntegerCount);
 }
 

@@ -23,8 +23,8 @@ public:
   bool isRandom(size_t index) const { return randomness[index]; }
   bool hasRandom(bool (*isWanted)(DType)) const;
 
-  /// Fills only the random integers, from which sizes may come.
-  void fillIntegers();
+  /// Fills only the random ones from which the compiled code takes sizes.
+  void fillSizes(const Signature &compiled);
   /// Fills all that are random. Integers that index a short axis get a range with which `run`
   /// works.
   void fill(Runner run);

@@ -20,8 +20,6 @@ using namespace gk::tool;
 namespace {
 struct Code {
   Executable executable;
-  /// Whether any size comes from an input's data.
-  bool readsSizes;
   /// For --bench, the fused graph, if only a run can count its launches.
   Module uncounted;
 };
@@ -30,10 +28,8 @@ struct Code {
 static Code load(Model &model, Report &report) {
   auto start = Clock::now();
   Module lowered, uncounted;
-  bool readsSizes = false;
   auto lower = [&] {
     lowered = model.runStages(PipelineStage::Fuse);
-    readsSizes = readsSizesFromInputs(getFunction(lowered));
     if (flags::bench &&
         llvm::any_of(llvm::make_pointer_range(getFunction(lowered).front()), isControlFlow)) {
       uncounted = lowered->clone();
@@ -46,7 +42,7 @@ static Code load(Model &model, Report &report) {
       [&](OnProgress onProgress) { return loadExecutable(lower, model.machine, {}, onProgress); }));
   report.compileMilliseconds += getMicrosecondsSince(start) / 1e3;
   report.kernels = executable.getKernels();
-  return {std::move(executable), readsSizes, std::move(uncounted)};
+  return {std::move(executable), std::move(uncounted)};
 }
 
 /// Generates code that the host could not load.
@@ -102,8 +98,7 @@ runOnCopies(const Model &model, const Executable &executable, llvm::ArrayRef<Arr
 
 /// Learns the sizes of the outputs and the workspace, and touches none of their memory.
 static void checkCallFits(const Model &model, const Code &code, Inputs &inputs) {
-  if (code.readsSizes)
-    inputs.fillIntegers();
+  inputs.fillSizes(code.executable.getSignature());
   Call call = require(prepare(code.executable, inputs.arrays));
   Signature sized = model.signature;
   for (auto [input, array] : llvm::zip_equal(sized.inputs, inputs.arrays))
@@ -139,7 +134,7 @@ static void runCompiled(Model &model, ResultHandler &handler, Report &report) {
   if (code.uncounted)
     report.launches = countLaunches(model, *code.uncounted, originals);
   if (flags::bench)
-    report.timing = timeCalls(call, model.signature, originals);
+    report.timing = timeCalls(call, code.executable.getSignature(), originals);
   if (flags::bench && flags::explain)
     report.kernelMicroseconds = timeKernels(model, originals);
 }

@@ -18,31 +18,44 @@ public:
                                       GkContext context = makeContext(),
                                       Array::Placement placement = Array::Placement::Aligned);
 
-  /// Computes every output from what the inputs hold now, and allocates only for late sizes. Inputs
-  /// that hold sizes must not have changed since `prepare`.
+  /// Computes every output from what the inputs hold now. It allocates only for late sizes, or if
+  /// inputs that hold sizes have changed so that it must replace the outputs and the workspace.
   llvm::Error run();
 
   /// For an output that is written in place, this is the input. One with a late size is empty until
   /// a run succeeds, and each run replaces it.
-  Array &getOutput(size_t index) { return *outputs[index]; }
+  Array &getOutput(size_t index);
 
   /// Fills the workspace, the outputs that the call owns, and what the next run allocates, so that
   /// unwritten elements show.
   void poison(uint8_t byte);
 
 private:
-  Call(const Executable &executable, GkContext context, Array::Placement placement)
-      : executable(&executable), context(context), placement(placement) {}
+  Call(const Executable &executable, llvm::MutableArrayRef<Array> inputs, GkContext context,
+       Array::Placement placement)
+      : executable(&executable), inputs(inputs), context(context), placement(placement) {}
 
-  llvm::Error allocate(llvm::MutableArrayRef<Array> inputs);
+  /// Gives the call outputs and a workspace for the inputs, unless it has them.
+  llvm::Error fit();
+  void allocate();
+
+  struct Sizes {
+    std::vector<std::vector<int64_t>> outputs;
+    int64_t workspace = -1;
+
+    bool operator==(const Sizes &) const = default;
+  };
 
   const Executable *executable;
+  llvm::MutableArrayRef<Array> inputs;
   GkContext context;
   Array::Placement placement;
-  std::vector<GkBuffer> inputBuffers, outputBuffers;
-  std::vector<Array *> outputs;
+  bool readsSizes = false;
+  /// `shapeBuffers` points into the first.
+  Sizes inferred, allocated;
+  std::vector<GkBuffer> inputBuffers, outputBuffers, shapeBuffers;
+  /// The outputs, with an empty array for one that is written in place, and then the workspace.
   std::vector<Array> owned;
-  void *workspace = nullptr;
   std::optional<uint8_t> poisonByte;
 
   /// What a run says of an output with a late size.

@@ -24,9 +24,12 @@ struct Parameter {
   std::vector<int64_t> shape;
   /// For an output that is written in place, the input that receives it.
   std::optional<unsigned> overwrites;
-  /// Whether it is an output with a late size, for which a call allocates. Only the signature of
-  /// compiled code says so.
+  /// Only the signature of compiled code has these two. Whether it is an output with a late size,
+  /// for which a call allocates.
   bool isLate = false;
+  /// Whether it is an input whose elements give a size, a condition or a count of trips, and so may
+  /// decide the sizes of the outputs and the workspace.
+  bool holdsSizes = false;
 };
 
 struct Signature {

@@ -90,6 +90,7 @@ Value EntryCode::loadSize(ReadSizeOp op, Value data) {
 }
 
 Value EntryCode::loadNumber(BlockArgument argument, int64_t position) {
+  sizeArguments.insert(static_cast<int32_t>(argument.getArgNumber()));
   Type element = getElementTypeOrSelf(argument), stored = getMemoryType(element);
   Value address =
       advance(loadField(inputs, argument.getArgNumber(), Field::Data), stored, position);

@@ -7,6 +7,8 @@
 #include "Codegen/Emit/Code.h"
 #include "Codegen/Memory/Layout.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace gk {
 
 /// The texts of failed checks, as constants of a module.
@@ -50,6 +52,9 @@ public:
   /// A field of one of an array of GkBuffers.
   mlir::Value loadField(mlir::Value array, unsigned number, Field field);
   virtual void returnStatus(int32_t status);
+
+  /// The arguments whose data it has read.
+  llvm::SmallSetVector<int32_t, 2> sizeArguments;
 
   Int getSymbol(SymbolId symbol) override;
   mlir::Value getBuffer(BufferId) override { llvm_unreachable("only tasks touch tensors"); }

@@ -280,8 +280,10 @@ void RunCode::reserveMemory(const Event &event) {
     Int bytes = evaluate(storage.bytes);
     Value hasRoom = places.reserve(shared.reserver.get(setting), *storage.place, bytes,
                                    {.keepsData = buffer.isInPlace, .doubles = launch.isInLoop});
-    require(hasRoom, GK_MEMORY_ERROR, launch.op, "cannot allocate the bytes that it writes", bytes,
-            0);
+    // Users know the op that gives the result, and not its kernel.
+    Operation *op = KernelOp(launch.op).getBody()->back().getPrevNode();
+    require(hasRoom, GK_MEMORY_ERROR, op ? op : launch.op,
+            "cannot allocate the bytes that it writes", bytes, 0);
   }
 }
 
@@ -360,6 +362,9 @@ void gk::emitEntryPoints(const PlannedGraph &planned, const Setting &setting, Sh
     run->setAttr(lowered::resultsAttr, attributes);
   run->setAttr(lowered::constantsAttr, code.builder.getArrayAttr(code.constants.getArrayRef()));
   run->setAttr(lowered::kernelsAttr, code.builder.getArrayAttr(code.descriptions));
+  if (!code.sizeArguments.empty())
+    run->setAttr(lowered::sizeArgumentsAttr,
+                 code.builder.getDenseI32ArrayAttr(code.sizeArguments.getArrayRef()));
   if (code.places.allocates())
     run->setAttr(lowered::allocatesAttr,
                  code.builder.getDenseI32ArrayAttr(planned.buffers.allocatedResults));

@@ -21,6 +21,8 @@ constexpr llvm::StringLiteral constantsAttr = "gk.constants";
 constexpr llvm::StringLiteral kernelsAttr = "gk.kernels";
 /// On a function that needs an allocator: the numbers of the results that come from it, as i32.
 constexpr llvm::StringLiteral allocatesAttr = "gk.allocates";
+/// The numbers of the arguments whose data NAME_shapes reads, as i32, if there are any.
+constexpr llvm::StringLiteral sizeArgumentsAttr = "gk.size_args";
 /// An LLVM attribute of a kernel's function: its address arithmetic is worth optimising.
 constexpr llvm::StringLiteral shortLoopsAttr = "gk-short-loops";
 

@@ -241,3 +241,41 @@ func.func @a_temporary_under_a_result(%x: !v) -> !one {
   }
   return %c : !one
 }
+
+// -----
+
+!v = tensor<4xf32>
+func.func @a_trip_overwrites_what_the_next_reads(%x: !v, %n: tensor<i64>) {
+  %c1 = arith.constant 1 : index
+  %end = gk.read_size %n at 0 : tensor<i64>
+  %a:2 = gk.kernel(%x) {gk.buffers = #gk.buffers<results = [slot 0, slot 1]>} : (!v) -> (!v, !v) {
+  ^bb0(%in: !v):
+    %first = gk.neg %in : !v
+    %second = gk.abs %in : !v
+    gk.yield %first, %second : !v, !v
+  }
+  // expected-note @below {{this runs later}}
+  %y = scf.for %i = %c1 to %end step %c1 iter_args(%old = %a#1) -> !v {
+    // expected-error @below {{cannot write slot 0, because the tensor there is still needed}}
+    %new = gk.kernel(%old, %a#0) {gk.buffers = #gk.buffers<results = [slot 0]>} : (!v, !v) -> !v {
+    ^bb0(%in: !v, %other: !v):
+      %out = gk.add %in, %other : !v
+      gk.yield %out : !v
+    }
+    scf.yield %new : !v
+  } {gk.buffers = #gk.buffers<results = [slot 1]>}
+  return
+}
+
+// -----
+
+!v = tensor<4xf32>
+func.func @a_loop_takes_an_argument(%x: !v, %n: tensor<i64>) -> !v {
+  %c1 = arith.constant 1 : index
+  %end = gk.read_size %n at 0 : tensor<i64>
+  // expected-error @below {{cannot hand over operand 3 without a copy, because it lives in no slot}}
+  %y = scf.for %i = %c1 to %end step %c1 iter_args(%old = %x) -> !v {
+    scf.yield %old : !v
+  } {gk.buffers = #gk.buffers<results = [slot 0]>}
+  return %y : !v
+}

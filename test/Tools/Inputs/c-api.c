@@ -1,7 +1,9 @@
-/* Uses the C API from C. Its argument is models.mlir. */
+/* Uses the C API from C. Its argument is models.mlir, and late.mlir is in the current folder. */
+
+#include "gk/C/GraphKernel.h"
 
 #include "check.h"
-#include "gk/C/GraphKernel.h"
+#include "countdown.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -235,6 +237,35 @@ static void checkStatuses(void) {
   gkFreeModel(model);
 }
 
+static GkModel *countdown;
+
+static Countdown countDown(int64_t start, const GkAllocator *allocator) {
+  const DLDataType i64 = {kDLInt, 64, 1};
+  Countdown result = {0};
+  int64_t one = 1;
+  DLTensor input = tensor(&start, i64, 1, &one);
+  DLTensor outputs[] = {{.data = &result.twice, .shape = &result.length},
+                        {.data = &result.twice, .shape = &one}};
+  succeed(gkInferOutputs(countdown, &input, 1, outputs, 2));
+  CHECK(result.length == GK_LATE_SIZE);
+  GkError *error = gkRun(countdown, &input, 1, outputs, 2);
+  CHECK(error && strstr(gkErrorMessage(error), "use gkRunAndAllocate"));
+  gkFreeError(error);
+
+  error = gkRunAndAllocate(countdown, &input, 1, outputs, 2, allocator);
+  result.status = gkErrorStatus(error);
+  result.list = outputs[0].data;
+  gkFreeError(error);
+  return result;
+}
+
+static void checkLateSizes(void) {
+  succeed(gkCompileFile("late.mlir", (const char *[]){"entry=countdown", NULL}, &countdown));
+  CHECK(gkGetOutput(countdown, 0)->isLate && !gkGetOutput(countdown, 1)->isLate);
+  checkCountdown(countDown);
+  gkFreeModel(countdown);
+}
+
 int main(int argc, char **argv) {
   GkModel *model;
   if (argc == 3) { /* An option that must be refused. */
@@ -245,6 +276,7 @@ int main(int argc, char **argv) {
   checkSoftmax(argv[1]);
   checkInPlace();
   checkStatuses();
+  checkLateSizes();
   checkOutlivesFiles();
   report(gkCompileFile("absent.json", NULL, &model));
   report(gkCompileFile(argv[1], (const char *[]){"colour=red", NULL}, &model));

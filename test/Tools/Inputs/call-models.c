@@ -85,10 +85,10 @@ int main(void) {
   CHECK(softmax_num_inputs == 1 && step_num_inputs == 2 && step_num_outputs == 1);
   checkSoftmax(NULL, 0);
   checkSoftmax(NULL, 37);
-  checkSoftmax(&(GkContext){halves, &launches, NULL}, 100000);
+  checkSoftmax(&(GkContext){.parallelFor = halves, .pool = &launches}, 100000);
   CHECK(launches > 0);
 #ifdef _OPENMP
-  checkSoftmax(&(GkContext){gkOpenMPFor, NULL, NULL}, 100000);
+  checkSoftmax(&(GkContext){.parallelFor = gkOpenMPFor}, 100000);
 #endif
   checkErrors();
   return 0;

@@ -126,12 +126,16 @@ private:
     static PyObject *ofTorch = PyUnicode_InternFromString("_torch_dtypes");
     Object dtypes = own(PyObject_GetAttr(self, givesTensors ? ofTorch : ofNumPy));
     PyObject *dtype = PyTuple_GetItem(dtypes.get(), index);
-    if (output.data && bytes > 0)
-      return givesTensors ? torch->wrap(output, wrapBlock(blocks.take(output.data)).get(), dtype)
-                          : makeArray(blocks.take(output.data), output, dtype);
-    if (givesTensors)
-      return torch->allocate(output, bytes, dtype);
-    auto block = std::make_unique<Block>(bytes);
+    std::unique_ptr<Block> block = output.data ? blocks.take(output.data) : nullptr;
+    if (givesTensors) {
+      // A tensor can be resized only in PyTorch's own memory.
+      Object tensor = torch->allocate(output, bytes, dtype);
+      if (block && bytes > 0)
+        std::memcpy(output.data, block->data(), bytes);
+      return tensor;
+    }
+    if (!block)
+      block = std::make_unique<Block>(bytes);
     output.data = block->data();
     return makeArray(std::move(block), output, dtype);
   }

@@ -84,15 +84,10 @@ struct Memory {
 };
 } // namespace
 
-Object wrapBlock(std::unique_ptr<Block> block) {
+Object makeArray(std::unique_ptr<Block> block, const DLTensor &tensor, PyObject *dtype) {
   static PyTypeObject *memoryType = Memory::createType();
   Object memory = own(PyType_GenericAlloc(memoryType, 0));
   Memory::of(memory.get()).block = block.release();
-  return memory;
-}
-
-Object makeArray(std::unique_ptr<Block> block, const DLTensor &tensor, PyObject *dtype) {
-  Object memory = wrapBlock(std::move(block));
   Object shape = makeShape(tensor.shape, tensor.ndim);
   return own(
       PyObject_CallFunctionObjArgs(getArrayType(), shape.get(), dtype, memory.get(), nullptr));

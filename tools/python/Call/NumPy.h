@@ -22,8 +22,6 @@ private:
   Py_buffer buffer = {};
 };
 
-/// An object that owns the block, and exports it as bytes.
-Object wrapBlock(std::unique_ptr<Block> block);
 /// An array of NumPy's `dtype` and the tensor's shape, which lies in the block.
 Object makeArray(std::unique_ptr<Block> block, const DLTensor &tensor, PyObject *dtype);
 

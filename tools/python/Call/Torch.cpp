@@ -106,11 +106,6 @@ Object Torch::allocate(DLTensor &tensor, size_t bytes, PyObject *dtype) const {
   return result;
 }
 
-Object Torch::wrap(const DLTensor &tensor, PyObject *memory, PyObject *dtype) const {
-  return own(PyObject_CallMethod(importModule("graphkernel._storage").get(), "wrap", "OOO", memory,
-                                 makeShape(tensor.shape, tensor.ndim).get(), dtype));
-}
-
 void Torch::markWritten(PyObject *tensor) const {
   own(PyObject_CallFunction(incrementVersion.get(), "((O))", tensor));
 }

@@ -19,8 +19,6 @@ public:
   bool mayHaveTangents() const;
   /// A new tensor of PyTorch's `dtype` and this shape, in PyTorch's own memory. It sets the data.
   Object allocate(DLTensor &tensor, size_t bytes, PyObject *dtype) const;
-  /// The same in the bytes that `memory` exports.
-  Object wrap(const DLTensor &tensor, PyObject *memory, PyObject *dtype) const;
   /// Lets autograd notice a write to a tensor that it has saved.
   void markWritten(PyObject *tensor) const;
 

@@ -5,7 +5,6 @@ so those are kept, and used again once nothing else refers to them.
 """
 
 import ctypes
-import math
 import mmap
 import sys
 import threading
@@ -97,8 +96,3 @@ def allocate(shape: tuple[int, ...], strides: tuple[int, ...], dtype: torch.dtyp
     finally:
         _lock.release()
     return _empty_strided_cpu((0,), (1,), dtype).set_(storage, 0, shape, strides)
-
-
-def wrap(memory: Any, shape: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
-    """A tensor in the memory that a call has allocated for a late size, which is not empty."""
-    return torch.frombuffer(memory, dtype=dtype, count=math.prod(shape)).view(shape)
