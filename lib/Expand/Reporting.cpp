@@ -103,7 +103,7 @@ LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
                              << countOthers(deadEnds.size()) << " for target '" << target.getName()
                              << "': " << explain(report.illegal.front());
   if (first.attempts.empty() && !StringRef(first.opName).starts_with("gk.") &&
-      !target.getProfile().writerTest)
+      !target.getProfile().writerTest && !varied.contains(first.opName))
     error << "; check its name, or define it in a library of templates"
           << (target.isCpu() ? "" : ", or list it in the profile's 'ops'");
   if (hasEditableProfile(target)) {

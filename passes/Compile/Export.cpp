@@ -155,7 +155,7 @@ LogicalResult LegalModule::writeWithOnnxHost(ModuleOp whole, const ExportFiles &
   ExpandPassOptions forHost = options;
   forHost.target = "onnx-" + std::to_string(target.getProfile().opset);
   PassManager passes(whole.getContext(), func::FuncOp::getOperationName());
-  passes.addPass(createExpandPass(forHost, *registry));
+  passes.addPass(createExpandPass(forHost, registry));
   getHost(whole).walk([](Operation *op) { op->removeAttr(GkDialect::fallbackAttr); });
   if (failed(passes.run(getHost(whole))))
     return failure();

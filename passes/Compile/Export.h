@@ -22,7 +22,7 @@ struct ExportFiles {
   bool separatesWeights = false;
 };
 
-/// A module of one function that is legal for a target. It borrows the module and the registry.
+/// A module of one function that is legal for a target. It borrows the module.
 class LegalModule {
 public:
   /// Rewrites `module` for the target of `options`. Given a file's extension, it first checks that
@@ -45,7 +45,7 @@ private:
   LegalModule(mlir::ModuleOp module, Target target, ExpandPassOptions options,
               const ExpanderRegistry &registry)
       : module(module), target(std::move(target)), options(std::move(options)),
-        registry(&registry) {}
+        registry(registry) {}
 
   mlir::LogicalResult writePart(mlir::func::FuncOp part, const ExportFiles &files) const;
   mlir::LogicalResult writeWithOnnxHost(mlir::ModuleOp whole, const ExportFiles &files) const;
@@ -53,7 +53,7 @@ private:
   mlir::ModuleOp module;
   Target target;
   ExpandPassOptions options;
-  const ExpanderRegistry *registry;
+  ExpanderRegistry registry;
 };
 
 } // namespace gk

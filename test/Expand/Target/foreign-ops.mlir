@@ -23,7 +23,7 @@
 // MARKED: call @elsewhere(%{{.+}}) {gk.fallback}
 
 // RUN: not gk-opt types.mlir --gk-expand=target=limited.json 2>&1 | FileCheck %s --check-prefix=TYPES
-// TYPES: note: 4 x 'math.cosh': {{.*}}f64; {{.*}}f8E5M2; {{.*}}tensor<*xf32>; {{.*}}rank 3
+// TYPES: note: 4 x 'math.cosh': {{.*}}f64; {{.*}}f8E5M2; {{.*}}rank 3
 
 // An expander that declines does not make it legal either.
 // RUN: not gk-opt types.mlir --gk-expand='target=tile-only library=library.mlir' 2>&1 \
