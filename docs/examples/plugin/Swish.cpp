@@ -15,4 +15,6 @@ static gk::Expansion expandSwish(mlir::Operation *op, gk::Emitter &emit) {
 
 void gkAddExpanders(gk::ExpanderRegistry &registry) {
   registry.add("Swish", "logistic", expandSwish);
+  // Only --gk-recognize needs this, to learn the attribute's name.
+  registry.addExample("Swish", {.operands = {"4xf32"}, .unknowns = {"beta"}});
 }

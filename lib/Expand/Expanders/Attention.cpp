@@ -47,11 +47,10 @@ struct Masks {
   /// Unlike adding -inf, choosing it also hides a score that is NaN or infinite.
   Tensor apply(Tensor scores) const {
     Tensor biased = bias ? scores + like(scores, bias) : scores;
-    if (isVisible && areAdded)
-      return biased +
-             like(scores, select(isVisible, scores.getBuilder().scalar(0, scores.getElementType()),
-                                 -infinity));
-    return isVisible ? select(like(scores, isVisible), biased, -infinity) : biased;
+    if (!isVisible)
+      return biased;
+    return select(like(scores, isVisible), biased,
+                  areAdded ? Operand(biased - infinity) : -infinity);
   }
 };
 } // namespace

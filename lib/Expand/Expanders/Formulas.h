@@ -3,6 +3,7 @@
 #ifndef GK_LIB_EXPAND_EXPANDERS_FORMULAS_H
 #define GK_LIB_EXPAND_EXPANDERS_FORMULAS_H
 
+#include "Dialect/Plain.h"
 #include "gk/Expand/Registry.h"
 
 #include <array>
@@ -16,14 +17,7 @@ constexpr double infinity = std::numeric_limits<double>::infinity();
 /// form is a second expander, for targets that lack those.
 enum class Form : uint8_t { Careful, Plain };
 
-/// Recognition marks an op as *plain* where the graph had its textbook formula, which gives NaN in
-/// some places where the op takes care. Its expanders then take no such care either.
-constexpr llvm::StringLiteral plainAttr = "gk.plain";
-/// On a plain attention, this says that a hidden key's score has -inf added, not put in its place.
-constexpr llvm::StringLiteral addsMasksAttr = "gk.adds_masks";
-inline bool isPlain(mlir::Operation *op) { return op->hasAttr(plainAttr); }
-
-/// `x` with -inf made finite, so that a gate of 0 gives the limit of `op`, and not NaN.
+/// `x` with -inf made finite, so that a gate of 0 gives the limit of `op`, unless it is plain.
 Tensor boundBelow(mlir::Operation *op, Tensor x);
 
 /// The type that `op` computes in: the widest of its float operands' types, and f32 at least,

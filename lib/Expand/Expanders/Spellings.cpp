@@ -29,6 +29,48 @@ static Expansion spellGelu(GeluOp op, Emitter &emit) {
 }
 
 //===----------------------------------------------------------------------===//
+// The polynomials that StableHLO, and so JAX, writes for f32 and narrower types
+//===----------------------------------------------------------------------===//
+
+/// The coefficient of the highest power comes first.
+static Tensor horner(Tensor x, llvm::ArrayRef<double> coefficients) {
+  Tensor sum = x * coefficients[0] + coefficients[1];
+  for (double coefficient : coefficients.drop_front(2))
+    sum = sum * x + coefficient;
+  return sum;
+}
+
+static Expansion spellErf(ErfOp op, Emitter &emit) {
+  if (mlir::getElementTypeOrSelf(op.getType()).isF64())
+    return emit.decline("it has too few digits for f64");
+  Tensor x = clamp(emit.widen(op.getInput()), -4, 4), square = x * x;
+  Tensor odd = x * horner(square, {-2.72614237e-10, 2.77068146e-8, -2.10102394e-6, -5.69250624e-5,
+                                   -7.34990637e-4, -2.9546e-3, -1.60960332e-2});
+  Tensor even = horner(
+      square, {-1.45660715e-5, -2.13374049e-4, -1.68282702e-3, -7.37332925e-3, -1.42647391e-2});
+  return emit.narrow(clamp(odd / even, -1, 1));
+}
+
+static Expansion spellErfc(ErfcOp op, Emitter &emit) {
+  if (mlir::getElementTypeOrSelf(op.getType()).isF64())
+    return emit.decline("it has too few digits for f64");
+  Tensor x = emit.widen(op.getInput()), size = abs(x), square = x * x, exponent = -square;
+  Tensor inverse = 1 / square;
+  Tensor centre = 1 - x * horner(square, {7.85386146e-5, -8.0101937e-4, 5.18832775e-3,
+                                          -2.68538129e-2, 0.112835854, -0.37612626, 1.12837911});
+  Tensor near = horner(inverse, {0.0232682, -0.138703942, 0.368742466, -0.582473278, 0.621000468,
+                                 -0.494451523, 0.340488, -0.274112701, 0.563825965});
+  Tensor far = horner(inverse, {-10.477664, 12.9772, -7.49551868, 2.92101908, -1.01526523,
+                                0.42184633, -0.282076746, 0.564189494});
+  Tensor tail = select(size < 2, near, far) / size;
+  tail = tail * exp(exponent);
+  tail = select(exponent < -88.7228394, 0, tail);
+  Tensor mirrored = 2 - tail;
+  tail = select(x < 0, mirrored, tail);
+  return emit.narrow(select(size < 1, centre, tail));
+}
+
+//===----------------------------------------------------------------------===//
 // Layer norm
 //===----------------------------------------------------------------------===//
 
@@ -82,6 +124,10 @@ static Expansion spellRotaryByHalves(RotaryEmbeddingOp op, Emitter &emit) {
   return emit.narrow(joinAxes(straight + turned * spread(sin), 3, 5));
 }
 
+//===----------------------------------------------------------------------===//
+// Examples
+//===----------------------------------------------------------------------===//
+
 static void addExamples(ExpanderRegistry &registry) {
   std::string x = "4x6xf32", weight = "6xf32", scalar = "f32", axes = "axes = array<i64: -1>";
   auto unary = [&](llvm::StringRef op, std::string attributes,
@@ -108,6 +154,8 @@ static void addExamples(ExpanderRegistry &registry) {
     registry.addExample(op, {{x}, {"4x1xf32"}, axes + ", keep_dims"});
     registry.addExample(op, {{x}, {"4xf32"}, axes});
   }
+  unary("gk.erf", "");
+  unary("gk.erfc", "");
   for (llvm::StringRef op : {"gk.leaky_relu", "gk.elu"})
     registry.addExample(op, {{x, x}, {x}});
   for (llvm::StringRef op : {"gk.is_nan", "gk.is_inf"})
@@ -145,6 +193,8 @@ void gk::addSpellings(ExpanderRegistry &registry) {
   registry.addSpelling("flax", spellLayerNorm<Variance::Clamped, false>);
   registry.addSpelling("tensorflow", spellLayerNorm<Variance::Centred, true>);
   registry.addSpelling("keras", spellLayerNorm<Variance::OfSquares, true>);
+  registry.addSpelling("stablehlo", spellErf);
+  registry.addSpelling("stablehlo", spellErfc);
   registry.addSpelling("halves", spellRotaryByHalves);
   addExamples(registry);
 }

@@ -102,7 +102,7 @@ std::optional<Number> Constants::findNumber(Value tensor) {
 }
 
 bool holds(Comparison predicate, double lhs, double rhs) {
-  bool isBelow = lhs<rhs, isEqual = lhs == rhs, isAbove = lhs> rhs;
+  bool isBelow = std::isless(lhs, rhs), isEqual = lhs == rhs, isAbove = std::isgreater(lhs, rhs);
   std::array answers{isEqual, !isEqual, isBelow, isBelow || isEqual, isAbove, isAbove || isEqual};
   return answers[static_cast<size_t>(predicate)];
 }

@@ -68,6 +68,16 @@ std::optional<Index> DigitTable::regroup(DigitsRef digits, llvm::ArrayRef<Extent
   return index;
 }
 
+bool DigitTable::isSame(const Index &lhs, const Index &rhs) const {
+  auto isSameDigit = [&](Digit first, Digit second) {
+    const Entry &one = entries[first], &other = entries[second];
+    return first == second || (one.value && one.value == other.value && one.size == other.size);
+  };
+  return llvm::equal(lhs, rhs, [&](DigitsRef first, DigitsRef second) {
+    return llvm::equal(resolve(first), resolve(second), isSameDigit);
+  });
+}
+
 Extent DigitTable::getSize(DigitsRef digits) const {
   Extent size = 1;
   for (Digit digit : digits)

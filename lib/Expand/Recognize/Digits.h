@@ -34,6 +34,8 @@ public:
   /// The same position in axes of these sizes, if the digits can be cut to fit.
   std::optional<Index> regroup(DigitsRef digits, llvm::ArrayRef<Extent> sizes);
 
+  /// Whether they have the same digits, or for a fixed one another with its size and value.
+  bool isSame(const Index &lhs, const Index &rhs) const;
   Extent getSize(DigitsRef digits) const;
   std::optional<int64_t> getValue(Digit digit) const { return entries[digit].value; }
   /// The position as a polynomial, in which the digits in `zeroed` are 0.

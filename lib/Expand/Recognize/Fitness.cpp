@@ -2,6 +2,9 @@
 
 #include "Fitness.h"
 
+#include "gk/Dialect/ActivationOps.h"
+#include "gk/Dialect/NormOps.h"
+
 using namespace mlir;
 
 namespace gk::recognition {
@@ -37,7 +40,11 @@ bool Fitness::suits(const Match &match) {
     return true;
   Block &block = match.draft->getBlock();
   auto canBe = [&](Operation *op) { return canBeLegal(op); };
-  return (staysWhole(block, match.pattern->opName) || !llvm::all_of(match.covered, canBe)) &&
+  // Spelt out, their squares and sums overflow f16.
+  bool isSafer = options.target.getProfile().computesNarrow() &&
+                 isa_and_present<LayerNormOp, RmsNormOp, SoftmaxOp>(match.op);
+  return (isSafer || staysWhole(block, match.pattern->opName) ||
+          !llvm::all_of(match.covered, canBe)) &&
          llvm::all_of(llvm::make_pointer_range(block), canBe);
 }
 

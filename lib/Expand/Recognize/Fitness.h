@@ -13,8 +13,8 @@ public:
   Fitness(const ExpanderRegistry &registry, const ExpandOptions &options)
       : options(options), judge(options), planner(registry, options) {}
 
-  /// Whether the match can be made legal, and either the target then runs its op, or the ops that
-  /// it covers cannot be made legal. Every match suits the CPU.
+  /// Whether the match can be made legal, and the target gains: it runs the op, or needs its
+  /// careful form, or cannot run the ops that it covers. Every match suits the CPU.
   bool suits(const Match &match);
 
 private:

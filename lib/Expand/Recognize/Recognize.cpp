@@ -200,6 +200,14 @@ LogicalResult gk::recognize(Operation *root, const ExpanderRegistry &registry,
   if (failed(patterns.build(root->getLoc(), idioms, isListed)))
     return failure();
 
+  for (StringRef opName : options.only)
+    if (isListed(opName) && llvm::none_of(patterns.getPatterns(), [&](const auto &pattern) {
+          return pattern.opName == opName;
+        }))
+      return emitError(root->getLoc())
+             << "cannot recognise '" << opName
+             << "': no expander gives a pattern for it; one that reads attributes needs an example";
+
   ExpandOptions legalizing{
       .target = options.target, .simplifier = options.simplifier, .fold = options.fold};
   Fitness fitness(registry, legalizing);

@@ -122,9 +122,8 @@ Edge TermReader::read(Access access, double weight) {
   }
   access.index = digits.resolve(access.index);
   SmallVector<Term *, 2> &known = termsOf[access.value];
-  auto *same = llvm::find_if(known, [&](Term *term) {
-    return number || digits.resolve(term->access.index) == access.index;
-  });
+  auto *same = llvm::find_if(
+      known, [&](Term *term) { return number || digits.isSame(term->access.index, access.index); });
   if (same != known.end()) {
     edge.term = *same;
     return edge;

@@ -1,6 +1,7 @@
 // Activations, softmax and dropout.
 
 #include "../Elements.h"
+#include "Dialect/Plain.h"
 #include "Formulas.h"
 #include "gk/Dialect/ActivationOps.h"
 
@@ -38,15 +39,29 @@ static Dense evaluateHardmax(HardmaxOp op, const Frame &in) {
   return swapAxes(y, op.getAxis(), -1);
 }
 
+/// x factor(x).
+static Dense applyGate(mlir::Operation *op, const Frame &in,
+                       llvm::function_ref<double(double)> factor) {
+  bool hasLimits = !isPlain(op);
+  return map([&](double x) { return hasLimits ? gate(x, factor(x)) : x * factor(x); },
+             in[op->getOperand(0)]);
+}
+
 void defineActivations(Definitions &ops) {
   ops.add([](ReluOp op, const Frame &in) { return max(in[op.getInput()], 0); });
   ops.addFormula<SigmoidOp>(sigmoid);
-  ops.addFormula<SiluOp>(+[](double x) { return gate(x, sigmoid(x)); });
+  ops.add([](SiluOp op, const Frame &in) {
+    return applyGate(op, in, [](double x) { return sigmoid(x); });
+  });
   ops.addFormula<SoftplusOp>(softplus);
   ops.addFormula<SoftsignOp>(
       +[](double x) { return std::isinf(x) ? std::copysign(1, x) : x / (1 + std::abs(x)); });
-  ops.addFormula<MishOp>(+[](double x) { return gate(x, std::tanh(softplus(x))); });
-  ops.addFormula<HardSwishOp>(+[](double x) { return gate(x, std::clamp((x + 3) / 6, 0.0, 1.0)); });
+  ops.add([](MishOp op, const Frame &in) {
+    return applyGate(op, in, [](double x) { return std::tanh(softplus(x)); });
+  });
+  ops.add([](HardSwishOp op, const Frame &in) {
+    return applyGate(op, in, [](double x) { return std::clamp((x + 3) / 6, 0.0, 1.0); });
+  });
   ops.addFormula<LeakyReluOp>(+[](double x, double alpha) { return x < 0 ? gate(x, alpha) : x; });
   ops.addFormula<EluOp>(+[](double x, double alpha) { return x > 0 ? x : alpha * std::expm1(x); });
   ops.add([](HardSigmoidOp op, const Frame &in) {
@@ -54,10 +69,8 @@ void defineActivations(Definitions &ops) {
   });
   ops.add([](GeluOp op, const Frame &in) {
     bool approximate = op.getApproximate();
-    auto gelu = [&](double x) {
-      return gate(x, approximate ? sigmoid(geluExponent(x)) : normalCdf(x));
-    };
-    return map(gelu, in[op.getInput()]);
+    return applyGate(
+        op, in, [&](double x) { return approximate ? sigmoid(geluExponent(x)) : normalCdf(x); });
   });
   ops.add([](SoftmaxOp op, const Frame &in) { return softmax(in[op.getInput()], op.getAxes()); });
   ops.add(
@@ -74,8 +87,7 @@ void defineActivations(Definitions &ops) {
         in[op.getInput()]);
   });
   ops.add([](SwishOp op, const Frame &in) {
-    return map([&](double x) { return gate(x, sigmoid(gate(x, op.getAlpha()))); },
-               in[op.getInput()]);
+    return applyGate(op, in, [&](double x) { return sigmoid(gate(x, op.getAlpha())); });
   });
   ops.add([](ThresholdedReluOp op, const Frame &in) {
     double threshold = toComputeType(op, op.getThreshold());

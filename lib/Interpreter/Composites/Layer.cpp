@@ -1,5 +1,6 @@
 // Dense, convolution, attention and rotary embedding.
 
+#include "Dialect/Plain.h"
 #include "Formulas.h"
 #include "gk/Dialect/LayerOps.h"
 
@@ -62,12 +63,14 @@ static Results evaluateAttention(AttentionOp op, const Frame &in) {
   Dense capped = map([&](double s) { return cap > 0 ? cap * std::tanh(s / cap) : s; }, scores);
   Dense visible = findVisible(op, in, scores.shape()), bias = in[op.getMask()];
   auto mask = [&](const Dense &x) {
-    return select(visible, bias && bias.kind() == Kind::Real ? x + bias : x, -HUGE_VAL);
+    Dense biased = bias && bias.kind() == Kind::Real ? x + bias : x;
+    return select(visible, biased,
+                  op->hasAttr(addsMasksAttr) ? biased - HUGE_VAL : Dense(-HUGE_VAL));
   };
   Dense weights = select(visible, softmax(mask(capped), 3), 0.0);
   value = gather(value, groupOfHead, 1);
-  Results results{bias || op.getCausal() ? sumVisible(weights, visible, value)
-                                         : matmul(weights, value)};
+  bool hidesValues = (bias || op.getCausal()) && !isPlain(op);
+  Results results{hidesValues ? sumVisible(weights, visible, value) : matmul(weights, value)};
   if (op.getScores())
     results.push_back(
         std::array{scores, mask(scores), mask(capped), weights, capped}[op.getStage()]);

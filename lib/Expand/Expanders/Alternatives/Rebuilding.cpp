@@ -2,7 +2,7 @@
 
 #include "Rebuilding.h"
 
-#include "../Formulas.h"
+#include "Dialect/Plain.h"
 
 using namespace gk;
 
