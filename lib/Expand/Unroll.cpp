@@ -2,8 +2,11 @@
 
 #include "Unroll.h"
 
+#include "Dialect/Sizes.h"
+#include "Target/Constants.h"
 #include "gk/Dialect/Builder.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/IR/Matchers.h"
@@ -98,10 +101,59 @@ static bool unroll(scf::ForOp loop) {
   return true;
 }
 
+/// The tensor of one element that a condition tests, if that is all it does.
+static Value findTested(Value condition) {
+  auto test = condition.getDefiningOp<arith::CmpIOp>();
+  if (!test || test.getPredicate() != arith::CmpIPredicate::ne ||
+      !matchPattern(test.getRhs(), m_Zero()))
+    return nullptr;
+  auto read = test.getLhs().getDefiningOp<ReadSizeOp>();
+  if (!read || llvm::any_of(shapeOf(read.getInput()), [](int64_t size) { return size != 1; }))
+    return nullptr;
+  auto widened = read.getInput().getDefiningOp<CastOp>();
+  return widened && getElementTypeOrSelf(widened.getInput()).isInteger(1) ? widened.getInput()
+                                                                          : read.getInput();
+}
+
+/// Whether `op` can do no harm in a branch that is not taken.
+static bool cannotFail(Operation &op) {
+  return op.hasTrait<OpTrait::IsTerminator>() ||
+         (isa_and_present<GkDialect>(op.getDialect()) && op.getNumRegions() == 0 && !isCheck(&op) &&
+          !isa<OpaqueOp>(op) && !hasDynamicSize(&op) &&
+          !(isa<DivOp, RemOp>(op) && getElementTypeOrSelf(op.getResult(0)).isInteger() &&
+            !isConstant(op.getOperand(1))));
+}
+
+/// Runs both branches, and selects between their results.
+static bool runBothBranches(scf::IfOp branch) {
+  Value tested = findTested(branch.getCondition());
+  if (!tested || branch->getNumResults() == 0 || hasDynamicSize(branch) ||
+      !llvm::all_of(branch->getResultTypes(), llvm::IsaPred<RankedTensorType>) ||
+      !llvm::all_of(*branch.thenBlock(), cannotFail) ||
+      !llvm::all_of(*branch.elseBlock(), cannotFail))
+    return false;
+  LDBG() << "both branches at " << branch.getLoc() << " will run";
+  for (Block *block : {branch.thenBlock(), branch.elseBlock()})
+    for (Operation &inner : llvm::make_early_inc_range(block->without_terminator()))
+      inner.moveBefore(branch);
+  gk::Builder emit(OpBuilder(branch), branch.getLoc());
+  Tensor holds = cast(reshape(emit.tensor(tested), {}), emit.getOpBuilder().getI1Type());
+  for (auto [result, onTrue, onFalse] : llvm::zip_equal(
+           branch.getResults(), branch.thenYield().getResults(), branch.elseYield().getResults()))
+    result.replaceAllUsesWith(select(holds, emit.tensor(onTrue), emit.tensor(onFalse)).getValue());
+  branch->erase();
+  return true;
+}
+
 void gk::unrollLoops(Block &block, function_ref<bool(Operation *)> isRefused) {
   // Inner loops go first, but the length of one may follow from the trip of an outer one.
   for (bool changed = true; std::exchange(changed, false);)
-    block.walk([&](scf::ForOp loop) { changed |= isRefused(loop) && unroll(loop); });
+    block.walk([&](Operation *op) {
+      if (auto loop = dyn_cast<scf::ForOp>(op))
+        changed |= isRefused(op) && unroll(loop);
+      else if (auto branch = dyn_cast<scf::IfOp>(op))
+        changed |= isRefused(op) && runBothBranches(branch);
+    });
 }
 
 #undef DEBUG_TYPE

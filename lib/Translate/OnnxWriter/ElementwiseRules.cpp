@@ -118,10 +118,8 @@ static Wire *writeClip(ClipOp op, Writer &out) {
     else if (bound)
       return out.refuse("each bound of 'Clip' is one number");
   // A bound that is left out is the type's extreme, which the profile may not allow.
-  const OpRule *rule = out.findRule("Clip");
   for (auto [name, bound, sign] : {std::tuple{"min", &inputs[1], -1}, {"max", &inputs[2], 1}})
-    if (!*bound && getElement(op).isFloat() &&
-        (out.getOpset() < 11 || (rule && rule->limits.contains(name))))
+    if (!*bound && getElement(op).isFloat() && (out.getOpset() < 11 || out.findLimit("Clip", name)))
       *bound = out.fill(sign * std::numeric_limits<double>::infinity(), getElement(op));
   return out.emit("Clip", {inputs[0]}, {{"min", inputs[1]}, {"max", inputs[2]}});
 }

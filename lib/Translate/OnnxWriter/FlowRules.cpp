@@ -28,8 +28,27 @@ static Wire *writeScalarConstant(arith::ConstantOp op, Writer &out) {
                                    : out.integers(number.getValue().getSExtValue());
 }
 
+/// The model checks no sizes, so only the simpler of the two is computed.
+static Wire *writeSameSize(SameSizeOp op, Writer &out) {
+  return out[getConstantIntValue(op.getRhs()) ? op.getRhs() : op.getLhs()];
+}
+
+static Rule sizeArithmetic(StringRef node) {
+  return [node](Operation *op, Writer &out) {
+    if (node == "Sub" && areEqualSizes(op->getOperand(0), op->getOperand(1)))
+      return out.integers(0);
+    Wires x = out[op->getOperands()];
+    return combineSizes(out, node, x[0], x[1]);
+  };
+}
+
 static Wire *writeBroadcastSize(BroadcastSizeOp op, Writer &out) {
-  Wire *lhs = out[op.getLhs()], *rhs = out[op.getRhs()];
+  Wire *lhs = out[op.getLhs()];
+  if (areEqualSizes(op.getLhs(), op.getRhs()))
+    return lhs;
+  Wire *rhs = out[op.getRhs()];
+  if (std::optional<int64_t> known = findInteger(lhs))
+    return known == 1 ? rhs : lhs;
   return out.emit("Where",
                   {out.emit("Equal", {lhs, out.integers(1)}, getConditionType(out)), rhs, lhs});
 }
@@ -151,15 +170,19 @@ static Wire *writeWhile(scf::WhileOp op, Writer &out) {
 void addFlowRules(Rules &rules) {
   rules.add(writeScalarConstant);
   rules.add([](DimOp op, Writer &out) { return writeSize(out, op.getInput(), op.getAxis()); });
-  rules.add([](SameSizeOp op, Writer &out) { return out[op.getLhs()]; });
+  rules.add(writeSameSize);
+  rules.add("arith.addi", sizeArithmetic("Add"));
+  rules.add("arith.subi", sizeArithmetic("Sub"));
+  rules.add("arith.muli", sizeArithmetic("Mul"));
   rules.add([](FromSizeOp op, Writer &out) { return out.reshape(out[op.getSize()], {}); });
   rules.add(writeBroadcastSize);
   rules.add(writeReadSize);
   rules.add(writeSizeComparison);
-  constexpr std::pair<const char *, const char *> arithmetic[] = {
-      {"arith.addi", "Add"},  {"arith.subi", "Sub"},     {"arith.muli", "Mul"},
-      {"arith.divsi", "Div"}, {"arith.select", "Where"}, {"arith.andi", "And"},
-      {"arith.ori", "Or"},    {"arith.xori", "Xor"}};
+  constexpr std::pair<const char *, const char *> arithmetic[] = {{"arith.divsi", "Div"},
+                                                                  {"arith.select", "Where"},
+                                                                  {"arith.andi", "And"},
+                                                                  {"arith.ori", "Or"},
+                                                                  {"arith.xori", "Xor"}};
   for (auto [op, node] : arithmetic)
     rules.add(op, direct(node));
   rules.add("arith.maxsi", extremum(true));

@@ -15,7 +15,8 @@ namespace gk::onnx_export {
 struct Wire {
   mlir::RankedTensorType type;
   bool isConstant = false;
-  /// A constant's elements, in any shape, or one for all. Null until it is folded.
+  /// A constant's elements, in any shape, or one for all. Null until it is folded. Those of 4 bits
+  /// are packed into bytes.
   mlir::ElementsAttr data;
   /// What the source calls it, if anything.
   llvm::StringRef name;
@@ -53,6 +54,8 @@ inline int64_t getTypeCode(mlir::Type element) {
   switch (element.getIntOrFloatBitWidth()) {
   case 1:
     return 9;
+  case 4:
+    return isUnsigned ? 21 : 22;
   case 8:
     return isUnsigned ? 2 : 3;
   case 16:

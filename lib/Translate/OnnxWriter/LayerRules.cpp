@@ -3,6 +3,7 @@
 #include "Families.h"
 #include "Operands.h"
 
+#include "Dialect/Resources.h"
 #include "Dialect/Sizes.h"
 #include "gk/Dialect/ConvolutionOps.h"
 #include "gk/Dialect/LayerOps.h"
@@ -260,12 +261,49 @@ static Wire *writeQuantize(QuantizeOp op, Writer &out) {
   return out.emit("QuantizeLinear", inputs, describeGranularity(op));
 }
 
+/// A constant of 8-bit integers as one of 4 bits, or null if they do not all fit.
+static Wire *packNibbles(Writer &out, Wire &codes) {
+  auto element = cast<IntegerType>(codes.type.getElementType());
+  auto dense = dyn_cast<DenseElementsAttr>(codes.data);
+  ArrayRef<char> bytes = dense ? dense.getRawData() : getRawBytes(codes.data);
+  int64_t count = codes.type.getNumElements(), offset = element.isUnsigned() ? 0 : 8;
+  if (bytes.empty())
+    return nullptr;
+  std::vector<uint8_t> packed(llvm::divideCeil(count, 2));
+  for (int64_t index = 0; index < count; ++index) {
+    auto code = static_cast<uint8_t>(bytes[bytes.size() == 1 ? 0 : index]);
+    if (static_cast<uint8_t>(code + offset) > 15)
+      return nullptr;
+    packed[index / 2] |= (code & 15) << (index % 2 * 4);
+  }
+  auto type = RankedTensorType::get({std::ssize(packed)}, element);
+  auto data = DenseElementsAttr::getFromRawBuffer(
+      type, ArrayRef(reinterpret_cast<const char *>(packed.data()), packed.size()));
+  Type nibble = IntegerType::get(out.getContext(), 4, element.getSignedness());
+  return out.addWire({codes.type.clone(nibble), /*isConstant=*/true, data, codes.name});
+}
+
+/// Blocks came to ONNX together with the types of 4 bits, so whoever reads one reads the other.
+static void narrowCodes(Writer &out, Wires &inputs) {
+  Wires narrow = inputs;
+  for (size_t index = 0; index < inputs.size(); index += 2) {
+    bool isStored = inputs[index]->data && inputs[index]->type.getElementType().isInteger(8);
+    narrow[index] = isStored ? packNibbles(out, *inputs[index]) : nullptr;
+    if (!narrow[index])
+      return;
+  }
+  inputs = narrow;
+}
+
 static Wire *writeDequantize(DequantizeOp op, Writer &out) {
   if (getElementTypeOrSelf(op.getScale()) != op.getType().getElementType() ||
       (op.getZero() && getElementTypeOrSelf(op.getZero()).isInteger(32) &&
        !matchPattern(op.getZero(), m_Zero())))
     return out.refuse("'DequantizeLinear' gives its scale's type, and has no zero for i32");
-  return out.emit("DequantizeLinear", out[op->getOperands()], describeGranularity(op));
+  Wires inputs = out[op->getOperands()];
+  if (op.getBlock() > 0 && !out.isRehearsing())
+    narrowCodes(out, inputs);
+  return out.emit("DequantizeLinear", inputs, describeGranularity(op));
 }
 
 static Wire *writeDynamicQuantize(DynamicQuantizeOp op, Writer &out) {

@@ -27,6 +27,10 @@ static bool areEqual(SizeSource lhs, SizeSource rhs) {
                       [&](SizeSource size) { return llvm::is_contained(others, size); });
 }
 
+bool onnx_export::areEqualSizes(Value lhs, Value rhs) {
+  return areEqual(findSizeSource(lhs), findSizeSource(rhs));
+}
+
 bool onnx_export::hasSize(Value tensor, int64_t axis, Value size) {
   return axis < tensorType(tensor).getRank() &&
          areEqual(findSizeSource(tensor, axis), findSizeSource(size));
@@ -53,7 +57,7 @@ Wires onnx_export::writeSizes(Writer &out, ShapeRef numbers, ValueRange values) 
   });
 }
 
-static std::optional<int64_t> findInteger(Wire *size) {
+std::optional<int64_t> onnx_export::findInteger(Wire *size) {
   return size->data ? std::optional(*cast<DenseElementsAttr>(size->data).value_begin<int64_t>())
                     : std::nullopt;
 }

@@ -8,6 +8,7 @@
 
 namespace gk::onnx_export {
 
+bool areEqualSizes(mlir::Value lhs, mlir::Value rhs);
 /// Whether the size of `axis` in `tensor` is known to be `size`.
 bool hasSize(mlir::Value tensor, int64_t axis, mlir::Value size);
 Wire *writeSize(Writer &out, mlir::Value tensor, int64_t axis);
@@ -15,6 +16,8 @@ Wire *writeSize(Writer &out, mlir::Value tensor, int64_t axis);
 Wires writeSizes(Writer &out, ShapeRef numbers, mlir::ValueRange values);
 /// "Add", "Sub" or "Mul" of two sizes, with no node if the result is known.
 Wire *combineSizes(Writer &out, llvm::StringRef op, Wire *lhs, Wire *rhs);
+/// The number, if the size is a constant.
+std::optional<int64_t> findInteger(Wire *size);
 /// The sizes as one tensor.
 Wire *joinSizes(Writer &out, llvm::ArrayRef<Wire *> sizes);
 

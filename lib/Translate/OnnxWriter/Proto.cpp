@@ -23,6 +23,8 @@ int64_t getIrVersion(int64_t opset) {
 }
 
 int64_t countBytes(RankedTensorType type) {
+  if (type.getElementType().isInteger(4))
+    return llvm::divideCeilSigned(type.getNumElements(), 2);
   return llvm::SaturatingMultiply<uint64_t>(type.getNumElements(),
                                             getElementBytes(type.getElementType())) &
          INT64_MAX;
@@ -132,12 +134,8 @@ private:
     if (!wire)
       return "";
     if (wire->isConstant && !names.contains(wire)) {
-      auto splat = dyn_cast<SplatElementsAttr>(wire->data);
-      Attribute data = splat ? splat.resizeSplat(wire->type) : wire->data;
-      wire = stored.try_emplace({data, wire->type}, wire).first->second;
       hint = "constant";
-      if (!names.contains(wire))
-        constants.push_back(wire);
+      constants.push_back(wire);
     }
     if (!names.contains(wire))
       names[wire] = tensorNames.claim(wire->name.empty() ? hint : wire->name);
@@ -292,8 +290,6 @@ private:
   onnx::ModelProto proto;
   Names tensorNames, nodeNames;
   DenseMap<Wire *, std::string> names;
-  /// One wire for each distinct constant.
-  DenseMap<std::pair<Attribute, Type>, Wire *> stored;
   std::vector<Wire *> constants;
   std::set<std::string> domains;
 };

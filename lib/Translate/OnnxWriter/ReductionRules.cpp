@@ -31,10 +31,11 @@ static Wire *writeReduction(Operation *op, Writer &out, StringRef node) {
                   {{"axes", axes}, {"keepdims", isa<ReduceOp>(op) || op->hasAttr("keep_dims")}});
 }
 
-static Wire *writeGlobalPool(Operation *op, Writer &out, StringRef node) {
+static Wire *writeGlobalPool(Operation *op, Writer &out, StringRef node, int64_t leastRank) {
   Wire *x = out[op->getOperand(0)];
   Shape axes = getSortedAxes(op), pooled(x->type.getShape());
-  if (axes.empty() || axes.front() != 2 || std::ssize(axes) + 2 != x->type.getRank())
+  if (x->type.getRank() < leastRank || axes.empty() || axes.front() != 2 ||
+      std::ssize(axes) + 2 != x->type.getRank())
     return out.decline();
   std::fill(pooled.begin() + 2, pooled.end(), 1);
   return out.reshape(out.emit(node, {x}, x->type.clone(pooled)), shapeOf(op->getResult(0)));
@@ -164,13 +165,21 @@ static Wire *writeLocalResponseNorm(LocalResponseNormOp op, Writer &out) {
 }
 
 void addReductionRules(Rules &rules) {
-  rules.add([](ReduceOp op, Writer &out) {
-    return op.getCombiner() == Combiner::Max ? writeGlobalPool(op, out, "GlobalMaxPool")
-                                             : out.decline();
-  });
+  // A pool is the first choice for images, and the last for other tensors.
+  auto addPools = [&](int64_t leastRank) {
+    rules.add([=](ReduceOp op, Writer &out) {
+      return op.getCombiner() == Combiner::Max
+                 ? writeGlobalPool(op, out, "GlobalMaxPool", leastRank)
+                 : out.decline();
+    });
+    rules.add([=](MeanOp op, Writer &out) {
+      return writeGlobalPool(op, out, "GlobalAveragePool", leastRank);
+    });
+  };
+  addPools(4);
   rules.add(writeReduce);
-  rules.add([](MeanOp op, Writer &out) { return writeGlobalPool(op, out, "GlobalAveragePool"); });
   rules.add(writeMean);
+  addPools(3);
   rules.add(writeLpNorm);
   for (auto [op, node] :
        {std::pair{"gk.log_sum_exp", "ReduceLogSumExp"}, {"gk.square_sum", "ReduceSumSquare"}})

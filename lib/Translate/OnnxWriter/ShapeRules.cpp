@@ -8,6 +8,8 @@
 #include "gk/Dialect/Ops.h"
 #include "gk/Dialect/SequenceOps.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 using namespace mlir;
 
 namespace gk::onnx_export {
@@ -54,12 +56,32 @@ static Wire *writeConstantReshape(ReshapeOp op, Writer &out) {
   return out.emit("Reshape", {x, out.integers(shape)});
 }
 
+/// Whether `size` is a quotient by a dynamic size, which is how a reader spells a -1.
+static bool isInferred(Value size) {
+  auto guard = size.getDefiningOp<arith::SelectOp>();
+  return guard && matchPattern(guard.getTrueValue(), m_Zero()) &&
+         guard.getFalseValue().getDefiningOp<arith::DivSIOp>();
+}
+
 static Wire *writeComputedReshape(ReshapeOp op, Writer &out) {
   if (op.getSizes().empty())
     return out.decline();
   Wire *x = out[op.getInput()];
-  Wire *shape = joinSizes(out, writeSizes(out, op.getType().getShape(), op.getSizes()));
-  return out.emit("Reshape", {x, shape}, {{"allowzero", out.getOpset() >= 14}});
+  Shape shape(op.getType().getShape());
+  SmallVector<Value> given;
+  bool infers = llvm::count_if(op.getSizes(), isInferred) == 1;
+  auto value = op.getSizes().begin();
+  for (int64_t &size : shape)
+    if (Value dynamic = ShapedType::isDynamic(size) ? *value++ : Value()) {
+      if (infers && isInferred(dynamic))
+        size = -1;
+      else
+        given.push_back(dynamic);
+    }
+  const Limit *limit = out.findLimit("Reshape", "allowzero");
+  bool allowsZero = out.getOpset() >= 14 && !infers && (!limit || limit->admits(int64_t{1}));
+  return out.emit("Reshape", {x, joinSizes(out, writeSizes(out, shape, given))},
+                  {{"allowzero", allowsZero}});
 }
 
 static Wire *writeSqueeze(ReshapeOp op, Writer &out) {
@@ -116,12 +138,13 @@ static Wire *writeSlice(SliceOp op, Writer &out) {
     Value start = ShapedType::isDynamic(first) ? *dynamicStart++ : Value();
     Value size = ShapedType::isDynamic(count) ? *dynamicSize++ : Value();
     int64_t step = count == 0 || count == 1 ? 1 : op.getSteps()[axis];
-    if (first == 0 && step == 1 &&
+    Wire *begin = start ? out[start] : out.integers(first);
+    if (findInteger(begin) == 0 && step == 1 &&
         (size ? hasSize(input, axis, size) : count == shapeOf(input)[axis]))
       continue;
     axes.push_back(axis);
     steps.push_back(step);
-    starts.push_back(start ? out[start] : out.integers(first));
+    starts.push_back(begin);
     Wire *span =
         combineSizes(out, "Mul", size ? out[size] : out.integers(count), out.integers(step));
     ends.push_back(combineSizes(out, "Add", starts.back(), span));
@@ -183,7 +206,8 @@ static Wire *writePad(PadOp op, Writer &out) {
 
 static Wire *writeExtend(ExtendOp op, Writer &out) {
   for (auto [low, high, size] : llvm::zip(op.getLow(), op.getHigh(), shapeOf(op.getInput())))
-    if (low + high > 0 && (size == 0 || (op.getMode() != "edge" && std::max(low, high) >= size)))
+    if (low + high > 0 && ShapedType::isStatic(size) &&
+        (size == 0 || (op.getMode() != "edge" && std::max(low, high) >= size)))
       return out.refuse("'Pad' copies less than the whole axis");
   return writePadding(out, op.getInput(), listCounts(op, out), op.getMode());
 }

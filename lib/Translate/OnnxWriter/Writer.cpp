@@ -4,6 +4,7 @@
 
 #include "Dialect/Origin.h"
 #include "Dialect/Resources.h"
+#include "Dialect/Sizes.h"
 #include "Expand/Target/Constants.h"
 #include "Expand/Target/GkFormat.h"
 #include "gk/Dialect/Ops.h"
@@ -27,14 +28,11 @@ ArrayRef<Rule> Rules::lookup(StringRef op) const {
 // Ops
 //===----------------------------------------------------------------------===//
 
-/// How little an expander or an addition to the profile can do about a verdict.
-static int getGravity(const Verdict &verdict) {
-  int gravity = 0;
-  for (const Violation &broken : verdict.violations)
-    gravity = std::max(gravity, broken.kind == Violation::Unwritable ? (broken.type ? 3 : 4)
-                                : broken.kind == Violation::Missing  ? 2
-                                                                     : 1);
-  return gravity;
+/// How little an expander or an addition to the profile can do about it.
+static int getGravity(const Violation &broken) {
+  if (broken.kind == Violation::Unwritable)
+    return broken.type ? 3 : 4;
+  return broken.kind == Violation::Missing ? 2 : 1;
 }
 
 std::pair<const Rule *, Verdict> Writer::choose(Operation *op) const {
@@ -43,12 +41,17 @@ std::pair<const Rule *, Verdict> Writer::choose(Operation *op) const {
   for (const Rule &rule : rules.lookup(op->getName().getStringRef())) {
     Writer rehearsal(rules, *profile, /*isRehearsal=*/true);
     rehearsal.apply(rule, op);
-    if (rehearsal.hasFailed() && rehearsal.verdict.violations.front().describe().empty())
-      continue;
-    if (!best.first || getGravity(rehearsal.verdict) < getGravity(best.second))
+    std::vector<Violation> &found = rehearsal.verdict.violations;
+    if (found.empty())
+      return {&rule, std::move(rehearsal.verdict)};
+    // A branch or a loop is emitted after what it needs, and matters more.
+    if (op->getNumRegions() > 0)
+      std::ranges::reverse(found);
+    std::iter_swap(found.begin(), std::ranges::max_element(found, {}, getGravity));
+    bool hasDeclined = found.front().describe().empty();
+    if (!hasDeclined &&
+        (!best.first || getGravity(found.front()) < getGravity(best.second.violations.front())))
       best = {&rule, std::move(rehearsal.verdict)};
-    if (best.second.isLegal())
-      break;
   }
   return best;
 }
@@ -127,6 +130,7 @@ Graph Writer::nest(ArrayRef<RankedTensorType> inputs, function_ref<Wires(ArrayRe
   Graph body;
   llvm::SaveAndRestore outerGraph(graph, &body);
   llvm::SaveAndRestore outerWires(wires);
+  auto outerNodes = std::exchange(computed, {});
   for (RankedTensorType type : inputs)
     body.inputs.push_back(addWire({type}));
   for (Wire *output : fill(body.inputs)) {
@@ -137,6 +141,7 @@ Graph Writer::nest(ArrayRef<RankedTensorType> inputs, function_ref<Wires(ArrayRe
                  });
     body.outputs.push_back(isOwn ? output : emit("Identity", {output}, output->type));
   }
+  computed = std::move(outerNodes);
   return body;
 }
 
@@ -185,7 +190,11 @@ void Writer::bind(ValueRange values, ArrayRef<Wire *> bound) {
 }
 
 Wire *Writer::constant(ElementsAttr data, ShapeRef shape) {
-  return addWire({RankedTensorType::get(shape, data.getElementType()), /*isConstant=*/true, data});
+  auto type = RankedTensorType::get(shape, data.getElementType());
+  if (auto splat = dyn_cast<SplatElementsAttr>(data))
+    data = splat.resizeSplat(type.clone(ShapeRef()));
+  Wire *&wire = constants[{data, type}];
+  return wire ? wire : wire = addWire({type, /*isConstant=*/true, data});
 }
 
 Wire *Writer::integers(ShapeRef values) {
@@ -202,8 +211,11 @@ Wire *Writer::reshape(Wire *x, ShapeRef shape) {
   RankedTensorType type = x->type.clone(shape);
   if (type == x->type)
     return x;
-  if (x->isConstant)
-    return addWire({type, true, x->data, x->name});
+  if (x->isConstant) {
+    Wire *same = x->data ? constant(x->data, shape) : addWire({type, /*isConstant=*/true});
+    same->name = x->name;
+    return same;
+  }
   // A 0 stands for the input's size, and -1 for what is left.
   Shape sizes(shape);
   if (llvm::is_contained(sizes, 0))
@@ -233,19 +245,22 @@ const OpRule *Writer::findRule(StringRef op) const {
   return found == profile->rules.end() || found->second.types.none() ? nullptr : &found->second;
 }
 
+const Limit *Writer::findLimit(StringRef op, StringRef setting) const {
+  const OpRule *rule = findRule(op);
+  return rule && rule->limits.contains(setting) ? &rule->limits.find(setting)->second : nullptr;
+}
+
 /// In the sign that the profile has them in. Before opset 11, none counts from the end.
 void Writer::spellAxes(const Node &node, Setting &setting) const {
-  const OpRule *rule = findRule(node.op);
-  bool isLimited = rule && rule->limits.contains(setting.name);
-  if (!isLimited && profile->opset >= 11)
+  const Limit none, *limit = profile->opset < 11 ? &none : findLimit(node.op, setting.name);
+  if (!limit)
     return;
-  Limit limit = profile->opset >= 11 ? rule->limits.find(setting.name)->second : Limit();
   RankedTensorType type =
       node.op == "Unsqueeze" ? node.outputs.front()->type : node.inputs.front()->type;
   auto *list = std::get_if<Shape>(&setting.value);
   for (int64_t &axis :
        list ? MutableArrayRef<int64_t>(*list) : MutableArrayRef(std::get<int64_t>(setting.value)))
-    axis = spellAxis(limit, axis, type.getRank());
+    axis = spellAxis(*limit, axis, type.getRank());
 }
 
 /// Whether a node means the same without it.
@@ -374,14 +389,17 @@ Wires Writer::emit(Node node, TypeRange types, const Settings &settings) {
   if (schema) {
     for (const Setting &setting : settings)
       place(node, *schema, setting);
-    checkTypes(node, *schema);
+    if (isRehearsal)
+      checkTypes(node, *schema);
   } else if (!StringRef(node.op).contains('.')) {
     refuse(llvm::formatv("opset {0} has no '{1}'", profile->opset, node.op));
     return node.outputs;
   }
   while (!node.inputs.empty() && !node.inputs.back())
     node.inputs.pop_back();
-  if (schema && node.bodies.empty() && node.op != "DequantizeLinear" && node.op != "Identity" &&
+  bool isPlain = schema && node.bodies.empty() && node.op != "Identity";
+  // An expander would let it be folded, but nothing with dynamic sizes is.
+  if (isRehearsal && isPlain && node.op != "DequantizeLinear" && !hasDynamicSize(current) &&
       llvm::all_of(node.inputs, [](Wire *wire) { return !wire || wire->isConstant; }))
     refuse("its '" + node.op + "' would compute a constant");
 
@@ -389,6 +407,13 @@ Wires Writer::emit(Node node, TypeRange types, const Settings &settings) {
     ++verdict.nodeCount;
   else if (isRehearsal)
     verdict.add(describe(node, schema), findRule(node.op));
+  if (!isRehearsal && isPlain) {
+    const void *attributes = node.attributes.getDictionary(getContext()).getAsOpaquePointer();
+    auto [same, isNew] =
+        computed.try_emplace({node.op, node.inputs, node.outputs.size(), attributes}, node.outputs);
+    if (!isNew)
+      return same->second;
+  }
   return graph->nodes.emplace_back(std::move(node)).outputs;
 }
 

@@ -73,6 +73,7 @@ public:
   /// Makes a graph whose inputs stand for nothing yet, and whose outputs `fill` returns.
   Graph nest(llvm::ArrayRef<mlir::RankedTensorType> inputs,
              llvm::function_ref<Wires(llvm::ArrayRef<Wire *>)> fill);
+  bool isRehearsing() const { return isRehearsal; }
   bool hasFailed() const { return !verdict.isLegal(); }
 
   /// A size or a condition is a tensor of shape (1). A null value gives null.
@@ -105,6 +106,7 @@ public:
   int64_t getOpset() const { return profile->opset; }
   /// The profile's entry, if the op is in the opset and the target runs it.
   const OpRule *findRule(llvm::StringRef op) const;
+  const Limit *findLimit(llvm::StringRef op, llvm::StringRef setting) const;
   mlir::MLIRContext *getContext() const { return current->getContext(); }
 
   Model model;
@@ -126,6 +128,9 @@ private:
   mlir::Operation *current = nullptr;
   Graph *graph = &model.graph;
   llvm::DenseMap<mlir::Value, Wire *> wires;
+  /// Each constant is one wire, and each computation one node of its graph.
+  llvm::DenseMap<std::pair<mlir::Attribute, mlir::Type>, Wire *> constants;
+  std::map<std::tuple<std::string, Wires, size_t, const void *>, Wires> computed;
 };
 
 } // namespace gk::onnx_export

@@ -49,6 +49,84 @@ def dynamic_sizes_keep_their_names():
     agree("m.onnx", {"x": normal(2, 5, 6)}, ["y"])
 
 
+def sizes_are_computed_once_and_not_checked():
+    nodes = [
+        node("MatMul", ["x", "w"], ["wide"]),
+        node("Shape", ["x"], ["sizes"], end=2),
+        node("Concat", ["sizes", "heads"], ["shape"], axis=0),
+        node("Reshape", ["wide", "shape"], ["y"]),
+    ]
+    weights = {"w": normal(3, 8), "heads": ints(-1, 4)}
+    x, y = declare("x", ["batch", "tokens", 3]), declare("y", [None] * 4)
+    found = kinds(write(save(build(nodes, {"x": x}, [y], weights, opset=15)), "--target=onnx-15"))
+    assert found.count("Shape") <= 1 and not {"Slice", "Where", "Div"} & set(found), found
+    agree("m.onnx", {"x": normal(2, 5, 3)}, ["y"])
+
+
+def indices_out_of_range_keep_their_meaning():
+    source = mlir("""
+      func.func @main(%x: tensor<?x2xf32>, %i: tensor<4xi32>) -> tensor<?x2xf32> {
+        %rows = gk.gather %x, %i axis 0 : tensor<?x2xf32>, tensor<4xi32> -> tensor<4x2xf32>
+        %y = gk.scatter sum %x, %i, %rows : tensor<?x2xf32>, tensor<4xi32>, tensor<4x2xf32>
+        return %y : tensor<?x2xf32>
+      }""")
+    assert {"Gather", "ScatterND"} <= set(kinds(write(source, "--target=onnx-16")))
+    for rows in 0, 3:
+        inputs = {"arg0": normal(rows, 2), "arg1": np.array([2, -1, 3, 2], np.int32)}
+        agree(source, inputs, ["result0"])
+
+
+def a_bound_that_is_left_out_is_limited_too():
+    source = save(
+        build(
+            [node("Clip", ["x", "low"], ["y"])],
+            {"x": normal(9)},
+            ["y"],
+            {"low": np.zeros((), np.float32)},
+        )
+    )
+    ops = {"Clip": {"limits": {"min": [0], "max": [6]}}, "Max": True}
+    assert kinds(write(source, profile(ops))) == ["Max"]
+
+
+def weights_of_four_bits_stay_packed():
+    codes = np.arange(-8, 8).repeat(65)[:-1].reshape(1, -1)
+    source = mlir(f"""
+      func.func @main(%scale: tensor<1x33xf32>) -> tensor<1x1039xf32> {{
+        %codes = gk.constant dense<{codes.tolist()}> : tensor<1x1039xi8>
+        %y = gk.dequantize %codes, %scale axis 1 block 32
+            : tensor<1x1039xi8>, tensor<1x33xf32> -> tensor<1x1039xf32>
+        return %y : tensor<1x1039xf32>
+      }}""")
+    call("gk-compile", source, "-o", "out.onnx")
+    assert [len(weight.raw_data) for weight in onnx.load("out.onnx").graph.initializer] == [520]
+    agree(source, {"arg0": normal(1, 33)}, ["result0"])
+
+
+def a_target_without_branches_runs_both():
+    def branch(op):
+        return onnx.helper.make_graph([node(op, ["x"], [op])], op, [], [declare(op, [3])])
+
+    choice = node("If", ["c"], ["y"], then_branch=branch("Sin"), else_branch=branch("Cos"))
+    source = save(build([choice], {"x": normal(3), "c": np.array(True)}, ["y"]))
+    graph = write(source, profile({"Sin": True, "Cos": True, "Where": True}))
+    assert sorted(kinds(graph)) == ["Cos", "Sin", "Where"]
+    for holds in False, True:
+        agree(source, {"x": normal(3), "c": np.array(holds)}, ["y"])
+
+
+def recurrent_layers_and_selections_stay_whole():
+    nodes = [
+        node("LSTM", ["x", "w", "r"], ["", "h"], hidden_size=2, direction="reverse"),
+        node("TopK", ["h", "k"], ["top", "places"], largest=0),
+        node("NonZero", ["places"], ["y"]),
+    ]
+    weights = {"w": normal(1, 8, 3), "r": normal(1, 8, 2), "k": ints(1)}
+    source = save(build(nodes, {"x": normal(4, 5, 3)}, ["top", "y"], weights))
+    assert kinds(write(source, "--target=onnx-13")) == ["LSTM", "TopK", "NonZero"]
+    agree(source, {"x": normal(4, 5, 3)}, ["top", "y"])
+
+
 def a_weight_is_stored_once_for_a_batch():
     nodes = [node("MatMul", ["x", "w"], ["y"])]
     source = save(build(nodes, {"x": normal(9, 4, 64)}, ["y"], {"w": normal(64, 64)}))
@@ -123,7 +201,9 @@ def a_vendor_has_its_own_ops():
       }""")
     for modes, expected in ([2], ("com.acme", "Gate")), ([1], ("", "Tanh")):
         ops = {"com.acme.Gate": {"limits": {"mode": modes}}, "Tanh": True}
-        (written,) = write(source, profile(ops, templates=["acme.mlir"], domains={"com.acme": 3})).node
+        (written,) = write(
+            source, profile(ops, templates=["acme.mlir"], domains={"com.acme": 3})
+        ).node
         assert (written.domain, written.op_type) == expected
         versions = [entry.version for entry in onnx.load("out.onnx").opset_import]
         assert versions == ([13, 3] if written.domain else [13])
@@ -134,7 +214,11 @@ def mistakes_damage_no_file():
     write(source, "--target=onnx-13")
     before = Path("out.onnx").read_bytes()
     for ops, opset, message in [
-        ({"MaxPol": True}, 13, "t.json: in 'ops': unknown ONNX op 'MaxPol'; did you mean 'MaxPool'?"),
+        (
+            {"MaxPol": True},
+            13,
+            "t.json: in 'ops': unknown ONNX op 'MaxPol'; did you mean 'MaxPool'?",
+        ),
         ({"Conv": {"constant": ["w"]}}, 13, "unknown input 'w'; did you mean 'W'?"),
         ({"Conv": {"limits": {"stride": [1]}}}, 13, "'stride'; did you mean 'strides'?"),
         ({"Sin": True}, 6, "needs an 'opset' from 7 to"),
@@ -156,6 +240,12 @@ def other_tools_write_the_same():
 
 
 dynamic_sizes_keep_their_names()
+sizes_are_computed_once_and_not_checked()
+indices_out_of_range_keep_their_meaning()
+a_bound_that_is_left_out_is_limited_too()
+weights_of_four_bits_stay_packed()
+a_target_without_branches_runs_both()
+recurrent_layers_and_selections_stay_whole()
 a_weight_is_stored_once_for_a_batch()
 every_output_has_its_name()
 a_vendor_has_its_own_ops()

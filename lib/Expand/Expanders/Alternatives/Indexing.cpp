@@ -11,7 +11,13 @@
 
 using namespace gk;
 
-static bool isKnownWithin(Tensor indices, int64_t size) {
+static bool isKnownWithin(Tensor indices, Size bound) {
+  if (!bound.isStatic()) {
+    auto check = indices.getValue().getDefiningOp<CheckIndexOp>();
+    return check && check.getSizes().size() == 1 && !check.getFromEnd() && !check.getIgnore() &&
+           bound.isKnownToEqual(Size(indices.getBuilder(), check.getSizes().front()));
+  }
+  int64_t size = bound.getStatic();
   if (getRange(indices).isWithin({0, static_cast<double>(size - 1)}))
     return true;
   std::optional<Shape> known = findIntegers(indices);
@@ -24,12 +30,29 @@ static Tensor widenIndices(Tensor indices, int64_t size) {
   return isWide && !isUnsigned(indices.getElementType()) ? indices : toIndex(indices);
 }
 
+/// `indices`, with `size` in place of each that is out of range.
+static Tensor divertToSpare(Tensor indices, Size size) {
+  if (!size.isStatic()) {
+    indices = toIndex(indices);
+    return select(isWithin(indices, size), indices,
+                  indices.getBuilder().fromSize(size, indices.getElementType()));
+  }
+  indices = widenIndices(indices, size.getStatic());
+  Tensor valid = clamp(indices, 0, size.getStatic());
+  return select(indices < 0, size.getStatic(), valid);
+}
+
 // Most formats have no gather that gives 0 out of range, so gk.take gets only valid indices.
 static Expansion expandGatherByTake(GatherOp op, Emitter &emit) {
   Tensor x = emit.tensor(op.getInput()), indices = emit.tensor(op.getIndices());
   int64_t axis = op.getAxis(), size = x.getShape()[axis];
-  if (isKnownWithin(indices, size))
+  if (size != 0 && isKnownWithin(indices, x.getSize(axis)))
     return compose<TakeOp>(x, indices.getValue(), axis);
+  // An axis that may be empty has no valid index, until it gets a slice of zeros.
+  if (size <= 0) {
+    indices = divertToSpare(indices, x.getSize(axis));
+    return compose<TakeOp>(padAxis(x, axis, 0, 1), indices.getValue(), axis);
+  }
   indices = widenIndices(indices, size);
   Tensor valid = clamp(indices, 0, size - 1), y = compose<TakeOp>(x, valid.getValue(), axis);
   Sizes sizes = indices.getSizes();
@@ -123,11 +146,9 @@ static Expansion expandGatherByProduct(GatherOp op, Emitter &emit) {
 // An update that is out of range goes to a spare row.
 static Expansion expandScatterByScatterNd(ScatterOp op, Emitter &emit) {
   Tensor x = emit.tensor(op.getInput()), indices = emit.tensor(op.getIndices());
-  int64_t size = x.getShape().front();
+  Size size = x.getSize(0);
   if (!isKnownWithin(indices, size)) {
-    indices = widenIndices(indices, size);
-    Tensor valid = clamp(indices, 0, size);
-    indices = select(indices < 0, size, valid);
+    indices = divertToSpare(indices, size);
     x = padAxis(x, 0, 0, 1);
   }
   Tensor y = apply<ScatterNdOp>(x, insertAxis(indices, 1).getValue(), op.getUpdates(),
@@ -230,12 +251,12 @@ static Expansion expandConcatByPads(ConcatOp op, Emitter &emit) {
 
 void gk::addIndexingAlternatives(Alternatives &forms) {
   using enum Demands;
-  forms.add("take", expandGatherByTake, StaticSizes);
+  forms.add("take", expandGatherByTake);
   forms.add("slices", expandGatherBySlices, StaticSizes);
   forms.add("product", expandGatherByProduct, StaticSizes);
   forms.add("plain-gather", expandTakeByPlainGather);
   forms.add("gather-nd", expandTakeByGatherNd, StaticSizes);
-  forms.add("scatter-nd", expandScatterByScatterNd, StaticSizes);
+  forms.add("scatter-nd", expandScatterByScatterNd);
   forms.add("gather", expandScatterByGather, StaticSizes);
   forms.add("columns", expandSliceByColumns, StaticSizes);
   forms.add("gather", expandSliceByGather, StaticSizes);

@@ -151,6 +151,23 @@ static Expansion expandShiftByArithmetic(mlir::Operation *op, Emitter &emit) {
                               : quotient - cast(quotient * factor > x, x.getElementType());
 }
 
+// A negative number is the complement of one that is not, which shifts zeros in.
+static Expansion expandShiftWithoutSign(mlir::Operation *op, Emitter &emit) {
+  auto [x, count] = getPair(op, emit);
+  mlir::Type own = x.getElementType();
+  if (isUnsigned(own))
+    return emit.decline("it has no sign");
+  mlir::Type plain = emit.getOpBuilder().getIntegerType(own.getIntOrFloatBitWidth(), false);
+  count = cast(count, plain);
+  if (llvm::isa<ShiftLeftOp>(op))
+    return cast(cast(x, plain) << count, own);
+  if (getRange(x).low >= 0)
+    return cast(cast(x, plain) >> count, own);
+  Tensor isNegative = x < 0;
+  Tensor y = cast(cast(select(isNegative, -1 - x, x), plain) >> count, own);
+  return select(isNegative, -1 - y, y);
+}
+
 static Expansion expandExtremumByItsTwin(mlir::Operation *op, Emitter &emit) {
   auto [a, b] = getPair(op, emit);
   bool isMax = llvm::isa<MaxOp>(op);
@@ -236,6 +253,7 @@ void gk::addLogicAlternatives(Alternatives &forms) {
   forms.addFor<AndOp, OrOp, NotOp>("select", expandLogicBySelect);
   forms.addFor<AndOp, OrOp, XorOp, NotOp>("arithmetic", expandLogicByArithmetic);
   forms.addFor<ShiftLeftOp, ShiftRightOp>("arithmetic", expandShiftByArithmetic);
+  forms.addFor<ShiftLeftOp, ShiftRightOp>("unsigned", expandShiftWithoutSign);
   forms.addFor<MaxOp, MinOp>("twin", expandExtremumByItsTwin);
   forms.addFor<MaxOp, MinOp>("one-select", expandExtremumByOneSelect);
   forms.add("arithmetic", expandSelectByArithmetic);
