@@ -25,6 +25,7 @@ gk_add_library(Expand
   ResultTypes.cpp
   Seams.cpp
   Search.cpp
+  SharedWeights.cpp
   Template.cpp
   TemplateAttributes.cpp
   TemplateExample.cpp

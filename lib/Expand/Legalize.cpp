@@ -7,8 +7,9 @@
 #include "Planner.h"
 #include "Precision.h"
 #include "Reporting.h"
-#include "Search.h"
 #include "Seams.h"
+#include "Search.h"
+#include "SharedWeights.h"
 #include "Tidy.h"
 #include "Unroll.h"
 #include "gk/Dialect/QuantOps.h"
@@ -33,6 +34,9 @@ public:
       for (Block &block : region)
         unrollLoops(block, [&](Operation *loop) { return !judge.judge(loop).isLegal(); });
     openViews();
+    for (Operation *op : listAll(Stage::Expand))
+      if (!options.leaves(getRegistryName(op)) && !isMarked(op))
+        readWeightInPlace(op, judge);
     lowerPrecision();
     // Simplifying may undo a choice, so rewriting has the last word.
     constexpr int maxRounds = 4;

@@ -4,7 +4,6 @@
 
 #include "Dialect/Origin.h"
 #include "Dialect/Resources.h"
-#include "Dialect/Sizes.h"
 #include "Expand/Target/Constants.h"
 #include "Expand/Target/GkFormat.h"
 #include "gk/Dialect/Ops.h"
@@ -398,8 +397,10 @@ Wires Writer::emit(Node node, TypeRange types, const Settings &settings) {
   while (!node.inputs.empty() && !node.inputs.back())
     node.inputs.pop_back();
   bool isPlain = schema && node.bodies.empty() && node.op != "Identity";
-  // An expander would let it be folded, but nothing with dynamic sizes is.
-  if (isRehearsal && isPlain && node.op != "DequantizeLinear" && !hasDynamicSize(current) &&
+  // An expander would let it be folded, unless it gives a size or has a dynamic one.
+  if (isRehearsal && isPlain && node.op != "DequantizeLinear" &&
+      node.outputs.front()->type.hasStaticShape() &&
+      llvm::any_of(current->getResultTypes(), llvm::IsaPred<TensorType>) &&
       llvm::all_of(node.inputs, [](Wire *wire) { return !wire || wire->isConstant; }))
     refuse("its '" + node.op + "' would compute a constant");
 

@@ -140,6 +140,20 @@ def a_weight_is_stored_once_for_a_batch():
     agree(source, {"x": normal(9, 4, 64)}, ["y"])
 
 
+def a_tied_weight_is_stored_once():
+    nodes = [
+        node("Gather", ["w", "ids"], ["x"]),
+        node("Transpose", ["w"], ["turned"]),
+        node("MatMul", ["x", "turned"], ["y"]),
+    ]
+    inputs = {"ids": ints(5, 0, 7).reshape(1, 3)}
+    source = save(build(nodes, inputs, ["y"], {"w": normal(4096, 16)}))
+    for product in "Gemm", "MatMul":
+        write(source, profile(dict.fromkeys([product, "Gather", "Reshape", "Transpose"], True)))
+        assert Path("out.onnx").stat().st_size < 1.1 * Path(source).stat().st_size
+        agree(source, inputs, ["y"])
+
+
 def every_output_has_its_name():
     source = mlir("""
       func.func @main(%x: tensor<2xf32> {gk.name = "a b"})
@@ -169,7 +183,8 @@ def branches_and_loops_stay():
           }
           scf.yield %b : tensor<3xf32>
         }
-        %y, %left = scf.while (%a = %sum, %i = %n) : (tensor<3xf32>, index) -> (tensor<3xf32>, index) {
+        %y, %left = scf.while (%a = %sum, %i = %n)
+            : (tensor<3xf32>, index) -> (tensor<3xf32>, index) {
           %b = gk.sin %a : tensor<3xf32>
           %goesOn = arith.cmpi sgt, %i, %two : index
           scf.condition(%goesOn) %b, %i : tensor<3xf32>, index
@@ -247,6 +262,7 @@ weights_of_four_bits_stay_packed()
 a_target_without_branches_runs_both()
 recurrent_layers_and_selections_stay_whole()
 a_weight_is_stored_once_for_a_batch()
+a_tied_weight_is_stored_once()
 every_output_has_its_name()
 a_vendor_has_its_own_ops()
 mistakes_damage_no_file()
