@@ -5,7 +5,6 @@
 #include "ControlFlow.h"
 #include "Dialect/SizeRule.h"
 
-#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/Matchers.h"
 #include "llvm/ADT/TypeSwitch.h"
@@ -111,9 +110,19 @@ Extent SizeWalk::evaluate(const SizeFormula &size) {
   case SizeFormula::Kind::Product:
     return product(parts);
   case SizeFormula::Kind::Blocks:
-    return derive(Symbol::Kind::Blocks, {parts.front(), size.number});
+    return countBlocks(parts.front(), size.number);
   }
   llvm_unreachable("every kind of formula is handled");
+}
+
+bool SizeWalk::isNonNegative(const Extent &size) const {
+  return size.isKnownNonNegative() && !facts.isUncheckedIndex(size);
+}
+
+/// This is what shows that a padded convolution keeps its input's size.
+Extent SizeWalk::countBlocks(const Extent &size, int64_t block) {
+  std::optional<Extent> exact = isNonNegative(size) ? size.divideExactly(block) : std::nullopt;
+  return exact ? *exact : derive(Symbol::Kind::Blocks, {size, block});
 }
 
 /// The product of n sums has 2^n terms, so past a few each sum gets a symbol of its own.
@@ -174,23 +183,40 @@ static std::optional<Extent> divide(const Extent &lhs, const Extent &rhs) {
   return std::nullopt;
 }
 
-/// (a * b) / b is a only if b is not 0 and nothing wraps. The checks take the quotient as the first
-/// walk defined it, so any other formula that is found for it needs a check of its own.
-void SizeWalk::guardQuotient(Operation *division, const Extent &quotient) {
-  Extent defined = (earlier ? earlier : this)->getSizeAsDefined(division->getResult(0));
-  if (facts.resolve(defined) != quotient)
+/// (a * b) / b is a only if b is not 0, and a + 1 > a only if nothing wraps. The checks take a size
+/// as the first walk defined it, so any other formula that is found for it needs a check of its
+/// own.
+void SizeWalk::guardFormula(Operation *arithmetic, const Extent &formula) {
+  Extent defined = (earlier ? earlier : this)->getSizeAsDefined(arithmetic->getResult(0));
+  if (facts.resolve(defined) != formula)
     checks.add({Check::Equal,
-                {defined, quotient},
-                division,
-                "divides a size by zero, or one that has overflowed, so two quotients differ"});
+                {defined, formula},
+                arithmetic,
+                isa<arith::DivSIOp>(arithmetic)
+                    ? "divides a size by zero, or one that has overflowed, so two quotients differ"
+                    : "compares a size that has overflowed"});
 }
 
 /// `x[0] predicate x[1] ? x[2] : x[3]`.
-static std::optional<Extent> choose(arith::CmpIPredicate predicate, const Extents &x) {
-  if (x[0] != x[1] && !(x[0].isStatic() && x[1].isStatic()))
+std::optional<Extent> SizeWalk::choose(arith::CmpIPredicate predicate, const Extents &x) const {
+  auto pick = [&](int64_t lhs, int64_t rhs) {
+    APInt left(64, lhs, /*isSigned=*/true), right(64, rhs, /*isSigned=*/true);
+    return x[arith::applyCmpPredicate(predicate, left, right) ? 2 : 3];
+  };
+  if (x[0] == x[1] || (x[0].isStatic() && x[1].isStatic()))
+    return pick(x[0].getConstant(), x[1].getConstant());
+  // Exporters test sizes for -1, which is the greatest number to an unsigned comparison.
+  auto isOrdered = [&](const Extent &size) { return size == -1 || isNonNegative(size); };
+  if (!isOrdered(x[0]) || !isOrdered(x[1]) || predicate >= arith::CmpIPredicate::ult)
     return std::nullopt;
-  APInt lhs(64, x[0].getConstant(), /*isSigned=*/true), rhs(64, x[1].getConstant(), true);
-  return x[arith::applyCmpPredicate(predicate, lhs, rhs) ? 2 : 3];
+  for (int64_t sign : {1, -1}) {
+    Extent gap = (x[0] - x[1]) * sign, ifApart = pick(sign, 0), ifEqual = pick(0, 0);
+    // Where the two are equal, a minimum or a maximum may as well give either.
+    bool isSame = ifApart == ifEqual || ifApart - ifEqual == gap || ifEqual - ifApart == gap;
+    if (gap.isKnownNonNegative() && (gap.getConstant() > 0 || isSame))
+      return ifApart;
+  }
+  return std::nullopt;
 }
 
 /// max(x, 0), and that divided by a number and rounded up, are how a rule's blocks are spelt out.
@@ -204,7 +230,10 @@ std::optional<Extent> SizeWalk::inferBlocks() {
   Extent size = getSize(covered.getLhs());
   if (facts.isUncheckedIndex(size))
     return std::nullopt;
-  return derive(Symbol::Kind::Blocks, {size, block.getSExtValue()});
+  Extent count = countBlocks(size, block.getSExtValue());
+  if (earlier && isNonNegative(size))
+    guardFormula(op, count);
+  return count;
 }
 
 std::optional<Extent> SizeWalk::inferArithmetic() {
@@ -233,7 +262,7 @@ std::optional<Extent> SizeWalk::inferArithmetic() {
                         if (!compare || !compare.getLhs().getType().isIndex())
                           return nullptr;
                         operands = {compare.getLhs(), compare.getRhs(), operands[1], operands[2]};
-                        return std::bind_front(choose, compare.getPredicate());
+                        return std::bind_front(&SizeWalk::choose, this, compare.getPredicate());
                       })
                       .Default([](Operation *) { return nullptr; });
   if (!function)
@@ -241,8 +270,9 @@ std::optional<Extent> SizeWalk::inferArithmetic() {
   auto known = llvm::map_to_vector<4>(operands, [&](Value operand) { return getSize(operand); });
   auto guarded = [this, function, arithmetic = op](const Extents &x) {
     std::optional<Extent> size = function(x);
-    if (size && isa<arith::DivSIOp>(arithmetic) && !x.front().isStatic())
-      guardQuotient(arithmetic, *size);
+    if (size && isa<arith::DivSIOp, arith::SelectOp>(arithmetic) &&
+        !(x[0].isStatic() && x[1].isStatic()))
+      guardFormula(arithmetic, *size);
     return size;
   };
   if (std::optional<Extent> size = earlier ? guarded(known) : function(known))
@@ -291,7 +321,7 @@ void SizeWalk::requireEqual(const Extent &lhs, const Extent &rhs, StringRef comp
 }
 
 void SizeWalk::requireNonNegative(const Extent &size) {
-  if (facts.isUncheckedIndex(size) || !size.isKnownNonNegative())
+  if (!isNonNegative(size))
     check(Check::AtMost, {0, size}, SizeRule::negativeSize);
   facts.assumeNonNegative(size);
 }

@@ -7,6 +7,8 @@
 #include "SizeChecks.h"
 #include "SizeFacts.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
+
 namespace gk {
 
 struct SizeFormula;
@@ -40,7 +42,10 @@ private:
   std::optional<Extent> inferSize();
   std::optional<Extent> inferArithmetic();
   std::optional<Extent> inferBlocks();
-  void guardQuotient(mlir::Operation *division, const Extent &quotient);
+  std::optional<Extent> choose(mlir::arith::CmpIPredicate predicate, const Extents &x) const;
+  void guardFormula(mlir::Operation *arithmetic, const Extent &formula);
+  bool isNonNegative(const Extent &size) const;
+  Extent countBlocks(const Extent &size, int64_t block);
   Extent evaluate(const SizeFormula &size);
   void keepProductSmall(Extents &shape);
 

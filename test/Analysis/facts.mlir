@@ -93,3 +93,31 @@ func.func @one_size_is_two_products(%x: tensor<?x?xf32> loc("first"), %y: tensor
   %other = gk.reshape %flat sizes(%count) : tensor<?xf32> -> tensor<?xf32> loc("other")
   return %turned, %other : tensor<?x?xf32>, tensor<?xf32>
 }
+
+// No size is negative, which settles what exporters and padded windows ask of one.
+// CHECK: same has the sizes (line[0], 3)
+// CHECK: halved has the sizes (line[0], 2)
+// CHECK: least has the sizes (line[0])
+// CHECK: given has the sizes (line[0] + 1)
+// CHECK: open has the sizes (unknown)
+func.func @sizes_in_a_known_order(%x: tensor<?xf32> loc("line"), %zero: tensor<f32>) -> (tensor<?x3xf32>, tensor<?x2xf32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>) {
+  %padded = gk.pad %x with %zero low [1] high [1] : tensor<?xf32>, tensor<f32> -> tensor<?xf32>
+  %same = gk.windows %padded axis 0 size 3 stride 1 dilation 1 : tensor<?xf32> -> tensor<?x3xf32> loc("same")
+  %twice = gk.concat %x, %x axis 0 : tensor<?xf32>, tensor<?xf32> -> tensor<?xf32>
+  %longer = gk.pad %twice with %zero low [0] high [1] : tensor<?xf32>, tensor<f32> -> tensor<?xf32>
+  %halved = gk.windows %longer axis 0 size 2 stride 2 dilation 1 : tensor<?xf32> -> tensor<?x2xf32> loc("halved")
+  %n = gk.dim %x axis 0 : tensor<?xf32>
+  %m = gk.dim %twice axis 0 : tensor<?xf32>
+  %isLess = arith.cmpi slt, %n, %m : index
+  %min = arith.select %isLess, %n, %m : index
+  %least = gk.iota axis 0 sizes(%min) : tensor<?xi32> loc("least")
+  %c1 = arith.constant 1 : index
+  %inferred = arith.constant -1 : index
+  %next = arith.addi %n, %c1 : index
+  %isInferred = arith.cmpi eq, %next, %inferred : index
+  %entry = arith.select %isInferred, %c1, %next : index
+  %given = gk.iota axis 0 sizes(%entry) : tensor<?xi32> loc("given")
+  %either = arith.select %isLess, %c1, %n : index loc("unknown")
+  %open = gk.iota axis 0 sizes(%either) : tensor<?xi32> loc("open")
+  return %same, %halved, %least, %given, %open : tensor<?x3xf32>, tensor<?x2xf32>, tensor<?xi32>, tensor<?xi32>, tensor<?xi32>
+}
