@@ -324,7 +324,7 @@ void finishFunction(func::FuncOp function, ValueRange results,
   function.setType(ir.getFunctionType(body.getArgumentTypes(), results.getTypes()));
   function.setAllArgAttrs(argumentAttrs);
   function.setAllResultAttrs(resultAttrs);
-  body.walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
+  function->walk<WalkOrder::PostOrder, ReverseIterator>([](Operation *op) {
     // An op that nobody knows is a mistake even where it is unused.
     if (isOpTriviallyDead(op) && !isa<OpaqueOp>(op))
       op->erase();
