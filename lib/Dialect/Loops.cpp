@@ -167,6 +167,8 @@ private:
     for (auto [value, x] : llvm::zip(carried, next)) {
       if (!condition) {
         Sizes sizes = value.initial.getSizes();
+        for (auto [axis, size] : llvm::enumerate(sizes))
+          required.emplace_back(findSizeSource(x.getValue(), static_cast<int64_t>(axis)), size);
         x = inBody([&, &x = x] { return reshape(requireSizes(x, sizes), sizes); });
         continue;
       }
@@ -185,8 +187,10 @@ private:
     SizeSource source = findSizeSource(x.getValue(), axis);
     if (!source.value)
       return source.number;
-    if (source.value.getParentBlock() == block.get())
-      return std::nullopt;
+    if (source.value.getParentBlock() == block.get()) {
+      auto *known = llvm::find_if(required, [&](const auto &each) { return each.first == source; });
+      return known == required.end() ? std::nullopt : std::optional(known->second);
+    }
     return source.value.getType().isIndex() ? Size(emit, source.value)
                                             : emit.tensor(source.value).getSize(source.number);
   }
@@ -261,6 +265,8 @@ private:
   std::unique_ptr<Block> block;
   Tensor goesOn;
   Tensors next;
+  /// Sizes within the body that are checked to equal ones before the loop.
+  SmallVector<std::pair<SizeSource, Size>> required;
   /// Whether the loop makes all of `limit` trips.
   bool isCounted = false;
 };

@@ -128,10 +128,10 @@ template <typename Op>
 static Tensors runDirection(const Direction<Op> &layer, Tensor input, Tensor lengths,
                             ArrayRef<Tensor> initial) {
   Emitter &emit = layer.emit;
-  Size steps = input.getSize(0);
+  Size steps = input.getSize(0), batch = input.getSize(1);
   bool isReverse = layer.index == 1 || layer.op.getDirection() == "reverse";
   // The input does not depend on the states, so one large product serves all steps.
-  Tensor fed = splitAxis(layer.feed(joinAxes(input, 0, 2)), 0, {steps, input.getSize(1)});
+  Tensor fed = splitAxis(layer.feed(joinAxes(input, 0, 2)), 0, {steps, batch});
   Tensors last = repeat(emit, steps, initial, [&](Size trip, ArrayRef<Tensor> states) {
     Size step = isReverse ? steps - 1 - trip : trip;
     Tensors next = takeStep(layer, getRow(fed, step), states);
@@ -142,7 +142,7 @@ static Tensors runDirection(const Direction<Op> &layer, Tensor input, Tensor len
       for (auto [state, old] : llvm::zip_equal(next, states))
         state = select(isLive, state, old);
     }
-    next.push_back(insertAxis(output, 0));
+    next.push_back(reshape(output, {1, batch, layer.hidden}));
     return next;
   });
   Tensor outputs = last.pop_back_val();
@@ -210,6 +210,7 @@ static Expansion expandLinearAttention(LinearAttentionOp op, Emitter &emit) {
   Tensor decays = promote(op, op.getDecay(), emit), rates = promote(op, op.getRate(), emit);
   decays = decays ? broadcastTo(exp(decays), {batch, steps, heads, depth}) : decays;
   rates = rates ? broadcastTo(rates, {batch, steps, heads}) : rates;
+  Sizes piece{1, batch, std::max(queries.getShape()[2], heads), values.getSize(3)};
 
   Tensors last = repeat(emit, steps, initial, [&](Size step, ArrayRef<Tensor> carried) {
     auto now = [&](Tensor x) { return getRow(x, step, 1); };
@@ -223,7 +224,7 @@ static Expansion expandLinearAttention(LinearAttentionOp op, Emitter &emit) {
     }
     state = state + swapAxes(key, 2, 3) * value;
     Tensor output = matmul(shareAmongHeads(now(queries), heads), state) * op.getScale();
-    Tensors next{state, insertAxis(joinAxes(output, 1, 3), 0)};
+    Tensors next{state, reshape(output, piece)};
     if (op.getStates())
       next.push_back(insertAxis(state, 0));
     return next;

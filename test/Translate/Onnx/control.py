@@ -154,6 +154,13 @@ check(
     (x[:0], x[0]),
 )
 
+# A scan output that is also a state has sizes that are known before the loop.
+step = graph(["s", "a"], "t u", "p = Add s a", "t = Relu p", "u = Identity t")
+nodes = [op("y rows = Scan start x", body=step, num_scan_inputs=1)]
+make(nodes, {"x": declare("x", ["t", "b"]), "start": declare("start", ["b"])}, ["rows"])
+call(*IMPORT, "-o", "m.mlir")
+assert "gk.allocates" not in call("gk-opt", "m.mlir", "--gk-pipeline")
+
 
 def scan_batch(batch, lengths):
     sums = np.zeros_like(batch)

@@ -16,7 +16,7 @@ def sigmoid(x):
 
 
 def check(op_type, operands, expected, **options):
-    """The compiled op, with every size dynamic, and the interpreted one, with none."""
+    """The compiled op, with dynamic sizes but no late ones, and the interpreted one."""
     fed = [index for index, x in enumerate(operands) if x is not None]
     for flags, dynamic in ([], options.pop("dynamic", fed)), (["--interpret"], []):
         results = run_node(
@@ -25,6 +25,8 @@ def check(op_type, operands, expected, **options):
         for got, want in zip(results, expected):
             assert got.shape == want.shape, (got.shape, want.shape)
             assert_allclose(got, want, 1e-5, 1e-5)
+        if dynamic:
+            assert "gk.allocates" not in call("gk-opt", "m.mlir", "--gk-pipeline")
 
 
 def unfold(step, x, lengths, states, reverse):
@@ -98,7 +100,8 @@ refuse_node("RNN", operands, "'R' has shape (1, 4, 4), but should have", hidden_
 refuse_node("GRU", operands, "'recurrence' has shape (1, 4, 4), but should have (1, 12, 4)")
 model, inputs = build_node("RNN", x, w[:1, :4], r[:1, :4], None, lengths + 1)
 np.save("lengths.npy", inputs["in4"])
-assert "'RNN' op index 6" in refusal("gk-run", save(model), "--input=in4=lengths.npy", "--seed=0")
+error = refusal("gk-run", save(model), "--input=in4=lengths.npy", "--seed=0")
+assert "'RNN' op an index is outside" in error
 
 
 def expand_rnn(steps, *flags):
