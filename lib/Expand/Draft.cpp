@@ -67,6 +67,7 @@ std::optional<Refusal> Draft::build(Operation *op, const Expander &expander, Tar
   if (const std::optional<std::string> &reason = expansion.getRefusal())
     return Refusal{.reason = *reason, .error = expansion.getError()};
   lastResort = expansion.isLastResort();
+  caveat = expansion.getCaveat();
   if (expansion.getResults().size() != op->getNumResults())
     emit.fail(llvm::formatv("it gives {0} results, but the op has {1}",
                             expansion.getResults().size(), op->getNumResults()));

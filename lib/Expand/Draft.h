@@ -22,6 +22,7 @@ public:
 
   mlir::Block &getBlock() { return block; }
   bool isLastResort() const { return lastResort; }
+  llvm::StringRef getCaveat() const { return caveat; }
   /// The last op, whose operands follow the draft's results through rewrites.
   mlir::Operation *getResultHolder() { return &block.back(); }
 
@@ -30,6 +31,7 @@ private:
 
   mlir::Block block;
   bool lastResort = false;
+  std::string caveat;
 };
 
 } // namespace gk

@@ -12,18 +12,18 @@ using namespace mlir;
 using namespace gk;
 
 static void note(Kind &kind, auto unique) {
-  kind.push_back(reinterpret_cast<intptr_t>(unique.getAsOpaquePointer()));
+  kind.outline.push_back(reinterpret_cast<intptr_t>(unique.getAsOpaquePointer()));
 }
 
 static void describeOperand(Value operand, Kind &kind) {
   note(kind, operand.getType());
-  kind.push_back(isConstant(operand));
+  kind.outline.push_back(isConstant(operand));
   SplatElementsAttr splat;
   matchPattern(operand, m_Constant(&splat));
   note(kind, splat);
   Operation *producer = operand.getDefiningOp();
   if (!producer || !(isView(producer) || isCheck(producer) || isa<CastOp>(producer)))
-    return kind.push_back(producer != nullptr);
+    return kind.outline.push_back(producer != nullptr);
   note(kind, producer->getName());
   if (isa<BroadcastToOp>(producer))
     describeOperand(producer->getOperand(0), kind);
@@ -35,13 +35,13 @@ Kind gk::getKind(Operation *op) {
   note(kind, op->getAttrDictionary());
   for (Value result : op->getResults()) {
     note(kind, result.getType());
-    kind.push_back(result.use_empty());
+    kind.outline.push_back(result.use_empty());
   }
   OperandRange operands = op->getOperands();
   for (auto [index, operand] : llvm::enumerate(operands)) {
     describeOperand(operand, kind);
-    kind.push_back(index > 0 && operand == operands[index - 1]);
+    kind.outline.push_back(index > 0 && operand == operands[index - 1]);
   }
-  kind.push_back(static_cast<intptr_t>(hashOperandFacts(op)));
+  kind.facts = hashOperandFacts(op);
   return kind;
 }

@@ -15,6 +15,8 @@
 #include "gk/Dialect/QuantOps.h"
 #include "gk/Dialect/ShapeOps.h"
 
+#include "llvm/Support/FormatVariadic.h"
+
 using namespace mlir;
 using namespace gk;
 
@@ -51,6 +53,8 @@ public:
     }
     closeTypeSeams(root);
     tidy(root);
+    for (const auto &[text, places] : caveats)
+      emitWarning(places.front()) << places.size() << " x " << text;
     return conclude();
   }
 
@@ -158,6 +162,10 @@ private:
         return false;
       if (Draft draft; !planner.build(draft, op, *expander)) {
         llvm::append_range(work, llvm::drop_end(listOps(draft.getBlock(), Stage::Expand)));
+        if (!draft.getCaveat().empty())
+          caveats[llvm::formatv("'{0}': the target needs the form '{1}', which {2}",
+                                getRegistryName(op), expander->name, draft.getCaveat())]
+              .push_back(getSourceLocation(op));
         draft.replace(op);
         return true;
       }
@@ -200,6 +208,8 @@ private:
   const ExpandOptions &options;
   Judge judge;
   Planner planner;
+  /// Where each kind of last resort was taken.
+  std::map<std::string, SmallVector<Location>> caveats;
   std::vector<std::unique_ptr<DeadEnd>> deadEnds;
 };
 

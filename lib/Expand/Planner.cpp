@@ -71,16 +71,22 @@ std::optional<Refusal> Planner::build(Draft &draft, Operation *op, const Expande
   return std::nullopt;
 }
 
-Planner::Problem &Planner::findProblem(Operation *op) {
-  auto [entry, isNew] = problems.try_emplace(getKind(op));
+Planner::Problem &Planner::findProblem(Operation *op, Problem *parent) {
+  Kind kind = getKind(op);
+  // Each turn round a cycle may change the ranges and constants a little, but gains nothing.
+  for (Problem *above = parent; above; above = above->parent)
+    if (above->kind->outline == kind.outline)
+      return *above;
+  auto [entry, isNew] = problems.try_emplace(std::move(kind));
   if (isNew) {
-    entry->second = {op, getRegistryName(op).str(), judge.judge(op).violations};
+    entry->second = {op, getRegistryName(op).str(), judge.judge(op).violations, &entry->first,
+                     parent};
     pending.push_back(&entry->second);
   }
   return entry->second;
 }
 
-void Planner::appraise(Draft &draft, Way &way) {
+void Planner::appraise(Draft &draft, Problem &problem, Way &way) {
   llvm::MapVector<Operation *, Verdict> verdicts;
   // A broadcast or a constant costs something only if an op that stays reads it as it is.
   llvm::SetVector<Value> read;
@@ -110,7 +116,7 @@ void Planner::appraise(Draft &draft, Way &way) {
     else if (seam && !stays(seam.getDefiningOp()) && llvm::none_of(seam.getUsers(), stays))
       way.cost += getNodeCost(op);
     else
-      way.parts.push_back(&findProblem(op));
+      way.parts.push_back(&findProblem(op, &problem));
   }
 }
 
@@ -147,7 +153,7 @@ void Planner::open(Problem &problem) {
     // No way is free, so the cheapest ways form no cycle. The earlier of two equal ones wins.
     way.cost = 1e-3 * static_cast<double>(problem.ways.size()) +
                (handicap + (draft.isLastResort() ? reluctance : 0)) * getNodeCost(op);
-    appraise(draft, way);
+    appraise(draft, problem, way);
     if (isPreferred(*expander) || expander->precedence == Precedence::First)
       handicap += disobedience;
   }
@@ -155,8 +161,11 @@ void Planner::open(Problem &problem) {
 
 /// Relaxes the costs until none falls, as Bellman and Ford do.
 void Planner::updateCosts() {
+  // Guessing low finds the very cheapest form, but opens every problem that might beat it. A search
+  // that has grown guesses higher, and so finishes what it has begun.
+  double guess = std::clamp(static_cast<double>(pending.size()) / 20, 1.0, 12.0);
   for (Problem *problem : pending) {
-    problem->cost = problem->isOpen ? never : getNodeCost(problem->sample);
+    problem->cost = problem->isOpen ? never : guess * getNodeCost(problem->sample);
     problem->best = nullptr;
   }
   for (bool changed = true; std::exchange(changed, false);)

@@ -12,7 +12,7 @@
 namespace gk {
 
 /// Each kind of illegal op is a *problem*, and each of its expanders a *way*, which leaves further
-/// problems. A problem that has not been opened is assumed to cost one node. The planner opens
+/// problems. A problem that has not been opened is assumed to cost little. The planner opens
 /// only those on the cheapest solution, until that has none left, as A* does. So it opens each kind
 /// once, and a cycle is only a dear way.
 class Planner {
@@ -43,16 +43,19 @@ private:
     mlir::Operation *sample;
     std::string name;
     std::vector<Violation> violations;
+    /// While `sample` is not null: its kind, and the problem whose way first led to it.
+    const Kind *kind = nullptr;
+    Problem *parent = nullptr;
     bool isOpen = false;
     std::vector<Way> ways;
     double cost = 0;
     const Way *best = nullptr;
   };
 
-  Problem &findProblem(mlir::Operation *op);
+  Problem &findProblem(mlir::Operation *op, Problem *parent = nullptr);
   Problem &solve(mlir::Operation *op);
   void open(Problem &problem);
-  void appraise(Draft &draft, Way &way);
+  void appraise(Draft &draft, Problem &problem, Way &way);
   void updateCosts();
   void settle(Problem &root);
   static void listPlan(Problem &problem, llvm::SetVector<Problem *> &plan);

@@ -39,11 +39,11 @@ Expansion Emitter::approximate(double error, Expansion results) {
   if (!target.maxError || error > *target.maxError)
     results = decline(llvm::formatv("it needs a 'max_error' of {0:e1}", error));
   results.error = error;
-  return lastResort(std::move(results));
+  return results;
 }
 
-Expansion Emitter::lastResort(Expansion results) {
-  results.lastResort = true;
+Expansion Emitter::lastResort(Expansion results, const Twine &caveat) {
+  results.caveat = caveat.str();
   return results;
 }
 

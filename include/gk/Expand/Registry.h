@@ -27,7 +27,9 @@ public:
   const std::optional<std::string> &getRefusal() const { return refusal; }
   /// The error of an approximation, whether or not the target permits it.
   std::optional<double> getError() const { return error; }
-  bool isLastResort() const { return lastResort; }
+  bool isLastResort() const { return error || !caveat.empty(); }
+  /// What a last resort loses. It is empty for any other form.
+  llvm::StringRef getCaveat() const { return caveat; }
 
 private:
   friend class Emitter;
@@ -36,7 +38,7 @@ private:
   llvm::SmallVector<Tensor, 3> results;
   std::optional<std::string> refusal;
   std::optional<double> error;
-  bool lastResort = false;
+  std::string caveat;
 };
 
 /// What an expander may know of the target. By default, that it takes every type and every op.
@@ -65,7 +67,8 @@ public:
   /// `results`, if the profile's `max_error` is at least `error`. An exact form is preferred.
   Expansion approximate(double error, Expansion results);
   /// `results`, which lose range or accuracy, so that other forms are preferred even if longer.
-  Expansion lastResort(Expansion results);
+  /// If they are used, a warning says that the form does what `caveat` says.
+  Expansion lastResort(Expansion results, const llvm::Twine &caveat = "loses range or accuracy");
 
   /// All that a profile of version 2 has against the op.
   llvm::ArrayRef<Violation> getViolations() const { return target.violations; }

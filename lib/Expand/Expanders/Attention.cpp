@@ -154,7 +154,8 @@ static Expansion expandAttentionByArithmetic(AttentionOp op, Emitter &emit) {
   scores = scores + like(scores, bias);
   Tensor weights = emit.create<SoftmaxOp>(scores.getType(), scores.getValue(), ShapeRef{-1});
   weights = weights * like(weights, isVisible);
-  return emit.lastResort(emit.narrow(matmul(weights, repeatHeads(v, q))));
+  return emit.lastResort(emit.narrow(matmul(weights, repeatHeads(v, q))),
+                         "does not hide a key or value that is NaN or infinite");
 }
 
 void gk::addAttentionExpanders(ExpanderRegistry &registry) {

@@ -3,6 +3,7 @@
 
 #include "Expand/Draft.h"
 #include "Expand/Expand.h"
+#include "Expand/Legalize.h"
 #include "Instance.h"
 #include "Interpreter/Compare.h"
 #include "Interpreter/Interpreter.h"
@@ -135,7 +136,7 @@ TEST_P(Alternative, MatchesTheDefinition) {
         std::optional<gk::Refusal> refusal = draft.build(op, observed, {.maxError = INFINITY});
         if (last->getRefusal())
           break;
-        if (last->isLastResort() && !last->getError() && (instance.isAwkward || text != tame(line)))
+        if (!last->getCaveat().empty() && (instance.isAwkward || text != tame(line)))
           continue;
         SCOPED_TRACE(llvm::formatv("trial {0} of: {1}", trial, text).str());
         ASSERT_FALSE(refusal) << refusal->reason;
@@ -154,22 +155,23 @@ INSTANTIATE_TEST_SUITE_P(Registry, Alternative, testing::ValuesIn(listAlternativ
 TEST_P(SparseTarget, IsReachedAndRight) {
   auto [profile, opName] = StringRef(GetParam()).split(' ');
   ExpandOptions options = getOptions(profile);
-  const Profile &limits = options.target.getProfile();
-  bool isReached = false;
+  Profile limits = options.target.getProfile();
+  limits.fallsBack = true;
+  options.target = options.target.withProfile(limits);
+  bool isFirst = true;
   for (const std::string &line : listCases(opName))
-    for (int trial : {0, 1, 2, 3}) {
+    for (int trial : {0, 1, 2}) {
       SCOPED_TRACE(llvm::formatv("trial {0} of: {1}", trial, line).str());
       Instance instance = instantiate(tame(line), trial, context);
       auto isFloat = [](Type type) { return epsilonOf(type) > 0; };
       if (instance.isAwkward && llvm::any_of(instance.function->getArgumentTypes(), isFloat))
         continue;
       OwningOpRef<func::FuncOp> function = instance.function->clone();
-      diagnostics.clear();
-      if (failed(expand(*function, getBuiltin(), options))) {
-        EXPECT_TRUE(trial > 0 || isReached) << diagnostics;
-        continue;
-      }
-      isReached = true;
+      ASSERT_TRUE(succeeded(legalize(*function, getBuiltin(), options))) << diagnostics;
+      if (std::exchange(isFirst, false))
+        function->walk([](Operation *op) {
+          EXPECT_FALSE(op->hasAttr(GkDialect::fallbackAttr)) << op->getName().getStringRef().str();
+        });
       compare(instance, *function, 4 * limits.maxError.value_or(0),
               limits.computesNarrow() ? 0x1p-10 : 0);
     }

@@ -31,7 +31,7 @@ static Expansion applyGate(mlir::Operation *op, Emitter &emit,
   if (form == Form::Careful)
     x = boundBelow(op, x);
   Tensor y = x * gate(x);
-  return form == Form::Careful ? y : emit.lastResort(y);
+  return form == Form::Careful ? y : emit.lastResort(y, "gives NaN at -inf");
 }
 
 static Tensor keepPlain(mlir::Operation *op, Tensor replacement) {
@@ -95,16 +95,16 @@ static Expansion expandGeluByItsTwin(GeluOp op, Emitter &emit) {
 }
 
 static Expansion expandSigmoidByTanh(SigmoidOp op, Emitter &emit) {
-  return emit.lastResort(tanh(emit.tensor(op.getInput()) * 0.5) * 0.5 + 0.5);
+  return emit.lastResort(tanh(emit.tensor(op.getInput()) * 0.5) * 0.5 + 0.5, cancels);
 }
 
 static Expansion expandTanhBySigmoid(TanhOp op, Emitter &emit) {
-  return emit.lastResort(logistic(emit.tensor(op.getInput()) * 2) * 2 - 1);
+  return emit.lastResort(logistic(emit.tensor(op.getInput()) * 2) * 2 - 1, cancels);
 }
 
 static Expansion expandExpBySigmoid(ExpOp op, Emitter &emit) {
   Tensor x = emit.tensor(op.getInput()), rising = logistic(x);
-  return emit.lastResort(rising / logistic(-x));
+  return emit.lastResort(rising / logistic(-x), "is only as accurate as the sigmoid's tails");
 }
 
 static Expansion expandHardSigmoidByClip(HardSigmoidOp op, Emitter &emit) {
@@ -155,16 +155,17 @@ static Expansion expandExtremumByRelu(mlir::Operation *op, Emitter &emit) {
   bool isMax = llvm::isa<MaxOp>(op);
   if (bound == 0)
     return isMax ? relu(x) : -relu(-x);
-  return emit.lastResort(isMax ? relu(x - bound) + bound : bound - relu(bound - x));
+  return emit.lastResort(isMax ? relu(x - bound) + bound : bound - relu(bound - x), cancels);
 }
 
 static Expansion expandLeakyReluByParts(LeakyReluOp op, Emitter &emit) {
   auto [x, alpha] = promoteOperands<2>(op, emit);
   Tensor leak = alpha * min(x, 0);
   Expansion y = emit.narrow(relu(x) + leak);
-  // A slope of 0 gives NaN at -inf, and an infinite one above 0.
   ElementRange slopes = getRange(op.getAlpha());
-  return slopes.isFinite() && (slopes.low > 0 || slopes.high < 0) ? y : emit.lastResort(y);
+  return slopes.isFinite() && (slopes.low > 0 || slopes.high < 0)
+             ? y
+             : emit.lastResort(y, "gives NaN for 0 times an infinite input or slope");
 }
 
 /// x above 0, and alpha (e^(x / width) - 1) below.

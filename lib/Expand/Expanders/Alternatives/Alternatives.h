@@ -10,6 +10,9 @@ namespace gk {
 /// What an expander asks of every tensor of its op. It declines any other op, and complex numbers.
 enum class Demands : uint8_t { Nothing, Floats, StaticSizes };
 
+/// The caveat of a last resort whose error is small only against 1.
+constexpr const char *cancels = "loses the digits of a result near 0";
+
 /// Adds expanders with `Precedence::Alternative`.
 class Alternatives {
 public:

@@ -11,6 +11,9 @@
 
 using namespace gk;
 
+constexpr const char *differsFromPow = "mixes up roots and powers at -0 and -inf";
+constexpr const char *growsWithLog = "loses digits where the result is very large or small";
+
 static Expansion expandAddBySub(AddOp op, Emitter &emit) {
   return emit.tensor(op.getLhs()) - -emit.tensor(op.getRhs());
 }
@@ -21,12 +24,16 @@ static Expansion expandNegBySub(NegOp op, Emitter &emit) {
 }
 
 static Expansion expandMulByDiv(MulOp op, Emitter &emit) {
-  return emit.lastResort(emit.tensor(op.getLhs()) / (1 / emit.tensor(op.getRhs())));
+  return emit.lastResort(emit.tensor(op.getLhs()) / (1 / emit.tensor(op.getRhs())),
+                         "overflows for a denormal factor");
 }
 
 static Expansion expandDivByReciprocal(DivOp op, Emitter &emit) {
   Tensor divisor = getUnrepeated(emit.tensor(op.getRhs()));
   Tensor dividend = emit.tensor(op.getLhs());
+  if (double size = std::abs(findNumber(divisor).value_or(1));
+      size > 0 && size * getLargest(divisor) < 1)
+    return emit.decline("the reciprocal of its divisor overflows");
   return dividend * like(dividend, apply<ReciprocalOp>(divisor));
 }
 
@@ -48,12 +55,13 @@ static Expansion expandRemByDiv(RemOp op, Emitter &emit) {
     Tensor rest = a - a / b * b;
     return getRange(b).low > 0 ? rest : select(equal(b, 0), 0, rest);
   }
-  // The product rounds, so the error is small only against the dividend.
   Tensor whole = abs(a), part = abs(b);
   Tensor rest = whole - floor(whole / part) * part;
   rest = select(whole < part, whole, rest);
   Tensor opposite = -rest;
-  return emit.lastResort(select(a < 0, opposite, rest));
+  return emit.lastResort(
+      select(a < 0, opposite, rest),
+      "rounds as coarsely as the dividend, and so may be off by a whole divisor");
 }
 
 static Expansion expandAbsByMax(AbsOp op, Emitter &emit) {
@@ -79,11 +87,10 @@ static Expansion expandReciprocalByPow(ReciprocalOp op, Emitter &emit) {
   return pow(emit.tensor(op.getInput()), -1);
 }
 
-// It gives inf for -0.
 static Expansion expandReciprocalByRsqrt(ReciprocalOp op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput()), root = rsqrt(abs(x));
   Tensor magnitude = root * root, opposite = -magnitude;
-  return emit.lastResort(emit.narrow(select(x < 0, opposite, magnitude)));
+  return emit.lastResort(emit.narrow(select(x < 0, opposite, magnitude)), "gives +inf for -0");
 }
 
 static Expansion expandSqrtByRsqrt(SqrtOp op, Emitter &emit) {
@@ -97,11 +104,12 @@ static Expansion expandSqrtByPow(SqrtOp op, Emitter &emit) {
 }
 
 static Expansion expandRootByPlainPow(mlir::Operation *op, Emitter &emit) {
-  return emit.lastResort(pow(emit.tensor(op->getOperand(0)), llvm::isa<SqrtOp>(op) ? 0.5 : -0.5));
+  return emit.lastResort(pow(emit.tensor(op->getOperand(0)), llvm::isa<SqrtOp>(op) ? 0.5 : -0.5),
+                         differsFromPow);
 }
 
 static Expansion expandSqrtByLog(SqrtOp op, Emitter &emit) {
-  return emit.lastResort(emit.narrow(exp(log(emit.widen(op.getInput())) * 0.5)));
+  return emit.lastResort(emit.narrow(exp(log(emit.widen(op.getInput())) * 0.5)), growsWithLog);
 }
 
 /// x^n by squaring, for a positive n.
@@ -129,7 +137,7 @@ static Expansion expandPowByProducts(PowOp op, Emitter &emit) {
   for (; std::fmod(exponent, 1) != 0; exponent *= 2)
     x = sqrt(x);
   Expansion y = emit.narrow(raise(exponent < 0 ? 1 / x : x, std::llround(std::abs(exponent))));
-  return form == Form::Careful ? y : emit.lastResort(y);
+  return form == Form::Careful ? y : emit.lastResort(y, differsFromPow);
 }
 
 // e^(y log |x|), with C's rules for a negative base and for the results that are always 1.
@@ -137,7 +145,7 @@ static Expansion expandPowByLog(PowOp op, Emitter &emit) {
   auto [x, y] = promoteOperands<2>(op, emit);
   ElementRange bases = getRange(op.getLhs());
   if (bases.isFinite() && bases.low > 0 && (bases.low > 1 || bases.high < 1))
-    return emit.lastResort(emit.narrow(exp(y * log(x))));
+    return emit.lastResort(emit.narrow(exp(y * log(x))), growsWithLog);
   Tensor size = abs(x), power = exp(y * log(size));
   Tensor isWhole = equal(floor(y), y), half = y * 0.5;
   Tensor isOdd = isWhole & notEqual(floor(half), half);
@@ -149,38 +157,27 @@ static Expansion expandPowByLog(PowOp op, Emitter &emit) {
   Tensor isOne = equal(size, 1);
   isOne = isOne & equal(abs(y), infinity);
   isOne = isOne | equal(x, 1);
-  return emit.lastResort(emit.narrow(select(isOne | equal(y, 0), 1, power)));
+  return emit.lastResort(emit.narrow(select(isOne | equal(y, 0), 1, power)), growsWithLog);
 }
 
 static Expansion expandExpByPow(ExpOp op, Emitter &emit) {
   return emit.narrow(pow(std::numbers::e, emit.widen(op.getInput())));
 }
 
-// These four cancel where the result is near 0.
 static Expansion expandExpm1Plainly(Expm1Op op, Emitter &emit) {
-  return emit.lastResort(emit.narrow(exp(emit.widen(op.getInput())) - 1));
+  return emit.lastResort(emit.narrow(exp(emit.widen(op.getInput())) - 1), cancels);
 }
 
 static Expansion expandLog1pPlainly(Log1pOp op, Emitter &emit) {
-  return emit.lastResort(emit.narrow(log(emit.widen(op.getInput()) + 1)));
+  return emit.lastResort(emit.narrow(log(emit.widen(op.getInput()) + 1)), cancels);
 }
 
 static Expansion expandErfcByErf(ErfcOp op, Emitter &emit) {
-  return emit.lastResort(emit.narrow(1 - erf(emit.widen(op.getInput()))));
+  return emit.lastResort(emit.narrow(1 - erf(emit.widen(op.getInput()))), cancels);
 }
 
 static Expansion expandErfByErfc(ErfOp op, Emitter &emit) {
-  return emit.lastResort(emit.narrow(1 - erfc(emit.widen(op.getInput()))));
-}
-
-static Expansion expandCosBySin(CosOp op, Emitter &emit) {
-  Tensor sine = sin(emit.widen(op.getInput()) * 0.5);
-  return emit.lastResort(emit.narrow(1 - sine * sine * 2));
-}
-
-// The shift rounds, so the error grows with the angle.
-static Expansion expandSinByCos(SinOp op, Emitter &emit) {
-  return emit.lastResort(emit.narrow(cos(emit.widen(op.getInput()) - std::numbers::pi / 2)));
+  return emit.lastResort(emit.narrow(1 - erfc(emit.widen(op.getInput()))), cancels);
 }
 
 static Expansion expandFloorByCeil(FloorOp op, Emitter &emit) {
@@ -252,6 +249,29 @@ static Expansion approximateExp(ExpOp op, Emitter &emit) {
   return emit.approximate(3e-5, emit.narrow(t + 1));
 }
 
+// Whole turns are taken off in three parts, of which the first two are so short that their products
+// are exact. Taylor's series does the rest.
+static Expansion approximateWave(mlir::Operation *op, Emitter &emit) {
+  constexpr double turn = 2 * std::numbers::pi, first = 201 / 32.0, second = 127 / 65536.0;
+  constexpr double largest = 4e5;
+  Tensor x = emit.widen(op->getOperand(0));
+  if (x.getElementType().getIntOrFloatBitWidth() < 32)
+    return emit.decline("it needs the digits of f32");
+  ElementRange angles = getRange(x);
+  Tensor turns = round(x * (1 / turn));
+  for (double part : {first, second, turn - first - second})
+    x = x - turns * part;
+  bool isSine = llvm::isa<SinOp>(op);
+  llvm::SmallVector<double> terms{1};
+  for (double power = isSine ? 3 : 2; power < 18; power += 2)
+    terms.push_back(-terms.back() / (power * (power - 1)));
+  Tensor even = polynomial(x * x, terms);
+  Expansion y = emit.approximate(2e-6, emit.narrow(isSine ? even * x : even));
+  return angles.isWithin({-largest, largest, /*mayBeNan=*/true})
+             ? y
+             : emit.lastResort(y, "is wrong for an angle past 400,000");
+}
+
 void gk::addFunctionAlternatives(Alternatives &forms) {
   using enum Form;
   using enum Demands;
@@ -278,8 +298,6 @@ void gk::addFunctionAlternatives(Alternatives &forms) {
   forms.add("log", expandLog1pPlainly);
   forms.add("erf", expandErfcByErf);
   forms.add("erfc", expandErfByErfc);
-  forms.add("sin", expandCosBySin);
-  forms.add("cos", expandSinByCos);
   forms.add("ceil", expandFloorByCeil);
   forms.add("round", expandFloorByRound);
   forms.add("sum", expandRoundBySum);
@@ -287,4 +305,5 @@ void gk::addFunctionAlternatives(Alternatives &forms) {
   forms.add("ratio", approximateErfByRatio);
   forms.add("polynomial", approximateAtan);
   forms.add("polynomial", approximateExp);
+  forms.addFor<SinOp, CosOp>("polynomial", approximateWave, Floats);
 }

@@ -233,7 +233,6 @@ static Expansion expandBroadcastByGather(BroadcastToOp op, Emitter &emit) {
   return x;
 }
 
-// It turns -0 into 0.
 static Expansion expandConcatByPads(ConcatOp op, Emitter &emit) {
   if (op.getType().getElementType().isInteger(1))
     return emit.decline("booleans have no sum");
@@ -246,7 +245,7 @@ static Expansion expandConcatByPads(ConcatOp op, Emitter &emit) {
     before += size;
     sum = sum ? sum + placed : placed;
   }
-  return emit.lastResort(sum);
+  return emit.lastResort(sum, "turns -0 into 0");
 }
 
 void gk::addIndexingAlternatives(Alternatives &forms) {

@@ -187,6 +187,15 @@ static Expansion expandExtremumByOneSelect(mlir::Operation *op, Emitter &emit) {
   return select(llvm::isa<MaxOp>(op) ? x < bound : x > bound, bound, x);
 }
 
+// For a target whose only maximum is a reduction or a pool.
+static Expansion expandExtremumByReduce(mlir::Operation *op, Emitter &emit) {
+  auto [a, b] = getPair(op, emit);
+  Tensor first = insertAxis(flatten(a), 0);
+  Tensor both = concat({first, insertAxis(flatten(b), 0)}, 0);
+  Combiner combiner = llvm::isa<MaxOp>(op) ? Combiner::Max : Combiner::Min;
+  return reshape(reduce(combiner, both, Axes::only(0)), a.getSizes());
+}
+
 static Expansion expandSelectByArithmetic(SelectOp op, Emitter &emit) {
   Tensor condition = emit.tensor(op.getCondition());
   Tensor a = emit.tensor(op.getOnTrue()), b = emit.tensor(op.getOnFalse());
@@ -256,6 +265,7 @@ void gk::addLogicAlternatives(Alternatives &forms) {
   forms.addFor<ShiftLeftOp, ShiftRightOp>("unsigned", expandShiftWithoutSign);
   forms.addFor<MaxOp, MinOp>("twin", expandExtremumByItsTwin);
   forms.addFor<MaxOp, MinOp>("one-select", expandExtremumByOneSelect);
+  forms.addFor<MaxOp, MinOp>("reduce", expandExtremumByReduce, Demands::StaticSizes);
   forms.add("arithmetic", expandSelectByArithmetic);
   forms.add("extremes", expandSelectByExtremes);
   forms.add("gather", expandSelectByGather, Demands::StaticSizes);

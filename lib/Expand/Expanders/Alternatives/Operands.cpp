@@ -10,12 +10,16 @@
 #include "gk/Dialect/ActivationOps.h"
 
 #include "mlir/IR/IRMapping.h"
+#include "mlir/IR/Matchers.h"
 
 using namespace gk;
 using mlir::Operation;
 using mlir::Value;
 
 Tensor gk::getUnrepeated(Tensor x) {
+  if (mlir::SplatElementsAttr splat;
+      x.getRank() > 0 && matchPattern(x.getValue(), m_Constant(&splat)) && !splat.empty())
+    return x.getBuilder().constant(splat.resizeSplat(x.getType().clone(ShapeRef())));
   auto broadcast = x.getValue().getDefiningOp<BroadcastToOp>();
   return broadcast ? getUnrepeated(x.getBuilder().tensor(broadcast.getInput())) : x;
 }

@@ -10,7 +10,7 @@ namespace gk {
 
 inline ElementRange getRange(Tensor x) { return getRange(x.getValue()); }
 
-/// What `x` is a broadcast of, or else `x`.
+/// What a broadcast or a splat repeats, or else `x`.
 Tensor getUnrepeated(Tensor x);
 
 /// The one number that all elements of a constant hold.

@@ -8,6 +8,7 @@
 
 #include "Dialect/ErrorTrap.h"
 #include "Expand/Seams.h"
+#include "Expand/Target/Constants.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/LayoutOps.h"
@@ -190,6 +191,7 @@ static Expansion expandWithSaturatedIndices(Operation *op, Emitter &emit) {
   Type i32 = emit.getOpBuilder().getI32Type(), f32 = emit.getOpBuilder().getF32Type();
   double bound = ElementRange::ofWholeNumbers(f32).high;
   if (holdsAll(i32, indices.getElementType()) ||
+      getRange(indices).isWithin(ElementRange::of(i32)) || isConstant(indices.getValue()) ||
       llvm::any_of(tensorType(op->getOperand(0)).getShape(),
                    [&](int64_t size) { return static_cast<double>(size) >= bound; }))
     return emit.decline("its indices are narrow, or an axis is too long");

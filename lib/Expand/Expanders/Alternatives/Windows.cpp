@@ -173,7 +173,7 @@ static Tensor addPartsOfWindow(WindowedOp op, Emitter &emit) {
                   });
 }
 
-// For a target that has only larger windows. The zeros spread a NaN or an infinity further.
+// For a target that has only larger windows.
 static Expansion expandConvWithLargerWindow(ConvOp conv, Emitter &emit) {
   constexpr int64_t mostAdded = 8;
   WindowedOp op(conv, emit);
@@ -184,7 +184,7 @@ static Expansion expandConvWithLargerWindow(ConvOp conv, Emitter &emit) {
       continue;
     op.filter = padAxis(op.filter, *axis + 2, 0, added);
     op.high[*axis] += added * op.dilations[*axis];
-    return emit.lastResort(emit.narrow(op.emit()));
+    return emit.lastResort(emit.narrow(op.emit()), "spreads a NaN or an infinity to more results");
   }
   return emit.decline("the target takes no larger window");
 }
@@ -383,8 +383,7 @@ static Tensor reduceWholeImage(WindowedOp op, Emitter &) {
              : compose<MeanOp>(op.x, space.resolve(op.x), /*keep_dims=*/true);
 }
 
-// Zeros go between the input's elements, and the filter is mirrored. A weight that is not finite
-// makes NaN of those zeros.
+// Zeros go between the input's elements, and the filter is mirrored.
 static Expansion expandConvTransposeBySpreading(ConvTransposeOp op, Emitter &emit) {
   Tensor x = emit.tensor(op.getInput()), filter = emit.tensor(op.getFilter());
   Shape low, high;
@@ -408,7 +407,9 @@ static Expansion expandConvTransposeBySpreading(ConvTransposeOp op, Emitter &emi
   Expansion y = createComposite<ConvOp>(emit, op.getType().getElementType(), x.getValue(),
                                         filter.getValue(), op.getBias(), Shape(low.size(), 1),
                                         op.getDilations(), low, high, op.getGroups());
-  return getRange(op.getFilter(), INT64_MAX).isFinite() ? y : emit.lastResort(y);
+  return getRange(op.getFilter(), INT64_MAX).isFinite()
+             ? y
+             : emit.lastResort(y, "spreads a weight that is NaN or infinite to more results");
 }
 
 /// A form gives a null tensor where it does not apply.
