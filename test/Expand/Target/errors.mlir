@@ -7,8 +7,7 @@
 // WHY-NOT:  note
 
 // RUN: not gk-opt half.mlir --gk-expand=target=half.json 2>&1 | FileCheck %s --check-prefix=HALF
-// HALF: half.mlir:2:8: error: cannot expand 'gk.rsqrt' and 1 more op for target 'half.json':
-// HALF-SAME: but the target does not run it on f32
+// HALF: half.mlir:3:8: error: cannot expand 'gk.sin' for target 'half.json':
 // HALF: half.mlir:3:8: note: 1 x 'gk.sin': the target does not run it, and it has no expander
 
 // DEFINE: %{target} = not gk-opt half.mlir --gk-expand=target

@@ -26,7 +26,9 @@ bool gk::mayCure(Emitter &emit, llvm::StringRef role) {
 int64_t gk::findAdmitted(Emitter &emit, llvm::StringRef role, int64_t size,
                          llvm::function_ref<bool(int64_t)> suits) {
   const Violation *broken = emit.findViolation(role);
-  int64_t most = broken ? std::llround(std::clamp<double>(broken->limit.max, 0, static_cast<double>(size))) : (size + 1) / 2;
+  int64_t most =
+      broken ? std::llround(std::clamp<double>(broken->limit.max, 0, static_cast<double>(size)))
+             : (size + 1) / 2;
   for (int64_t part = std::min(most, size - 1); part > 0; --part)
     if ((!suits || suits(part)) && (!broken || broken->limit.admits(part)))
       return part;
