@@ -14,6 +14,7 @@ torch = pytest.importorskip("torch")
 import graphkernel
 from torch.export import Dim
 from torch.testing import assert_close
+from torch.utils._pytree import tree_leaves
 from torch_models import BertLayer, Function, LlamaBlock, ResidualNet
 
 X = torch.arange(16.0)
@@ -231,3 +232,20 @@ def test_one_error_lists_all_that_is_lacking():
 def test_a_module_is_refused():
     with pytest.raises(TypeError, match="torch.export.export"):
         graphkernel.from_torch(torch.nn.ReLU())
+
+
+@pytest.mark.parametrize(
+    ("layer", "options"),
+    [
+        (torch.nn.LSTM, {"num_layers": 2, "bidirectional": True}),
+        (torch.nn.GRU, {"batch_first": True}),
+        (torch.nn.RNN, {"bias": False}),
+        (torch.nn.RNN, {"nonlinearity": "relu", "bidirectional": True}),
+    ],
+)
+def test_recurrent_layers_stay_loops(layer, options):
+    module, x = layer(3, 4, **options).requires_grad_(False), torch.randn(5, 2, 3)
+    _, state = module(x)
+    model = graphkernel.compile(graphkernel.from_torch(torch.export.export(module, (x, state))))
+    assert "scf.for" in model.ir("expanded")
+    assert_close(model(x, *tree_leaves(state)), tree_leaves(module(x, state)))

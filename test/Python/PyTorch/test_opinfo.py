@@ -232,6 +232,8 @@ TESTED_AS_PROGRAMS = {
     for name in "nonzero masked_select item _local_scalar_dense".split()
     + "rand rand_like randn randn_like randperm".split()
 }
+# Only modules call these, as in test_from_torch.py.
+TESTED_AS_PROGRAMS |= {getattr(aten, name).input for name in "lstm gru rnn_tanh rnn_relu".split()}
 
 CASES = [
     (name, dtype)

@@ -18,6 +18,7 @@ from .._tensor import Tensor
 from .guards import Guards
 from .margins import MARGINS
 from .rules import RULES
+from .rules.recurrence import mend_lstm_states
 from .rules.table import Unsupported, aten, require
 from .sizes import DynamicSizes
 from .translator import Translator, get_shape
@@ -41,7 +42,7 @@ def from_torch(program: ExportedProgram) -> Program:
     """
     if not isinstance(program, ExportedProgram):
         raise TypeError(f"from_torch takes what torch.export.export gives, not {type(program)}")
-    with replace_margins():
+    with replace_margins(), mend_lstm_states():
         original, program = program, simplify(program)
     with Graph("main") as graph:
         importer = Importer(program, graph)
@@ -60,8 +61,9 @@ def simplify(program: ExportedProgram) -> ExportedProgram:
         table = torch.export.default_decompositions()
         chosen = {op: table[op] for op in table if op not in RULES}
         return program.run_decompositions(chosen | MARGINS)
-    # The export gives the margin loss of a single row the wrong rank.
-    if any(hides_effects(node.target) or node.target in MARGINS for node in program.graph.nodes):
+    # The export gives the wrong rank to an LSTM's states, and to the margin loss of a single row.
+    suspects = {*MARGINS, aten.lstm.input}
+    if any(hides_effects(node.target) or node.target in suspects for node in program.graph.nodes):
         return program.run_decompositions(dict(MARGINS))
     return program
 
