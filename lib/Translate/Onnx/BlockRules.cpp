@@ -37,10 +37,11 @@ static Tensor unpackZeros(Node &op, Tensor zeros, Tensor scales, int64_t bits) {
                       scales.getSizes());
 }
 
-/// The first operand, which may be a vector, times a matrix, plus the operand `bias`.
-static Tensor applyWeights(Node &op, Tensor weights, bool isTransposed) {
+/// The first operand, which may be a vector, times the transpose of a matrix, plus the operand
+/// `bias`.
+static Tensor applyWeights(Node &op, Tensor weights) {
   Tensor y = op.create<DenseOp>(op.getElementType(), raiseRank(op[0], 2), weights,
-                                getSized(op, "bias", weights.getSize(0)), false, isTransposed)
+                                getSized(op, "bias", weights.getSize(0)), false, true)
                  .front();
   return op[0].getRank() == 1 ? dropAxes(y, Axes::only(0)) : y;
 }
@@ -64,7 +65,7 @@ static Results importMatMulNBits(Node &op) {
   }
   Tensor weights =
       op.create<DequantizeOp>(op.getElementType(), codes, scales, zeros, int64_t{1}, block).front();
-  return applyWeights(op, weights, /*isTransposed=*/true);
+  return applyWeights(op, weights);
 }
 
 /// What the codes of bitsandbytes stand for, in its formats FP4 and NF4.
@@ -82,6 +83,8 @@ static Results importMatMulBnb4(Node &op) {
   int64_t block = getCount(op, "block_size"), format = op.getInt("quant_type");
   if (format != 0 && format != 1)
     return op.refuse("'quant_type' is {0}, but must be 0 or 1", format);
+  if (!op.getFlag("transB", true))
+    return op.refuse("a 'transB' of 0 is not supported");
   Tensor bytes = getSized(op, "B", Size(llvm::divideCeilSigned(count, 2)));
   Tensor scales = getSized(op, "absmax", Size(llvm::divideCeilSigned(count, block)));
   Tensor high = bytes / 16;
@@ -93,7 +96,7 @@ static Results importMatMulBnb4(Node &op) {
   Tensor weights =
       op.create<DequantizeOp>(op.getElementType(), levels, scales, Tensor(), int64_t{0}, block)
           .front();
-  return applyWeights(op, reshape(weights, {columns, depth}), op.getFlag("transB", true));
+  return applyWeights(op, reshape(weights, {columns, depth}));
 }
 
 static Results importGatherBlockQuantized(Node &op) {
@@ -126,7 +129,7 @@ static Results importGatherBlockQuantized(Node &op) {
 static const Rule blockRules[] = {
   {"com.microsoft.GatherBlockQuantized", "data indices scales zero_points?", importGatherBlockQuantized,
    "An index out of range gives 0"},
-  {"com.microsoft.MatMulBnb4", "A B absmax", importMatMulBnb4},
+  {"com.microsoft.MatMulBnb4", "A B absmax", importMatMulBnb4, "`transB` is 1"},
   {"com.microsoft.MatMulNBits", "A B scales zero_points? g_idx? bias?", importMatMulNBits,
    "`A` is never rounded, whatever `accuracy_level` allows. No `g_idx` or prepacked `B`"},
 };

@@ -366,9 +366,8 @@ def blocks():
     packed = pack(codes.reshape(-1, 2)[:, ::-1], 4).ravel()
     for kind, levels in enumerate([np.r_[fp4, -fp4], nf4]):
         w = (levels[codes] * scales.repeat(16)[:36])[:35].reshape(5, 7)
-        rows = x[..., : 5 if kind else 7]
-        options = {"K": 7, "N": 5, "block_size": 16, "quant_type": kind, "transB": 1 - kind}
-        add("MatMulBnb4", [rows, packed, scales], rows @ (w if kind else w.T), **options)
+        options = {"K": 7, "N": 5, "block_size": 16, "quant_type": kind}
+        add("MatMulBnb4", [x[..., :7], packed, scales], x[..., :7] @ w.T, **options)
 
 
 for family in (
