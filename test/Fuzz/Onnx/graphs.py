@@ -110,7 +110,7 @@ class Graph:
         names = [first, *(self.add_operand(dice, v) for v in operands + arguments.get("...", []))]
         while not names[-1]:
             names.pop()
-        count = arguments.get("->") or dice.randint(schema.min_output, schema.max_output)
+        count = arguments.get("->") or dice.randint(max(schema.min_output, 1), schema.max_output)
         if schema.name == "BatchNormalization":
             count = 3 if self.opset >= 14 and arguments["training_mode"] else 1
         outputs = [f"y{len(self.nodes)}_{index}" for index in range(count)]
