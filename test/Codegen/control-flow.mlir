@@ -1,4 +1,5 @@
 // RUN: gk-check %s
+// RUN: gk-check %s --edits=1 2> %t
 
 !v = tensor<?xf32>
 !n = tensor<i64>

@@ -33,12 +33,13 @@ void test::editPlaces(func::FuncOp function, const Machine &machine, uint64_t se
   constexpr size_t maxMoved = 32, reach = 3;
   constexpr unsigned firstUnusedSlot = 1'000'000;
   SmallVector<OpResult> movable;
-  for (auto kernel : function.getOps<KernelOp>())
+  function.walk([&](KernelOp kernel) {
     for (OpResult result : kernel->getResults())
       if (getPlace(result).kind == Place::Kind::Slot && movable.size() < maxMoved) {
         setPlace(result, {Place::Kind::Slot, firstUnusedSlot + unsigned(movable.size())});
         movable.push_back(result);
       }
+  });
 
   std::mt19937_64 random(seed);
   ErrorTrap refusals(function.getContext());
