@@ -148,7 +148,7 @@ static void compileCode(const Model &model, StringRef prefix, const std::optiona
   } else {
     printTo(result, writeObject);
   }
-  header.write(makeHeader(function.signature, prefix, model.machine, weights.has_value()));
+  header.write(makeHeader(function, prefix, model.machine, weights.has_value()));
 }
 
 static Model readModel(Outputs &outputs) {
