@@ -6,11 +6,22 @@
 
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Transforms/InliningUtils.h"
 
 using namespace mlir;
 using namespace gk;
 
+namespace {
+/// Lets MLIR's `--inline` move these ops out of a function.
+struct Inliner : DialectInlinerInterface {
+  using DialectInlinerInterface::DialectInlinerInterface;
+  using DialectInlinerInterface::isLegalToInline;
+  bool isLegalToInline(Operation *, Region *, bool, IRMapping &) const final { return true; }
+};
+} // namespace
+
 void GkDialect::initialize() {
+  addInterfaces<Inliner>();
   // Formulas branch and loop with its ops.
   getContext()->loadDialect<scf::SCFDialect>();
 #define GK_ADD_FAMILY(Name) addFamily<Name##Family>();

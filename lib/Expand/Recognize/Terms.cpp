@@ -14,7 +14,7 @@ bool isRoundingCast(Operation *op) {
     return false;
   Type from = getElementTypeOrSelf(op->getOperand(0)), to = getElementTypeOrSelf(op->getResult(0));
   return from.isFloat() && to.isFloat() &&
-         std::min(from.getIntOrFloatBitWidth(), to.getIntOrFloatBitWidth()) < 32;
+         std::min(from.getIntOrFloatBitWidth(), to.getIntOrFloatBitWidth()) == 16;
 }
 
 /// Work must not move into a loop, nor across a mark.
