@@ -57,6 +57,28 @@ func.func @rows_are_scattered_whole(%x: tensor<6x5xf32>, %ids: tensor<4x1xi32>,
   return %y : tensor<6x5xf32>
 }
 
+// CHECK-LABEL: @a_sort_orders_by_its_key
+// CHECK:         %[[KEY:.+]] = gk.abs %arg1 : tensor<4xf32>
+// CHECK:         %[[ORDER:.+]] = gk.argsort %[[KEY]] count [4] axis 0 descending
+// CHECK:         gk.gather_elements %arg0, %[[ORDER]]
+func.func @a_sort_orders_by_its_key(%x: !v, %weights: !v) -> !v {
+  %y:2 = "stablehlo.sort"(%x, %weights) ({
+  ^bb0(%x1: tensor<f32>, %x2: tensor<f32>, %w1: tensor<f32>, %w2: tensor<f32>):
+    %size1 = gk.abs %w1 : tensor<f32>
+    %size2 = gk.abs %w2 : tensor<f32>
+    %first = gk.compare lt %size2, %size1 : tensor<f32>
+    "stablehlo.return"(%first) : (!flag) -> ()
+  }) : (!v, !v) -> (!v, !v)
+  return %y#0 : !v
+}
+
+// CHECK-LABEL: @a_change_of_sign_is_a_cast
+// CHECK-NEXT:    gk.cast %arg0 : tensor<4xui8> -> tensor<4xi8>
+func.func @a_change_of_sign_is_a_cast(%x: tensor<4xui8>) -> tensor<4xi8> {
+  %y = builtin.unrealized_conversion_cast %x : tensor<4xui8> to tensor<4xi8>
+  return %y : tensor<4xi8>
+}
+
 // -----
 
 !v = tensor<4xf32>
@@ -67,5 +89,19 @@ func.func @an_axis_that_the_input_lacks(%x: !v, %ids: tensor<4x1xi32>) -> !v {
   ^bb0(%old: tensor<f32>, %new: tensor<f32>):
     "stablehlo.return"(%new) : (tensor<f32>) -> ()
   }) : (!v, tensor<4x1xi32>, !v) -> !v
+  return %y : !v
+}
+
+// -----
+
+!v = tensor<4xf32>
+func.func @a_comparator_that_is_no_order(%x: !v) -> !v {
+  // expected-error @below {{its comparator does not compare keys by `<` or `>`}}
+  %y = "stablehlo.sort"(%x) ({
+  ^bb0(%a: tensor<f32>, %b: tensor<f32>):
+    %size = gk.abs %a : tensor<f32>
+    %first = gk.compare lt %size, %b : tensor<f32>
+    "stablehlo.return"(%first) : (tensor<i1>) -> ()
+  }) : (!v) -> !v
   return %y : !v
 }

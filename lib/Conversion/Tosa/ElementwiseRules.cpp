@@ -2,6 +2,7 @@
 
 #include "Families.h"
 
+#include "Analysis/Ranges.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/Ops.h"
@@ -103,8 +104,7 @@ static Node *writeDiv(DivOp op, Writer &out) {
 }
 
 static Node *writeShift(Operation *op, Writer &out) {
-  APInt count;
-  if (!matchPattern(op->getOperand(1), m_ConstantInt(&count)) || count.uge(count.getBitWidth()))
+  if (!getRange(op->getOperand(1)).isWithin({0, getResultType(op).getElementTypeBitWidth() - 1.0}))
     return out.refuse("TOSA shifts only by counts that are known to be less than the width");
   if (isa<ShiftLeftOp>(op))
     return direct("tosa.logical_left_shift")(op, out);

@@ -40,8 +40,11 @@ Tensor gk::cubicWeight(Tensor distance, double a) {
 }
 
 Tensor gk::clampIndex(Tensor numbers, Size size) {
-  Tensor index = max(toIndex(numbers), 0);
-  return min(index, numbers.getBuilder().fromSize(size - 1, index.getElementType()));
+  Builder &emit = numbers.getBuilder();
+  // A float saturates, so it needs no i64 on its way.
+  bool isFloat = numbers.getElementType().isFloat();
+  Tensor index = max(isFloat ? cast(numbers, getCounterType(emit, size)) : toIndex(numbers), 0);
+  return toIndex(min(index, emit.fromSize(size - 1, index.getElementType())));
 }
 
 Taps gk::crossTaps(const Taps &outer, const Taps &inner, Size innerSize) {

@@ -77,7 +77,14 @@ def control_flow(h, xs):
     return last, states, grown, lax.cond(h.sum() > 0, jnp.sin, jnp.cos, h)
 
 
+def orders(x, ids):
+    x = jnp.where(x > 1, np.nan, x.round())
+    bits = jax.random.bits(jax.random.PRNGKey(ids[0]), (3,))
+    return x.sort(0), x.argsort(), jnp.lexsort((x[0], ids)), *lax.top_k(ids, 2), bits
+
+
 CASES = [
+    (orders, floats(4, 6), below(3, 6)),
     (control_flow, floats(4, 4), floats(5, 4, 4)),
     (dense_layers, floats(2, 5, 2, 8), floats(8, 4)),
     (convolutions, floats(2, 8, 8, 4), floats(3, 3, 4, 8)),

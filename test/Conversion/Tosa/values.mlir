@@ -3,9 +3,10 @@
 // REQUIRES: numpy
 // RUN: rm -rf %t && split-file %s %t && cd %t
 // DEFINE: %{name} =
+// DEFINE: %{validate} = --tosa-validate=strict-op-spec-alignment
 // DEFINE: %{same} = gk-compile %{name}.mlir --target=tosa -o tosa.mlir \
-// DEFINE:   && mlir-opt tosa.mlir --tosa-validate=strict-op-spec-alignment \
-// DEFINE:     --tosa-to-linalg-pipeline --tosa-to-arith --tosa-to-tensor --canonicalize \
+// DEFINE:   && mlir-opt tosa.mlir %{validate} \
+// DEFINE:     --tosa-to-linalg-pipeline --tosa-to-arith=include-apply-rescale --tosa-to-tensor \
 // DEFINE:   | sed 's/tosa.target_env = [^>]*>//' > linalg.mlir \
 // DEFINE:   && %python %S/../Inputs/same-values.py linalg.mlir %{name}.mlir
 
@@ -115,4 +116,36 @@ func.func @f(%x: !f, %y: !f, %n: tensor<8x8xi32>, %d: tensor<8x8xi32>, %i: !i, %
   %8 = gk.div %n, %d : tensor<8x8xi32>
   %9 = gk.gather %p, %i axis 0 : !b, !i -> !b
   return %0, %1, %2, %3, %4, %5, %6, %7, %8, %9 : !i, !b, !f, !b, !b, !b, !f, !f, tensor<8x8xi32>, !b
+}
+
+//--- scatter.mlir
+// Indices repeat and leave the tensor, which TOSA's own scatter forbids.
+// REDEFINE: %{name} = scatter
+// RUN: %{same}
+!x = tensor<4x3xf32>
+!ids = tensor<9xi32>
+!rows = tensor<9x3xf32>
+func.func @f(%x: !x, %ids: !ids, %rows: !rows) -> (!x, !x, !x) {
+  %0 = gk.scatter %x, %ids, %rows : !x, !ids, !rows
+  %1 = gk.scatter sum %x, %ids, %rows : !x, !ids, !rows
+  %2 = gk.scatter min %x, %ids, %rows : !x, !ids, !rows
+  return %0, %1, %2 : !x, !x, !x
+}
+
+//--- spellings.mlir
+// What takes several of TOSA's ops: a pad of many axes, and unsigned numbers.
+// REDEFINE: %{name} = spellings
+// REDEFINE: %{validate} = --tosa-validate
+// RUN: %{same}
+!u = tensor<200xui8>
+!padded = tensor<3x4x2x5x4xf32>
+func.func @f(%x: tensor<2x2x2x3x2xf32>, %u: !u, %f: tensor<200xf32>, %i: tensor<200xi32>)
+    -> (!padded, tensor<200xf32>, !u, !u) {
+  %one = gk.constant dense<1.0> : tensor<f32>
+  %0 = gk.pad %x with %one low [1, 0, 0, 2, 1] high [0, 2, 0, 0, 1]
+      : tensor<2x2x2x3x2xf32>, tensor<f32> -> !padded
+  %1 = gk.cast %u : !u -> tensor<200xf32>
+  %2 = gk.cast %f : tensor<200xf32> -> !u
+  %3 = gk.cast %i : tensor<200xi32> -> !u
+  return %0, %1, %2, %3 : !padded, tensor<200xf32>, !u, !u
 }

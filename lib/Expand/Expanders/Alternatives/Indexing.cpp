@@ -171,6 +171,28 @@ static Expansion expandScatterByGather(ScatterOp op, Emitter &emit) {
   return gather(both, emit.constant(emit.getOpBuilder().getI64TensorAttr(sources)), 0);
 }
 
+// Each row is compared with each index.
+static Expansion expandScatterByComparing(ScatterOp op, Emitter &emit) {
+  Tensor x = emit.tensor(op.getInput()), updates = emit.tensor(op.getUpdates());
+  Size size = x.getSize(0), count = updates.getSize(0);
+  Tensor indices = insertAxis(widenIndices(emit.tensor(op.getIndices()), size.getStatic()), 1);
+  Tensor hits = equal(indices, emit.iota(indices.getElementType(), size, 0));
+  std::optional<Combiner> combiner = op.getCombiner();
+  if (!combiner) {
+    mlir::Type counter = getCounterType(emit, size + count);
+    Tensor own = emit.iota(counter, size, 0),
+           later = indexAlong(hits, 0, counter) + size.getStatic();
+    Tensor sources = reduceMax(select(hits, later, own), Axes::only(0));
+    return gather(concat({x, updates}, 0), flatten(sources), 0);
+  }
+  Sizes sizes{count, size};
+  sizes.resize(x.getRank() + 1, 1);
+  x = insertAxis(x, 0);
+  Operand idle = combiner == Combiner::Sum ? 0 : combiner == Combiner::Product ? 1 : Operand(x);
+  Tensor terms = select(reshape(hits, sizes), insertAxis(updates, 1), idle);
+  return dropAxes(reduce(*combiner, concat({x, terms}, 0), Axes::only(0)), Axes::only(0));
+}
+
 /// Takes the slice along one axis at a time. `takeSteps` does an axis whose step is not 1.
 static Tensor
 sliceEachAxis(SliceOp op, Tensor x,
@@ -257,6 +279,7 @@ void gk::addIndexingAlternatives(Alternatives &forms) {
   forms.add("gather-nd", expandTakeByGatherNd, StaticSizes);
   forms.add("scatter-nd", expandScatterByScatterNd);
   forms.add("gather", expandScatterByGather, StaticSizes);
+  forms.add("compare", expandScatterByComparing, StaticSizes);
   forms.add("columns", expandSliceByColumns, StaticSizes);
   forms.add("gather", expandSliceByGather, StaticSizes);
   forms.addFor<TransposeOp, TileOp>("gather", expandViewByGather, StaticSizes);
