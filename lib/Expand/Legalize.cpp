@@ -34,7 +34,7 @@ public:
       return reportDeadEnds(deadEnds, registry, options);
     for (Region &region : root->getRegions())
       for (Block &block : region)
-        unrollLoops(block, [&](Operation *loop) { return !judge.judge(loop).isLegal(); });
+        unrollLoops(block, judge);
     openViews();
     for (Operation *op : listAll(Stage::Expand))
       if (!options.leaves(getRegistryName(op)) && !isMarked(op))

@@ -66,7 +66,7 @@ std::optional<Refusal> Planner::build(Draft &draft, Operation *op, const Expande
   for (OpResult result : llvm::reverse(op->getResults()))
     if (result.use_empty())
       draft.dropResult(result.getResultNumber());
-  unrollLoops(draft.getBlock(), [&](Operation *loop) { return !judge.judge(loop).isLegal(); });
+  unrollLoops(draft.getBlock(), judge);
   tidy(draft.getBlock(), options.simplifier);
   return std::nullopt;
 }

@@ -189,7 +189,9 @@ SmallVector<Operation *> gk::listOps(Block &block, Stage stage) {
   if (stage == Stage::Expand)
     block.walk(append);
   else
-    block.walk<WalkOrder::PostOrder, ReverseIterator>(append);
+    // A block's own walk would reverse only what is nested.
+    for (Operation &op : llvm::reverse(block))
+      op.walk<WalkOrder::PostOrder, ReverseIterator>(append);
   return ops;
 }
 

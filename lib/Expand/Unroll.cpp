@@ -145,12 +145,24 @@ static bool runBothBranches(scf::IfOp branch) {
   return true;
 }
 
-void gk::unrollLoops(Block &block, function_ref<bool(Operation *)> isRefused) {
+/// Whether the loop's body slices at a place that the target wants constant.
+static bool needsConstantStarts(scf::ForOp loop, const Judge &judge) {
+  auto wantsConstant = [](const Violation &broken) {
+    return broken.kind == Violation::Computed || broken.kind == Violation::Unwritable;
+  };
+  return llvm::any_of(loop.getOps<SliceOp>(), [&](SliceOp slice) {
+    return !slice.getDynamicStarts().empty() &&
+           llvm::any_of(judge.judge(slice).violations, wantsConstant);
+  });
+}
+
+void gk::unrollLoops(Block &block, const Judge &judge) {
+  auto isRefused = [&](Operation *op) { return !judge.judge(op).isLegal(); };
   // Inner loops go first, but the length of one may follow from the trip of an outer one.
   for (bool changed = true; std::exchange(changed, false);)
     block.walk([&](Operation *op) {
       if (auto loop = dyn_cast<scf::ForOp>(op))
-        changed |= isRefused(op) && unroll(loop);
+        changed |= (isRefused(op) || needsConstantStarts(loop, judge)) && unroll(loop);
       else if (auto branch = dyn_cast<scf::IfOp>(op))
         changed |= isRefused(op) && runBothBranches(branch);
     });

@@ -115,6 +115,17 @@ def a_target_without_branches_runs_both():
         agree(source, {"x": normal(3), "c": np.array(holds)}, ["y"])
 
 
+def a_loop_is_unrolled_for_constant_slices():
+    body = onnx.helper.make_graph(
+        [node("Sin", ["row"], ["wave"])], "body", [declare("row", [3])], [declare("wave", [3])]
+    )
+    scan = node("Scan", ["x"], ["y"], body=body, num_scan_inputs=1)
+    source = save(build([scan], {"x": normal(2, 3)}, ["y"]))
+    found = kinds(write(source, profile({"standard": True, "Slice": {"constant": ["starts"]}})))
+    assert "Loop" not in found and found.count("Sin") == 2
+    agree(source, {"x": normal(2, 3)}, ["y"])
+
+
 def recurrent_layers_and_selections_stay_whole():
     nodes = [
         node("LSTM", ["x", "w", "r"], ["", "h"], hidden_size=2, direction="reverse"),
@@ -260,6 +271,7 @@ indices_out_of_range_keep_their_meaning()
 a_bound_that_is_left_out_is_limited_too()
 weights_of_four_bits_stay_packed()
 a_target_without_branches_runs_both()
+a_loop_is_unrolled_for_constant_slices()
 recurrent_layers_and_selections_stay_whole()
 a_weight_is_stored_once_for_a_batch()
 a_tied_weight_is_stored_once()

@@ -138,6 +138,20 @@ static Expansion expandLogicByArithmetic(mlir::Operation *op, Emitter &emit) {
   return convert(emit, llvm::isa<OrOp>(op) ? either : either - both, boolean);
 }
 
+// The low bits of a number are its remainder by a power of 2.
+static Expansion expandMaskByRemainder(AndOp op, Emitter &emit) {
+  auto [x, mask] = getPair(op, emit);
+  if (!findNumber(mask))
+    std::swap(x, mask);
+  double modulus = findNumber(mask).value_or(-1) + 1;
+  if (modulus < 2 || modulus > std::min(ElementRange::of(x.getElementType()).high, 0x1p52) ||
+      !llvm::isPowerOf2_64(static_cast<uint64_t>(modulus)))
+    return emit.decline("it does not keep some of the low bits");
+  if (getRange(x).low >= 0)
+    return x % modulus;
+  return apply<FloorModOp>(x, emit.scalar(modulus, x.getElementType()).getValue());
+}
+
 static Expansion expandShiftByArithmetic(mlir::Operation *op, Emitter &emit) {
   auto [x, count] = getPair(op, emit);
   double bits = findNumber(count).value_or(-1);
@@ -261,6 +275,7 @@ void gk::addLogicAlternatives(Alternatives &forms) {
   forms.add("parts", expandXorByParts);
   forms.addFor<AndOp, OrOp, NotOp>("select", expandLogicBySelect);
   forms.addFor<AndOp, OrOp, XorOp, NotOp>("arithmetic", expandLogicByArithmetic);
+  forms.add("remainder", expandMaskByRemainder);
   forms.addFor<ShiftLeftOp, ShiftRightOp>("arithmetic", expandShiftByArithmetic);
   forms.addFor<ShiftLeftOp, ShiftRightOp>("unsigned", expandShiftWithoutSign);
   forms.addFor<MaxOp, MinOp>("twin", expandExtremumByItsTwin);
