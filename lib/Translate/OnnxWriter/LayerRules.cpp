@@ -295,12 +295,29 @@ static void narrowCodes(Writer &out, Wires &inputs) {
   inputs = narrow;
 }
 
+/// Without blocks, each whole block along the last axis is a row with a scale of its own.
+static Wire *writeBlocksAsRows(DequantizeOp op, Writer &out, Wires inputs) {
+  RankedTensorType type = op.getType();
+  int64_t block = op.getBlock();
+  if (block == 0 || !type.hasStaticShape() || type.getShape().back() % block != 0 ||
+      (op.getAxis() != -1 && op.getAxis() != type.getRank() - 1))
+    return out.decline();
+  Shape rows = {type.getNumElements() / block, block};
+  for (auto [index, input] : llvm::enumerate(inputs))
+    input = out.reshape(input, ShapeRef(rows).take_front(index == 0 ? 2 : 1));
+  return out.reshape(out.emit("DequantizeLinear", inputs, type.clone(rows), {{"axis", 0}}),
+                     type.getShape());
+}
+
+template <bool hasBlocks>
 static Wire *writeDequantize(DequantizeOp op, Writer &out) {
   if (getElementTypeOrSelf(op.getScale()) != op.getType().getElementType() ||
       (op.getZero() && getElementTypeOrSelf(op.getZero()).isInteger(32) &&
        !matchPattern(op.getZero(), m_Zero())))
     return out.refuse("'DequantizeLinear' gives its scale's type, and has no zero for i32");
   Wires inputs = out[op->getOperands()];
+  if (!hasBlocks)
+    return writeBlocksAsRows(op, out, inputs);
   if (op.getBlock() > 0 && !out.isRehearsing())
     narrowCodes(out, inputs);
   return out.emit("DequantizeLinear", inputs, describeGranularity(op));
@@ -462,7 +479,8 @@ void addLayerRules(Rules &rules) {
   rules.add(writeAttention);
   rules.add(writeRotaryEmbedding);
   rules.add(writeQuantize);
-  rules.add(writeDequantize);
+  rules.add(writeDequantize<true>);
+  rules.add(writeDequantize<false>);
   rules.add(writeDynamicQuantize);
   rules.add(writeIntegerMatMul);
   rules.add(writeResize);

@@ -25,6 +25,8 @@ PRELUDE = """
 %half = gk.constant dense<0.5> : <f32>
 %seven = gk.constant dense<-7> : I
 %rising = gk.compare gt %m, %zero : M
+%codes = gk.cast %i : I -> <4x6xi8>
+%scales = gk.slice %m starts [0, 0] steps [1, 1] : M -> <4x2xf32>
 %column = gk.reshape %c : <4xf32> -> <4x1xf32>
 %columns = gk.broadcast_to %column : <4x1xf32> -> M
 """
@@ -76,6 +78,11 @@ CASES = [
     (f"gk.max_pool %x {WINDOW} : X -> <2x4x2x3xf32>", "MaxPool"),
     (f"gk.average_pool %x {WINDOW} count_padding : X -> <2x4x2x3xf32>", "AveragePool"),
     ('gk.resize %x axes [3] sizes [9] mode "linear" : X -> <2x4x5x9xf32>', "Resize"),
+    (
+        "gk.dequantize %codes, %scales axis 1 block 3 : <4x6xi8>, <4x2xf32> -> M",
+        "",
+        "DequantizeLinear",
+    ),
     ("gk.quantize %m, %half : M, <f32> -> <4x6xi8>", "QuantizeLinear"),
 ]
 
