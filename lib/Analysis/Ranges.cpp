@@ -74,10 +74,32 @@ static ElementRange store(ElementRange exact, Type element) {
   return {std::trunc(exact.low), std::trunc(exact.high)};
 }
 
-static ElementRange scanConstant(ElementsAttr constant, int64_t maxElements) {
+/// Tests only whether each number is finite, by its exponent's bits, which is as fast as a copy.
+static ElementRange scanWeight(ElementsAttr constant) {
+  auto real = dyn_cast<FloatType>(constant.getElementType());
+  ArrayRef<char> bytes = getRawBytes(constant);
+  if (!real || real.getWidth() < 16 || bytes.empty())
+    return anyNumber;
+  const llvm::fltSemantics &format = real.getFloatSemantics();
+  unsigned width = real.getWidth() / 8;
+  uint64_t exponent = APFloat::getInf(format).bitcastToAPInt().getHiBits(16).getZExtValue();
+  for (const char *next = bytes.begin(), *end = bytes.end(); next != end; next += width) {
+    uint16_t top = 0;
+    std::memcpy(&top, next + width - 2, 2);
+    if ((top & exponent) == exponent)
+      return anyNumber;
+  }
+  double largest = APFloat::getLargest(format).convertToDouble();
+  return {-largest, largest};
+}
+
+static ElementRange scanConstant(ElementsAttr constant, Weights weights) {
   Type element = constant.getElementType();
-  bool isSmall = isa<SplatElementsAttr>(constant) || constant.getNumElements() <= maxElements;
-  DenseElementsAttr dense = isSmall && element.isIntOrFloat() ? toDense(constant) : nullptr;
+  // A mask may be large, but the range of a quantised weight says little more than its type.
+  int64_t mostElements = element.isInteger(8) ? 1 << 12 : 1 << 18;
+  if (!isa<SplatElementsAttr>(constant) && constant.getNumElements() > mostElements)
+    return weights == Weights::Read ? scanWeight(constant) : anyNumber;
+  DenseElementsAttr dense = element.isIntOrFloat() ? toDense(constant) : nullptr;
   if (!dense || dense.empty())
     return anyNumber;
   ElementRange range{INFINITY, -INFINITY};
@@ -107,7 +129,7 @@ namespace {
 
 class RangeFinder {
 public:
-  RangeFinder(int64_t maxElements, int &opsLeft) : maxElements(maxElements), opsLeft(opsLeft) {}
+  RangeFinder(Weights weights, int &opsLeft) : weights(weights), opsLeft(opsLeft) {}
 
   ElementRange find(Value value) {
     Type element = getElementTypeOrSelf(value);
@@ -138,7 +160,7 @@ private:
                            SqueezeOp, CastOp>(op)))
       return at(0);
     return TypeSwitch<Operation *, ElementRange>(op)
-        .Case([&](ConstantOp op) { return scanConstant(op.getValue(), maxElements); })
+        .Case([&](ConstantOp op) { return scanConstant(op.getValue(), weights); })
         .Case([&](IotaOp op) { return ElementRange{0, getAxisLength(result, op.getAxis()) - 1}; })
         .Case(
             [&](UnrealizedConversionCastOp) { return op->hasAttr("gk.seam") ? at(0) : anyNumber; })
@@ -237,19 +259,19 @@ private:
       index.high = std::clamp(bound.high - 1, index.low, index.high);
     else
       index.low = std::clamp(bound.low, index.low, index.high);
-    RangeFinder within(maxElements, opsLeft);
+    RangeFinder within(weights, opsLeft);
     within.known[test.getLhs()] = index;
     return within.find(branch);
   }
 
-  int64_t maxElements;
+  Weights weights;
   int &opsLeft;
   DenseMap<Value, ElementRange> known;
 };
 
 } // namespace
 
-ElementRange gk::getRange(Value tensor, int64_t maxElements) {
+ElementRange gk::getRange(Value tensor, Weights weights) {
   int opsLeft = 96;
-  return RangeFinder(maxElements, opsLeft).find(tensor);
+  return RangeFinder(weights, opsLeft).find(tensor);
 }

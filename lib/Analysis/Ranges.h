@@ -25,9 +25,11 @@ struct ElementRange {
   }
 };
 
-/// It looks back over a bounded number of ops, and reads only constants of up to `maxElements`.
-/// Indices are taken to pass their `gk.check_index`.
-ElementRange getRange(mlir::Value tensor, int64_t maxElements = 1 << 18);
+/// Whether large constants are read, to learn that they are finite.
+enum class Weights : uint8_t { Skip, Read };
+
+/// It looks back over a bounded number of ops. Indices are taken to pass their `gk.check_index`.
+ElementRange getRange(mlir::Value tensor, Weights weights = Weights::Skip);
 
 } // namespace gk
 

@@ -60,11 +60,11 @@ bool Judge::isDoneByHost(Operation *op) const {
 Value Judge::findSeam(Operation *op, const Verdict &verdict) const {
   if (verdict.isLegal() || !isa<ReshapeOp, AsRealOp, AsComplexOp>(op))
     return {};
-  auto isRank = [](const Violation &broken) { return broken.kind == Violation::Rank; };
+  // The type of a reshape that cancels does not matter.
+  auto rank = std::ranges::find(verdict.violations, Violation::Rank, &Violation::kind);
   for (Value side : {op->getOperand(0), Value(op->getResult(0))}) {
     RankedTensorType type = tensorType(side);
-    if (isa<ReshapeOp>(op) ? llvm::all_of(verdict.violations, isRank) &&
-                                 !verdict.violations.front().limit.admits(type.getRank())
+    if (isa<ReshapeOp>(op) ? rank != verdict.violations.end() && !rank->limit.admits(type.getRank())
                            : !contains(allTypes, type.getElementType()))
       return side;
   }

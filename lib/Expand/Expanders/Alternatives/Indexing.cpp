@@ -134,7 +134,7 @@ static Expansion expandGatherBySlices(GatherOp op, Emitter &emit) {
 // The table times a matrix that has a 1 for each index.
 static Expansion expandGatherByProduct(GatherOp op, Emitter &emit) {
   Tensor x = isolateAxis(emit.tensor(op.getInput()), op.getAxis());
-  if (x.getElementType().isInteger(1) || !getRange(op.getInput(), INT64_MAX).isFinite())
+  if (x.getElementType().isInteger(1) || !getRange(op.getInput(), Weights::Read).isFinite())
     return emit.decline("its elements are not known to be finite numbers");
   int64_t size = x.getShape()[1];
   Tensor indices = insertAxis(flatten(widenIndices(emit.tensor(op.getIndices()), size)), 1);

@@ -42,7 +42,7 @@ static void listSources(Value constant, llvm::SetVector<Operation *> &ops) {
 }
 
 std::optional<Shape> gk::findIntegers(Tensor x) {
-  constexpr int64_t maxElements = 1 << 18;
+  constexpr int64_t maxElements = 1 << 14;
   mlir::MLIRContext *context = x.getType().getContext();
   if (!isConstant(x.getValue()) || x.getType().getNumElements() > maxElements ||
       !context->getLoadedDialect<mlir::func::FuncDialect>())

@@ -407,7 +407,7 @@ static Expansion expandConvTransposeBySpreading(ConvTransposeOp op, Emitter &emi
   Expansion y = createComposite<ConvOp>(emit, op.getType().getElementType(), x.getValue(),
                                         filter.getValue(), op.getBias(), Shape(low.size(), 1),
                                         op.getDilations(), low, high, op.getGroups());
-  return getRange(op.getFilter(), INT64_MAX).isFinite()
+  return getRange(op.getFilter(), Weights::Read).isFinite()
              ? y
              : emit.lastResort(y, "spreads a weight that is NaN or infinite to more results");
 }
