@@ -37,7 +37,7 @@ class Trial:
             stale.unlink()
         command = [str(self.programs / "gk-compile"), "m.onnx", "--target=t.json", *flags]
         command += ["-o", "out.onnx", "--report=report.json"]
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=120)
         self.message = done.stderr.strip()[:600]
         if done.returncode not in (0, 1) or not (self.folder / "report.json").exists():
             raise Wrong(f"status {done.returncode}, and no report: {self.message}")
