@@ -70,6 +70,20 @@ static void attachEntry(InFlightDiagnostic &diagnostic, const TargetReport::Entr
       << (entry.cure.empty() ? "No addition to the profile cures that" : "Add " + entry.cure);
 }
 
+/// Most forms need static sizes, so fixing them may be a smaller cure than any addition.
+static void attachSizeHint(InFlightDiagnostic &diagnostic, ArrayRef<Operation *> ops) {
+  auto isDynamic = [](Type type) {
+    return isa<RankedTensorType>(type) && !cast<RankedTensorType>(type).hasStaticShape();
+  };
+  const auto *found = llvm::find_if(ops, [&](Operation *op) {
+    return llvm::any_of(op->getOperandTypes(), isDynamic) ||
+           llvm::any_of(op->getResultTypes(), isDynamic);
+  });
+  if (found != ops.end())
+    diagnostic.attachNote(getSourceLocation(*found))
+        << "sizes are dynamic here, and more forms take static ones: --dim fixes those of a model";
+}
+
 static std::string countOthers(size_t ops) {
   return ops == 1 ? "" : " and " + std::to_string(ops - 1) + (ops == 2 ? " more op" : " more ops");
 }
@@ -77,9 +91,8 @@ static std::string countOthers(size_t ops) {
 LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
                                  const ExpanderRegistry &registry, const ExpandOptions &options) {
   const Target &target = options.target;
-  TargetReport report =
-      makeReport(llvm::map_to_vector(deadEnds, [](const auto &deadEnd) { return deadEnd->op; }),
-                 registry, options);
+  auto ops = llvm::map_to_vector(deadEnds, [](const auto &deadEnd) { return deadEnd->op; });
+  TargetReport report = makeReport(ops, registry, options);
   if (options.onReport)
     options.onReport(report);
   llvm::StringMap<const DeadEnd *> firsts;
@@ -109,6 +122,7 @@ LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
   if (hasEditableProfile(target)) {
     for (const TargetReport::Entry &entry : report.illegal)
       attachEntry(error, entry, explain(entry));
+    attachSizeHint(error, ops);
   } else if (deadEnds.size() > 1 || !first.attempts.empty()) {
     llvm::StringSet<> told;
     for (const std::unique_ptr<DeadEnd> &deadEnd : deadEnds)
@@ -141,4 +155,5 @@ void gk::reportFallbacks(Operation *root, const ExpanderRegistry &registry,
   for (const TargetReport::Entry &entry : report.illegal)
     attachEntry(warning, entry,
                 entry.limits.empty() ? "the input marks it" : describeLimits(entry));
+  attachSizeHint(warning, ops);
 }

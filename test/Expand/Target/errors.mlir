@@ -4,6 +4,7 @@
 // WHY:      dynamic.mlir:2:8: error: cannot expand 'gk.expand_as' for target 'concat-only':
 // WHY-SAME:   it needs 'gk.broadcast_to', {{.*}} the number of copies along axis 0 is dynamic
 // WHY:      note: 1 x 'gk.expand_as': it needs {{.*}}. Add {"ops":{"gk.broadcast_to":true}}
+// WHY:      note: sizes are dynamic here
 // WHY-NOT:  note
 
 // RUN: not gk-opt half.mlir --gk-expand=target=half.json 2>&1 | FileCheck %s --check-prefix=HALF
