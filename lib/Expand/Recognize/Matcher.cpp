@@ -12,6 +12,9 @@ namespace gk::recognition {
 
 namespace {
 
+/// Each op of a longer chain of negations and the like would walk all of it.
+constexpr size_t maxChain = 12;
+
 using Next = function_ref<bool()>;
 using NextScaled = function_ref<bool(Scales)>;
 
@@ -68,6 +71,11 @@ private:
            (isa<BlockArgument>(value) || isInGraph(value));
   }
   bool isUnknown(Number number) const { return pattern && pattern->isUnknown(number.value); }
+
+  bool hasLongChain() const {
+    return covered.size() >= maxChain &&
+           llvm::all_of(ArrayRef(covered).take_back(maxChain), std::mem_fn(&Term::isMultiple));
+  }
 
   bool agree(Scales scales, Next next);
   bool matchScaled(const Edge &wanted, const Edge &found, bool isGreedy, NextScaled next);
@@ -169,7 +177,7 @@ bool Matcher::matchFactors(const Parts &wanted, Parts found, Scales scales, bool
         return matchFactors(wanted, parts, both, isGreedy, next);
       });
     };
-    if (!isWhole(factor))
+    if (!isWhole(factor) || hasLongChain())
       return false;
     // An example has a number where the graph may have a dynamic size.
     bool isSize = pattern && isa_and_present<CastOp>(term.getOp()) && !term.operands.empty() &&
@@ -206,9 +214,10 @@ const Term *Matcher::findSum(TermReader &reader, Part &part,
                              SmallVectorImpl<const Term *> &passed) {
   const Term *term = &reader.open(*part.edge);
   Number weight = part.weight;
-  for (; term->isMultiple() && --stepsLeft > 0; term = &reader.open(term->operands[0])) {
+  for (size_t step = 0; term->isMultiple() && step < maxChain; ++step) {
     passed.push_back(term);
     weight = weight * term->number;
+    term = &reader.open(term->operands[0]);
   }
   passed.push_back(term);
   if (term->kind != Term::Kind::Sum)

@@ -2,11 +2,26 @@
 # REQUIRES: onnx
 """Activations and norms as exporters spell them, and near misses. The bounds are numerics.md's."""
 
+import functools
 import math
 
 import numpy as np
 from driver import normal
-from tracing import check, erf, exp, maximum, op, reciprocal, sigmoid, sqrt, tanh
+from tracing import (
+    absolute,
+    check,
+    erf,
+    exp,
+    less,
+    maximum,
+    minimum,
+    op,
+    reciprocal,
+    sigmoid,
+    sqrt,
+    tanh,
+    where,
+)
 
 # The last two axes have one size, so that only their roles tell them apart.
 inputs = {"x": 3 * normal(2, 16, 16), "z": normal(2, 16, 16)}
@@ -14,6 +29,32 @@ inputs["x"][0, [0, 1, 2], [0, 1, 2]] = np.inf, -np.inf, np.nan
 gamma, beta = normal(16), normal(16)
 root = math.sqrt(2 / math.pi)
 bound = 1e-6
+
+
+def horner(x, coefficients):
+    return functools.reduce(lambda total, term: total * x + term, map(float, coefficients.split()))
+
+
+def stablehlo_erf(x):
+    x = minimum(maximum(x, -4), 4)
+    odd = """-2.72614237e-10 2.77068146e-8 -2.10102394e-6 -5.69250624e-5 -7.34990637e-4 -2.9546e-3
+        -0.0160960332"""
+    even = "-1.45660715e-5 -2.13374049e-4 -0.00168282702 -0.00737332925 -0.0142647391"
+    return minimum(maximum(x * horner(x * x, odd) / horner(x * x, even), -1), 1)
+
+
+def stablehlo_erfc(x):
+    centre = """7.85386146e-5 -8.0101937e-4 0.00518832775 -0.0268538129 0.112835854 -0.37612626
+        1.12837911"""
+    near = """0.0232682 -0.138703942 0.368742466 -0.582473278 0.621000468 -0.494451523 0.340488
+        -0.274112701 0.563825965"""
+    far = "-10.477664 12.9772 -7.49551868 2.92101908 -1.01526523 0.42184633 -0.282076746 0.5641895"
+    square, size = x * x, absolute(x)
+    factor = where(less(size, 2), horner(1 / square, near), horner(1 / square, far))
+    tail = where(less(-square, -88.7228394), 0, exp(-square) * (1 / size) * factor)
+    tail = where(less(x, 0), 2 - tail, tail)
+    return where(less(size, 1), 1 - x * horner(square, centre), tail)
+
 
 check(
     "gelu",
@@ -23,6 +64,8 @@ check(
         "TorchScript": lambda x: x * (erf(x / 1.4142135) + 1) * 0.5,
         "dynamo": lambda x: x * (0.5 * (erf(x / 1.4142135) + 1)),
         "tf2onnx": lambda x: 0.5 * x * (1 + erf(x * 0.70710677)),
+        "JAX": lambda x: 0.5 * x * stablehlo_erfc(-x * 0.70710677),
+        "JAX by hand": lambda x: 0.5 * x * (1 + stablehlo_erf(x / 1.4142135)),
         "power": lambda x: 0.5 * x * (1 + tanh(root * (x + 0.044715 * x**3))),
         "products": lambda x: x * (0.5 * (1 + tanh(root * (x + 0.044715 * (x * (x * x)))))),
         "factored": lambda x: 0.5 * x * (1 + tanh(x * 0.7978845608 * (1 + 0.044715 * x * x))),

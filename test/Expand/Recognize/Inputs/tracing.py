@@ -80,6 +80,8 @@ exp, tanh, sqrt = function("Exp", np.exp), function("Tanh", np.tanh), function("
 erf = function("Erf", np.vectorize(math.erf))
 sigmoid = function("Sigmoid", lambda x: 1 / (1 + np.exp(-x)))
 reciprocal, maximum = function("Reciprocal", np.reciprocal), function("Max", np.maximum)
+minimum, less = function("Min", np.minimum), function("Less", np.less)
+absolute = function("Abs", np.abs)
 where, is_nan = function("Where", np.where), function("IsNaN", np.isnan)
 concat = function("Concat", lambda *parts: np.concatenate(parts, -1), axis=-1)
 
@@ -105,9 +107,15 @@ def recognize(formula, inputs, bound, is_dynamic=False):
             declared.type.tensor_type.shape.dim[0].dim_param = "batch"
     call("gk-translate", "--import-onnx", save(model), "-o", "spelt.mlir")
     call("gk-opt", "spelt.mlir", "--gk-recognize", "-o", "found.mlir")
-    found = run("found.mlir", given, [exact.name], "--interpret")[exact.name]
-    np.testing.assert_allclose(found, exact.value, rtol=bound, atol=bound)
-    return re.findall(r"= gk\.(\w+)", Path("found.mlir").read_text())
+    text, paths = Path("found.mlir").read_text(), ["found.mlir"]
+    # The expanders must obey the mark, as the interpreter does.
+    if "gk.plain" in text:
+        call("gk-opt", "found.mlir", "--gk-expand", "-o", "expanded.mlir")
+        paths.append("expanded.mlir")
+    for path in paths:
+        found = run(path, given, [exact.name], "--interpret")[exact.name]
+        np.testing.assert_allclose(found, exact.value, rtol=bound, atol=bound)
+    return re.findall(r"= gk\.(\w+)", text)
 
 
 def check(op_name, inputs, bound, matches, misses, beside=()):
