@@ -9,6 +9,7 @@
 #include "gk/Dialect/LookupOps.h"
 #include "gk/Dialect/ReductionOps.h"
 #include "gk/Dialect/ShapeOps.h"
+#include "gk/Dialect/SortingOps.h"
 
 #include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/Matchers.h"
@@ -215,6 +216,9 @@ private:
         })
         .Case([&](MatMulOp op) {
           return combine(Combiner::Sum, both(std::multiplies<>()), getAxisLength(op.getLhs(), -1));
+        })
+        .Case([&](ArgsortOp op) {
+          return ElementRange{0, std::max(getAxisLength(op.getInput(), op.getAxis()) - 1, 0.0)};
         })
         .Case([&](ArgReduceOp op) {
           double count = getAxisLength(op.getInput(), op.getAxis());

@@ -58,15 +58,18 @@ static DenseElementsAttr evaluate(const Node &node) {
   return getDense(node.type, bytes);
 }
 
-static Value buildConstant(OpBuilder &ir, Location location, const Node &node) {
+static Value buildConstant(OpBuilder &ir, Location location, Graph &graph, const Node &node) {
+  DenseElementsAttr data = node.isShape() ? cast<DenseElementsAttr>(node.data) : evaluate(node);
+  Value &stored = graph.stored[data];
+  if (stored)
+    return stored;
   if (node.isShape())
-    return tosa::ConstShapeOp::create(ir, location,
-                                      tosa::shapeType::get(ir.getContext(), node.getShape()[0]),
-                                      cast<DenseIntElementsAttr>(node.data));
-  DenseElementsAttr data = evaluate(node);
+    return stored = tosa::ConstShapeOp::create(
+               ir, location, tosa::shapeType::get(ir.getContext(), node.getShape()[0]),
+               cast<DenseIntElementsAttr>(data));
   if (data && node.type.getNumElements() > 0 &&
       findSchema("tosa.const")->takes(node.getElementType(), node.getElementType()))
-    return tosa::ConstOp::create(ir, location, node.type, data);
+    return stored = tosa::ConstOp::create(ir, location, node.type, data);
   emitError(location) << "cannot write TOSA: "
                       << (data ? "it has no constant of type " : "there is no data for a ")
                       << node.type;
@@ -107,7 +110,8 @@ Value build(OpBuilder &ir, Graph &graph, Node *node) {
   auto create = [&](Node &made) {
     Location location = made.location ? Location(made.location) : ir.getUnknownLoc();
     if (!made.value)
-      made.value = (made.isConstant ? buildConstant : buildOp)(ir, location, made);
+      made.value =
+          made.isConstant ? buildConstant(ir, location, graph, made) : buildOp(ir, location, made);
     return made.value;
   };
   for (Node *step : ordered) {

@@ -27,6 +27,9 @@ public:
   /// The same value by a reshape, if `node` is a transpose that moves no element. Otherwise `node`.
   Node withoutMoving(const Node &node);
 
+  /// The ops that hold the constants and shapes that have been built, so that each is stored once.
+  llvm::DenseMap<mlir::Attribute, mlir::Value> stored;
+
 private:
   bool accepts(const Node &node) const;
   Node *addTranspose(const Node &node);

@@ -24,6 +24,21 @@
 // RUN: not ls out.mlir
 // SIZE: TOSA needs static sizes
 
+// A weight is stored once.
+// RUN: gk-compile shared.mlir --target=tosa -o shared.tosa.mlir
+// RUN: FileCheck %s --check-prefix=ONCE --input-file=shared.tosa.mlir
+// ONCE:     dense<{{.*}}7.0
+// ONCE-NOT: dense<{{.*}}7.0
+
+//--- shared.mlir
+!m = tensor<2x2xf32>
+func.func @f(%x: !m) -> !m {
+  %w = gk.constant dense<[[1.0, 7.0], [2.0, 3.0]]> : !m
+  %y = gk.matmul %x, %w : !m, !m -> !m
+  %z = gk.matmul %y, %w : !m, !m -> !m
+  return %z : !m
+}
+
 //--- model.mlir
 !y = tensor<1x4x3x3xf32>
 !sums = tensor<1x1x3x3xf32>
