@@ -36,17 +36,21 @@ static Expansion applyScales(Op op, Emitter &emit,
   return sliceAxis(joinAxes(y, axis, axis + 2), axis, 0, x.getSize(axis));
 }
 
-// The cast to the result's type saturates.
+// The cast to the result's type saturates. A target's own cast need not, so it gets a clamp.
 static Expansion expandQuantize(QuantizeOp op, Emitter &emit) {
+  mlir::Type element = op.getType().getElementType();
+  int64_t bits = op.getBits();
+  if (bits == 0 && element.isInteger() && !emit.getViolations().empty())
+    bits = element.getIntOrFloatBitWidth();
   return applyScales(op, emit, [&](Tensor x, Tensor scale, Tensor zero) {
     Tensor quotient = cast(x / scale, op.getInput().getType().getElementType());
     Tensor y = emit.widen(quotient.getValue());
-    y = op.getType().getElementType().isFloat() ? y : round(y);
+    y = element.isFloat() ? y : round(y);
     y = zero ? y + zero : y;
-    if (op.getBits() == 0)
+    if (bits == 0)
       return y;
-    int64_t count = int64_t{1} << op.getBits();
-    int64_t lowest = op.getType().getElementType().isUnsignedInteger() ? 0 : -count / 2;
+    int64_t count = int64_t{1} << bits;
+    int64_t lowest = element.isUnsignedInteger() ? 0 : -count / 2;
     return clamp(y, lowest, lowest + count - 1);
   });
 }

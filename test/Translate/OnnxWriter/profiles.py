@@ -89,6 +89,13 @@ def a_bound_that_is_left_out_is_limited_too():
     assert kinds(write(source, profile(ops))) == ["Max"]
 
 
+def quantising_does_not_count_on_a_cast_to_saturate():
+    nodes = [node("QuantizeLinear", ["x", "scale"], ["y"])]
+    source = save(build(nodes, {"x": normal(4)}, ["y"], {"scale": np.array(0.003, np.float32)}))
+    ops = dict.fromkeys(["Div", "Round", "Max", "Min", "Cast"], True)
+    assert kinds(write(source, profile(ops))) == list(ops)
+
+
 def weights_of_four_bits_stay_packed():
     codes = np.arange(-8, 8).repeat(65)[:-1].reshape(1, -1)
     source = mlir(f"""
@@ -269,6 +276,7 @@ dynamic_sizes_keep_their_names()
 sizes_are_computed_once_and_not_checked()
 indices_out_of_range_keep_their_meaning()
 a_bound_that_is_left_out_is_limited_too()
+quantising_does_not_count_on_a_cast_to_saturate()
 weights_of_four_bits_stay_packed()
 a_target_without_branches_runs_both()
 a_loop_is_unrolled_for_constant_slices()
