@@ -76,6 +76,24 @@ static Tensor gatherFrames(Node &op, Tensor x, Size length, Size step) {
   return gather(x, starts + op.emit.iota(i64, length, 0), 1);
 }
 
+/// Short real frames, (B, F, L, 1), times the transforms of the window's single elements. No
+/// windowed sample is rounded, so a faint bin does not cancel to 0 + 0i, whose phase exporters
+/// compute as atan(0 / 0).
+static Tensor transformShortFrames(Node &op, Tensor frames, Tensor window, bool isOnesided) {
+  Size length = window.getSize(0);
+  Tensor places = op.emit.iota(op.getIntegerType(32), length, 0);
+  Tensor diagonal = select(equal(insertAxis(places, 1), places), window, 0);
+  Results spectra = op.create<DftOp>(window.getElementType(), insertAxis(diagonal, 2),
+                                     mlir::Value(), 1, mlir::IntegerAttr(), false, isOnesided);
+  if (op.hasFailed())
+    return {};
+  Size batch = frames.getSize(0), count = frames.getSize(1), bins = spectra[0].getSize(1);
+  Tensor rows = reshape(frames, {batch * count, length});
+  Tensor y =
+      reshape(matmul(rows, reshape(spectra[0], {length, bins * 2})), {batch, count, bins, 2});
+  return cast(y, op.getElementType());
+}
+
 static Results importStft(Node &op) {
   // PyTorch exports a real signal without its last axis.
   Tensor x = op[0].getRank() == 2 ? insertAxis(op[0], 2) : op[0], window = op[2];
@@ -99,7 +117,11 @@ static Results importStft(Node &op) {
   if (window) {
     window = insertAxis(op.getOperandLike(2, op.getElementType(), length), 1);
     x = op.emit.widen(x.getValue());
-    x = x * op.emit.widen(window.getValue());
+    window = op.emit.widen(window.getValue());
+    constexpr int64_t maxShortFrame = 128;
+    if (length.isStatic() && length.getStatic() <= maxShortFrame && x.getShape().back() == 1)
+      return transformShortFrames(op, x, window, op.getFlag("onesided", true));
+    x = x * window;
   }
   return op.create<DftOp>(op.getElementType(), x, mlir::Value(), 2, mlir::IntegerAttr(), false,
                           op.getFlag("onesided", true));

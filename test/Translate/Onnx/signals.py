@@ -33,6 +33,13 @@ frames = np.stack([to_complex(x)[:, start : start + 16] for start in range(0, 35
 check(run_node("STFT", [x, np.int64(5), window], dynamic=[0])[0], np.fft.rfft(frames * window))
 (y,) = run_node("STFT", [x[..., 0], np.int64(5), None, np.int64(16)], onesided=0)
 check(y, np.fft.fft(frames))
+(y,) = run_node("STFT", [x, np.int64(5), window], onesided=0)
+check(y, np.fft.fft(frames * window))
+
+# The high bins of a slow wave nearly cancel. Vocoders divide their parts to find a phase.
+wave = np.float32(np.sin(np.arange(20_000) / 300) / 100 - 0.03).reshape(1, -1, 1)
+(y,) = run_node("STFT", [wave, np.int64(5), np.float32(np.hanning(21)[:-1])])
+assert y.any(-1).all()
 
 size = np.int32(9)
 assert_allclose(run_node("HannWindow", [size])[0], np.hanning(10)[:9], 0, 1e-7)
