@@ -62,9 +62,11 @@ Value Judge::findSeam(Operation *op, const Verdict &verdict) const {
     return {};
   // The type of a reshape that cancels does not matter.
   auto rank = std::ranges::find(verdict.violations, Violation::Rank, &Violation::kind);
+  const Limit &ranks =
+      rank != verdict.violations.end() ? rank->limit : options.target.getProfile().usualRule.ranks;
   for (Value side : {op->getOperand(0), Value(op->getResult(0))}) {
     RankedTensorType type = tensorType(side);
-    if (isa<ReshapeOp>(op) ? rank != verdict.violations.end() && !rank->limit.admits(type.getRank())
+    if (isa<ReshapeOp>(op) ? !ranks.admits(type.getRank())
                            : !contains(allTypes, type.getElementType()))
       return side;
   }
