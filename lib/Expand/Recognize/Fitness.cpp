@@ -9,6 +9,21 @@ using namespace mlir;
 
 namespace gk::recognition {
 
+/// Legalising will narrow f32 for a target that computes in f16 or bf16, so f32 counts as those.
+static ExpandOptions admitWideFloats(ExpandOptions options) {
+  Profile profile = options.target.getProfile();
+  if (profile.version == 1 || !profile.computesNarrow())
+    return options;
+  // The first three of `elementTypeNames` are f16, bf16 and f32.
+  for (OpRule &rule : llvm::make_second_range(profile.rules))
+    rule.types[2] = rule.types[0] || rule.types[1] || rule.types[2];
+  options.target = options.target.withProfile(std::move(profile));
+  return options;
+}
+
+Fitness::Fitness(const ExpanderRegistry &registry, const ExpandOptions &given)
+    : options(admitWideFloats(given)), judge(options), planner(registry, options) {}
+
 bool Fitness::canBeLegal(Operation *op) {
   auto readsItself = [&](Operation *user) {
     Verdict verdict = judge.judge(user);

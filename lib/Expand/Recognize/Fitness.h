@@ -10,8 +10,7 @@ namespace gk::recognition {
 
 class Fitness {
 public:
-  Fitness(const ExpanderRegistry &registry, const ExpandOptions &options)
-      : options(options), judge(options), planner(registry, options) {}
+  Fitness(const ExpanderRegistry &registry, const ExpandOptions &given);
 
   /// Whether the match can be made legal, and the target gains: it runs the op, or needs its
   /// careful form, or cannot run the ops that it covers. Every match suits the CPU.
@@ -21,7 +20,7 @@ private:
   bool canBeLegal(mlir::Operation *op);
   bool staysWhole(mlir::Block &block, llvm::StringRef opName, int depth = 0);
 
-  const ExpandOptions &options;
+  ExpandOptions options;
   Judge judge;
   Planner planner;
 };

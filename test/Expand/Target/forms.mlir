@@ -25,6 +25,10 @@
 // HALF: every result agrees
 // RUN: %{expand}=half.json constants.mlir
 
+// A norm that is spelt out in f32 is recognised, so that it takes such a form too.
+// RUN: gk-opt block.mlir --gk-expand | gk-opt --gk-recognize=target=half.json | FileCheck %s --check-prefix=SPELT
+// SPELT: gk.rms_norm
+
 //--- images.json
 {
   "version": 2,
