@@ -18,7 +18,7 @@ def Gk_Dialect : Dialect {
 
     Primitives are strict: elementwise operands have one shape, and every broadcast is an explicit
     `gk.broadcast_to`. An op that makes a shape takes one `index` operand for each `?` of its
-    result. Sizes that must agree and are not known to are checked before any kernel runs.
+    result. Sizes that must agree and are not known to are checked before the kernels that use them.
 
     | Attribute | On | Meaning |
     |---|---|---|

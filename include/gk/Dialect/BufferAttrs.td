@@ -14,7 +14,7 @@ class Gk_Places<string about> : OptionalParameter<"::llvm::ArrayRef<::gk::Place>
 def Gk_BuffersAttr : Gk_Attr<"Buffers", "buffers"> {
   let summary = "The memory that a kernel writes";
   let description = [{
-    `--gk-plan-buffers` puts it on each kernel, as `gk.buffers`.
+    `--gk-plan-buffers` puts it on each kernel, [branch and loop](plan.md#buffers), as `gk.buffers`.
 
     ```mlir
     #gk.buffers<results = [slot 0, result 1, argument 2], temporaries = [slot 1]>

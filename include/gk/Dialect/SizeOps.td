@@ -48,8 +48,8 @@ def Gk_BroadcastSizeOp : Gk_SizeCheckOp<"broadcast_size"> {
 def Gk_ReadSizeOp : Gk_Op<"read_size", [Gk_NoWork]> {
   let summary = "One element of an integer tensor, as a size";
   let description = [{
-    `position` counts elements in row-major order. Sizes are known before any kernel runs, so
-    compiled code needs the tensor to be an argument or a constant.
+    `position` counts elements in row-major order. If a kernel must compute the tensor, the size is
+    [late](c.md#late-sizes), and a call allocates the tensors that have it.
 
     ```mlir
     %columns = gk.read_size %shape at 1 : tensor<2xi64>

@@ -124,7 +124,7 @@ def ExplainSizesPass : Pass<"gk-explain-sizes", "::mlir::func::FuncOp"> {
     results are unknown, so run `--gk-expand` first.
   }];
   let options = [
-    Option<"checks", "checks", "bool", "false", "Also list the checks that run before any kernel">
+    Option<"checks", "checks", "bool", "false", "Also list the checks that a call makes on them">
   ];
 }
 

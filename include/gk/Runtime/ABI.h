@@ -67,13 +67,14 @@ enum {
 };
 
 /* Writes the shape of each output and the bytes of workspace that a call needs. It reads only the
- * inputs' shapes, and the data of inputs that hold sizes. A late size is GK_LATE_SIZE. */
+ * inputs' shapes, and the data of inputs that hold sizes or conditions. A late size is
+ * GK_LATE_SIZE. */
 typedef int32_t (*GkShapesFunction)(const GkBuffer *inputs, GkBuffer *outputs,
                                     int64_t *workspaceBytes, GkSizeError *error);
 
 /* Computes the outputs, which overlap neither each other nor an input. A result that overwrites an
  * argument goes to that input's data, and its entry in `outputs` is not used. A call that fails
- * changes no input, but after a bad index or divisor the outputs may be partly written.
+ * changes no input. It may have written parts of outputs, unless NAME_shapes fails too.
  *
  * For an output with a late size, `data` points to a `void *`. A call that succeeds writes the
  * output's shape, and sets that pointer to the elements, which the caller releases as the allocator
