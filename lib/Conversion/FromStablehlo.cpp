@@ -229,13 +229,18 @@ Expansion gk::expandStablehloScatter(Operation *op, Emitter &emit) {
 
 Expansion gk::expandStablehloReduce(Operation *op, Emitter &emit) {
   auto axes = dyn_cast_or_null<DenseI64ArrayAttr>(getProperty(op, "dimensions"));
-  if (!axes || !axes.empty() || op->getNumOperands() != 2 || op->getNumRegions() != 1 ||
+  if (!axes || op->getNumOperands() != 2 || op->getNumRegions() != 1 ||
       !llvm::all_of(op->getOperandTypes(), isRealTensor))
-    return emit.decline("all but a reduction along no axis must be converted to linalg first");
+    return emit.decline("it needs one input, and `dimensions`");
   Tensor x = importTensor(emit, op->getOperand(0)), start = importTensor(emit, op->getOperand(1));
   Type scalar = x.getType().clone(Shape());
   if (start.getType() != scalar || !hasSignature(op->getRegion(0), {scalar, scalar}, scalar))
     return emit.decline("its region does not fit its operands");
+  if (llvm::is_contained(x.getShape(), 0))
+    return broadcastTo(start, llvm::map_to_vector(listOtherAxes(x.getRank(), axes.asArrayRef()),
+                                                  [&](int64_t axis) { return x.getSize(axis); }));
+  if (!axes.empty())
+    return emit.decline("a reduction of several elements must be converted to linalg first");
   Block &body = op->getRegion(0).front();
   Tensor y = mapOverElements(emit, body, body.back().getOperand(0), {like(x, start), x});
   return y ? Expansion(y) : emit.decline("its region is not elementwise");

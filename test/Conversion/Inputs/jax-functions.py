@@ -68,6 +68,7 @@ def rearrangements(x):
         x.argmax(1),
         jnp.where(x > 1, np.nan, x).argmin(0),
         (x > 0).argmax(),
+        x[:0].prod(0),
     )
 
 
