@@ -3,8 +3,11 @@
 #include "ShapeRules.h"
 
 #include "Dialect/BuilderSupport.h"
+#include "Dialect/Resources.h"
 #include "gk/Dialect/LayoutOps.h"
 #include "gk/Dialect/ShapeOps.h"
+
+#include "mlir/IR/Matchers.h"
 
 #include <cmath>
 
@@ -239,6 +242,19 @@ Results importSlice(Node &op) {
   return slice(x, starts, sizes, steps);
 }
 
+/// A constant may be longer than other lists of sizes, as where PyTorch unbinds a long axis.
+static Sizes getPieceSizes(Node &op) {
+  mlir::Attribute constant;
+  if (Tensor listed = op[1]; listed && listed.getElementType().isSignlessInteger(64))
+    matchPattern(listed.getValue(), mlir::m_Constant(&constant));
+  mlir::DenseElementsAttr sizes = toDense(constant);
+  if (!sizes || sizes.size() <= maxFoldedElements ||
+      std::cmp_not_equal(sizes.size(), op.resultCount))
+    return op.getSizes("split");
+  op.ignore({"split"});
+  return Sizes(sizes.getValues<int64_t>());
+}
+
 Results importSplit(Node &op) {
   int64_t axis = op.getAxis("axis", op[0].getRank(), 0).value_or(0);
   if (op.hasFailed())
@@ -251,7 +267,7 @@ Results importSplit(Node &op) {
   if (count == 0)
     return op.refuse("has no output");
   if (op.has("split")) {
-    sizes = op.getSizes("split");
+    sizes = getPieceSizes(op);
     if (std::ssize(sizes) != count)
       return op.refuse("'split' has {0} entries for {1} outputs", sizes.size(), count);
   } else if (!op.has("num_outputs")) {
