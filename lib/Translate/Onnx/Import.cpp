@@ -49,6 +49,9 @@ static int64_t countReads(const Nodes &nodes, const std::string &name) {
   return count;
 }
 
+/// An odd factor spreads neighbouring numbers over all 64 bits.
+static Tensor spreadBits(Tensor number) { return number * int64_t{0x1E3779B97F4A7C15}; }
+
 namespace {
 
 /// The names that a graph, a branch, a loop's body or a call of a function sees.
@@ -134,9 +137,7 @@ private:
       onnx::GraphProto *graph = getGraph(name);
       if (hasFailed())
         return {};
-      // An odd factor spreads the trips of nested loops over all 64 bits.
-      constexpr int64_t spread = 0x1E3779B97F4A7C15;
-      ownTrip = ownTrip ? ((trip ? trip + ownTrip : ownTrip) + 1) * spread : trip;
+      ownTrip = ownTrip ? spreadBits((trip ? trip + ownTrip : ownTrip) + 1) : trip;
       FailureOr<Results> outputs = importer.addGraph(*this, *graph, inputs, ownTrip, scope);
       isReported = failed(outputs);
       return isReported ? refuse("its '{0}' cannot be read", name) : *outputs;
@@ -212,6 +213,11 @@ private:
              llvm::map_to_vector(inputs, [](const Input &input) { return input.symbols; }));
     for (auto [input, value] : llvm::zip_equal(inputs, values))
       scope.values[input.info->name()] = value;
+    if (read->takesSeed) {
+      Value seed = body.addArgument(RankedTensorType::get({}, ir.getI64Type()), locate(seedName));
+      argumentAttrs.push_back(getNameAttrs(seedName, seed, nullptr));
+      scope.trip = spreadBits(emit.tensor(seed)).getValue();
+    }
     return success();
   }
 

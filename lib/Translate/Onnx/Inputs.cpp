@@ -51,7 +51,7 @@ static FailureOr<Input> readInput(const onnx::ValueInfoProto &info,
 
 /// Applies the options' sizes, then the given shapes, then what those say of the symbols.
 static LogicalResult fixSizes(ModelInputs &model, const OnnxOptions &options, Location location) {
-  auto &[inputs, fixedSizes] = model;
+  auto &[inputs, takesSeed, fixedSizes] = model;
   std::map<std::string, int64_t> dims;
   for (StringRef dim : options.dims) {
     auto [name, text] = dim.rsplit('=');
@@ -102,14 +102,16 @@ FailureOr<ModelInputs> onnx_import::readInputs(const onnx::GraphProto &graph,
                   [&](const auto &info) { return hasDefault(info.name()) == isLast; });
   SmallVector<std::string> names =
       llvm::map_to_vector(infos, [](const onnx::ValueInfoProto &info) { return info.name(); });
+  ModelInputs model;
   for (const std::string &name : options.overrides)
-    if (!hasDefault(name) || !llvm::is_contained(names, name))
+    if (name == seedName && !llvm::is_contained(names, name))
+      model.takesSeed = true;
+    else if (!hasDefault(name) || !llvm::is_contained(names, name))
       return emitError(location) << "cannot override " << quote(name)
                                  << ": the model has no such input with an initializer";
   std::map<std::string, OnnxOptions::Input> given;
   if (options.describeInputs)
     given = options.describeInputs(names);
-  ModelInputs model;
   llvm::StringSet<> seen;
   for (const onnx::ValueInfoProto &info : infos) {
     if (hasDefault(info.name()) && !given.contains(info.name()) &&

@@ -20,8 +20,12 @@ struct Input {
   std::optional<OnnxOptions::Input> given;
 };
 
+/// To override this name, unless an input has it, adds an argument that seeds all random ops.
+constexpr llvm::StringLiteral seedName = "seed";
+
 struct ModelInputs {
   llvm::SmallVector<Input, 0> inputs;
+  bool takesSeed = false;
   /// The symbols whose sizes are static.
   std::map<std::string, int64_t> fixedSizes;
 };

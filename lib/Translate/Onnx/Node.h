@@ -26,7 +26,7 @@ public:
   const size_t resultCount;
   /// How many nodes were read before this one.
   int64_t number = 0;
-  /// Within loops, an i64 that tells their trips apart.
+  /// An i64 that tells apart the trips of loops, and calls with different seeds. It may be null.
   Tensor trip;
 
   /// The graph that an attribute holds, or null.

@@ -5,7 +5,7 @@
 import math
 
 import numpy as np
-from driver import run
+from driver import call, run
 from models import build, node, refuse_node, run_node, save
 from numpy.testing import assert_array_equal
 
@@ -50,6 +50,13 @@ for dtype in 1, 11:
 # Nodes without a seed differ.
 nodes = [node("RandomNormal", [], [name], shape=[N]) for name in "ab"]
 check_independence(*run(save(build(nodes, {}, ["a", "b"])), {}, "ab").values())
+
+# So do calls with different seeds.
+call("gk-translate", "--import-onnx", "m.onnx", "--override=seed", "-o", "m.mlir")
+calls = [run("m.mlir", {"seed": np.int64(seed)}, "ab") for seed in (0, 3)]
+assert_array_equal(calls[0]["a"], run("m.onnx", {}, "a")["a"])
+for name in "ab":
+    check_independence(calls[0]["a"], calls[1][name])
 
 p = np.float32([0, 0.1, 0.7, 1])
 check_frequency(run_node("Bernoulli", [like + p], dtype=9)[0], p)

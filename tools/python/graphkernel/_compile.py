@@ -84,6 +84,7 @@ def compile(source: Path | Program, **options: Unpack[Options]) -> Model:
         entry: The function, if there are several.
         dim: Values for an ONNX model's named sizes.
         override: Inputs of an ONNX model that have an initializer, and that each call will give.
+            "seed" adds an input that seeds its random ops.
         cpu: The processor to generate code for, such as "haswell".
         fast_math: Allows contraction and reciprocals.
     """
