@@ -160,12 +160,42 @@ private:
 
 } // namespace
 
+/// The name of the data, if the branch is one node of that type, beside constants.
+static StringRef findOnlyInput(Node &op, StringRef branch, StringRef type) {
+  const onnx::GraphProto *graph = op.getGraph(branch);
+  if (!graph)
+    return {};
+  auto work = llvm::make_filter_range(
+      graph->node(), [](const onnx::NodeProto &node) { return node.op_type() != "Constant"; });
+  if (!llvm::hasSingleElement(work) || work.begin()->op_type() != type ||
+      work.begin()->input_size() == 0)
+    return {};
+  return work.begin()->input(0);
+}
+
+/// PyTorch's `squeeze` keeps an axis whose size is not 1. A rank cannot wait for the call, and
+/// whoever squeezes an axis expects it to go.
+static Results importSqueezeOrKeep(Node &op, Size isOne) {
+  constexpr StringLiteral rule = "needs the axis that it squeezes to have size 1, unless the size "
+                                 "is static, as --dim makes it";
+  emitWarning(op.emit.getLoc()) << "If node " << rule;
+  // A check that no result depends on would be dropped.
+  Size zero = op.require(1, isOne, rule) - 1;
+  Results results = op.readGraph("then_branch", {});
+  for (Tensor &y : results)
+    y = getRow(insertAxis(requirePlain(op, y), 0), zero);
+  return results;
+}
+
 static Results importIf(Node &op) {
   Size truth = readTruth(op, op[0]);
   op.ignore({"then_branch", "else_branch"});
   // The other branch need not even be valid.
   if (truth.isStatic())
     return op.readGraph(truth.getStatic() != 0 ? "then_branch" : "else_branch", {});
+  if (StringRef squeezed = findOnlyInput(op, "then_branch", "Squeeze");
+      !squeezed.empty() && squeezed == findOnlyInput(op, "else_branch", "Identity"))
+    return importSqueezeOrKeep(op, truth);
   Value condition = readCondition(toTensor(op, truth));
   return Choice(op).build(condition);
 }
@@ -410,7 +440,7 @@ static Results importScan(Node &op) {
 
 // clang-format off
 static const Rule controlRules[] = {
-  {"If", "cond", importIf, "Unless `cond` is static, both branches give results of the same ranks"},
+  {"If", "cond", importIf, "Unless `cond` is static, both branches give results of the same ranks, but for [PyTorch's `squeeze`](onnx.md#branches-and-loops)"},
   {"Loop", "M? cond? v_initial?...", importLoop, "The body's condition counts also without `cond`, as in ONNX Runtime"},
   {"Scan", "inputs?...", importScan},
 };

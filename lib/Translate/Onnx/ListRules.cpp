@@ -28,13 +28,26 @@ static Size getPosition(Node &op, Size count) {
   return selectSize(Comparison::Lt, given, 0, given + count, given);
 }
 
-/// Makes a part start at `position`, which may be the end only if `mayBeEnd`, and gives its index.
+/// The rows before `position`, the `width` rows from there, and the rest.
+static List cutRows(Tensor rows, Size position, Size width) {
+  Size end = position + width;
+  return {{sliceAxis(rows, 0, 0, position), Part::Stack},
+          {sliceAxis(rows, 0, position, width), Part::Stack},
+          {sliceAxis(rows, 0, end, rows.getSize(0) - end), Part::Stack}};
+}
+
+/// Makes a part start at `position`, and gives its index. Unless `position` may be the end, that
+/// part is one element.
 static size_t cutAt(Node &op, List &list, Size position, bool mayBeEnd) {
   Size count = countElements(op, list);
+  if (!count.isStatic() || !position.isStatic()) {
+    Tensor rows = stack(op, list);
+    list =
+        cutRows(rows, requirePosition(op, position, count + (mayBeEnd ? 1 : 0)), mayBeEnd ? 0 : 1);
+    return 1;
+  }
   int64_t rest = position.getStatic();
-  if (!count.isStatic() || !position.isStatic())
-    op.refuse("the position and the length of the sequence must be static");
-  else if (rest < 0 || rest >= count.getStatic() + mayBeEnd)
+  if (rest < 0 || rest >= count.getStatic() + mayBeEnd)
     op.refuse("the position is outside a sequence of length {0}", count.getStatic());
   size_t index = 0;
   for (; !op.hasFailed() && index < list.size(); ++index) {
@@ -45,11 +58,9 @@ static size_t cutAt(Node &op, List &list, Size position, bool mayBeEnd) {
   }
   if (op.hasFailed() || index == list.size() || list[index].kind == Part::One)
     return index;
-  Tensor rows = list[index].tensor;
-  list[index] = {sliceAxis(rows, 0, 0, rest), Part::Stack};
-  list.insert(list.begin() + index + 1,
-              {{getRow(rows, rest)},
-               {sliceAxis(rows, 0, rest + 1, rows.getSize(0) - rest - 1), Part::Stack}});
+  List parts = cutRows(list[index].tensor, rest, 1);
+  parts[1] = {getRow(parts[1].tensor, 0)};
+  list.insert(list.erase(list.begin() + index), parts.begin(), parts.end());
   return index + 1;
 }
 
@@ -96,11 +107,31 @@ static Part cutEvenly(Tensor x, int64_t axis, Size count, Size length) {
   return {moveAxis(reshape(sliceAxis(x, axis, 0, count * length), sizes), axis, 0), Part::Stack};
 }
 
+/// The number that a ConstantOfShape has filled the list with.
+static std::optional<int64_t> findRepeatedLength(Node &op, Tensor lengths) {
+  if (!lengths || lengths.getRank() != 1)
+    return std::nullopt;
+  auto fill = lengths.getValue().getDefiningOp<BroadcastToOp>();
+  auto known = llvm::dyn_cast_if_present<mlir::DenseIntElementsAttr>(
+      fill ? op.getConstant(op.emit.tensor(fill.getInput())) : nullptr);
+  if (!known || !known.isSplat() || !known.getSplatValue<llvm::APInt>().isStrictlyPositive())
+    return std::nullopt;
+  return known.getSplatValue<llvm::APInt>().getSExtValue();
+}
+
 static Results importSplitToSequence(Node &op) {
   Tensor x = op[0];
   std::optional<int64_t> axis = op.getAxis("axis", x.getRank(), 0);
   bool keepsAxis = op.getFlag("keepdims", true), isEven = !op[1] || op[1].getRank() == 0;
-  Sizes lengths = op[1] ? op.getSizes("split") : Sizes(1, 1), sizes = x.getSizes();
+  Sizes sizes = x.getSizes();
+  // PyTorch's `repeat_interleave` gives a 1 for each row.
+  if (std::optional<int64_t> length = findRepeatedLength(op, op[1]); length && axis) {
+    op.ignore({"split"});
+    Size count = op[1].getSize(0);
+    sizes[*axis] = op.emit.sameSize(sizes[*axis], count * *length);
+    return makeList(op.emit, cutEvenly(reshape(x, sizes), *axis, count, *length));
+  }
+  Sizes lengths = op[1] ? op.getSizes("split") : Sizes(1, 1);
   if (op.hasFailed())
     return {};
   if (isEven) {
@@ -151,11 +182,11 @@ static const Rule listAndOptionalRules[] = {
   {"SequenceAt", "input_sequence position", importSequenceAt, "With a dynamic position or length, the elements have one rank"},
   {"SequenceConstruct", "inputs...", importSequenceConstruct},
   {"SequenceEmpty", "", importSequenceEmpty},
-  {"SequenceErase", "input_sequence position?", importSequenceErase, "The position and the length are static"},
-  {"SequenceInsert", "input_sequence tensor position?", importSequenceInsert, "With a position, it and the length are static"},
+  {"SequenceErase", "input_sequence position?", importSequenceErase, "With a dynamic position or length, the elements have one shape"},
+  {"SequenceInsert", "input_sequence tensor position?", importSequenceInsert, "With a position, if it or the length is dynamic, the elements have one shape"},
   {"SequenceLength", "input_sequence",
    RULE(op.emit.fromSize(countElements(op, readList(op, op[0])), op.getIntegerType(64)))},
-  {"SplitToSequence", "input split?", importSplitToSequence, "As in ONNX Runtime, `keepdims` also counts if `split` is the scalar 1"},
+  {"SplitToSequence", "input split?", importSplitToSequence, "A `split` of dynamic length comes from ConstantOfShape. As in ONNX Runtime, `keepdims` also counts if `split` is the scalar 1"},
 };
 // clang-format on
 

@@ -76,17 +76,21 @@ Tensor stack(Node &op, ArrayRef<Part> list) {
   return llvm::accumulate(llvm::drop_begin(rows), rows.front(), appendRows);
 }
 
+static Size isAmong(Size index, Size count) {
+  return selectSize(Comparison::Lt, index, 0, 0, selectSize(Comparison::Lt, index, count, 1, 0));
+}
+
+Size requirePosition(Node &op, Size position, Size count) {
+  return op.require(position, isAmong(position, count), "the position is outside the sequence");
+}
+
 // Each part gives the element if it has it, and otherwise nothing. So only that one is copied.
 Tensor pick(Node &op, ArrayRef<Part> list, Size position) {
-  auto isAmong = [](Size index, Size count) {
-    return selectSize(Comparison::Lt, index, 0, 0, selectSize(Comparison::Lt, index, count, 1, 0));
-  };
   Tensors parts = listRows(op, list);
   Size length = 0;
   for (Tensor rows : parts)
     length = length + rows.getSize(0);
-  position =
-      op.require(position, isAmong(position, length), "the position is outside the sequence");
+  position = requirePosition(op, position, length);
   if (parts.size() == 1)
     return dropAxes(sliceAxis(parts.front(), 0, position, 1), Axes::only(0));
   Sizes sizes(llvm::drop_begin(parts.front().getSizes()));

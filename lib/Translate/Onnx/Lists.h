@@ -39,6 +39,8 @@ inline bool isTensor(Tensor value) { return !isList(value) && !isNothing(value);
 
 /// The elements as the rows of one tensor.
 Tensor stack(Node &op, llvm::ArrayRef<Part> list);
+/// `position`, in a call that fails unless it lies in [0, `count`).
+Size requirePosition(Node &op, Size position, Size count);
 /// The element at a position that may be dynamic. The others may have other sizes.
 Tensor pick(Node &op, llvm::ArrayRef<Part> list, Size position);
 /// The elements, joined along an axis that they have.

@@ -90,6 +90,16 @@ check(
     (x, x[:0], [False]),
 )
 
+# PyTorch's squeeze of a dynamic axis.
+nodes = [
+    op("rows = Shape x", end=1),
+    "c = Equal rows second",
+    branch("y = If c", "z", ["z = Squeeze x first"], ["z = Identity x"]),
+]
+check(nodes, [ROWS], lambda x: {"y": x[0]}, (x[:1],))
+assert "that it squeezes to have size 1" in refusal("gk-run", "m.mlir", "--dim=x.0=2")
+compare(run("m.onnx", {"x": x}, ["y"]), {"y": x})
+
 # A counted loop reads an outer name, and holds a loop whose length is its own trip.
 nested = loop("next = Loop i _ a", "b", "on2 d", "on2 = Identity on", "d = Add b x")
 text = check(
@@ -241,6 +251,46 @@ assert "outside the sequence" in refusal(
     "gk-run", "m.mlir", "--input=x=in0.npy", "--input=m=far.npy"
 )
 
+# PyTorch's repeat_interleave, and an assignment to an element of a list.
+nodes = [
+    "count = Shape times",
+    op("ones = ConstantOfShape count", value=helper.make_tensor("one", INT, [1], [1])),
+    "rows = SplitToSequence x ones",
+    "counts = SplitToSequence times ones",
+    "empty = SequenceEmpty",
+    "trips = SequenceLength rows",
+    loop(
+        "pieces = Loop trips true empty",
+        "a",
+        "on b",
+        "row = SequenceAt rows i",
+        "own = SequenceAt counts i",
+        op("shape = Concat own second", axis=0),
+        "piece = Expand row shape",
+        "b = SequenceInsert a piece",
+    ),
+    op("y = ConcatFromSequence pieces", axis=0),
+    "old = SequenceAt rows m",
+    "new = Neg old",
+    "fewer = SequenceErase rows m",
+    "changed = SequenceInsert fewer new m",
+    op("z = ConcatFromSequence changed", axis=0),
+]
+check(
+    nodes,
+    [ROWS, declare("times", ["n"], INT), COUNT],
+    lambda x, times, m: {"y": x.repeat(times, 0), "z": np.r_[x[:m], -x[m : m + 1], x[m + 1 :]]},
+    (x, ints(2, 0, 1, 3), 1),
+    (x, ints(1, 1, 0, 0), 3),
+    (x[:1], ints(2), 0),
+)
+
+# A traced `unbind` has an output for each row.
+names = " ".join(f"row{number}" for number in range(300))
+ones = helper.make_tensor("ones", INT, [300], [1] * 300)
+nodes = [op("ones = Constant", value=ones), f"{names} = Split x ones"]
+check(nodes, [ROWS], lambda x: {"row280": x[280:281]}, (normal(300, 3),))
+
 # As TorchScript writes it: a loop over a list's elements, which appends to other lists. One takes
 # pieces of different sizes, one only some of the elements, and one is read as it grows.
 keep = branch("k2 = If big", "k", ["k = SequenceInsert k1 row"], ["k = Identity k1"])
@@ -301,5 +351,5 @@ refuses(
 refuses("supported only within a model", "y = SequenceConstruct x")
 refuses("operand 0 is a sequence", empty, "y = Neg empty")
 refuses("outside a sequence of length 0", empty, "y = SequenceAt empty zero")
-refuses("must be static", "list = SplitToSequence x", "y = SequenceErase list zero")
+refuses("differ in rank", "list = SequenceConstruct x m", "y = SequenceErase list m")
 refuses("the optional has no value", "nothing = Optional", "y = OptionalGetElement nothing")
