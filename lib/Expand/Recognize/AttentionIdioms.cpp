@@ -168,8 +168,8 @@ static Expansion rewriteAttention(Operation *op, Emitter &emit, Knowledge &knowl
 
 std::vector<Idiom> getAttentionIdioms() {
   std::string added = "2x6x4x5xf32", chosen = "2x6x4x5xi1";
-  std::vector<std::vector<std::string>> maskLists{{},       {added},         {added, added},
-                                                  {chosen}, {chosen, added}, {added, chosen}};
+  std::vector<std::vector<std::string>> maskLists{
+      {}, {added}, {added, added}, {chosen}, {chosen, added}, {added, chosen}, {chosen, chosen}};
   std::vector<Idiom> idioms;
   for (const std::vector<std::string> &masks : maskLists) {
     Example example{.operands = {"2x6x4x7xf32", "2x3x5x7xf32", "2x3x5x8xf32"},

@@ -371,6 +371,15 @@ bool Matcher::matchOperands(ArrayRef<const Edge *> wanted, ArrayRef<Edge> found,
                     [&] { return matchOperands(wanted.drop_front(), found.drop_front(), next); });
 }
 
+/// Along each axis, where the slices that `edge` reads through begin.
+SmallVector<Extent> listOffsets(TermReader &reader, const Edge &edge) {
+  DigitTable &digits = reader.getDigits();
+  auto isFree = [&](Digit digit) { return !digits.getValue(digit); };
+  return llvm::map_to_vector(digits.resolve(edge.term->access.index), [&](DigitsRef axis) {
+    return digits.getPosition(axis, llvm::filter_to_vector(axis, isFree));
+  });
+}
+
 bool Matcher::bind(const Edge &wanted, const Edge *found, Next next) {
   // What an operand is: a number, or else a tensor of the graph.
   auto identify = [](const Edge *edge) -> std::pair<Value, double> {
@@ -385,6 +394,12 @@ bool Matcher::bind(const Edge &wanted, const Edge *found, Next next) {
   if (isTensor ? !tensor || !isInGraph(tensor) : !pattern->mayBroadcast(operand))
     return false;
   if (!earlier.empty() && identify(earlier.front()) != identify(found))
+    return false;
+  // Two slices of one tensor, such as the query and the key of a fused projection, are two
+  // operands.
+  if (isTensor && !earlier.empty() &&
+      listOffsets(own, *result.pattern.operands[operand].front()) == listOffsets(own, wanted) &&
+      listOffsets(graph, *earlier.front()) != listOffsets(graph, *found))
     return false;
   return withPushed(result.pattern.operands[operand], &wanted,
                     [&] { return withPushed(earlier, found, next); });

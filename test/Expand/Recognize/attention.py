@@ -54,6 +54,16 @@ check(
     },
 )
 
+# The operands may be slices of one projection.
+check(
+    "attention",
+    {"fused": normal(2, 4, 5, 24)},
+    2e-6,
+    {"fused": lambda fused: softmax(scores(fused[:8], fused[8:16])) @ fused[16:]},
+    {},
+    beside={"slice"},
+)
+
 # Further ops keep what each gives for a query that sees no key.
 check(
     "attention",
@@ -64,6 +74,9 @@ check(
         "guarded bias": lambda q, k, v, bias: guard(softmax(scores(q, k) + bias)) @ v,
         "infinite fill": lambda q, k, v, sees: softmax(where(sees, scores(q, k), -np.inf)) @ v,
         "lowest fill": lambda q, k, v, sees: softmax(where(sees, scores(q, k), lowest)) @ v,
+        "two fills": lambda q, v, sees: (
+            softmax(where(sees, where(past, scores(q, q * 2), -np.inf), -np.inf)) @ v
+        ),
         "large fill": lambda q, k, v, sees: softmax(where(sees, scores(q, k), -1e9)) @ v,
     },
     {},
