@@ -2,13 +2,15 @@
 
 #include "Partition.h"
 
+#include "Dialect/Sizes.h"
 #include "Turns.h"
-#include "gk/Dialect/Dialect.h"
+#include "gk/Dialect/Ops.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Interfaces/ControlFlowInterfaces.h"
 #include "mlir/Interfaces/SideEffectInterfaces.h"
+#include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -60,6 +62,75 @@ private:
   llvm::StringMap<int64_t> repeats;
 };
 
+/// Which dynamic sizes are equal. An op may be legal only because they are, as when it broadcasts
+/// an operand itself, and a part could not tell that from its arguments.
+class EqualSizes {
+public:
+  explicit EqualSizes(func::FuncOp function) {
+    function.walk([&](Block *block) {
+      for (Value argument : block->getArguments())
+        learn(argument);
+      for (Operation &op : *block)
+        for (Value result : op.getResults())
+          learn(result);
+    });
+    function.walk([&](SameSizeOp same) {
+      for (Value operand : same->getOperands())
+        classes.join(identify(same), identify(operand));
+    });
+  }
+
+  void passOn(Value from, Value to) {
+    for (int64_t axis : listDynamicAxes(from)) {
+      unsigned same = identify(from, axis);
+      numbers[{to, axis}] = same;
+    }
+  }
+
+  /// `copy`, which stands for `size` in a part, checked against each input that has that size.
+  Value tie(OpBuilder &build, Value size, Value copy, ArrayRef<Value> inputs) {
+    SizeSource own = findSizeSource(copy);
+    unsigned wanted = classes.findLeader(identify(size));
+    for (auto [input, argument] : llvm::zip_equal(inputs, build.getBlock()->getArguments()))
+      for (int64_t axis : listDynamicAxes(input))
+        if (classes.findLeader(identify(input, axis)) == wanted &&
+            own != SizeSource{argument, axis}) {
+          Value other = DimOp::create(build, size.getLoc(), size.getType(), argument, axis);
+          copy =
+              SameSizeOp::create(build, size.getLoc(), size.getType(), copy, other, StringAttr());
+        }
+    return copy;
+  }
+
+private:
+  static Shape listDynamicAxes(Value value) {
+    auto type = dyn_cast<RankedTensorType>(value.getType());
+    return llvm::filter_to_vector(llvm::seq(type ? type.getRank() : 0),
+                                  [&](int64_t axis) { return type.isDynamicDim(axis); });
+  }
+
+  /// For a size, or an axis of a tensor.
+  unsigned identify(Value value, int64_t axis = 0) {
+    unsigned number = numbers.try_emplace({value, axis}, numbers.size()).first->second;
+    classes.grow(number + 1);
+    return number;
+  }
+
+  void learn(Value value) {
+    auto unite = [&](int64_t axis, SizeSource source) {
+      if (source.value)
+        classes.join(identify(value, axis), identify(source.value, source.number));
+    };
+    if (value.getType().isIndex())
+      unite(0, findSizeSource(value));
+    for (int64_t axis : listDynamicAxes(value))
+      unite(axis, findSizeSource(value, axis));
+  }
+
+  DenseMap<std::pair<Value, int64_t>, unsigned> numbers;
+  llvm::IntEqClasses classes;
+};
+
 /// One turn, with its copies of the ops that are in none.
 struct Share {
   SmallVector<Operation *> ops;
@@ -69,7 +140,8 @@ struct Share {
 
 class Outliner {
 public:
-  Outliner(func::FuncOp host, SymbolTable &symbols) : host(host), symbols(symbols), names(host) {
+  Outliner(func::FuncOp host, SymbolTable &symbols)
+      : host(host), symbols(symbols), names(host), sizes(host) {
     host.walk([&](Operation *op) { places.try_emplace(op, places.size()); });
   }
 
@@ -153,8 +225,12 @@ private:
     build.setInsertionPointToStart(part.addEntryBlock());
     IRMapping inside;
     inside.map(inputs, part.getArguments());
-    for (Operation *op : share.ops)
+    for (Operation *op : share.ops) {
       build.clone(*op, inside);
+      for (Value result : op->getResults())
+        if (result.getType().isIndex())
+          inside.map(result, sizes.tie(build, result, inside.lookup(result), inputs));
+    }
     func::ReturnOp::create(build, host.getLoc(), llvm::map_to_vector(outputs, [&](Value output) {
                              return inside.lookup(output);
                            }));
@@ -165,6 +241,7 @@ private:
       output.replaceAllUsesWith(result);
       called.map(output, result);
       names.passOn(output, result);
+      sizes.passOn(output, result);
     }
     return call;
   }
@@ -172,6 +249,7 @@ private:
   func::FuncOp host;
   SymbolTable &symbols;
   TensorNames names;
+  EqualSizes sizes;
   /// The order of the ops before any moved.
   DenseMap<Operation *, size_t> places;
   /// From a tensor that a part makes to the result of its call.
