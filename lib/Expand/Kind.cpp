@@ -4,6 +4,7 @@
 
 #include "Expanders/Alternatives/Operands.h"
 #include "Target/Constants.h"
+#include "Target/Format.h"
 #include "gk/Dialect/Ops.h"
 
 #include "mlir/IR/Matchers.h"
@@ -36,6 +37,7 @@ Kind gk::getKind(Operation *op) {
   for (Value result : op->getResults()) {
     note(kind, result.getType());
     kind.outline.push_back(result.use_empty());
+    kind.outline.push_back(isFunctionResult(result));
   }
   OperandRange operands = op->getOperands();
   for (auto [index, operand] : llvm::enumerate(operands)) {

@@ -66,6 +66,9 @@ std::optional<Refusal> Planner::build(Draft &draft, Operation *op, const Expande
   for (OpResult result : llvm::reverse(op->getResults()))
     if (result.use_empty())
       draft.dropResult(result.getResultNumber());
+  if (llvm::all_of(op->getResults(),
+                   [](Value result) { return result.use_empty() || isFunctionResult(result); }))
+    draft.getResultHolder()->setAttr(returnsAttr, UnitAttr::get(op->getContext()));
   unrollLoops(draft.getBlock(), judge);
   tidy(draft.getBlock(), options.simplifier);
   return std::nullopt;

@@ -104,17 +104,23 @@ llvm::Error gk::checkSubjects(StringRef op, const OpRule &rule, ArrayRef<StringR
   return llvm::Error::success();
 }
 
+static bool isFunction(Operation *op) { return isa_and_present<FunctionOpInterface>(op); }
+
+bool gk::isFunctionResult(Value value) {
+  return llvm::any_of(value.getUsers(), [](Operation *user) {
+    return user->hasTrait<OpTrait::ReturnLike>() ? isFunction(user->getParentOp())
+                                                 : user->hasAttr(returnsAttr);
+  });
+}
+
 bool gk::isAtBoundary(Operation *op) {
   if (!isa<CastOp, ReshapeOp>(op))
     return false;
-  auto isFunction = [](Operation *parent) { return isa_and_present<FunctionOpInterface>(parent); };
   // Indices are checked on the host too.
   Value input = op->getOperand(0);
   while (auto check = input.getDefiningOp<CheckIndexOp>())
     input = check.getIndices();
   auto argument = dyn_cast<BlockArgument>(input);
   return (argument && isFunction(argument.getOwner()->getParentOp())) ||
-         llvm::any_of(op->getUsers(), [&](Operation *user) {
-           return user->hasTrait<OpTrait::ReturnLike>() && isFunction(user->getParentOp());
-         });
+         isFunctionResult(op->getResult(0));
 }

@@ -77,6 +77,11 @@ llvm::Error checkSubjects(llvm::StringRef op, const OpRule &rule,
 /// in version 2 it is legal if only the format can say it.
 bool isAtBoundary(mlir::Operation *op);
 
+/// Marks the op that holds a draft's result, if that will be a result of the function.
+inline constexpr llvm::StringLiteral returnsAttr = "gk.returns";
+/// Whether `value` is a result of its function, or will be.
+bool isFunctionResult(mlir::Value value);
+
 } // namespace gk
 
 #endif // GK_LIB_EXPAND_TARGET_FORMAT_H

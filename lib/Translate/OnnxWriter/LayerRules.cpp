@@ -168,6 +168,28 @@ static Wire *writeLpPool(LpPoolOp op, Writer &out) {
 // Attention
 //===----------------------------------------------------------------------===//
 
+/// A constant, broadcast to a shape of the same rank.
+static Wire *repeatConstant(Writer &out, const Wire &constant, ShapeRef shape) {
+  DenseElementsAttr data = constant.data && !out.isRehearsing() ? toDense(constant.data) : nullptr;
+  RankedTensorType type = constant.type.clone(shape);
+  if (!data || data.isSplat())
+    return data ? out.constant(data, shape) : out.addWire({type, /*isConstant=*/true});
+  Type bits = IntegerType::get(out.getContext(), type.getElementTypeBitWidth());
+  std::vector<APInt> numbers(data.bitcast(bits).value_begin<APInt>(),
+                             data.bitcast(bits).value_end<APInt>());
+  int64_t run = 1;
+  for (auto [own, size] : llvm::reverse(llvm::zip_equal(constant.type.getShape(), shape))) {
+    std::vector<APInt> once = std::exchange(numbers, {});
+    run *= own;
+    for (auto start = once.begin(); start != once.end(); start += run)
+      for (int64_t copy = 0; copy < (own == 1 ? size : 1); ++copy)
+        numbers.insert(numbers.end(), start, start + run);
+    run *= own == 1 ? size : 1;
+  }
+  return out.constant(
+      DenseElementsAttr::get(type.clone(bits), numbers).bitcast(type.getElementType()), shape);
+}
+
 /// `x`, repeated so that it ends in these axes of other tensors.
 static Wire *writeEndingIn(Writer &out, Value x, ArrayRef<std::pair<Value, int64_t>> axes) {
   Wire *wire = out[x];
@@ -183,6 +205,8 @@ static Wire *writeEndingIn(Writer &out, Value x, ArrayRef<std::pair<Value, int64
   }
   if (!repeats && (own.size() == shapeOf(x).size() || wire->type.getNumDynamicDims() < 2))
     return out.reshape(wire, own);
+  if (wire->isConstant && ShapedType::isStaticShape(wanted))
+    return repeatConstant(out, *out.reshape(wire, own), wanted);
   Wires sizes;
   for (auto [tensor, axis] : axes)
     sizes.push_back(writeSize(out, tensor, axis));

@@ -27,8 +27,18 @@ static Wire *writeReduction(Operation *op, Writer &out, StringRef node) {
   Shape axes = getSortedAxes(op);
   if (axes.empty())
     return out.refuse("'" + node + "' takes no axes to mean all");
-  return out.emit(node, {out[op->getOperand(0)]},
-                  {{"axes", axes}, {"keepdims", isa<ReduceOp>(op) || op->hasAttr("keep_dims")}});
+  Wire *x = out[op->getOperand(0)];
+  RankedTensorType type = tensorType(op->getResult(0));
+  bool keeps = type.getRank() == x->type.getRank();
+  const Limit *limit = out.findLimit(node, "keepdims");
+  if (!limit || limit->admits(int64_t{keeps}) || !type.hasStaticShape())
+    return out.emit(node, {x}, {{"axes", axes}, {"keepdims", keeps}});
+  // A reshape makes up for the other setting.
+  Shape shape(type.getShape());
+  for (auto [index, axis] : llvm::enumerate(axes))
+    keeps ? shape.erase(shape.begin() + axis - index) : shape.insert(shape.begin() + axis, 1);
+  return out.reshape(out.emit(node, {x}, type.clone(shape), {{"axes", axes}, {"keepdims", !keeps}}),
+                     type.getShape());
 }
 
 static Wire *writeGlobalPool(Operation *op, Writer &out, StringRef node, int64_t leastRank) {

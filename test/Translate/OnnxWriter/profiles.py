@@ -242,6 +242,58 @@ def a_vendor_has_its_own_ops():
         assert versions == ([13, 3] if written.domain else [13])
 
 
+def reductions_keep_their_axes_as_the_target_wants():
+    x = normal(2, 3, 4)
+    for op, keeps in ("ReduceMax", 0), ("ReduceMax", 1), ("ArgMax", 0):
+        where = {"axis": 1} if op == "ArgMax" else {"axes": [0, 2]}
+        source = save(
+            build([node(op, ["x"], ["y"], keepdims=keeps, **where)], {"x": x}, ["y"], opset=13)
+        )
+        ops = {op: {"limits": {"keepdims": [1 - keeps]}}, "Reshape": ["f32"]}
+        assert kinds(write(source, profile(ops))) == [op, "Reshape"]
+        agree(source, {"x": x}, ["y"])
+
+
+def a_running_sum_that_indexes_needs_no_i64():
+    nodes = [node("CumSum", ["mask", "axis"], ["place"]), node("Gather", ["w", "place"], ["y"])]
+    inputs, weights = {"mask": ints(1, 0, 1, 1)}, {"axis": np.array(0), "w": normal(5, 2)}
+    source = save(build(nodes, inputs, ["y"], weights))
+    ops = dict.fromkeys(["Add", "Concat", "Gather", "Slice"], True)
+    write(source, profile(ops, types=["f32", "i32"]))
+    agree(source, inputs, ["y"])
+
+
+def constant_tables_serve_a_whole_batch():
+    source = mlir("""
+      !x = tensor<2x1x3x4xf32>
+      !table = tensor<3x2xf32>
+      func.func @main(%x: !x) -> !x {
+        %cos = gk.constant dense<[[0.1, 0.2], [0.3, 0.4], [0.5, 0.6]]> : !table
+        %sin = gk.constant dense<0.5> : !table
+        %seen = gk.constant dense<[[true], [false], [true]]> : tensor<3x1xi1>
+        %q = gk.rotary_embedding %x, %cos, %sin : !x, !table, !table -> !x
+        %y = gk.attention %q, %x, %x mask(%seen : tensor<3x1xi1>) : !x, !x, !x -> !x
+        return %y : !x
+      }""")
+    ops = dict.fromkeys(["RotaryEmbedding", "Attention"], True)
+    call("gk-compile", source, profile(ops, 23), "-o", "out.onnx")
+    assert kinds(onnx.load("out.onnx").graph) == list(ops)
+    agree(source, {"arg0": normal(2, 1, 3, 4)}, ["result0"])
+
+
+def parts_know_which_sizes_are_equal():
+    nodes = [
+        node("ReduceMax", ["x"], ["column"], axes=[2]),
+        node("ReduceMax", ["x"], ["row"], axes=[1]),
+        node("Mul", ["column", "row"], ["y"]),
+    ]
+    x, y = declare("x", ["batch", 3, 4]), declare("y", ["batch", 3, 4])
+    source = save(build(nodes, {"x": x}, [y], opset=13))
+    write(source, profile({"Mul": True}), "--fallback")
+    assert kinds(onnx.load("out.part0.onnx").graph) == ["Mul"]
+    agree(source, {"x": normal(2, 3, 4)}, ["y"])
+
+
 def mistakes_damage_no_file():
     source = save(build([node("Sin", ["x"], ["y"])], {"x": normal(2)}, ["y"]))
     write(source, "--target=onnx-13")
@@ -285,6 +337,10 @@ a_weight_is_stored_once_for_a_batch()
 a_tied_weight_is_stored_once()
 every_output_has_its_name()
 a_vendor_has_its_own_ops()
+reductions_keep_their_axes_as_the_target_wants()
+a_running_sum_that_indexes_needs_no_i64()
+constant_tables_serve_a_whole_batch()
+parts_know_which_sizes_are_equal()
 mistakes_damage_no_file()
 other_tools_write_the_same()
 branches_and_loops_stay()

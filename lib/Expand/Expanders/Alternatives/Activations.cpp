@@ -7,6 +7,7 @@
 
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
+#include "gk/Dialect/LayerOps.h"
 
 #include <numbers>
 
@@ -102,9 +103,16 @@ static Expansion expandTanhBySigmoid(TanhOp op, Emitter &emit) {
   return emit.lastResort(logistic(emit.tensor(op.getInput()) * 2) * 2 - 1, cancels);
 }
 
+// A target's sigmoid has few right digits in its tails. So where there are digits to spare, the
+// argument is divided by 8, and the result raised to that power.
 static Expansion expandExpBySigmoid(ExpOp op, Emitter &emit) {
-  Tensor x = emit.tensor(op.getInput()), rising = logistic(x);
-  return emit.lastResort(rising / logistic(-x), "is only as accurate as the sigmoid's tails");
+  Tensor x = emit.tensor(op.getInput());
+  int squarings = x.getElementType().getIntOrFloatBitWidth() < 32 ? 0 : 3;
+  x = x * std::ldexp(1, -squarings);
+  Tensor rising = logistic(x), y = rising / logistic(-x);
+  for (int step = 0; step < squarings; ++step)
+    y = y * y;
+  return emit.lastResort(y, "is only as accurate as the sigmoid's tails");
 }
 
 static Expansion expandHardSigmoidByClip(HardSigmoidOp op, Emitter &emit) {
@@ -193,6 +201,27 @@ static Expansion expandSoftmaxByItsLog(SoftmaxOp op, Emitter &emit) {
   return emit.narrow(exp(apply<LogSoftmaxOp>(emit.widen(op.getInput()), op.getAxes())));
 }
 
+// The input is the mask of scores that are all 0, and the values are the identity matrix.
+static Expansion expandSoftmaxByAttention(SoftmaxOp op, Emitter &emit) {
+  constexpr int64_t longest = 1024;
+  Tensor x = emit.tensor(op.getInput());
+  x = isolateAxes(x, Axes::of(op.getAxes()).resolve(x));
+  if (!x || x.getShape()[1] > longest)
+    return emit.decline("its axes are not neighbours, or are too long");
+  x = swapAxes(x, 1, 2);
+  mlir::Type element = x.getElementType(), i32 = emit.getOpBuilder().getI32Type();
+  Size rows = countAlong(x, Axes::before(2)), length = x.getSize(2);
+  Tensor query = emit.fill(0, element, {1, 1, rows, 1});
+  Tensor key = emit.fill(0, element, {1, 1, length, 1});
+  Tensor row = emit.iota(i32, {1, 1, length, length}, 2);
+  Tensor identity = cast(equal(row, emit.iota(i32, row.getSizes(), 3)), element);
+  Tensor y = compose<AttentionOp>(query, key.getValue(), identity.getValue(),
+                                  reshape(x, {rows, length}).getValue(), /*past=*/mlir::Value(),
+                                  /*causal=*/false, /*scale=*/mlir::FloatAttr());
+  return emit.lastResort(reshape(swapAxes(reshape(y, x.getSizes()), 1, 2), getStaticSizes(op)),
+                         "gives 0 for a row that is all -inf");
+}
+
 void gk::addActivationAlternatives(Alternatives &forms) {
   using enum Form;
   forms.add("gate", expandSiluBySigmoid<Careful>);
@@ -221,4 +250,5 @@ void gk::addActivationAlternatives(Alternatives &forms) {
   forms.add("relu", expandCeluByParts);
   forms.add("relu", expandSeluByParts);
   forms.add("log-softmax", expandSoftmaxByItsLog);
+  forms.add("attention", expandSoftmaxByAttention, Demands::StaticSizes);
 }

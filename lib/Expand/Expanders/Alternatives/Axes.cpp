@@ -171,6 +171,18 @@ static Expansion expandAlongAnotherAxis(Operation *op, Emitter &emit) {
   });
 }
 
+static Expansion expandKeepingAxis(ArgReduceOp op, Emitter &emit) {
+  if (op.getKeepDims() || !mayCure(emit, "keepdims"))
+    return emit.decline("keeping its axis would not help");
+  Shape shape(op.getInput().getType().getShape());
+  shape[Axes::only(op.getAxis()).resolve(emit.tensor(op.getInput())).front()] = 1;
+  Operation *copy =
+      rebuild(emit, op, op.getInput(),
+              {op.getIndex().getType().clone(shape), op.getValue().getType().clone(shape)});
+  copy->setAttr("keep_dims", emit.getOpBuilder().getUnitAttr());
+  return reshapeResults(emit, copy, op);
+}
+
 template <typename... Ops>
 static void addForFunctions(Alternatives &forms) {
   forms.addFor<Ops...>("one-axis", expandInOneAxis, Demands::StaticSizes);
@@ -193,4 +205,5 @@ void gk::addAxisAlternatives(Alternatives &forms) {
   forms.addFor<ReduceOp, MeanOp, LogSumExpOp, SquareSumOp, LpNormOp, ArgReduceOp, SoftmaxOp,
                LogSoftmaxOp, LpNormalizeOp, ScanOp, CumSumOp, ConcatOp, GatherOp, TakeOp>(
       "moved-axis", expandAlongAnotherAxis, StaticSizes);
+  forms.add("kept-axis", expandKeepingAxis, StaticSizes);
 }

@@ -249,6 +249,22 @@ static Expansion approximateExp(ExpOp op, Emitter &emit) {
   return emit.approximate(3e-5, emit.narrow(t + 1));
 }
 
+// With r the n-th root of x, (r - 1 / r) n / 2 is within 0.01 of log x, and right at 0 and inf. The
+// rest is log w for a w near 1, which is 2 (w - 1) / (w + 1).
+static Expansion approximateLog(LogOp op, Emitter &emit) {
+  constexpr int roots = 12;
+  Tensor x = emit.widen(op.getInput());
+  if (!x.getElementType().isF32())
+    return emit.decline("it needs the digits and the range of f32");
+  // The sum turns -0 into 0.
+  Tensor root = x + 0;
+  for (int step = 0; step < roots; ++step)
+    root = sqrt(root);
+  Tensor rough = (root - 1 / root) * (1 << (roots - 1));
+  Tensor half = exp(clamp(rough, -104, 89) * -0.5), w = x * half * half;
+  return emit.approximate(1e-6, emit.narrow(rough + (2 - 4 / (w + 1))));
+}
+
 // Whole turns are taken off in three parts, of which the first two are so short that their products
 // are exact. Taylor's series does the rest.
 static Expansion approximateWave(mlir::Operation *op, Emitter &emit) {
@@ -305,5 +321,6 @@ void gk::addFunctionAlternatives(Alternatives &forms) {
   forms.add("ratio", approximateErfByRatio);
   forms.add("polynomial", approximateAtan);
   forms.add("polynomial", approximateExp);
+  forms.add("roots", approximateLog);
   forms.addFor<SinOp, CosOp>("polynomial", approximateWave, Floats);
 }

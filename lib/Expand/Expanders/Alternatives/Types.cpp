@@ -26,15 +26,19 @@ using mlir::Value;
 
 /// The low bits of its results depend only on those of its operands.
 static bool isModular(Operation *op) {
+  if (auto reduce = llvm::dyn_cast<ReduceOp>(op))
+    return reduce.getCombiner() == Combiner::Sum;
+  if (auto scan = llvm::dyn_cast<ScanOp>(op))
+    return scan.getCombiner() == Combiner::Sum;
   return isView(op) || llvm::isa<ConcatOp, PadOp, SelectOp, StridedSliceOp, SplitOp, AddOp, SubOp,
-                                 MulOp, NegOp, AndOp, OrOp, XorOp, NotOp, IotaOp>(op);
+                                 MulOp, NegOp, AndOp, OrOp, XorOp, NotOp, IotaOp, CumSumOp>(op);
 }
 
 /// On whole numbers that fit, it gives the same in floats, if it takes those at all.
 static bool ignoresKindOfNumber(Operation *op) {
   return isModular(op) ||
-         llvm::isa<AbsOp, MaxOp, MinOp, CompareOp, ReluOp, ClipOp, ReduceOp, ScanOp, CumSumOp,
-                   MatMulOp, ArgReduceOp, GatherOp, TakeOp, GatherElementsOp, GatherNdOp, ScatterOp,
+         llvm::isa<AbsOp, MaxOp, MinOp, CompareOp, ReluOp, ClipOp, ReduceOp, ScanOp, MatMulOp,
+                   ArgReduceOp, GatherOp, TakeOp, GatherElementsOp, GatherNdOp, ScatterOp,
                    ScatterElementsOp, ScatterNdOp>(op);
 }
 
@@ -118,13 +122,15 @@ static Expansion declineRange(Emitter &emit, Type from, Type to) {
 // A type that no op of the target takes goes to its carrier. Any other may go to whichever this op
 // takes.
 static Expansion expandInAnotherType(Operation *op, Emitter &emit) {
-  const Violation *broken = emit.findViolation(Violation::Type);
-  if (!broken)
+  Type from;
+  for (const Violation &broken : emit.getViolations())
+    if (broken.kind == Violation::Type && (!from || !broken.type.isInteger(1)))
+      from = broken.type;
+  // The ops of another form would not know that only the low bits are read.
+  if (!from && isModular(op) && isOnlyReadNarrowed(op->getResult(0)))
+    from = getElementTypeOrSelf(op->getResult(0));
+  if (!from)
     return emit.decline("the target has nothing against its types");
-  for (const Violation &other : emit.getViolations())
-    if (other.kind == Violation::Type && !other.type.isInteger(1))
-      broken = &other;
-  Type from = broken->type;
   if (Type carrier = getCarrier(emit, from); carrier != from) {
     std::optional<Expansion> results = runIn(emit, op, from, carrier);
     return results ? *results : declineRange(emit, from, carrier);
