@@ -60,7 +60,7 @@ static TargetReport makeReport(ArrayRef<Operation *> ops, const ExpanderRegistry
 static std::string describeLimits(const TargetReport::Entry &entry) {
   constexpr size_t shown = 4;
   ArrayRef<std::string> limits = entry.limits;
-  return llvm::join(limits.take_front(shown), "; ") + (limits.size() > shown ? "; ..." : "");
+  return llvm::join(limits.take_front(shown), "; ") + (limits.size() > shown ? "; and more" : "");
 }
 
 static void attachEntry(InFlightDiagnostic &diagnostic, const TargetReport::Entry &entry,

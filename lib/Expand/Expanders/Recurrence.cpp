@@ -237,11 +237,11 @@ static Expansion expandLinearAttention(LinearAttentionOp op, Emitter &emit) {
 
 // Gaussian elimination with row exchanges. Each step updates the whole matrix, and later steps
 // ignore the rows and columns that are done. In f64, little is lost to cancellation, and the
-// product of the pivots does not overflow early.
+// product of the pivots does not overflow early. For f16, f32 is as good.
 template <Form form>
 static Expansion expandDet(DetOp op, Emitter &emit) {
   Tensor x = emit.widen(op.getInput());
-  if (form == Form::Careful)
+  if (form == Form::Careful && !getElementTypeOrSelf(op.getInput()).isF16())
     x = cast(x, emit.getOpBuilder().getF64Type());
   Size count = countAlong(x, Axes::before(-2)), n = emit.sameSize(x.getSize(-2), x.getSize(-1));
   Tensors initial{emit.fill(1, x.getElementType(), {count, 1, 1}), reshape(x, {count, n, n})};

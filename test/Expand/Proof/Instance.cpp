@@ -189,7 +189,10 @@ private:
       return x + Dense(number);
     if (kind.contains(',')) {
       instance.isDynamic |= !kind.consume_front("=");
-      llvm::copy(getShape(kind, /*isDeclared=*/false), x.data<Integer>());
+      auto listed = getShape(kind, /*isDeclared=*/false);
+      x = Dense(Kind::Integer, shape);
+      for (int64_t i = 0; i < x.count(); ++i)
+        x.data<Integer>()[i] = listed[i % listed.size()];
     } else if (x.kind() == Kind::Integer) {
       std::generate_n(x.data<Integer>(), x.count(),
                       [&] { return drawInteger(IntegerRange(element)); });

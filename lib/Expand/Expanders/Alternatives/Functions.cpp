@@ -134,8 +134,10 @@ static Expansion expandPowByProducts(PowOp op, Emitter &emit) {
     return emit.narrow(emit.fill(1, x.getElementType(), x.getSizes()));
   if (form == Form::Careful && std::fmod(exponent, 1) != 0)
     x = select(equal(x, -infinity), infinity, x + 0);
-  for (; std::fmod(exponent, 1) != 0; exponent *= 2)
+  while (std::fmod(exponent, 1) != 0) {
     x = sqrt(x);
+    exponent *= 2;
+  }
   Expansion y = emit.narrow(raise(exponent < 0 ? 1 / x : x, std::llround(std::abs(exponent))));
   return form == Form::Careful ? y : emit.lastResort(y, differsFromPow);
 }
@@ -279,7 +281,7 @@ static Expansion approximateWave(mlir::Operation *op, Emitter &emit) {
     x = x - turns * part;
   bool isSine = llvm::isa<SinOp>(op);
   llvm::SmallVector<double> terms{1};
-  for (double power = isSine ? 3 : 2; power < 18; power += 2)
+  for (int power = isSine ? 3 : 2; power < 18; power += 2)
     terms.push_back(-terms.back() / (power * (power - 1)));
   Tensor even = polynomial(x * x, terms);
   Expansion y = emit.approximate(2e-6, emit.narrow(isSine ? even * x : even));
