@@ -3,10 +3,12 @@
 
 #include "Cure.h"
 
+#include "Legalize.h"
 #include "Planner.h"
 #include "Target/Amendment.h"
 #include "gk/Dialect/Dialect.h"
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -22,6 +24,11 @@ Profile Cure::applyTo(Profile profile, MLIRContext *context) const {
     amend(profile, violation, context);
   profile.maxError = std::max(profile.maxError, error);
   return profile;
+}
+
+static ExpandOptions withCure(ExpandOptions options, const Cure &cure, MLIRContext *context) {
+  options.target = options.target.withProfile(cure.applyTo(options.target.getProfile(), context));
+  return options;
 }
 
 namespace {
@@ -126,11 +133,6 @@ public:
   }
 
 private:
-  static ExpandOptions withCure(ExpandOptions options, const Cure &cure, MLIRContext *context) {
-    options.target = options.target.withProfile(cure.applyTo(options.target.getProfile(), context));
-    return options;
-  }
-
   ExpandOptions options;
   Planner planner;
 };
@@ -167,4 +169,27 @@ std::optional<Cure> gk::findCure(ArrayRef<Operation *> ops, const ExpanderRegist
   std::optional<Cure> direct = growCure(ops, registry, options, chooser, /*mayExpand=*/false);
   std::optional<Cure> roundabout = growCure(ops, registry, options, chooser, /*mayExpand=*/true);
   return chooser.weigh(roundabout) < chooser.weigh(direct) ? roundabout : direct;
+}
+
+std::optional<Cure> gk::completeCure(Cure cure, Operation *source, const ExpanderRegistry &registry,
+                                     const ExpandOptions &options) {
+  constexpr int maxRounds = 6;
+  ScopedDiagnosticHandler silence(source->getContext(), [](Diagnostic &) {});
+  for (int round = 0; round < maxRounds; ++round) {
+    ExpandOptions cured = withCure(options, cure, source->getContext());
+    OwningOpRef<Operation *> copy = source->clone();
+    DeadEnds deadEnds = legalize(copy.get(), registry, cured);
+    if (deadEnds.empty())
+      return cure;
+    llvm::MapVector<StringRef, SmallVector<Operation *>> kinds;
+    for (const std::unique_ptr<DeadEnd> &deadEnd : deadEnds)
+      kinds[deadEnd->opName].push_back(deadEnd->op);
+    for (ArrayRef<Operation *> ops : llvm::make_second_range(kinds)) {
+      std::optional<Cure> more = findCure(ops, registry, cured);
+      if (!more)
+        return std::nullopt;
+      cure.add(*more);
+    }
+  }
+  return std::nullopt;
 }

@@ -25,6 +25,11 @@ struct Cure {
 std::optional<Cure> findCure(llvm::ArrayRef<mlir::Operation *> ops,
                              const ExpanderRegistry &registry, const ExpandOptions &options);
 
+/// With `cure`, the rewriting of `source` may take another way, and meet other obstacles. Adds what
+/// those need, or gives nothing if it finds no end to them.
+std::optional<Cure> completeCure(Cure cure, mlir::Operation *source,
+                                 const ExpanderRegistry &registry, const ExpandOptions &options);
+
 } // namespace gk
 
 #endif // GK_LIB_EXPAND_CURE_H

@@ -22,7 +22,7 @@ public:
       : root(root), registry(registry), options(options), search(registry, options),
         planner(registry, options) {}
 
-  LogicalResult run() {
+  DeadEnds run() {
     rewriteAll(Stage::Expand);
     tidyAll(options.simplifier);
     // Tidying can leave a broadcast with new users, so legalising has the last word.
@@ -30,10 +30,8 @@ public:
     if (!options.target.isCpu())
       for (int round = 1; rewriteAll(Stage::Legalize) && round < maxRounds; ++round)
         tidyAll(/*rules=*/nullptr);
-    if (!deadEnds.empty())
-      return reportDeadEnds(deadEnds, registry, options);
-    if (!needsAlternatives)
-      return success();
+    if (!deadEnds.empty() || !needsAlternatives)
+      return std::move(deadEnds);
     ExpandOptions rest = options;
     rest.force.clear();
     return legalize(root, registry, rest);
@@ -112,7 +110,7 @@ private:
   Search search;
   Planner planner;
   bool needsAlternatives = false;
-  std::vector<std::unique_ptr<DeadEnd>> deadEnds;
+  DeadEnds deadEnds;
   DenseSet<Operation *> reported;
 };
 
@@ -125,9 +123,13 @@ LogicalResult gk::expand(Operation *root, const ExpanderRegistry &registry,
   root->getContext()->loadDialect<GkDialect>();
   if (failed(checkNames(root, registry, options)))
     return failure();
-  if (failed(options.target.getProfile().version > 1 ? legalize(root, registry, options)
-                                                     : Driver(root, registry, options).run()))
-    return failure();
-  reportFallbacks(root, registry, options);
+  bool isPlanned = options.target.getProfile().version > 1;
+  // A nested op's copy would be cut off from its symbols.
+  OwningOpRef<Operation *> source = isPlanned && !root->getParentOp() ? root->clone() : nullptr;
+  DeadEnds deadEnds =
+      isPlanned ? legalize(root, registry, options) : Driver(root, registry, options).run();
+  if (!deadEnds.empty())
+    return reportDeadEnds(deadEnds, source.get(), registry, options);
+  reportFallbacks(root, source.get(), registry, options);
   return success();
 }

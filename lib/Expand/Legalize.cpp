@@ -6,7 +6,6 @@
 #include "Dialect/Origin.h"
 #include "Planner.h"
 #include "Precision.h"
-#include "Reporting.h"
 #include "Seams.h"
 #include "Search.h"
 #include "SharedWeights.h"
@@ -28,10 +27,10 @@ public:
       : root(root), registry(registry), options(options), judge(options),
         planner(registry, options) {}
 
-  LogicalResult run() {
+  DeadEnds run() {
     applyForcedExpanders();
     if (!deadEnds.empty())
-      return reportDeadEnds(deadEnds, registry, options);
+      return std::move(deadEnds);
     for (Region &region : root->getRegions())
       for (Block &block : region)
         unrollLoops(block, judge);
@@ -174,7 +173,7 @@ private:
     return false;
   }
 
-  LogicalResult conclude() {
+  DeadEnds conclude() {
     bool fallsBack = options.target.getProfile().fallsBack;
     auto markFallback = [](Operation *op) {
       op->setAttr(GkDialect::fallbackAttr, UnitAttr::get(op->getContext()));
@@ -188,6 +187,10 @@ private:
       Verdict verdict = judge.judgeAsWritten(op);
       if (verdict.isLegal())
         continue;
+      if (fallsBack) {
+        markFallback(op);
+        continue;
+      }
       std::unique_ptr<DeadEnd> deadEnd =
           judge.willBeFolded(op)
               ? std::make_unique<DeadEnd>(DeadEnd{getRegistryName(op).str(), getSourceLocation(op)})
@@ -196,11 +199,9 @@ private:
       deadEnd->violations = std::move(verdict.violations);
       deadEnd->op = op;
       deadEnds.push_back(std::move(deadEnd));
-      if (fallsBack)
-        markFallback(op);
     }
     std::ranges::reverse(deadEnds);
-    return fallsBack || deadEnds.empty() ? success() : reportDeadEnds(deadEnds, registry, options);
+    return std::move(deadEnds);
   }
 
   Operation *root;
@@ -210,12 +211,12 @@ private:
   Planner planner;
   /// Where each kind of last resort was taken.
   std::map<std::string, SmallVector<Location>> caveats;
-  std::vector<std::unique_ptr<DeadEnd>> deadEnds;
+  DeadEnds deadEnds;
 };
 
 } // namespace
 
-LogicalResult gk::legalize(Operation *root, const ExpanderRegistry &registry,
-                           const ExpandOptions &options) {
+DeadEnds gk::legalize(Operation *root, const ExpanderRegistry &registry,
+                      const ExpandOptions &options) {
   return Legalizer(root, registry, options).run();
 }

@@ -8,9 +8,11 @@
 
 namespace gk {
 
-/// `expand`, for a profile of version 2.
-mlir::LogicalResult legalize(mlir::Operation *root, const ExpanderRegistry &registry,
-                             const ExpandOptions &options);
+using DeadEnds = std::vector<std::unique_ptr<DeadEnd>>;
+
+/// `expand`, for a profile of version 2. Gives the ops that stay illegal and may not fall back.
+DeadEnds legalize(mlir::Operation *root, const ExpanderRegistry &registry,
+                  const ExpandOptions &options);
 
 } // namespace gk
 

@@ -21,10 +21,17 @@ static bool hasEditableProfile(const Target &target) {
   return !target.isCpu() && !target.getProfile().writerTest;
 }
 
-static TargetReport makeReport(ArrayRef<Operation *> ops, const ExpanderRegistry &registry,
-                               ExpandOptions options) {
+namespace {
+struct Findings : TargetReport {
+  /// Whether the whole graph needs more than its entries' cures.
+  bool needsMore = false;
+};
+} // namespace
+
+static Findings makeReport(ArrayRef<Operation *> ops, Operation *source,
+                           const ExpanderRegistry &registry, ExpandOptions options) {
   Profile profile = options.target.getProfile();
-  TargetReport report{.target = profile.name};
+  Findings report{{.target = profile.name}};
   bool isCurable = hasEditableProfile(options.target);
   // A mark makes any op legal.
   if (std::exchange(profile.fallsBack, false))
@@ -52,8 +59,16 @@ static TargetReport makeReport(ArrayRef<Operation *> ops, const ExpanderRegistry
     llvm::for_each(llvm::make_first_range(cure->violations), noteLimit);
     entry.cure = spellAmendments(profile, cure->applyTo(profile, context));
     all.add(*cure);
-    report.cure = spellAmendments(profile, all.applyTo(profile, context));
   }
+  if (ops.empty() ||
+      llvm::any_of(report.illegal, [](const auto &each) { return each.cure.empty(); }))
+    return report;
+  auto spell = [&](const Cure &cure) {
+    return spellAmendments(profile, cure.applyTo(profile, ops.front()->getContext()));
+  };
+  if (std::optional<Cure> whole = source ? completeCure(all, source, registry, options) : all)
+    report.cure = spell(*whole);
+  report.needsMore = report.cure != spell(all);
   return report;
 }
 
@@ -70,8 +85,13 @@ static void attachEntry(InFlightDiagnostic &diagnostic, const TargetReport::Entr
       << (entry.cure.empty() ? "No addition to the profile cures that" : "Add " + entry.cure);
 }
 
-/// Most forms need static sizes, so fixing them may be a smaller cure than any addition.
-static void attachSizeHint(InFlightDiagnostic &diagnostic, ArrayRef<Operation *> ops) {
+static void attachAdvice(InFlightDiagnostic &diagnostic, const Findings &report,
+                         ArrayRef<Operation *> ops) {
+  if (report.needsMore)
+    diagnostic.attachNote(getSourceLocation(ops.front()))
+        << "other ops then stay illegal"
+        << (report.cure.empty() ? "" : ". In all, add " + report.cure);
+  // Fixing the sizes may be a smaller cure than any addition.
   auto isDynamic = [](Type type) {
     return isa<RankedTensorType>(type) && !cast<RankedTensorType>(type).hasStaticShape();
   };
@@ -88,11 +108,11 @@ static std::string countOthers(size_t ops) {
   return ops == 1 ? "" : " and " + std::to_string(ops - 1) + (ops == 2 ? " more op" : " more ops");
 }
 
-LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
+LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds, Operation *source,
                                  const ExpanderRegistry &registry, const ExpandOptions &options) {
   const Target &target = options.target;
   auto ops = llvm::map_to_vector(deadEnds, [](const auto &deadEnd) { return deadEnd->op; });
-  TargetReport report = makeReport(ops, registry, options);
+  Findings report = makeReport(ops, source, registry, options);
   if (options.onReport)
     options.onReport(report);
   llvm::StringMap<const DeadEnd *> firsts;
@@ -122,7 +142,7 @@ LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
   if (hasEditableProfile(target)) {
     for (const TargetReport::Entry &entry : report.illegal)
       attachEntry(error, entry, explain(entry));
-    attachSizeHint(error, ops);
+    attachAdvice(error, report, ops);
   } else if (deadEnds.size() > 1 || !first.attempts.empty()) {
     llvm::StringSet<> told;
     for (const std::unique_ptr<DeadEnd> &deadEnd : deadEnds)
@@ -132,7 +152,7 @@ LogicalResult gk::reportDeadEnds(ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
   return error;
 }
 
-void gk::reportFallbacks(Operation *root, const ExpanderRegistry &registry,
+void gk::reportFallbacks(Operation *root, Operation *source, const ExpanderRegistry &registry,
                          const ExpandOptions &options) {
   if (!options.onReport && !options.fallsBackOnRequest)
     return;
@@ -143,7 +163,7 @@ void gk::reportFallbacks(Operation *root, const ExpanderRegistry &registry,
         !(isa<BroadcastToOp>(op) && llvm::all_of(op->getUsers(), isForFallback)))
       ops.push_back(op);
   });
-  TargetReport report = makeReport(ops, registry, options);
+  Findings report = makeReport(ops, source, registry, options);
   if (options.onReport)
     options.onReport(report);
   if (ops.empty() || !options.fallsBackOnRequest)
@@ -155,5 +175,5 @@ void gk::reportFallbacks(Operation *root, const ExpanderRegistry &registry,
   for (const TargetReport::Entry &entry : report.illegal)
     attachEntry(warning, entry,
                 entry.limits.empty() ? "the input marks it" : describeLimits(entry));
-  attachSizeHint(warning, ops);
+  attachAdvice(warning, report, ops);
 }

@@ -8,14 +8,16 @@
 
 namespace gk {
 
-/// Emits one error, and gives the report to `options.onReport`.
+/// Emits one error, and gives the report to `options.onReport`. `source` is the graph before it was
+/// rewritten, for trying the cures on, or null.
 mlir::LogicalResult reportDeadEnds(llvm::ArrayRef<std::unique_ptr<DeadEnd>> deadEnds,
-                                   const ExpanderRegistry &registry, const ExpandOptions &options);
+                                   mlir::Operation *source, const ExpanderRegistry &registry,
+                                   const ExpandOptions &options);
 
 /// The same for the ops that are marked `gk.fallback`. They get a warning, unless it is the profile
 /// that lets them fall back.
-void reportFallbacks(mlir::Operation *root, const ExpanderRegistry &registry,
-                     const ExpandOptions &options);
+void reportFallbacks(mlir::Operation *root, mlir::Operation *source,
+                     const ExpanderRegistry &registry, const ExpandOptions &options);
 
 } // namespace gk
 

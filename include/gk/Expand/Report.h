@@ -26,7 +26,7 @@ struct TargetReport {
   std::string target;
   /// In the order of the graph.
   std::vector<Entry> illegal;
-  /// The entries' cures together.
+  /// For the whole graph. It may hold more than the entries' cures.
   std::string cure;
 
   /// As docs/partitions.md describes it.

@@ -138,9 +138,8 @@ private:
     for (Value read : listReads(op))
       if (read.getDefiningOp() && !isCopied(read))
         growth -= estimateBytes(read);
-    if (copied.contains(op))
-      turns[op] = needed;
-    else if (onTarget.contains(op) && growth >= 0 && needed % 2 == 1 && isMemoryEffectFree(op))
+    if (copied.contains(op) ||
+        (onTarget.contains(op) && growth >= 0 && needed % 2 == 1 && isMemoryEffectFree(op)))
       turns[op] = needed;
   }
 

@@ -167,7 +167,7 @@ TEST_P(SparseTarget, IsReachedAndRight) {
       if (instance.isAwkward && llvm::any_of(instance.function->getArgumentTypes(), isFloat))
         continue;
       OwningOpRef<func::FuncOp> function = instance.function->clone();
-      ASSERT_TRUE(succeeded(legalize(*function, getBuiltin(), options))) << diagnostics;
+      ASSERT_TRUE(legalize(*function, getBuiltin(), options).empty());
       if (std::exchange(isFirst, false))
         function->walk([](Operation *op) {
           EXPECT_FALSE(op->hasAttr(GkDialect::fallbackAttr)) << op->getName().getStringRef().str();

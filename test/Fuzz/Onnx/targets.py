@@ -79,7 +79,7 @@ class Trial:
             self.check_obeys("out.onnx", profile)
             self.check_values()
             return "legal"
-        if not all(entry["cure"] for entry in self.report["illegal"]):
+        if not self.report["cure"]:
             return "reported"
         cured = apply_patch(profile, self.report["cure"])
         if not self.write(cured):

@@ -80,7 +80,7 @@ static Tensor roundDown(WindowedOp op, Emitter &emit) {
   return keepPositions(op.emit(), op);
 }
 
-static Tensor addBiasAfter(WindowedOp op, Emitter &emit) {
+static Tensor addBiasAfter(const WindowedOp &op, Emitter &emit) {
   if (!op.bias || !(emit.getViolations().empty() || emit.findViolation(Violation::Computed)))
     return {};
   WindowedOp bare = op;
@@ -374,7 +374,7 @@ static Tensor averageByConv(WindowedOp op, Emitter &emit) {
   return splitAxis(joinAxes(op.emit(), 0, 2), 0, channels);
 }
 
-static Tensor reduceWholeImage(WindowedOp op, Emitter &) {
+static Tensor reduceWholeImage(const WindowedOp &op, Emitter &) {
   if (op.isPadded() || ShapeRef(op.window) != op.x.getShape().drop_front(2))
     return {};
   Axes space = Axes::startingAt(2);
@@ -414,8 +414,7 @@ static Expansion expandConvTransposeBySpreading(ConvTransposeOp op, Emitter &emi
 
 /// A form gives a null tensor where it does not apply.
 template <typename... Ops>
-static void addForm(Alternatives &forms, llvm::StringRef name,
-                    Tensor (*form)(WindowedOp, Emitter &)) {
+static void addForm(Alternatives &forms, llvm::StringRef name, auto form) {
   auto expand = [form](mlir::Operation *op, Emitter &emit) {
     mlir::Type element = mlir::getElementTypeOrSelf(op->getResult(0));
     if (op->getNumResults() > 1 || !llvm::all_of(op->getOperands(), [&](mlir::Value operand) {
