@@ -253,8 +253,13 @@ std::unique_ptr<DeadEnd> Planner::explain(const Problem &problem, Location locat
                                           DenseSet<const Problem *> &explained) {
   auto deadEnd = std::make_unique<DeadEnd>(DeadEnd{
       problem.name, location, problem.violations.front().describe(), {}, problem.violations});
-  if (problem.best || !explained.insert(&problem).second)
+  if (problem.best || problem.ways.empty())
     return deadEnd;
+  if (!explained.insert(&problem).second) {
+    deadEnd->attempts.push_back(
+        {problem.ways.front().expander->name, {"it leads to no legal form"}});
+    return deadEnd;
+  }
   for (const Way &way : problem.ways) {
     DeadEnd::Attempt attempt{way.expander->name, way.refusal.value_or(Refusal())};
     for (const Problem *part : llvm::SetVector<Problem *>(llvm::from_range, way.parts))
