@@ -379,6 +379,18 @@ FormatNode Writer::describe(const Node &node, const Schema *schema) const {
   return described;
 }
 
+/// The side of a cast that faces the target must have one of its types.
+static bool isLeftToHost(Operation *op, StringRef node, const Profile &profile) {
+  if (!isAtBoundary(op) || node != "Cast")
+    return node == "Reshape" && isAtBoundary(op);
+  auto isHad = [&](Value side) {
+    return contains(profile.getAllTypes(), getElementTypeOrSelf(side));
+  };
+  Value input = op->getOperand(0), result = op->getResult(0);
+  return (isa<BlockArgument>(input) || input.getDefiningOp<CheckIndexOp>() || isHad(input)) &&
+         (isFunctionResult(result) || isHad(result));
+}
+
 Wires Writer::emit(Node node, TypeRange types, const Settings &settings) {
   for (Type type : types)
     node.outputs.push_back(addWire({getWireType(type)}));
@@ -404,7 +416,7 @@ Wires Writer::emit(Node node, TypeRange types, const Settings &settings) {
       llvm::all_of(node.inputs, [](Wire *wire) { return !wire || wire->isConstant; }))
     refuse("its '" + node.op + "' would compute a constant");
 
-  if (isAtBoundary(current) && (node.op == "Cast" || node.op == "Reshape"))
+  if (isLeftToHost(current, node.op, *profile))
     ++verdict.nodeCount;
   else if (isRehearsal)
     verdict.add(describe(node, schema), findRule(node.op));

@@ -263,6 +263,18 @@ def a_running_sum_that_indexes_needs_no_i64():
     agree(source, inputs, ["y"])
 
 
+def a_mask_is_cast_to_a_type_that_the_target_has():
+    nodes = [
+        node("Cast", ["mask"], ["sees"], to=onnx.TensorProto.BOOL),
+        node("Where", ["sees", "a", "b"], ["y"]),
+    ]
+    inputs = {"mask": ints(1, 0, -7, 1 << 40)}
+    source = save(build(nodes, inputs, ["y"], {"a": normal(4), "b": normal(4)}))
+    ops = dict.fromkeys(["Abs", "Add", "Min", "Mul", "Sub"], True)
+    write(source, profile(ops, types=["f32"]))
+    agree(source, inputs, ["y"])
+
+
 def constant_tables_serve_a_whole_batch():
     source = mlir("""
       !x = tensor<2x1x3x4xf32>
@@ -316,6 +328,16 @@ def mistakes_damage_no_file():
     assert Path("out.onnx").read_bytes() == before
 
 
+def a_cycle_of_forms_is_not_called_a_lack_of_them():
+    source = mlir("""
+      func.func @main(%x: tensor<4xi64>) -> tensor<4xi64> {
+        %y = gk.cumsum %x axis 0 : tensor<4xi64>
+        return %y : tensor<4xi64>
+      }""")
+    error = refusal("gk-compile", source, "--target=tosa", "-o", "out.mlir")
+    assert "leads to no legal form" in error and "no expander" not in error, error
+
+
 def other_tools_write_the_same():
     source = save(build([node("Softplus", ["x"], ["y"])], {"x": normal(2)}, ["y"]))
     call("gk-translate", "--import-onnx", source, "-o", "m.mlir")
@@ -339,8 +361,10 @@ every_output_has_its_name()
 a_vendor_has_its_own_ops()
 reductions_keep_their_axes_as_the_target_wants()
 a_running_sum_that_indexes_needs_no_i64()
+a_mask_is_cast_to_a_type_that_the_target_has()
 constant_tables_serve_a_whole_batch()
 parts_know_which_sizes_are_equal()
 mistakes_damage_no_file()
+a_cycle_of_forms_is_not_called_a_lack_of_them()
 other_tools_write_the_same()
 branches_and_loops_stay()
