@@ -139,33 +139,40 @@ private:
   /// Users go first, as they decide whether a broadcast is read. Returns whether any op changed.
   bool rewriteAll(bool rewritesSeams) {
     bool changed = false;
-    for (Operation *op : listAll(Stage::Legalize)) {
-      constexpr int64_t maxSteps = 1'000'000;
-      SmallVector<Operation *> work = {op};
-      for (int64_t step = 0; !work.empty() && step < maxSteps; ++step)
-        changed |= rewrite(work.pop_back_val(), rewritesSeams && step == 0, work);
-    }
+    for (Operation *op : listAll(Stage::Legalize))
+      changed |= rewrite(op, rewritesSeams);
     return changed;
   }
 
-  /// Takes one step toward a legal form of `op`, and adds the new ops to `work`.
-  bool rewrite(Operation *op, bool rewritesSeams, SmallVectorImpl<Operation *> &work) {
+  /// Takes one step toward a legal form of `op`, and goes on with the new ops.
+  bool rewrite(Operation *op, bool rewritesSeams) {
     if (eraseIfDead(op))
       return false;
     Verdict verdict = judge.judge(op);
     if (verdict.isLegal() || isAbsorbed(op) || (!rewritesSeams && judge.findSeam(op, verdict)))
       return false;
+    // An op may differ from its like in a draft, so plans that were made apart may form a cycle.
+    Kind kind = getKind(op);
+    auto repeats = llvm::count(ancestors, kind.outline);
+    if (repeats > 1)
+      return false;
+    if (repeats == 1)
+      planner.forget();
     for (int attempt = 0; attempt < 2; ++attempt) {
       const Expander *expander = planner.choose(op);
       if (!expander)
         return false;
       if (Draft draft; !planner.build(draft, op, *expander)) {
-        llvm::append_range(work, llvm::drop_end(listOps(draft.getBlock(), Stage::Expand)));
+        SmallVector<Operation *> added = listOps(draft.getBlock(), Stage::Expand);
         if (!draft.getCaveat().empty())
           caveats[llvm::formatv("'{0}': the target needs the form '{1}', which {2}",
                                 getRegistryName(op), expander->name, draft.getCaveat())]
               .push_back(getSourceLocation(op));
         draft.replace(op);
+        ancestors.push_back(std::move(kind.outline));
+        for (Operation *next : llvm::reverse(llvm::drop_end(added)))
+          rewrite(next, /*rewritesSeams=*/false);
+        ancestors.pop_back();
         return true;
       }
       planner.forget();
@@ -209,6 +216,8 @@ private:
   const ExpandOptions &options;
   Judge judge;
   Planner planner;
+  /// The outlines of the ops that the one being rewritten comes from.
+  std::vector<decltype(Kind::outline)> ancestors;
   /// Where each kind of last resort was taken.
   std::map<std::string, SmallVector<Location>> caveats;
   DeadEnds deadEnds;
