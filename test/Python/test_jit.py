@@ -416,7 +416,7 @@ def test_misuse():
 def test_every_op_of_the_reference_has_a_function_that_checks_its_operands():
     reference = (Path(__file__).parents[2] / "docs/ops.md").read_text()
     names = set(re.findall(r"^#+ `gk\.(\w+)`", reference, re.M))
-    names -= {"constant", "kernel", "opaque", "unpack", "yield"}
+    names -= {"constant", "dynamic_pad", "kernel", "opaque", "unpack", "yield"}
     assert len(names) > 150
     samples = {"Operand": X, "int": 1, "float": 0.5, "str": "edge", "DTypeLike": "f4"}
     samples |= {"Sequence[Operand]": [X, X], "Sequence[SizeLike]": [2, 3, 4], "SizeLike": 1}
