@@ -3,6 +3,7 @@
 #include "Families.h"
 #include "Operands.h"
 
+#include "Dialect/Plain.h"
 #include "Dialect/Resources.h"
 #include "Dialect/Sizes.h"
 #include "gk/Dialect/ConvolutionOps.h"
@@ -213,7 +214,18 @@ static Wire *writeEndingIn(Writer &out, Value x, ArrayRef<std::pair<Value, int64
   return out.emit("Expand", {wire, joinSizes(out, sizes)}, wire->type.clone(wanted));
 }
 
+/// ONNX Runtime takes the lowest float for -inf, and gives 0 where that is a query's whole mask. A
+/// spelt-out formula weighs such keys alike, so its mask shrinks by one last bit.
+static Wire *liftLowest(Wire *mask, Writer &out) {
+  auto element = cast<FloatType>(mask->type.getElementType());
+  double factor = 1 - std::ldexp(1, -static_cast<int>(element.getFPMantissaWidth()));
+  return out.emit("Mul", {mask, out.fill(factor, element)}, mask->type);
+}
+
+template <bool liftsMask>
 static Wire *writeAttention(AttentionOp op, Writer &out) {
+  if (liftsMask && !(isPlain(op) && op.getMask() && getElementTypeOrSelf(op.getMask()).isFloat()))
+    return out.decline();
   if (op.getPast() && op.getCausal())
     return out.refuse("'Attention' counts cached keys only in a cache of its own");
   Wires inputs = {out[op.getQuery()], out[op.getKey()], out[op.getValue()]};
@@ -223,6 +235,8 @@ static Wire *writeAttention(AttentionOp op, Writer &out) {
   // A short mask would be padded, not repeated.
   if (op.getMask())
     inputs.push_back(writeEndingIn(out, op.getMask(), {{op.getQuery(), 2}, {op.getKey(), 2}}));
+  if (liftsMask && !out.hasFailed())
+    inputs.back() = liftLowest(inputs.back(), out);
   Settings settings = {{"is_causal", op.getCausal()}};
   if (FloatAttr scale = op.getScaleAttr()) {
     // The node multiplies both factors by the root of it.
@@ -500,7 +514,8 @@ void addLayerRules(Rules &rules) {
   });
   rules.add(writeAveragePool);
   rules.add(writeLpPool);
-  rules.add(writeAttention);
+  rules.add(writeAttention<true>);
+  rules.add(writeAttention<false>);
   rules.add(writeRotaryEmbedding);
   rules.add(writeQuantize);
   rules.add(writeDequantize<true>);

@@ -293,6 +293,26 @@ def constant_tables_serve_a_whole_batch():
     agree(source, {"arg0": normal(2, 1, 3, 4)}, ["result0"])
 
 
+def a_recognised_mask_is_never_the_lowest_float():
+    nodes = [
+        node("MatMul", ["x", "keys"], ["scores"]),
+        node("Add", ["scores", "mask"], ["masked"]),
+        node("Softmax", ["masked"], ["weights"]),
+        node("MatMul", ["weights", "x"], ["y"]),
+    ]
+    lowest = np.finfo(np.float32).min
+    mask = np.float32([[[[lowest, lowest], [0, lowest]]]])
+    inputs = {"x": normal(1, 1, 2, 4), "keys": normal(1, 1, 4, 2), "mask": mask}
+    source = save(build(nodes, inputs, ["y"]))
+    call("gk-compile", source, "--target=onnx-23", "-o", "out.onnx")
+    graph = onnx.load("out.onnx").graph
+    (attention,) = [entry for entry in graph.node if entry.op_type == "Attention"]
+    (lift,) = [entry for entry in graph.node if entry.output[0] == attention.input[3]]
+    (factor,) = [each for each in graph.initializer if each.name == lift.input[1]]
+    assert lift.op_type == "Mul" and lowest * onnx.numpy_helper.to_array(factor) > lowest
+    agree(source, inputs, ["y"])
+
+
 def parts_know_which_sizes_are_equal():
     nodes = [
         node("ReduceMax", ["x"], ["column"], axes=[2]),
@@ -363,6 +383,7 @@ reductions_keep_their_axes_as_the_target_wants()
 a_running_sum_that_indexes_needs_no_i64()
 a_mask_is_cast_to_a_type_that_the_target_has()
 constant_tables_serve_a_whole_batch()
+a_recognised_mask_is_never_the_lowest_float()
 parts_know_which_sizes_are_equal()
 mistakes_damage_no_file()
 a_cycle_of_forms_is_not_called_a_lack_of_them()
