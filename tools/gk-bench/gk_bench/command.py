@@ -17,6 +17,8 @@ from typing import Any
 from gk_bench import backends, chart, dynamic, peers, results
 from gk_bench.formulas import FORMULAS
 from gk_bench.graphkernel import GraphKernel
+from gk_bench.models import catalog, race, report
+from gk_bench.models.processes import find_missing
 from gk_bench.programs import GK_BENCH_PAIR, Failure
 from gk_bench.results import Results, Row
 from gk_bench.workload import Workload, unpack
@@ -29,16 +31,31 @@ def parse_flags() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="gk-bench",
         description="Times GraphKernel, fused and unfused, beside other compilers.",
-        epilog=f"workloads: {', '.join(FORMULAS)}. With --dynamic: {', '.join(dynamic.KERNELS)}",
+        epilog=f"workloads: {', '.join(FORMULAS)}. With --dynamic: {', '.join(dynamic.KERNELS)}. "
+        f"With --models: {', '.join(catalog.BUILT_IN)}",
     )
     add = parser.add_argument
     add("--filter", default="", metavar="REGEX", help="only the workloads whose names match")
     add("--threads", type=int, metavar="N", help="the cores to use (default: all)")
     add("--cpu", metavar="NAME", help="generate our code for this processor, such as haswell")
-    add("--peers", metavar="LIST", help=f"some of {','.join(peers.NAMES)}, or none")
+    known = f"{','.join(peers.NAMES)} (with --models, of {','.join(race.PEERS)})"
+    add("--peers", metavar="LIST", help=f"some of {known}, or none")
     add_mode = parser.add_mutually_exclusive_group().add_argument
     add_mode("--backend", action="store_true", help="time torch.compile with and without us")
     add_mode("--dynamic", action="store_true", help="time code for dynamic and for static sizes")
+    add_mode(
+        "--models",
+        nargs="*",
+        type=Path,
+        metavar="FILE",
+        help="time whole ONNX models: the built-in ones, or these, each with its inputs in an .npz",
+    )
+    add(
+        "--model-folder",
+        type=Path,
+        metavar="DIR",
+        help="where the built-in models are kept (default: ~/.cache/graphkernel/models)",
+    )
     add("--rounds", type=int, default=2, metavar="N", help="time each N times (default: 2)")
     add("--markdown", action="store_true", help="print the table as Markdown")
     add("--json", type=Path, metavar="FILE", help="write the figures")
@@ -56,15 +73,17 @@ def select_workloads(pattern: str, known: Collection[str]) -> list[str]:
     return names
 
 
-def select_peers(request: str | None) -> list[str]:
+def select_peers(
+    request: str | None, known: list[str], find_lack: Callable[[str], str | None]
+) -> list[str]:
     """A missing peer is an error only if it was asked for."""
     if request == "none":
         return []
     found = []
-    for name in peers.NAMES if request is None else dict.fromkeys(request.split(",")):
-        if name not in peers.NAMES:
-            raise Failure(f"--peers: '{name}' is not one of {', '.join(peers.NAMES)}")
-        if not (lack := peers.find_lack(name)):
+    for name in known if request is None else dict.fromkeys(request.split(",")):
+        if name not in known:
+            raise Failure(f"--peers: '{name}' is not one of {', '.join(known)}")
+        if not (lack := find_lack(name)):
             found.append(name)
         elif request:
             raise Failure(f"--peers: {name} needs {lack}")
@@ -146,13 +165,39 @@ def measure_dynamic(flags: argparse.Namespace, names: list[str]) -> dynamic.Comp
     return dynamic.Comparison(name_processor(), flags.cpu or "the host", ours.threads, cases)
 
 
+def measure_models(flags: argparse.Namespace, names: list[str]) -> report.Report:
+    if flags.chart:
+        raise Failure("--models does not go with --chart")
+    if lack := find_missing("numpy", "onnx"):
+        raise Failure(f"--models needs {lack}")
+    ours = GraphKernel(claim_cores(flags.threads), flags.cpu)
+    contest = race.Race(ours, select_peers(flags.peers, race.PEERS, find_missing), show_progress)
+    if flags.models:
+        files = catalog.name_files(flags.models)
+    else:
+        files = catalog.provide(names, flags.model_folder or catalog.find_default_folder())
+    try:
+        rows = contest.measure_all({name: files[name] for name in names}, flags.rounds)
+    finally:
+        show_progress("")
+    versions = {name: contest.versions.get(name, name) for name in contest.peers}
+    cpu = flags.cpu or "the host"
+    return report.Report(name_processor(), cpu, ours.threads, versions, contest.checks, rows)
+
+
+def list_workloads(flags: argparse.Namespace) -> Collection[str]:
+    if flags.models is not None:
+        return catalog.name_files(flags.models) or catalog.BUILT_IN
+    return dynamic.KERNELS if flags.dynamic else FORMULAS
+
+
 def measure_all(flags: argparse.Namespace, names: list[str]) -> Results:
     ours = GraphKernel(claim_cores(flags.threads), flags.cpu)
     rivals, rows = {}, []
     with ExitStack() as cleanup:
         cleanup.callback(show_progress, "")
         folder = Path(cleanup.enter_context(tempfile.TemporaryDirectory(prefix="gk-bench-")))
-        for name in select_peers(flags.peers):
+        for name in select_peers(flags.peers, peers.NAMES, peers.find_lack):
             show_progress(f"starting {name}")
             rivals[name] = peers.start(name, ours, cleanup)
         for index, name in enumerate(names, 1):
@@ -193,6 +238,8 @@ def main() -> None:
         mode, measure_mode = backends, measure_backends
     elif flags.dynamic:
         mode, measure_mode = dynamic, measure_dynamic
+    elif flags.models is not None:
+        mode, measure_mode = report, measure_models
     else:
         mode, measure_mode = results, measure_all
     outputs = [(flags.json, mode.format_json), (flags.chart, chart.draw)]
@@ -203,7 +250,9 @@ def main() -> None:
                 raise Failure(f"cannot write {file}: {cause}")
         if flags.json and flags.chart and flags.json.resolve() == flags.chart.resolve():
             raise Failure(f"--json and --chart both name {flags.json}")
-        names = select_workloads(flags.filter, dynamic.KERNELS if flags.dynamic else FORMULAS)
+        if flags.model_folder and flags.models != []:
+            raise Failure("--model-folder goes only with a --models that names no files")
+        names = select_workloads(flags.filter, list_workloads(flags))
         if flags.rounds < 1:
             raise Failure(f"--rounds {flags.rounds} is less than 1")
         figures = measure_mode(flags, names)

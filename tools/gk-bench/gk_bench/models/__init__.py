@@ -1,0 +1,1 @@
+"""`--models`: whole ONNX models in gk-run, ONNX Runtime and OpenVINO."""
