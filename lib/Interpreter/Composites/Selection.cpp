@@ -41,7 +41,7 @@ static Results sortRows(const Dense &input, int64_t axis, int64_t count, bool de
 
 static Dense evaluateNonZero(NonZeroOp op, const Frame &in) {
   Dense x = in[op.getInput()];
-  Ints truths = toInts(compare(Comparison::Ne, x, 0)), places;
+  Ints truths = toInts(convert(x, mlir::IntegerType::get(op.getContext(), 1))), places;
   const int64_t *truth = truths.begin();
   forEachIndex(x.shape(), [&](IntsRef index) {
     if (*truth++ != 0)
