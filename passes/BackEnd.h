@@ -14,9 +14,11 @@ namespace gk {
 inline void addPlanningPasses(mlir::OpPassManager &passes, const LowerToLLVMPassOptions &options,
                               PipelineStage first, PipelineStage last) {
   auto includes = [&](PipelineStage stage) { return first <= stage && stage <= last; };
-  if (includes(PipelineStage::Schedule))
-    passes.addNestedPass<mlir::func::FuncOp>(
-        createSchedulePass(pickOptions<SchedulePassOptions>(options)));
+  if (includes(PipelineStage::Schedule)) {
+    mlir::OpPassManager &ofFunctions = passes.nest<mlir::func::FuncOp>();
+    ofFunctions.addPass(createChainPass(pickOptions<ChainPassOptions>(options)));
+    ofFunctions.addPass(createSchedulePass(pickOptions<SchedulePassOptions>(options)));
+  }
   if (includes(PipelineStage::PackConstants))
     passes.addPass(createPackConstantsPass(pickOptions<PackConstantsPassOptions>(options)));
   if (includes(PipelineStage::PlanBuffers))

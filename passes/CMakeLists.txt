@@ -1,4 +1,5 @@
 gk_add_library(Passes
+  ChainPass.cpp
   ConversionPasses.cpp
   Dot.cpp
   EmitPass.cpp
@@ -8,6 +9,7 @@ gk_add_library(Passes
   ExplainSizesPass.cpp
   Formats.cpp
   FusePass.cpp
+  LayoutPass.cpp
   LowerToLLVMPass.cpp
   OptimizePass.cpp
   OptionTable.cpp

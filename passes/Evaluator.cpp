@@ -103,7 +103,7 @@ static llvm::Expected<Arrays> compileAndCall(ModuleOp module, ArrayRef<GkBuffer>
   auto lower = [&]() -> ModuleOp {
     auto passes = PassManager::on<ModuleOp>(&context);
     passes.enableVerifier(false);
-    addPipeline(passes, {}, registry, PipelineStage::Fuse);
+    addPipeline(passes, {.optimize = {.enabled = false}}, registry, PipelineStage::Fuse);
     return copy && succeeded(passes.run(*copy)) ? *copy : nullptr;
   };
   FailureOr<Executable> executable = loadExecutable(lower, *host);

@@ -49,17 +49,27 @@ static void addExpansion(OpPassManager &passes, const PipelineOptions &options,
   passes.addPass(createOptimizePass(optimize));
 }
 
+static void addFusion(OpPassManager &passes, const PipelineOptions &options) {
+  LayoutPassOptions layout = options.layout;
+  layout.releaseWeights |= options.lower.releaseWeights;
+  if (options.expand.target == "cpu" && options.optimize.enabled)
+    passes.addPass(createLayoutPass(layout));
+  passes.addNestedPass<func::FuncOp>(createFusePass(options.fuse));
+}
+
 void gk::addPipeline(OpPassManager &passes, const PipelineOptions &options,
                      const ExpanderRegistry &registry, PipelineStage first, PipelineStage last) {
   auto includes = [&](PipelineStage stage) { return first <= stage && stage <= last; };
   if (includes(PipelineStage::Expand))
     addExpansion(passes, last > PipelineStage::Fuse ? keepIndexChecks(options) : options, registry);
   if (includes(PipelineStage::Fuse))
-    passes.addNestedPass<func::FuncOp>(createFusePass(options.fuse));
+    addFusion(passes, options);
+  LowerToLLVMPassOptions lower = options.lower;
+  lower.chains &= options.fuse.fusion;
   if (includes(PipelineStage::Lower))
-    passes.addPass(createLowerToLLVMPass(options.lower));
+    passes.addPass(createLowerToLLVMPass(lower));
   else
-    addPlanningPasses(passes, options.lower, first, last);
+    addPlanningPasses(passes, lower, first, last);
 }
 
 namespace {
@@ -111,7 +121,9 @@ void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass([registry] { return createExpandPass({}, registry); });
   registerPass([] { return createPartitionPass(); });
   registerPass([] { return createExplainSizesPass(); });
+  registerPass([] { return createLayoutPass(); });
   registerPass([] { return createFusePass(); });
+  registerPass([] { return createChainPass(); });
   registerPass([] { return createSchedulePass(); });
   registerPass([] { return createPackConstantsPass(); });
   registerPass([] { return createPlanBuffersPass(); });

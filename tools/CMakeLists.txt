@@ -21,6 +21,7 @@ gk_add_executable(gk-run
   gk-run/Flags.cpp
   gk-run/Footprint.cpp
   gk-run/Inputs.cpp
+  gk-run/Limits.cpp
   gk-run/Report.cpp
   gk-run/Results.cpp
   gk-run/gk-run.cpp

@@ -84,7 +84,10 @@ double SizeAnalysis::estimate(const Extent &extent) const {
   for (const Extent::Term &term : extent.getTerms()) {
     auto value = static_cast<double>(term.coefficient);
     for (SymbolId id : term.symbols)
-      value *= symbols[id].kind == Symbol::Kind::IsNotOne ? 1 : typicalSize;
+      if (const Symbol &symbol = symbols[id]; symbol.kind == Symbol::Kind::Local)
+        value *= estimate(symbol.operands.back());
+      else if (symbol.kind != Symbol::Kind::IsNotOne)
+        value *= typicalSize;
     sum += value;
   }
   return sum;

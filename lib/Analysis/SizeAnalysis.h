@@ -36,6 +36,10 @@ public:
   /// An extent of another phase, in the terms of this one.
   Extent resolve(const Extent &extent);
 
+  /// A symbol that a kernel's own code defines, such as the place of a tile.
+  Extent getLocal(int64_t number, int64_t typical) {
+    return symbols.get({.kind = Symbol::Kind::Local, .operands = {number, typical}});
+  }
   Extent isNotOne(const Extent &size);
   Extent countBlocks(const Extent &size, int64_t block);
   /// 1 if least <= size <= most, and otherwise 0. It is 0 too if `most` is less than the size with

@@ -20,6 +20,7 @@ struct Symbol {
     IsNotOne,  ///< 0 if operands[0] is 1, else 1: the stride of an axis that may repeat.
     Blocks,    ///< How many blocks of operands[1] cover operands[0], which may be negative.
     IsWithin,  ///< 1 if operands[1] <= operands[0] <= operands[2], else 0.
+    Local,     ///< Number operands[0] of those that a kernel defines. It is about operands[1].
   };
   Kind kind;
   mlir::Value value;

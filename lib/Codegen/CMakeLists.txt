@@ -1,4 +1,5 @@
 gk_add_library(Codegen
+  Chain/ChainEmitter.cpp
   Contraction/ContractionEmitter.cpp
   Contraction/Microkernel.cpp
   Emit/BlockSums.cpp
@@ -44,6 +45,7 @@ gk_add_library(Codegen
   Reduction/KeptValues.cpp
   Reduction/ReductionEmitter.cpp
   Reduction/Totals.cpp
+  Reduction/WindowEmitter.cpp
   Scan/ScanEmitter.cpp
   Scatter/CrowdedRows.cpp
   Scatter/ScatterEmitter.cpp

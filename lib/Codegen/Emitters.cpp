@@ -2,10 +2,12 @@
 
 #include "Emitters.h"
 
+#include "Chain/ChainEmitter.h"
 #include "Contraction/ContractionEmitter.h"
 #include "Map/MapEmitter.h"
 #include "Map/TileEmitter.h"
 #include "Reduction/ReductionEmitter.h"
+#include "Reduction/WindowEmitter.h"
 #include "Scan/ScanEmitter.h"
 #include "Scatter/CrowdedRows.h"
 #include "Sort/SortEmitter.h"
@@ -30,6 +32,8 @@ std::unique_ptr<StepEmitter> gk::createEmitter(const KernelStep &step, const Ker
     return std::make_unique<TileEmitter>(cast<TileStep>(step), plan);
   case KernelStep::Kind::Reduction:
     return std::make_unique<ReductionEmitter>(cast<ReductionStep>(step), plan);
+  case KernelStep::Kind::Window:
+    return std::make_unique<WindowEmitter>(cast<WindowStep>(step), plan);
   case KernelStep::Kind::Scan:
     return std::make_unique<ScanEmitter>(cast<ScanStep>(step), plan);
   case KernelStep::Kind::Scatter:
@@ -38,6 +42,8 @@ std::unique_ptr<StepEmitter> gk::createEmitter(const KernelStep &step, const Ker
     return std::make_unique<SortEmitter>(cast<SortStep>(step), plan);
   case KernelStep::Kind::Contraction:
     return createContractionEmitter(cast<ContractionStep>(step), plan);
+  case KernelStep::Kind::Chain:
+    return std::make_unique<ChainEmitter>(cast<ChainStep>(step), plan, createEmitter);
   }
   llvm_unreachable("every kind has an emitter");
 }

@@ -5,6 +5,7 @@
 #include "Entry/EntryPoints.h"
 #include "Math/ElementMath.h"
 #include "Memory/Compilable.h"
+#include "Schedule/Chain/ChainStep.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -34,6 +35,18 @@ static LogicalResult checkPacked(const BufferPlan &buffers) {
       return launch.op->emitOpError("reads operand ")
              << launch.operandsToPack.front().operand->getOperandNumber()
              << " as packed panels: run --gk-pack-constants first";
+  return success();
+}
+
+/// Scratch is laid out when a call starts.
+static LogicalResult checkChains(const BufferPlan &buffers, FunctionSizes &sizes) {
+  for (const Launch &launch : buffers.launches) {
+    const auto *chain = launch.steps.empty() ? nullptr : dyn_cast<ChainStep>(launch.steps[0].get());
+    if (chain && sizes.phases.of(launch.op).previous &&
+        !llvm::all_of(llvm::make_second_range(chain->links), std::mem_fn(&Extent::isStatic)))
+      return launch.op->emitOpError("has a gk.chain whose tiles have a dynamic size, which they "
+                                    "cannot have in a body or after a size that is computed");
+  }
   return success();
 }
 
@@ -71,7 +84,7 @@ LogicalResult gk::lowerToLLVM(ModuleOp module, const Machine &machine, bool fast
   for (func::FuncOp graph : graphs) {
     FunctionSizes sizes(graph);
     FailureOr<MemoryLayout> buffers = MemoryLayout::read(graph, machine, sizes);
-    if (failed(buffers) || failed(checkPacked(*buffers)))
+    if (failed(buffers) || failed(checkPacked(*buffers)) || failed(checkChains(*buffers, sizes)))
       return failure();
     emitEntryPoints({graph, sizes, *buffers},
                     {machine, sizes.in(sizes.phases.getFirst()), fastMath}, shared);

@@ -15,7 +15,7 @@ using namespace gk;
 
 LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute attribute) {
   StringRef name = attribute.getName();
-  if (llvm::is_contained({fallbackAttr, fallbackPartAttr, boundaryAttr}, name) &&
+  if (llvm::is_contained({fallbackAttr, fallbackPartAttr, boundaryAttr, unrollAttr}, name) &&
       !isa<UnitAttr>(attribute.getValue()))
     return op->emitOpError() << "attribute '" << name << "' takes no value";
   if (name == becauseAttr && !isa<StringAttr>(attribute.getValue()))
@@ -23,7 +23,8 @@ LogicalResult GkDialect::verifyOperationAttribute(Operation *op, NamedAttribute 
   constexpr StringLiteral buffersAttr = "gk.buffers";
   StringRef holder = op->getName().getStringRef();
   bool hasBuffers = llvm::is_contained({"scf.if", "scf.for", "scf.while"}, holder);
-  if ((name == scheduleAttr || (name == buffersAttr && !hasBuffers)) && holder != "gk.kernel")
+  if ((name == scheduleAttr || name == chainAttr || (name == buffersAttr && !hasBuffers)) &&
+      holder != "gk.kernel")
     return op->emitOpError() << "has a '" << name << "', which only a gk.kernel can have";
   // Each stage has attributes of its own, so only slips of those that users write are caught.
   for (StringRef known : {fallbackAttr, boundaryAttr, scheduleAttr, buffersAttr})

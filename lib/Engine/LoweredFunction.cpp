@@ -19,6 +19,10 @@ static KernelReport readKernel(DictionaryAttr entries) {
     kernel.lanes = lanes.getInt();
   if (auto bytes = entries.getAs<IntegerAttr>("bytes"))
     kernel.bytes = bytes.getInt();
+  if (auto bytes = entries.getAs<IntegerAttr>("constant_bytes"))
+    kernel.constantBytes = bytes.getInt();
+  if (auto operations = entries.getAs<IntegerAttr>("operations"))
+    kernel.operations = operations.getInt();
   if (auto boundaries = entries.getAs<ArrayAttr>("boundaries"))
     for (StringRef boundary : boundaries.getAsValueRange<StringAttr>())
       kernel.boundaries.push_back(boundary.str());

@@ -16,6 +16,19 @@ Access AccessAlgebra::identity(AxisSet set) const {
   return access;
 }
 
+Access AccessAlgebra::fix(Access access, AxisSet set, int64_t number) const {
+  for (AxisId axis = axes.size(); axis-- > 0;) {
+    if (!(set & axisBit(axis)))
+      continue;
+    int64_t extent = axes[axis].extent.getConstant();
+    for (Coordinate &coordinate : access)
+      coordinate.index.offset +=
+          std::exchange(coordinate.index.strides[axis], 0) * (number % extent);
+    number /= extent;
+  }
+  return access;
+}
+
 Index AccessAlgebra::flatten(const Access &access) const {
   Index flat = zero();
   for (const Coordinate &coordinate : access)

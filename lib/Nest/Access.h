@@ -26,6 +26,8 @@ public:
   Index zero() const { return Index::zero(axes.size()); }
   /// Visits the points of `set` in row-major order.
   Access identity(AxisSet set) const;
+  /// The access at the point of `set` that has this number in row-major order.
+  Access fix(Access access, AxisSet set, int64_t number) const;
   /// The element's place in memory.
   Index flatten(const Access &access) const;
   /// Whether the points of `set` read each element of a tensor exactly once.

@@ -28,6 +28,23 @@ Index gk::findMainIndex(const Nest &nest, const SizeAnalysis &sizes) {
   return main;
 }
 
+/// The axis along which a gather reads whole vectors, if along `inner` it would read single lanes.
+static std::optional<AxisId> findGatheredRun(const Nest &nest, AxisId inner,
+                                             const SizeAnalysis &sizes) {
+  constexpr double leastLength = 8;
+  const Node *gather = nest.find(Node::Kind::Gather);
+  if (!gather || nest.getReducedAxes() != 0 || !(gather->axes & axisBit(inner)) ||
+      gather->index.strides[inner] == 1)
+    return std::nullopt;
+  const Extents &stored = nest.stores.front().index.strides;
+  for (auto [id, axis, stride] : llvm::enumerate(nest.axes, gather->index.strides))
+    if (stride == 1 && !(nest.nodes[gather->operands.front()].axes & axisBit(id)) &&
+        stored[inner] == 1 &&
+        std::min(sizes.estimate(axis.extent), sizes.estimate(stored[id])) >= leastLength)
+      return id;
+  return std::nullopt;
+}
+
 static void sortAxes(Nest &nest, const SizeAnalysis &sizes) {
   Index main = findMainIndex(nest, sizes);
   // Axes that the main index ignores keep their places, and so do those that run in sequence.
@@ -42,6 +59,11 @@ static void sortAxes(Nest &nest, const SizeAnalysis &sizes) {
   llvm::sort(sorted, [&](AxisId lhs, AxisId rhs) { return key(lhs) < key(rhs); });
   for (auto [place, axis] : llvm::zip_equal(places, sorted))
     order[place] = axis;
+  // A store can be transposed in registers, and a gather cannot.
+  if (auto run = order.empty() ? std::nullopt : findGatheredRun(nest, order.back(), sizes)) {
+    llvm::erase(order, *run);
+    order.push_back(*run);
+  }
 
   auto permute = [&](auto &list) {
     list = llvm::map_to_vector<4>(order, [&](AxisId axis) { return list[axis]; });

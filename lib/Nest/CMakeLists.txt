@@ -3,6 +3,7 @@ gk_add_library(Nest
   AxisOrder.cpp
   Blocks.cpp
   Caches.cpp
+  Chain.cpp
   Contraction.cpp
   ContractionLoops.cpp
   CostModel.cpp

@@ -35,8 +35,8 @@ double gk::getPointCycles(const Nest &nest) {
   return cycles / lanes;
 }
 
-static double estimateNestBytes(const Nest &nest, const KernelPlan &plan,
-                                const SizeAnalysis &sizes) {
+static double estimateNestBytes(const Nest &nest, const KernelPlan &plan, const SizeAnalysis &sizes,
+                                bool onlyConstants = false) {
   std::vector<double> touched(plan.buffers.size());
   auto touch = [&](BufferId buffer, AxisSet axes) {
     touched[buffer] += sizes.estimate(nest.countPoints(axes));
@@ -48,16 +48,28 @@ static double estimateNestBytes(const Nest &nest, const KernelPlan &plan,
     touch(store.buffer, nest.scatter ? ~AxisSet(0) : store.index.getAxes());
   double bytes = 0;
   for (auto [buffer, elements] : llvm::zip_equal(plan.buffers, touched))
-    bytes += std::min(elements, sizes.estimate(buffer.size)) *
-             static_cast<double>(getElementBytes(buffer.element));
+    if (buffer.isConstant || !onlyConstants)
+      bytes += std::min(elements, sizes.estimate(buffer.size)) *
+               static_cast<double>(getElementBytes(buffer.element));
   return bytes;
 }
 
-double gk::estimateBytes(const KernelPlan &plan, const SizeAnalysis &sizes) {
+double gk::estimateBytes(const KernelPlan &plan, const SizeAnalysis &sizes, bool onlyConstants) {
   double bytes = 0;
   for (const Nest &nest : plan.nests)
-    bytes += estimateNestBytes(nest, plan, sizes);
+    bytes += estimateNestBytes(nest, plan, sizes, onlyConstants);
   return bytes;
+}
+
+double gk::countOperations(const KernelPlan &plan, const SizeAnalysis &sizes) {
+  double count = 0;
+  for (const Nest &nest : plan.nests)
+    for (const Node &node : nest.nodes)
+      if (node.reduces() || node.kind == Node::Kind::Scan)
+        count += sizes.estimate(nest.countPoints(~AxisSet(0)) * std::ssize(node.operands));
+      else if (node.op)
+        count += sizes.estimate(nest.countPoints(node.axes));
+  return count;
 }
 
 static double estimateWork(const Nest &nest, const SizeAnalysis &sizes) {
@@ -83,11 +95,20 @@ static double estimateWork(const Nest &nest, const SizeAnalysis &sizes) {
     return reduced == 0 ? 6.0 : 3 * lanes;
   };
 
+  auto isAlongLanes = [&](NodeId id) {
+    return nest.nodes[id].axes & axisBit(nest.axes.size() - 1);
+  };
   double cycles = 0;
   for (const Node &node : nest.nodes) {
     if (contracts && (node.axes & reduced))
       continue;
     double each = getVectorCycles(node) + (node.readsMemory() ? strideCycles(node.index) : 0);
+    // Padding that takes whole vectors is a choice of address, and keeps the scalar units busy.
+    if (node.kind == Node::Kind::Pad && llvm::none_of(node.operands, isAlongLanes))
+      each += 0.5 - getVectorCycles(node);
+    if (node.kind == Node::Kind::Position && !(node.axes & axisBit(nest.axes.size() - 1)) &&
+        (node.axes & reduced))
+      each = 0;
     cycles += each * countVectors(node.reduces() && !contracts ? kept | reduced : node.axes);
   }
   for (const Store &store : nest.stores)

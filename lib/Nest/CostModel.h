@@ -15,7 +15,10 @@ double getVectorCycles(const Node &node);
 double getPointCycles(const Nest &nest);
 
 /// The bytes that a kernel reads and writes, counting each element once.
-double estimateBytes(const KernelPlan &plan, const SizeAnalysis &sizes);
+double estimateBytes(const KernelPlan &plan, const SizeAnalysis &sizes, bool onlyConstants = false);
+
+/// The arithmetic that a kernel does. Any elementwise op counts as one.
+double countOperations(const KernelPlan &plan, const SizeAnalysis &sizes);
 
 /// The time that a kernel takes on one core, with its data in memory.
 double estimateCycles(const KernelPlan &plan, const SizeAnalysis &sizes);

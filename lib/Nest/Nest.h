@@ -137,6 +137,8 @@ struct Nest {
 struct KernelPlan {
   llvm::SmallVector<Buffer, 0> buffers;
   std::vector<Nest> nests;
+  /// The temporaries that hold a whole tensor of the graph, which one nest hands to later ones.
+  llvm::SmallVector<BufferId, 2> links;
 
   BufferId add(const Buffer &buffer);
 };

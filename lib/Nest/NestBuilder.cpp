@@ -2,6 +2,8 @@
 
 #include "NestBuilder.h"
 
+#include "Blocks.h"
+
 #include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
@@ -12,6 +14,14 @@ Type gk::getStorageType(Value tensor) {
   Type element = getElementTypeOrSelf(tensor);
   auto complex = dyn_cast<ComplexType>(element);
   return complex ? complex.getElementType() : element;
+}
+
+bool gk::isUnrolled(Operation *op) {
+  auto concat = dyn_cast<ConcatOp>(op);
+  return concat && concat->hasAttr(GkDialect::unrollAttr) &&
+         llvm::all_of(concat.getInputs(), [&](Value part) {
+           return tensorType(part).getDimSize(concat.getAxis()) == 1;
+         });
 }
 
 constexpr StringLiteral noFactoring = "the shapes on its two sides share no factoring";
@@ -85,6 +95,8 @@ NestBuilder::Result NestBuilder::build(Value value, const Access &access) {
       return refuse(op, noFactoring);
     return visit(op->getOperand(0), *input);
   }
+  if (isUnrolled(op))
+    return buildPart(cast<ConcatOp>(op), access);
   if (std::optional<ContractionLoops> loops = ContractionLoops::get(op, sizes))
     return buildContraction(op, *loops, access);
   return TypeSwitch<Operation *, Result>(op)
@@ -170,6 +182,20 @@ NestBuilder::Result NestBuilder::buildContraction(Operation *op, const Contracti
     node.operands.push_back(nest.add(*factor));
   }
   return nest.add(std::move(node));
+}
+
+NestBuilder::Result NestBuilder::buildPart(ConcatOp op, const Access &access) {
+  FailureOr<Access> at = regroup(op, access);
+  if (failed(at))
+    return failure();
+  Index part = std::exchange((*at)[op.getAxis()], {algebra.zero(), 1}).index;
+  if (part.getAxes() == 0 && part.offset.isStatic())
+    return visit(op.getInputs()[part.offset.getConstant()], *at);
+  constexpr int64_t maxCopies = 64;
+  Extent copies = nest.countPoints(unrolled | part.getAxes());
+  if (nest.getReducedAxes() == 0 && copies.isStatic() && copies.getConstant() <= maxCopies)
+    unrolled |= part.getAxes();
+  return refuse(op, "its result must go to memory");
 }
 
 NestBuilder::Result NestBuilder::buildPad(PadOp op, const Access &access) {
@@ -278,20 +304,28 @@ LogicalResult NestBuilder::addRoots(ArrayRef<Root> roots, Operation *anchor, boo
     std::optional<Access> followed =
         hasTranspose ? followProducers(root.value, set, seen) : std::nullopt;
     Access access = followed.value_or(algebra.identity(set));
-    Result node = visit(root.value, access);
-    if (failed(node))
-      return failure();
-
-    if (ConcatOp concat = root.concat) {
-      std::optional<Access> slice = algebra.regroup(access, sizes.getShape(root.value));
-      if (!slice)
-        return refuse(concat, noFactoring);
-      Coordinate &along = (*slice)[concat.getAxis()];
-      along = {along.index + root.start, sizes.getShape(concat)[concat.getAxis()]};
-      access = *slice;
-    }
-    nest.stores.push_back({*node, root.buffer, algebra.flatten(access)});
+    for (int64_t copy : llvm::seq(nest.countPoints(unrolled).getConstant()))
+      if (failed(addStore(root, algebra.fix(access, unrolled, copy))))
+        return failure();
   }
+  for (AxisId axis : listAxes(unrolled))
+    nest.axes[axis].extent = 1;
+  return success();
+}
+
+LogicalResult NestBuilder::addStore(const Root &root, Access access) {
+  Result node = visit(root.value, access);
+  if (failed(node))
+    return failure();
+  if (ConcatOp concat = root.concat) {
+    std::optional<Access> slice = algebra.regroup(access, sizes.getShape(root.value));
+    if (!slice)
+      return refuse(concat, noFactoring);
+    Coordinate &along = (*slice)[concat.getAxis()];
+    along = {along.index + root.start, sizes.getShape(concat)[concat.getAxis()]};
+    access = *slice;
+  }
+  nest.stores.push_back({*node, root.buffer, algebra.flatten(access)});
   return success();
 }
 

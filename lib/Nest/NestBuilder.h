@@ -17,6 +17,9 @@ struct Conflict {
 /// The type in which memory holds the tensor: for a complex one, that of its parts.
 mlir::Type getStorageType(mlir::Value tensor);
 
+/// Whether it is a concat that a nest takes in, with a copy of its body for each part.
+bool isUnrolled(mlir::Operation *op);
+
 /// A value to store, in all of a buffer or, for a concat, in a slice of it.
 struct Root {
   mlir::Value value;
@@ -42,6 +45,8 @@ public:
   Nest nest;
   AccessAlgebra algebra;
   Conflict conflict{};
+  /// Axes that get a copy of the body for each point, and no loop. A failure may add to them.
+  AxisSet unrolled = 0;
 
 private:
   using Result = mlir::FailureOr<NodeId>;
@@ -56,6 +61,7 @@ private:
   Result buildElementwise(mlir::Operation *op, const Access &access);
   Result buildReduce(ReduceOp op, const Access &access);
   Result buildContraction(mlir::Operation *op, const ContractionLoops &loops, const Access &access);
+  Result buildPart(ConcatOp op, const Access &access);
   Result buildPad(PadOp op, const Access &access);
   Result buildGather(GatherOp op, const Access &access);
   /// With `mayBeNarrower`, it also looks through one cast that `widensFactor`.
@@ -64,6 +70,7 @@ private:
   mlir::FailureOr<Access> regroup(mlir::Value value, const Access &access);
   std::optional<Access> followProducers(mlir::Value value, AxisSet set,
                                         llvm::DenseSet<mlir::Value> &seen);
+  mlir::LogicalResult addStore(const Root &root, Access access);
   Node load(mlir::Value value, const Index &index);
   NodeId addConstant(mlir::TypedAttr value);
 

@@ -15,18 +15,18 @@ namespace {
 /// Chooses each nest's axes, and refines them until the nest can be built.
 class Planner {
 public:
-  Planner(function_ref<bool(Operation *)> inside, SizeAnalysis &sizes)
-      : inside(inside), sizes(sizes) {}
+  Planner(KernelPlan &plan, function_ref<bool(Operation *)> inside, SizeAnalysis &sizes)
+      : plan(plan), inside(inside), sizes(sizes) {}
 
-  std::optional<Conflict> addResults(ValueRange results);
-
-  KernelPlan plan;
+  /// Adds the nests that store `results`, in new buffers of that kind.
+  std::optional<Conflict> addResults(ValueRange results, Buffer::Kind kind);
 
 private:
   std::optional<Conflict> addNest(ArrayRef<Root> roots);
   std::optional<Conflict> addNest(ArrayRef<Extent> shape, ArrayRef<int64_t> reduced,
                                   function_ref<LogicalResult(NestBuilder &)> build);
 
+  KernelPlan &plan;
   function_ref<bool(Operation *)> inside;
   SizeAnalysis &sizes;
 };
@@ -44,13 +44,17 @@ std::optional<Conflict> Planner::addNest(ArrayRef<Extent> shape, ArrayRef<int64_
     llvm::erase_if(axes, [](const Axis &axis) { return axis.isReduced; });
     axes.push_back({0, true});
   }
-  while (true) {
+  for (AxisSet unrolled = 0;;) {
     NestBuilder builder(axes, plan, inside, sizes);
+    builder.unrolled = unrolled;
     if (succeeded(build(builder))) {
       orderAxes(builder.nest, sizes);
       plan.nests.push_back(std::move(builder.nest));
       return std::nullopt;
     }
+    if (std::exchange(unrolled, builder.unrolled) != builder.unrolled)
+      continue;
+    unrolled = 0;
     std::optional<AccessAlgebra::Split> split = builder.algebra.proposedSplit;
     if (!split || axes.size() >= maxAxes - 4)
       return builder.conflict;
@@ -104,12 +108,11 @@ std::optional<Conflict> Planner::addNest(ArrayRef<Root> allRoots) {
   });
 }
 
-std::optional<Conflict> Planner::addResults(ValueRange results) {
+std::optional<Conflict> Planner::addResults(ValueRange results, Buffer::Kind kind) {
   SmallVector<Root> roots;
   for (auto [number, result] : llvm::enumerate(results))
-    roots.push_back({result, plan.add({Buffer::Kind::Output, getStorageType(result),
-                                       sizes.getElementCount(result), nullptr,
-                                       static_cast<unsigned>(number)})});
+    roots.push_back({result, plan.add({kind, getStorageType(result), sizes.getElementCount(result),
+                                       nullptr, static_cast<unsigned>(number)})});
   Operation *last = results.size() == 1 ? results.front().getDefiningOp() : nullptr;
   if (!last || !inside(last))
     return addNest(roots);
@@ -127,7 +130,7 @@ std::optional<Conflict> Planner::addResults(ValueRange results) {
     return addNest(sizes.getShape(sort.getInput()), sort.getAxis(),
                    [&](NestBuilder &builder) { return builder.addSort(sort, buffer); });
   auto concat = dyn_cast<ConcatOp>(last);
-  if (!concat)
+  if (!concat || isUnrolled(concat))
     return addNest(roots);
   Extent start = 0;
   for (Value part : concat.getInputs()) {
@@ -138,18 +141,52 @@ std::optional<Conflict> Planner::addResults(ValueRange results) {
   return std::nullopt;
 }
 
-std::variant<KernelPlan, Conflict>
-gk::planKernel(ValueRange results, function_ref<bool(Operation *)> inside, SizeAnalysis &sizes) {
-  Planner planner(inside, sizes);
-  if (std::optional<Conflict> conflict = planner.addResults(results))
-    return *conflict;
-  for (const Nest &nest : planner.plan.nests)
+static std::variant<KernelPlan, Conflict> checkPlan(KernelPlan plan, Operation *last) {
+  for (const Nest &nest : plan.nests)
     if (hasContraction(nest) && llvm::count_if(nest.nodes, std::mem_fn(&Node::reduces)) > 1)
-      return Conflict{results.front().getDefiningOp(),
-                      "a matrix product would be computed more than once"};
-  for (const Nest &nest : planner.plan.nests)
+      return Conflict{last, "a matrix product would be computed more than once"};
+  for (const Nest &nest : plan.nests)
     if (nest.storesByData() &&
         llvm::any_of(nest.nodes, [](const Node &node) { return node.reduces(); }))
-      return Conflict{results.front().getDefiningOp(), "each needs a schedule of its own"};
-  return std::move(planner.plan);
+      return Conflict{last, "each needs a schedule of its own"};
+  return plan;
+}
+
+std::variant<KernelPlan, Conflict>
+gk::planKernel(ValueRange results, function_ref<bool(Operation *)> inside, SizeAnalysis &sizes) {
+  KernelPlan plan;
+  if (auto conflict = Planner(plan, inside, sizes).addResults(results, Buffer::Kind::Output))
+    return *conflict;
+  return checkPlan(std::move(plan), results.empty() ? nullptr : results.front().getDefiningOp());
+}
+
+/// Whether the op's result passes through memory to others of its kernel.
+static bool isLink(Operation *op) {
+  return op->hasAttr(GkDialect::boundaryAttr) && mayBeInKernel(op) &&
+         !llvm::all_of(op->getUsers(), llvm::IsaPred<YieldOp>);
+}
+
+std::variant<KernelPlan, Conflict> gk::planKernel(KernelOp kernel, SizeAnalysis &sizes) {
+  KernelPlan plan;
+  Operation *yield = kernel.getBody()->getTerminator();
+  for (Operation &last : *kernel.getBody()) {
+    if (&last != yield && !isLink(&last))
+      continue;
+    auto inside = [&](Operation *op) { return op == &last || !isLink(op); };
+    Planner planner(plan, inside, sizes);
+    BufferId buffer = plan.buffers.size();
+    if (auto conflict = &last == yield
+                            ? planner.addResults(last.getOperands(), Buffer::Kind::Output)
+                            : planner.addResults(last.getResults(), Buffer::Kind::Temporary))
+      return *conflict;
+    if (&last != yield) {
+      plan.buffers[buffer].value = last.getResult(0);
+      plan.links.push_back(buffer);
+    }
+  }
+  // From here on, only an input has a value.
+  for (BufferId link : plan.links)
+    plan.buffers[link].value = nullptr;
+  return checkPlan(std::move(plan),
+                   kernel.getNumResults() == 0 ? nullptr : yield->getOperand(0).getDefiningOp());
 }

@@ -16,6 +16,9 @@ std::variant<KernelPlan, Conflict> planKernel(mlir::ValueRange results,
                                               llvm::function_ref<bool(mlir::Operation *)> inside,
                                               SizeAnalysis &sizes);
 
+/// Plans all the kernel's ops. One that is marked `gk.boundary` ends a nest.
+std::variant<KernelPlan, Conflict> planKernel(KernelOp kernel, SizeAnalysis &sizes);
+
 } // namespace gk
 
 #endif // GK_LIB_NEST_PLANNER_H

@@ -1,5 +1,8 @@
 gk_add_library(Schedule
   Accumulators.cpp
+  Chain/ChainStep.cpp
+  Chain/Linking.cpp
+  Chain/Tiles.cpp
   Contraction/Blocking.cpp
   Contraction/Family.cpp
   Contraction/Microkernels.cpp
@@ -22,5 +25,6 @@ gk_add_library(Schedule
   Sweeps.cpp
   VectorLoop.cpp
   Versions.cpp
-  LINK gk::Nest
+  Window.cpp
+  LINK gk::Fusion
 )

@@ -6,6 +6,7 @@
 #include "ReductionStep.h"
 #include "Split.h"
 #include "Versions.h"
+#include "Window.h"
 
 using namespace mlir;
 using namespace gk;
@@ -52,13 +53,16 @@ static bool oneResultMayHaveTerms(const Nest &nest, const SizeAnalysis &sizes) {
 }
 
 static Attribute chooseReduction(const Nest &nest, Scheduler &scheduler) {
+  if (prefersWindows(nest, scheduler.machine))
+    return getBlank<WindowAttr>(scheduler.context);
   bool hasRows = prefersRows(nest, scheduler.sizes);
   // Each further sweep of a split nest goes through memory again.
   int64_t fewUnits = planSweeps(nest).size() == 1 ? 15 : 1;
   SizeCondition hasFewUnits{hasRows ? "results" : "column_groups", {{1, fewUnits}}};
   SizeCondition hasTwoChunks{"terms", {{2 * findLeastChunk(nest, scheduler.sizes)}}};
   Versions versions;
-  if (!hasRows || fewUnits > 1 || oneResultMayHaveTerms(nest, scheduler.sizes))
+  if (!scheduler.isWithinTile &&
+      (!hasRows || fewUnits > 1 || oneResultMayHaveTerms(nest, scheduler.sizes)))
     versions.push_back({{hasFewUnits, hasTwoChunks}, getBlank<SplitAttr>(scheduler.context)});
   // A single row has no columns to add up.
   if (!hasRows && mayBecomeMap(nest))
@@ -72,9 +76,12 @@ static Attribute applyReduction(Nest nest, Attribute schedule, Scheduler &schedu
     return applyRowsOrColumns(std::move(nest), schedule, scheduler);
   if (nest.countPoints(nest.getReducedAxes()) == 0)
     return scheduler.refuseKind(schedule, "a reduction of no terms", "#gk.row or #gk.column");
+  if (auto windows = dyn_cast<WindowAttr>(schedule))
+    return applyWindows(std::move(nest), windows, scheduler);
   if (auto split = dyn_cast<SplitAttr>(schedule))
     return applySplit(std::move(nest), split, scheduler);
-  return scheduler.refuseKind(schedule, "a reduction", "#gk.row, #gk.column or #gk.split");
+  return scheduler.refuseKind(schedule, "a reduction",
+                              "#gk.row, #gk.column, #gk.window or #gk.split");
 }
 
 const ScheduleFamily gk::reductionFamily{listReductionQuantities, chooseReduction, applyReduction};

@@ -3,6 +3,7 @@
 #include "Schedule.h"
 
 #include "Analysis/FunctionSizes.h"
+#include "Chain/ChainStep.h"
 #include "Contraction/Family.h"
 #include "Fields.h"
 #include "Map.h"
@@ -40,10 +41,10 @@ public:
   using Scheduler::Scheduler;
 
   /// Applies the schedule of the plan's nest of this number.
-  Attribute applyToNest(unsigned number, Attribute schedule) {
+  Attribute applyToNest(const Nest &nest, unsigned number, Attribute schedule) {
     size_t stepCount = steps.size();
     addedVersions = 0;
-    schedule = apply(plan.nests[number], schedule);
+    schedule = apply(nest, schedule);
     for (std::unique_ptr<KernelStep> &step : llvm::drop_begin(steps, stepCount))
       step->origin = number;
     return schedule;
@@ -77,8 +78,7 @@ private:
 } // namespace
 
 static FailureOr<KernelPlan> planKernelOp(KernelOp kernel, SizeAnalysis &sizes) {
-  auto planned = planKernel(
-      kernel.getBody()->getTerminator()->getOperands(), [](Operation *) { return true; }, sizes);
+  auto planned = planKernel(kernel, sizes);
   if (auto *conflict = std::get_if<Conflict>(&planned))
     return (conflict->op ? conflict->op : kernel)->emitOpError("cannot be in this kernel: ")
            << conflict->reason;
@@ -109,14 +109,24 @@ FailureOr<ScheduledKernel> gk::applySchedule(KernelOp kernel, const Machine &mac
   if (failed(schedules))
     return failure();
   KernelScheduler scheduler(*plan, machine, sizes, kernel.getContext());
-  for (auto [number, schedule] : llvm::enumerate(*schedules)) {
-    schedule = scheduler.applyToNest(number, schedule);
-    if (!scheduler.refusal.empty())
-      return kernel.emitOpError("cannot obey its schedule for nest ")
-             << number << ", whose axes are " << describeAxes(plan->nests[number]) << ": "
-             << scheduler.refusal;
-  }
-  auto operandsToPack = findOperandsToPack(kernel, *plan, scheduler.steps);
+  std::string refused = "gk.chain";
+  auto applyNests = [&](ArrayRef<Nest> nests) {
+    for (auto [number, nest, schedule] : llvm::enumerate(nests, *schedules)) {
+      if (!scheduler.refusal.empty())
+        return;
+      schedule = scheduler.applyToNest(nest, number, schedule);
+      if (!scheduler.refusal.empty())
+        refused =
+            llvm::formatv("schedule for nest {0}, whose axes are {1}", number, describeAxes(nest));
+    }
+  };
+  if (Attribute chain = kernel->getDiscardableAttr(GkDialect::chainAttr))
+    applyChain(chain, scheduler, applyNests);
+  else
+    applyNests(plan->nests);
+  if (!scheduler.refusal.empty())
+    return kernel.emitOpError("cannot obey its ") << refused << ": " << scheduler.refusal;
+  auto operandsToPack = findOperandsToPack(kernel, *plan, listPlainSteps(scheduler.steps));
   if (failed(operandsToPack))
     return failure();
   return ScheduledKernel{std::move(*plan), std::move(scheduler.steps),

@@ -44,6 +44,9 @@ public:
   SizeAnalysis &sizes;
   mlir::MLIRContext *context;
 
+  /// Whether the nests are those of one tile of a chain, which one thread runs.
+  bool isWithinTile = false;
+
   KernelSteps steps;
   /// Empty while all is well.
   std::string refusal;

@@ -17,7 +17,17 @@ struct Branch {
 };
 
 struct KernelStep {
-  enum class Kind : uint8_t { Map, Tile, Reduction, Scan, Scatter, Sort, Contraction };
+  enum class Kind : uint8_t {
+    Map,
+    Tile,
+    Reduction,
+    Window,
+    Scan,
+    Scatter,
+    Sort,
+    Contraction,
+    Chain
+  };
 
   KernelStep(Kind kind, llvm::StringRef name, Nest nest, const KernelPlan &plan,
              const Machine &machine, const SizeAnalysis &sizes);

@@ -76,6 +76,16 @@ static Extent evaluateCondition(const SizeCondition &condition, const Quantities
   return holds;
 }
 
+/// False if what is known of the calls that get here rules the condition out.
+static bool isOpen(const SizeCondition &condition, const Quantities &quantities,
+                   const Scheduler &scheduler) {
+  const Quantity &quantity = *findQuantity(quantities, condition.quantity);
+  SizeRange known = scheduler.getRange(quantity.count);
+  return quantity.divisor || llvm::any_of(condition.ranges, [&](SizeRange range) {
+           return range.least <= known.most && known.least <= range.most;
+         });
+}
+
 Attribute gk::chooseVersions(const Quantities &quantities, const Versions &versions,
                              Attribute otherwise, Scheduler &scheduler) {
   Versions open;
@@ -84,7 +94,7 @@ Attribute gk::chooseVersions(const Quantities &quantities, const Versions &versi
     bool mayHold = true;
     for (const SizeCondition &condition : version.conditions) {
       Extent holds = evaluateCondition(condition, quantities, scheduler.sizes);
-      mayHold &= holds != 0;
+      mayHold &= holds != 0 && isOpen(condition, quantities, scheduler);
       if (holds != 1)
         left.conditions.push_back(condition);
     }

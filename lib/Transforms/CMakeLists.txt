@@ -8,5 +8,10 @@ gk_add_library(Transforms
   Constants/Choice.cpp
   Constants/Facts.cpp
   Constants/Fold.cpp
-  LINK gk::Expand gk::Runtime
+  Layout/Channels.cpp
+  Layout/ChannelsLast.cpp
+  Layout/Convolution.cpp
+  Layout/Epilogue.cpp
+  Layout/Winograd.cpp
+  LINK gk::Analysis gk::Expand gk::Runtime
 )

@@ -41,7 +41,7 @@ func.func @not_a_schedule(%x: tensor<?x?xf32>) -> tensor<?x?xf32> {
 // -----
 
 func.func @map_of_a_reduction(%x: tensor<?x?xf32>) -> tensor<?x1xf32> {
-  // expected-error @below {{cannot obey its schedule for nest 0, whose axes are [?, ? reduced]: #gk.map is no schedule for a reduction, which needs #gk.row, #gk.column or #gk.split}}
+  // expected-error @below {{cannot obey its schedule for nest 0, whose axes are [?, ? reduced]: #gk.map is no schedule for a reduction, which needs #gk.row, #gk.column, #gk.window or #gk.split}}
   %y = gk.kernel(%x) {gk.schedule = [#gk.map<>]}
       : (tensor<?x?xf32>) -> tensor<?x1xf32> {
   ^bb0(%a: tensor<?x?xf32>):

@@ -74,26 +74,27 @@ std::string count(int64_t number, llvm::StringRef noun) {
 }
 
 static void explain(llvm::raw_ostream &stream, size_t index, const KernelReport &kernel,
-                    std::optional<double> microseconds) {
+                    const KernelTime *time) {
   stream << formatv("kernel {0}: {1}, {2} a register", index, kernel.schedule,
                     count(kernel.lanes, "lane"));
   if (kernel.bytes)
     stream << ", " << count(*kernel.bytes, "byte");
-  if (microseconds)
-    stream << formatv(", {0:f2} us", *microseconds);
-  if (kernel.bytes && microseconds > 0)
-    stream << formatv(", {0:f1} GB/s", *kernel.bytes / *microseconds / 1e3);
+  if (time)
+    stream << formatv(", {0:f2} us", time->median);
+  if (time && kernel.bytes && time->median > 0)
+    stream << formatv(", {0:f1} GB/s", *kernel.bytes / time->median / 1e3);
+  if (time && time->limit)
+    stream << formatv(", limit {0:f2} us", *time->limit);
   stream << "\n  ops: " << kernel.ops << '\n';
   for (const std::string &boundary : kernel.boundaries)
     stream << "  " << boundary << '\n';
 }
 
-std::string explainKernels(ArrayRef<KernelReport> kernels, ArrayRef<double> microseconds) {
+std::string explainKernels(ArrayRef<KernelReport> kernels, ArrayRef<KernelTime> times) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   for (auto [index, kernel] : llvm::enumerate(kernels))
-    explain(stream, index, kernel,
-            microseconds.empty() ? std::nullopt : std::optional(microseconds[index]));
+    explain(stream, index, kernel, times.empty() ? nullptr : &times[index]);
   return text;
 }
 

@@ -7,6 +7,13 @@
 
 namespace gk::tool {
 
+/// In microseconds.
+struct KernelTime {
+  double median;
+  /// What its arithmetic or its bytes alone would take, if its sizes are static.
+  std::optional<double> limit;
+};
+
 /// A way to show a model: a value of --emit, and of `gkDescribeModel`.
 struct Text {
   enum class Form : uint8_t { MLIR, Dot, LLVM, Assembly };
@@ -26,7 +33,7 @@ mlir::FailureOr<std::string> printStage(mlir::ModuleOp expanded, const PipelineO
 
 /// A paragraph for each kernel. `microseconds` is empty, or a time for each.
 std::string explainKernels(llvm::ArrayRef<KernelReport> kernels,
-                           llvm::ArrayRef<double> microseconds = {});
+                           llvm::ArrayRef<KernelTime> times = {});
 
 /// Such as "1 lane" or "8 lanes".
 std::string count(int64_t number, llvm::StringRef noun);

@@ -78,7 +78,7 @@ static void onKernel(int64_t kernel) {
   kernelTimes.start = Clock::now();
 }
 
-std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> originals) {
+std::vector<KernelTime> timeKernels(const Model &model, llvm::ArrayRef<Array> originals) {
   PipelineOptions options = model.options;
   options.lower.kernelHook = "gk_on_kernel";
   Executable executable = require(
@@ -88,10 +88,10 @@ std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> origin
   Call call = require(Call::prepare(executable, inputs, makeContext(flags::getThreadCount())));
   kernelTimes.samples.resize(executable.getKernels().size());
   timeCalls(call, executable.getSignature(), originals);
-  std::vector<double> medians;
+  std::vector<KernelTime> medians;
   medians.reserve(kernelTimes.samples.size());
   for (const std::vector<double> &samples : kernelTimes.samples)
-    medians.push_back(samples.empty() ? 0 : getMedian(samples));
+    medians.push_back({samples.empty() ? 0 : getMedian(samples)});
   return medians;
 }
 

@@ -4,6 +4,7 @@
 #define GK_TOOLS_GKRUN_BENCH_H
 
 #include "Common/Clock.h"
+#include "Common/Describe.h"
 #include "Common/Model.h"
 #include "gk/Engine/Call.h"
 
@@ -17,8 +18,8 @@ struct Timing {
 /// Times whole calls. Now and then it resets the inputs that they overwrite to `originals`.
 Timing timeCalls(Call &call, const Signature &signature, llvm::ArrayRef<Array> originals);
 
-/// Each kernel's median time in microseconds, from a second compilation that reports its progress.
-std::vector<double> timeKernels(const Model &model, llvm::ArrayRef<Array> originals);
+/// Each kernel's median time, from a second compilation that reports its progress.
+std::vector<KernelTime> timeKernels(const Model &model, llvm::ArrayRef<Array> originals);
 
 /// How many kernels one call launches. It lowers `fused`.
 int64_t countLaunches(const Model &model, mlir::ModuleOp fused, llvm::ArrayRef<Array> originals);

@@ -17,7 +17,7 @@ void Report::printText(llvm::raw_ostream &stream) const {
   if (flags::check)
     stream << "check: every result agrees with the interpreter\n";
   if (flags::explain)
-    stream << explainKernels(kernels, kernelMicroseconds);
+    stream << explainKernels(kernels, kernelTimes);
   if (timing || flags::compileOnly)
     stream << formatv("compiled {0} in {1:f1} ms\n", count(std::ssize(kernels), "kernel"),
                       compileMilliseconds);
@@ -39,16 +39,18 @@ static void printTime(json::OStream &out, llvm::StringRef key, double time) {
   out.attributeEnd();
 }
 
-static void explain(json::OStream &out, const KernelReport &kernel,
-                    std::optional<double> microseconds) {
+static void explain(json::OStream &out, const KernelReport &kernel, const KernelTime *time) {
   out.objectBegin();
   out.attribute("ops", toText(kernel.ops));
   out.attribute("schedule", kernel.schedule);
   out.attribute("lanes", kernel.lanes);
   out.attribute("bytes", kernel.bytes);
   out.attribute("boundaries", json::Array(llvm::map_range(kernel.boundaries, toText)));
-  if (microseconds)
-    printTime(out, "median_us", *microseconds);
+  out.attribute("operations", kernel.operations);
+  if (time)
+    printTime(out, "median_us", time->median);
+  if (time && time->limit)
+    printTime(out, "limit_us", *time->limit);
   out.objectEnd();
 }
 
@@ -68,7 +70,7 @@ void Report::printJson(llvm::raw_ostream &stream) const {
   if (flags::explain)
     out.attributeArray("explain", [&] {
       for (auto [index, kernel] : llvm::enumerate(kernels))
-        explain(out, kernel, timing ? std::optional(kernelMicroseconds[index]) : std::nullopt);
+        explain(out, kernel, timing ? &kernelTimes[index] : nullptr);
     });
   out.objectEnd();
   stream << '\n';

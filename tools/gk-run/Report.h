@@ -17,7 +17,7 @@ struct Report {
   std::optional<int64_t> launches;
   std::optional<Timing> timing;
   /// Empty, or a time for each kernel.
-  std::vector<double> kernelMicroseconds;
+  std::vector<KernelTime> kernelTimes;
 };
 
 } // namespace gk::tool

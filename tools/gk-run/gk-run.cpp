@@ -6,6 +6,7 @@
 #include "Footprint.h"
 #include "Inputs.h"
 #include "Interpreter/Interpreter.h"
+#include "Limits.h"
 #include "Report.h"
 #include "Results.h"
 #include "gk/Dialect/Ops.h"
@@ -135,8 +136,10 @@ static void runCompiled(Model &model, ResultHandler &handler, Report &report) {
     report.launches = countLaunches(model, *code.uncounted, originals);
   if (flags::bench)
     report.timing = timeCalls(call, code.executable.getSignature(), originals);
-  if (flags::bench && flags::explain)
-    report.kernelMicroseconds = timeKernels(model, originals);
+  if (flags::bench && flags::explain) {
+    report.kernelTimes = timeKernels(model, originals);
+    measureLimits(model, code.executable.getKernels(), report.kernelTimes);
+  }
 }
 
 static void run() {

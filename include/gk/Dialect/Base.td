@@ -27,7 +27,9 @@ def Gk_Dialect : Dialect {
     | `gk.fallback` | an op | The target cannot run it, so it gets a kernel of its own |
     | `gk.fallback_part` | an op | It is one of several that a `gk.fallback` op became, and fuses only with their like |
     | `gk.boundary` | an op | Its results go to memory: nothing fuses across them |
+    | `gk.unroll` | a `gk.concat` of slices of size 1 | It may fuse with its neighbours, which then compute all its slices in one loop body |
     | `gk.because` | a `gk.check_index` | What its error says, in place of the rule that was broken |
+    | `gk.chain` | a `gk.kernel` | How it is cut into tiles that pass through all its loop nests. `--gk-chain` writes it |
     | `gk.schedule` | a `gk.kernel` | How its loops run. `--gk-schedule` writes it, and one that is there already is obeyed |
     | `gk.buffers` | a `gk.kernel` | Where its results and temporaries lie. `--gk-plan-buffers` writes it |
   }];
@@ -43,6 +45,8 @@ def Gk_Dialect : Dialect {
     static constexpr ::llvm::StringLiteral fallbackAttr = "gk.fallback";
     static constexpr ::llvm::StringLiteral fallbackPartAttr = "gk.fallback_part";
     static constexpr ::llvm::StringLiteral boundaryAttr = "gk.boundary";
+    static constexpr ::llvm::StringLiteral unrollAttr = "gk.unroll";
+    static constexpr ::llvm::StringLiteral chainAttr = "gk.chain";
     static constexpr ::llvm::StringLiteral scheduleAttr = "gk.schedule";
     static constexpr ::llvm::StringLiteral becauseAttr = "gk.because";
 

@@ -96,6 +96,21 @@ def Gk_ColumnAttr : Gk_Attr<"Column", "column"> {
     Gk_Prefetch:$prefetch, Gk_PrefetchBytes:$prefetch_bytes, Gk_PrefetchBatch:$prefetch_batch);
 }
 
+def Gk_WindowAttr : Gk_Attr<"Window", "window"> {
+  let summary = "A reduction of small windows, whose neighbouring results share their loads";
+  let description = [{
+    It suits depthwise convolution and pooling with the channels last. Vectors run along the
+    innermost axis, and the totals of a few positions on the kept axis before it stay in registers.
+
+    ```mlir
+    #gk.window<lanes = 32, positions = 7, unit = 8192>
+    ```
+  }];
+  let parameters = (ins Gk_Lanes:$lanes,
+                        Gk_NumberField<"The positions that are reduced together">:$positions,
+                        Gk_Unit:$unit);
+}
+
 def Gk_SplitAttr : Gk_Attr<"Split", "split"> {
   let summary = "A reduction in chunks, so that threads can share the terms of one result";
   let description = [{
@@ -152,6 +167,22 @@ def Gk_SortAttr : Gk_Attr<"Sort", "sort"> {
     Gk_Lanes:$lanes,
     Gk_NumberField<"The elements that are sorted or merged in registers at a time">:$block,
     Gk_NumberField<"The most threads. Each needs room for the elements that it sorts">:$parts);
+}
+
+def Gk_ChainAttr : Gk_Attr<"Chain", "chain"> {
+  let summary = "Cuts a kernel into tiles, each of which passes through all its loop nests";
+  let description = [{
+    It is the value of a kernel's `gk.chain`. Each op within the kernel that is marked `gk.boundary`
+    ends a nest, and only one tile of its result exists for each thread. The *shared axes* are the
+    outer ones that all the nests walk alike. A tile has `rows` positions of one of them, one
+    position of each before it, and all of each after it. `gk.schedule` is then for one tile.
+
+    ```mlir
+    #gk.chain<axis = 1, rows = 96>
+    ```
+  }];
+  let parameters = (ins AttrOrTypeParameter<"int64_t", "The shared axis that is cut">:$axis,
+                        AttrOrTypeParameter<"int64_t", "Its positions in a tile">:$rows);
 }
 
 def Gk_VersionsAttr : Gk_Attr<"Versions", "versions"> {

@@ -18,6 +18,10 @@ struct KernelReport {
   std::optional<int64_t> bytes;
   /// Why it ends where it does.
   std::vector<std::string> boundaries;
+  /// The part of `bytes` that is constants.
+  int64_t constantBytes = 0;
+  /// Its arithmetic, unless that depends on dynamic sizes. A multiply and an add count as two.
+  std::optional<int64_t> operations;
 };
 
 } // namespace gk

@@ -31,6 +31,8 @@ struct PipelineOptions {
   OptimizePassOptions optimize;
   /// Learns which ops stay illegal for the target.
   OnReport onReport;
+  /// Runs just before fusion, for the target `cpu`.
+  LayoutPassOptions layout;
 };
 
 /// `Lower` is `--gk-lower-to-llvm`, and so does whatever the three before it have not.

@@ -100,6 +100,27 @@ def PartitionPass : Pass<"gk-partition", "::mlir::ModuleOp"> {
   let dependentDialects = ["::gk::GkDialect", "::mlir::func::FuncDialect"];
 }
 
+def LayoutPass : Pass<"gk-layout", "::mlir::ModuleOp"> {
+  let summary = "Make convolutions, and the ops after them, compute with their channels last";
+  let description = [{
+    For the CPU, after `--gk-expand` and `--gk-optimize`. A `gk.convolve` with a constant filter and
+    8 or more results in each group becomes a product of its patches, and a depthwise one a sum over
+    its windows. The elementwise ops, reductions, pads, concats and gathers after it keep that order,
+    so transposes remain only at the edges. Arguments and results keep their shapes.
+
+    A 3 by 3 convolution in f32 that gains by it takes [Winograd's form](numerics.md#winograd).
+  }];
+  let options = [
+    Flag<"channelsLast", "channels-last", "bool", "true",
+         "Let convolutions, and the ops after them, compute with their channels last">,
+    Flag<"winograd", "winograd", "bool", "true",
+         "Let 3 by 3 convolutions take Winograd's form, which rounds differently">,
+    Option<"releaseWeights", "release-weights", "bool", "false",
+           "Free a resource once only copies of it are read. No other module may use it">
+  ];
+  let dependentDialects = ["::gk::GkDialect", "::mlir::scf::SCFDialect"];
+}
+
 def FusePass : Pass<"gk-fuse", "::mlir::func::FuncOp"> {
   let summary = "Group primitives into kernels";
   let description = [{
@@ -126,6 +147,19 @@ def ExplainSizesPass : Pass<"gk-explain-sizes", "::mlir::func::FuncOp"> {
   let options = [
     Option<"checks", "checks", "bool", "false", "Also list the checks that a call makes on them">
   ];
+}
+
+def ChainPass : Pass<"gk-chain", "::mlir::func::FuncOp"> {
+  let summary = "Join kernels that can run tile by tile, with the tensors between them in cache";
+  let description = [{
+    A kernel joins the only one that reads its result, if both walk the same outer axes and the
+    result is large. That result is marked `gk.boundary` within the joined kernel, whose attribute
+    `gk.chain` says how it is cut into tiles. Kernels that have a schedule stay as they are.
+  }];
+  let options = machineOptions # [
+    Flag<"chains", "chains", "bool", "true", "Let several kernels run together, tile by tile">
+  ];
+  let dependentDialects = ["::gk::GkDialect"];
 }
 
 def SchedulePass : Pass<"gk-schedule", "::mlir::func::FuncOp"> {
@@ -188,11 +222,12 @@ def EmitPass : Pass<"gk-emit", "::mlir::ModuleOp"> {
 def LowerToLLVMPass : Pass<"gk-lower-to-llvm", "::mlir::ModuleOp"> {
   let summary = "Lower kernels to vector code in the LLVM dialect";
   let description = [{
-    Runs `--gk-schedule`, `--gk-pack-constants`, `--gk-plan-buffers` and `--gk-emit`, which keep
-    what the IR has decided already. Composites that a target kept are first expanded for the CPU,
-    into kernels of their own.
+    Runs `--gk-chain`, `--gk-schedule`, `--gk-pack-constants`, `--gk-plan-buffers` and `--gk-emit`,
+    which keep what the IR has decided already. Composites that a target kept are first expanded for
+    the CPU, into kernels of their own.
   }];
-  let options = EmitPass.options # !listremove(PackConstantsPass.options, machineOptions);
+  let options = EmitPass.options #
+                !listremove(ChainPass.options # PackConstantsPass.options, machineOptions);
 }
 
 def ConvertGkToLinalgPass : Pass<"convert-gk-to-linalg"> {
@@ -227,7 +262,8 @@ def ConvertLinalgToGkPass : Pass<"convert-linalg-to-gk"> {
 // The passes whose options `PipelineOptions` holds.
 def OptionTable {
   string text = OptionRows<"optimize", OptimizePass>.text #
-                OptionRows<"expand", ExpandPass>.text # OptionRows<"fuse", FusePass>.text #
+                OptionRows<"expand", ExpandPass>.text # OptionRows<"layout", LayoutPass>.text #
+                OptionRows<"fuse", FusePass>.text #
                 OptionRows<"lower", LowerToLLVMPass>.text;
 }
 

@@ -242,8 +242,9 @@ void ContractionEmitter::emitEpilogue(Code &code, const Box &unit, Value sums) c
   if (across == getInnermost(nest.getKeptAxes()))
     std::swap(along, across);
   int64_t lanes = step.widths.wide;
-  VectorLoop loop = walkAxis(
-      nest, along, along == step.columnAxis ? std::min(lanes, sumsStride) : lanes, step.widths);
+  if (along == step.columnAxis)
+    lanes = std::min(lanes, static_cast<int64_t>(std::bit_floor<uint64_t>(sumsStride)));
+  VectorLoop loop = walkAxis(nest, along, lanes, step.widths);
   // The epilogue may transpose in scratch, so it takes a wide unit in slices.
   Tiling(unit).cut(step.columnAxis, Tiles::maxColumns).forEachBlock(code, [&](const Box &slice) {
     emitTile(code, nest, plan, slice, held, loop, across);

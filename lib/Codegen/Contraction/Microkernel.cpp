@@ -26,7 +26,14 @@ static Int getRowOffset(Code &code, const ContractionStep &step, Int row) {
 static SmallVector<Value> listTileRows(Code &code, const ContractionStep &step, Value matrix,
                                        const Interval &range, const TileOfRows &tile) {
   SmallVector<Value> rows;
+  // A tile that stays within one line of an image takes one division, and one pointer.
+  const auto &[length, stride] = step.rowDigits.back();
+  bool isInLine = !tile.isMixed && length.isStatic() && length.getConstant() % tile.height == 0;
   for (int64_t row = 0; row < tile.height; ++row) {
+    if (isInLine && row > 0) {
+      rows.push_back(code.advance(rows.front(), step.scalars.element, code.evaluate(stride * row)));
+      continue;
+    }
     Int number = tile.firstRow + row;
     if (tile.isMixed || range.getRemainder(tile.height) != 0)
       number = smaller(number, range.count - 1);
@@ -67,21 +74,32 @@ void gk::emitMicrokernel(Code &code, const ContractionStep &step, const KernelPl
   int64_t registers = width / step.microkernel->countLanes();
   bool isLone = height == 1 && !tile.isMixed && !unrolled;
   int64_t turns = isLone ? std::clamp<int64_t>(busyRegisters / registers, 1, 4) : 1;
-  code.carried.assign(turns * height, getZeros(code, type, width));
+  // LLVM carries a vector round a loop in registers only if its length is a power of two.
+  int64_t piece = width & -width, pieces = width / piece;
+  code.carried.assign(turns * height * pieces, getZeros(code, type, piece));
+  auto getSum = [&](MutableArrayRef<Value> all, int64_t turn, int64_t row,
+                    int64_t part) -> Value & { return all[(turn * height + row) * pieces + part]; };
   AxisId inner = getInnermost(reduced);
   Int stride = code.evaluate(panel.index.strides[inner]);
   auto addProducts = [&](Point &point) {
     for (int64_t turn : llvm::seq(point.lanes.countPoints())) {
       Value address = code.advance(point.getAddress(panel), panel.element, turn * stride);
-      Value factors = code.math.convert(loadRun(code, address, panel.element, width, width),
-                                        panel.element, type);
+      auto factors = llvm::map_to_vector(llvm::seq(pieces), [&](int64_t part) {
+        Value start = code.advance(address, panel.element, part * piece);
+        return code.math.convert(loadRun(code, start, panel.element, piece, piece), panel.element,
+                                 type);
+      });
       if (step.panels == Panels::Packed && panel.base == code.getBuffer(step.panel.buffer))
         code.prefetch(code.advance(address, panel.element, ahead), /*forWriting=*/false, 2);
       Int offset = point.evaluate(alongRow) + turn * code.evaluate(alongRow.strides[inner]);
-      for (auto [row, sum] : llvm::zip_first(rows, llvm::drop_begin(code.carried, turn * height))) {
-        Value scalar = code.load(getMemoryType(scalarType), code.advance(row, scalarType, offset));
-        sum = multiplyAdd(code, code.math.convert(splat(code, scalar, width), scalarType, type),
-                          factors, sum);
+      for (int64_t row : llvm::seq(height)) {
+        Value scalar =
+            code.load(getMemoryType(scalarType), code.advance(rows[row], scalarType, offset));
+        scalar = code.math.convert(splat(code, scalar, piece), scalarType, type);
+        for (int64_t part : llvm::seq(pieces)) {
+          Value &sum = getSum(code.carried, turn, row, part);
+          sum = multiplyAdd(code, scalar, factors[part], sum);
+        }
       }
     }
   };
@@ -91,13 +109,15 @@ void gk::emitMicrokernel(Code &code, const ContractionStep &step, const KernelPl
     corner.forEach(reduced & ~unrolled, [&](Point &outer) { outer.unroll(unrolled, addProducts); });
 
   SmallVector<Value> partials = std::exchange(code.carried, {});
-  for (int64_t row : llvm::seq(height)) {
-    Value sum = partials[row];
-    Value place = code.advance(sums.start, type, (tile.firstRow + row) * sums.stride);
-    for (int64_t turn : llvm::seq<int64_t>(1, turns))
-      sum = code.math.combine(Combiner::Sum, type, sum, partials[turn * height + row]);
-    if (!sums.isEmpty)
-      sum = code.math.combine(Combiner::Sum, type, code.load(sum.getType(), place), sum);
-    code.store(sum, place);
-  }
+  for (int64_t row : llvm::seq(height))
+    for (int64_t part : llvm::seq(pieces)) {
+      Value sum = getSum(partials, 0, row, part);
+      Value place =
+          code.advance(sums.start, type, (tile.firstRow + row) * sums.stride + part * piece);
+      for (int64_t turn : llvm::seq<int64_t>(1, turns))
+        sum = code.math.combine(Combiner::Sum, type, sum, getSum(partials, turn, row, part));
+      if (!sums.isEmpty)
+        sum = code.math.combine(Combiner::Sum, type, code.load(sum.getType(), place), sum);
+      code.store(sum, place);
+    }
 }

@@ -354,11 +354,28 @@ static Value requireBelow(Code &code, Value mask, Value position, const Extent &
   return mask ? code.emit<LLVM::AndOp>(mask, isBelow) : isBelow;
 }
 
+static bool padsWholeVectors(const Node &pad, const Nest &nest, const Lanes &lanes) {
+  auto isUniform = [&](NodeId id) { return !(nest.nodes[id].axes & lanes.getAxes()); };
+  return lanes.spans.size() == 1 && pad.index.strides[lanes.spans.front().axis] == 1 &&
+         llvm::all_of(pad.operands, isUniform);
+}
+
 Value Point::computePad(const Node &node) {
   const Lanes &own = getLanesOf(node.axes);
   Memory memory = getMemory(node.buffer, node.index);
   if (node.limits.empty())
     return splat(code, load(memory), own.count());
+  // Where all lanes are inside or none, choosing the address takes no mask.
+  if (TypedAttr padding = nest.nodes[node.operands.front()].constant;
+      padding && padsWholeVectors(node, nest, own)) {
+    Value address = getAddress(memory), outside = code.getRepeated(padding, own.count());
+    for (auto [operand, limit] : llvm::zip_equal(llvm::drop_begin(node.operands), node.limits)) {
+      Value isInside = code.compare(Code::Predicate::ult, evaluate(nest.nodes[operand].index),
+                                    code.evaluate(limit));
+      address = code.emit<LLVM::SelectOp>(isInside, address, outside);
+    }
+    return fromMemory(loadLanes(code, address, node.element, node.index, own), node.element);
+  }
   Value mask = own.getMask(code);
   for (auto [operand, limit] : llvm::zip_equal(llvm::drop_begin(node.operands), node.limits))
     mask = requireBelow(code, mask, get(operand), limit, own.count());

@@ -24,6 +24,11 @@ protected:
   const KernelPlan &plan;
 };
 
+/// Emits the branches between versions, and `run` for each step. The steps' paths agree up to
+/// `depth`.
+void runVersions(Code &code, llvm::ArrayRef<std::unique_ptr<KernelStep>> steps,
+                 llvm::function_ref<void(const KernelStep &)> run, size_t depth = 0);
+
 /// The loop with no tail that reaches back, if a store of the plan overwrites an input.
 VectorLoop protectInputs(VectorLoop loop, const KernelPlan &plan);
 

@@ -72,15 +72,7 @@ Int EntryCode::computeSymbol(const Symbol &symbol) {
     std::optional<Extent> formula = graph.sizes.findFormula(symbol.value);
     return formula ? evaluate(*formula) : Int(*this, computeScalar(symbol.value));
   }
-  Int first = evaluate(symbol.operands.front()), last = evaluate(symbol.operands.back());
-  if (symbol.kind == Symbol::Kind::Blocks)
-    return divideUp(larger(first, 0), last);
-  if (symbol.kind == Symbol::Kind::IsWithin) {
-    Int least = evaluate(symbol.operands[1]);
-    return select(compare(Predicate::ule, first - least, last - least), 1, 0);
-  }
-  Value isOne = compare(Predicate::eq, first, 1);
-  return symbol.kind == Symbol::Kind::IsNotOne ? select(isOne, 0, 1) : select(isOne, last, first);
+  return derive(symbol);
 }
 
 Value EntryCode::loadSize(ReadSizeOp op, Value data) {

@@ -56,6 +56,7 @@ public:
   /// The arguments whose data it has read.
   llvm::SmallSetVector<int32_t, 2> sizeArguments;
 
+  void inBranch(llvm::function_ref<void()> body) override;
   Int getSymbol(SymbolId symbol) override;
   mlir::Value getBuffer(BufferId) override { llvm_unreachable("only tasks touch tensors"); }
 
@@ -65,8 +66,6 @@ protected:
   /// Unless `holds`, reports that `op` breaks the rule with the two numbers, and returns `status`.
   void require(mlir::Value holds, int32_t status, mlir::Operation *op, llvm::StringRef rule,
                const Int &first, const Int &second);
-  /// Emits the body of a branch, and then forgets the sizes that it computed.
-  void inBranch(llvm::function_ref<void()> body);
 
   /// The value of an `index`, as an i64, or of another scalar of the graph.
   mlir::Value getScalar(mlir::Value scalar);

@@ -8,6 +8,7 @@
 
 #include "Fusion/Describe.h"
 #include "Nest/CostModel.h"
+#include "Schedule/Chain/ChainStep.h"
 #include "gk/Runtime/ABI.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -40,7 +41,7 @@ static Scratch planScratch(Code &code, FunctionSizes &sizes, const Tasks &tasks)
   for (const auto &[step, task] : tasks) {
     if (task.scratchBytes == 0)
       continue;
-    scratch.pieceBytes = std::max(scratch.pieceBytes, task.scratchBytes);
+    scratch.pieceBytes = larger(scratch.pieceBytes, code.evaluate(task.scratchBytes));
     if (sizes.isLate(step->points) || sizes.isLate(step->touchedBytes)) {
       scratch.pieceCount = Scratch::maxPieces;
       continue;
@@ -126,9 +127,6 @@ private:
   void checkIndices(CheckIndexOp op);
   void fillClosure(const Launch &launch, const Task &task);
   void call(const Launch &launch, const KernelStep &step);
-  /// For steps whose paths agree up to `depth`.
-  void callVersions(const Launch &launch, ArrayRef<std::unique_ptr<KernelStep>> steps,
-                    size_t depth);
   Attribute describe(const Launch &launch);
 
   const Tasks &tasks;
@@ -226,33 +224,12 @@ void RunCode::call(const Launch &launch, const KernelStep &step) {
   when(isShort, [&] { callHere(Interval::unbounded); }, [&] { inBranch(shareAll); });
 }
 
-void RunCode::callVersions(const Launch &launch, ArrayRef<std::unique_ptr<KernelStep>> steps,
-                           size_t depth) {
-  auto takeSide = [&](const Branch &branch) {
-    auto side = steps.take_while([&](const std::unique_ptr<KernelStep> &step) {
-      return step->path.size() > depth && step->path[depth] == branch;
-    });
-    steps = steps.drop_front(side.size());
-    return [this, &launch, side, depth] { callVersions(launch, side, depth + 1); };
-  };
-  inBranch([&] {
-    while (!steps.empty()) {
-      if (steps.front()->path.size() == depth) {
-        call(launch, *steps.consume_front());
-        continue;
-      }
-      const Extent &condition = steps.front()->path[depth].condition;
-      auto otherwise = takeSide({condition, false});
-      auto then = takeSide({condition, true});
-      unlessZero(evaluate(condition), then, otherwise);
-    }
-  });
-}
-
 Attribute RunCode::describe(const Launch &launch) {
   llvm::SmallSetVector<StringRef, 2> names;
   int64_t lanes = 0;
-  for (const std::unique_ptr<KernelStep> &step : launch.steps) {
+  if (isa<ChainStep>(launch.steps.front()))
+    names.insert(launch.steps.front()->name);
+  for (const KernelStep *step : listPlainSteps(launch.steps)) {
     names.insert(step->name);
     if (llvm::none_of(step->path, [](const Branch &branch) { return branch.holds; }))
       lanes = step->widths.native;
@@ -263,9 +240,14 @@ Attribute RunCode::describe(const Launch &launch) {
   entry.set("schedule", builder.getStringAttr(llvm::join(names, ", ")));
   entry.set("lanes", builder.getI64IntegerAttr(lanes));
   if (llvm::all_of(launch.plan.buffers,
-                   [](const Buffer &buffer) { return buffer.size.isStatic(); }))
-    entry.set("bytes",
-              builder.getI64IntegerAttr(static_cast<int64_t>(estimateBytes(launch.plan, sizes))));
+                   [](const Buffer &buffer) { return buffer.size.isStatic(); })) {
+    auto setCount = [&](StringRef name, double count) {
+      entry.set(name, builder.getI64IntegerAttr(static_cast<int64_t>(std::min(count, 0x1p62))));
+    };
+    setCount("bytes", estimateBytes(launch.plan, sizes));
+    setCount("constant_bytes", estimateBytes(launch.plan, sizes, /*onlyConstants=*/true));
+    setCount("operations", countOperations(launch.plan, sizes));
+  }
   Attribute boundaries = launch.op->getAttr(boundariesAttr);
   entry.set("boundaries", boundaries ? boundaries : builder.getArrayAttr({}));
   return entry.getDictionary(builder.getContext());
@@ -304,7 +286,9 @@ void RunCode::emitEvent(const Event &event) {
   if (launch.steps.empty())
     return;
   callHook();
-  unlessZero(hasResults(launch.plan), [&] { callVersions(launch, launch.steps, 0); });
+  unlessZero(hasResults(launch.plan), [&] {
+    runVersions(*this, launch.steps, [&](const KernelStep &step) { call(launch, step); });
+  });
   descriptions.push_back(describe(launch));
 }
 
@@ -331,7 +315,7 @@ void RunCode::emitBody() {
   WorkspaceOffsets offsets = layOutWorkspace();
   places.start(function.getArgument(Workspace), offsets.slots);
   scratch = planScratch(*this, graph.sizes, tasks);
-  if (scratch.pieceBytes != 0) {
+  if (!scratch.pieceBytes.is(0)) {
     scratch.start = advance(function.getArgument(Workspace), builder.getI8Type(), offsets.end);
     lenderClosure = allocate(i64, Lender::closureSize);
   }

@@ -11,8 +11,7 @@ struct Scratch {
   static constexpr int64_t maxPieces = 64;
 
   mlir::Value start;
-  int64_t pieceBytes = 0;
-  Int pieceCount;
+  Int pieceBytes, pieceCount;
 };
 
 /// A GkTask that claims a free piece, and runs a task with it. A pool does not tell a task which

@@ -18,8 +18,18 @@ class TaskCode : public Code {
 public:
   using Code::Code;
 
-  Int getSymbol(SymbolId symbol) override { return {*this, capture({false, symbol}, i64)}; }
-  Value getBuffer(BufferId buffer) override { return capture({true, buffer}, pointerType); }
+  Int getSymbol(SymbolId symbol) override {
+    if (auto local = localSymbols.find(symbol); local != localSymbols.end())
+      return local->second;
+    if (isLocal(symbol))
+      return derive(Symbol(sizes.getSymbol(symbol)));
+    return {*this, capture({false, symbol}, i64)};
+  }
+
+  Value getBuffer(BufferId buffer) override {
+    Value local = localBuffers.lookup(buffer);
+    return local ? local : capture({true, buffer}, pointerType);
+  }
 
   /// Only small arrays go on the stack, so that a thread with little of it can run a model.
   Value allocate(Type element, int64_t count) override {
@@ -29,18 +39,40 @@ public:
       stackBytes += bytes;
       return Code::allocate(element, count);
     }
-    if (scratchBytes == 0)
-      addScratchArgument();
-    OpBuilder::InsertionGuard guard(builder);
-    builder.setInsertionPointToStart(&function.front());
-    return advance(function.getArguments().back(), builder.getI8Type(),
-                   std::exchange(scratchBytes, scratchBytes + bytes));
+    return takeScratch(bytes);
+  }
+
+  Value allocateExtent(Type element, const Extent &count) override {
+    if (count.isStatic())
+      return allocate(element, count.getConstant());
+    return takeScratch(sizes.countBlocks(count * getElementBytes(element), cacheLine) * cacheLine);
   }
 
   SmallVector<Task::Capture> closure;
-  int64_t scratchBytes = 0;
+  Extent scratchBytes;
 
 private:
+  /// Whether it depends on the tile of a chain.
+  bool isLocal(SymbolId id) const {
+    auto mentionsLocal = [&](const Extent &extent) {
+      return llvm::any_of(extent.getTerms(), [&](const Extent::Term &term) {
+        return llvm::any_of(term.symbols,
+                            [&](SymbolId part) { return localSymbols.contains(part); });
+      });
+    };
+    return llvm::any_of(sizes.getSymbol(id).operands, mentionsLocal);
+  }
+
+  Value takeScratch(const Extent &bytes) {
+    if (scratchBytes == 0)
+      addScratchArgument();
+    OpBuilder::InsertionGuard guard(builder);
+    if (scratchBytes.isStatic())
+      builder.setInsertionPointToStart(&function.front());
+    return advance(function.getArguments().back(), builder.getI8Type(),
+                   evaluate(std::exchange(scratchBytes, scratchBytes + bytes)));
+  }
+
   void addScratchArgument() {
     unsigned number = function.front().addArgument(pointerType, loc).getArgNumber();
     function.setFunctionType(getTaskType(builder.getContext(), /*takesScratch=*/true));

@@ -16,7 +16,7 @@ struct Task {
   mlir::LLVM::LLVMFuncOp function;
   llvm::SmallVector<Capture> closure;
   /// Unless this is 0, the function takes a pointer to so much memory as a fourth argument.
-  int64_t scratchBytes;
+  Extent scratchBytes;
   std::unique_ptr<StepEmitter> emitter;
 };
 

@@ -80,7 +80,7 @@ static Tensor getGroupedFilter(ConvTransposeOp op, Emitter &emit, Tensor x) {
 
 // The results at q * stride + r, for one phase r, are a convolution with the filter's elements r,
 // r + stride, ... in reverse. One gk.conv has a channel for each phase, and a view interleaves
-// them.
+// them. Phases come before channels, so that with the channels last, that view moves whole pixels.
 static Expansion expandConvTransposeByPhases(ConvTransposeOp op, Emitter &emit) {
   ShapeRef window = op.getFilter().getType().getShape().drop_front(2), strides = op.getStrides();
   int64_t rank = std::ssize(window);
@@ -89,8 +89,8 @@ static Expansion expandConvTransposeByPhases(ConvTransposeOp op, Emitter &emit) 
       return emit.decline("the phases of a stride do not have equal parts of the window");
 
   Tensor x = getFactor(op, op.getInput(), emit), filter = getGroupedFilter(op, emit, x);
-  Size outputs = filter.getSize(2) * op.getGroups();
-  Shape filterOrder{0, 2}, taps{1}, resultOrder{0, 1}, before, after, starts;
+  Size outputs = filter.getSize(2);
+  Shape filterOrder{0}, taps{2, 1}, resultOrder{0, 1, 2 + rank}, before, after, starts;
   for (int64_t axis = 0; axis < rank; ++axis) {
     int64_t stride = strides[axis], length = window[axis] / stride, place = 3 + 2 * axis;
     filter = splitAxis(filter, place, {length, stride});
@@ -98,7 +98,7 @@ static Expansion expandConvTransposeByPhases(ConvTransposeOp op, Emitter &emit) 
       filter = sliceAxis(filter, place, length - 1, length, -1);
     filterOrder.push_back(place + 1);
     taps.push_back(place);
-    resultOrder.append({2 + rank + axis, 2 + axis});
+    resultOrder.append({3 + rank + axis, 2 + axis});
     // Positions that would be cut off as a whole are not computed.
     int64_t reach = (length - 1) * op.getDilations()[axis];
     auto getSkipped = [&](int64_t cut) { return std::clamp<int64_t>(cut / stride, 0, reach); };
@@ -113,9 +113,10 @@ static Expansion expandConvTransposeByPhases(ConvTransposeOp op, Emitter &emit) 
                                      op.getDilations(), before, after, op.getGroups())
                  .front();
 
-  Sizes phases{outputs}, space = getTransposedSpace(op, x);
+  Sizes phases{op.getGroups()}, space = getTransposedSpace(op, x);
   phases.append(strides.begin(), strides.end());
-  y = transpose(splitAxis(y, 1, phases), resultOrder);
+  phases.push_back(outputs);
+  y = joinAxes(transpose(splitAxis(y, 1, phases), resultOrder), 1, 3);
   for (int64_t axis = 0; axis < rank; ++axis)
     y = joinAxes(y, axis + 2, axis + 4);
   for (int64_t axis = 0; axis < rank && emit.getError().empty(); ++axis) {

@@ -7,9 +7,14 @@
 using namespace mlir;
 using namespace gk;
 
-/// The tallest tile of this width that takes no more registers than the microkernel's own.
+/// In a block, if there are so many.
+constexpr int64_t leastRows = 64, mostRows = 192, shallowRows = 48;
+
+/// The tallest tile of this width that takes about as many registers as the microkernel's own.
 static int64_t findMostRows(const Microkernel &microkernel, int64_t width) {
-  return std::min(microkernel.tile.rows * microkernel.tile.columns / width, Tiles::maxRows);
+  return std::min((microkernel.tile.rows * microkernel.tile.columns + microkernel.countLanes()) /
+                      width,
+                  Tiles::maxRows);
 }
 
 /// Of the heights from `most` down to `least`, the one that wastes the least of `rows`.
@@ -27,12 +32,44 @@ static bool mayNarrow(const Roles &roles, Panels panels) {
   return !roles.columns.isStatic() && panels == Panels::Copied;
 }
 
+/// Only then can a panel be any number of registers wide.
+static bool takesAnyWidth(const Roles &roles, const Microkernel &microkernel, Panels panels) {
+  return panels == Panels::Packed &&
+         roles.panel.element == microkernel.getPanelType(roles.contraction);
+}
+
+/// The time for one row and one term, in multiplications of one lane.
+static double rateWidth(const Roles &roles, const Microkernel &microkernel, int64_t width) {
+  auto registers = static_cast<double>(width) / static_cast<double>(microkernel.countLanes());
+  auto rows = static_cast<double>(findMostRows(microkernel, width));
+  int64_t panels = llvm::divideCeilSigned(roles.columns.getConstant(), width);
+  // With one block of rows, an odd panel leaves a thread idle.
+  if (roles.rows.isStatic() && roles.rows.getConstant() <= leastRows && panels > 1)
+    panels = roundUp(panels, 2);
+  double loadsForEachProduct = 1 / rows + 1 / registers;
+  return static_cast<double>(panels * width) * (1 + 0.3 * loadsForEachProduct);
+}
+
+static int64_t chooseWidth(const Roles &roles, const Microkernel &microkernel, Panels panels) {
+  int64_t lanes = microkernel.countLanes(), best = microkernel.tile.columns;
+  if (!roles.columns.isStatic())
+    return best;
+  if (!takesAnyWidth(roles, microkernel, panels)) {
+    int64_t columns = roles.columns.getConstant();
+    while (best > lanes && 4 * roundUp(columns, best) > 5 * roundUp(columns, best / 2))
+      best /= 2;
+    return best;
+  }
+  for (int64_t width = best + (best > 2 * lanes ? lanes : 0); width > 0; width -= lanes)
+    if (width <= Tiles::maxColumns &&
+        rateWidth(roles, microkernel, width) < 0.98 * rateWidth(roles, microkernel, best))
+      best = width;
+  return best;
+}
+
 static SmallVector<TileShape> chooseTiles(const Roles &roles, const Microkernel &microkernel,
                                           Panels panels) {
-  int64_t lanes = microkernel.countLanes(), width = microkernel.tile.columns;
-  if (int64_t columns = roles.columns.getConstant(); roles.columns.isStatic())
-    while (width > lanes && 4 * roundUp(columns, width) > 5 * roundUp(columns, width / 2))
-      width /= 2;
+  int64_t lanes = microkernel.countLanes(), width = chooseWidth(roles, microkernel, panels);
   SmallVector<TileShape> tiles;
   for (int64_t least = mayNarrow(roles, panels) ? lanes : width; width >= least; width /= 2) {
     int64_t most = findMostRows(microkernel, width);
@@ -55,10 +92,12 @@ SmallVector<TileShape> gk::settleTiles(ArrayRef<TileShape> given, const Roles &r
   int64_t lanes = microkernel.countLanes();
   int64_t widest = std::min(2 * microkernel.tile.columns, Tiles::maxColumns);
   for (auto [rows, columns] : given) {
-    if (columns < lanes || columns > widest || !llvm::isPowerOf2_64(columns))
-      return refuse(
-          llvm::formatv("a power of two in [{0}, {1}] as columns, for the registers of {2}", lanes,
-                        widest, microkernel.name));
+    bool isAny = takesAnyWidth(roles, microkernel, panels);
+    if (columns < lanes || columns > widest ||
+        (isAny ? columns % lanes != 0 : !llvm::isPowerOf2_64(columns)))
+      return refuse(llvm::formatv(
+          "{3} in [{0}, {1}] as columns, for the registers of {2}", lanes, widest, microkernel.name,
+          isAny ? "a multiple of " + std::to_string(lanes) : "a power of two"));
     if (int64_t most = findMostRows(microkernel, columns); rows < 1 || rows > most)
       return refuse(llvm::formatv("rows in [1, {0}] with {1} columns, for the registers of {2}",
                                   most, columns, microkernel.name));
@@ -94,13 +133,16 @@ static ContractionBlocks chooseBlocksOfPanels(const Roles &roles, const Microker
   int64_t terms = std::min(panelBytes / getElementBytes(panelType) / width, maxTermsInRun);
 
   // A panel that a unit copies or widens should serve as many rows as can be.
-  constexpr double leastRows = 64, mostRows = 192;
   double rows = mostRows;
-  if (panels == Panels::Packed && roles.panel.element == panelType) {
+  if (takesAnyWidth(roles, microkernel, panels)) {
     Extent row = roles.terms * getElementBytes(microkernel.getScalarType(roles.contraction));
     rows = static_cast<double>(rowsBytes) / std::max(scheduler.sizes.estimate(row), 1.0);
+    // A shallow panel stays in the first-level cache, and then so should the sums.
+    if (roles.terms.getConstant() * width * getElementBytes(panelType) <=
+        scheduler.machine.caches.first / 2)
+      return {shallowRows, width, terms};
   }
-  return {static_cast<int64_t>(std::clamp(rows, leastRows, mostRows)), width, terms};
+  return {static_cast<int64_t>(std::clamp<double>(rows, leastRows, mostRows)), width, terms};
 }
 
 ContractionBlocks gk::settleBlocks(ContractionAttr given, const Roles &roles,
@@ -114,10 +156,11 @@ ContractionBlocks gk::settleBlocks(ContractionAttr given, const Roles &roles,
   constexpr int64_t maxRowBytes = 16 << 10;
   blocks.rows =
       fields.number("block_rows", given.getBlockRows(), blocks.rows, {1, isInPlace ? 64 : 1024});
-  blocks.columns = fields.powerOfTwo("block_columns", given.getBlockColumns(), blocks.columns,
-                                     {width, isInPlace ? maxRowBytes / sumBytes : width},
-                                     isInPlace ? "a block has whole panels"
-                                               : "only a block in place has several panels");
+  blocks.columns =
+      isInPlace ? fields.powerOfTwo("block_columns", given.getBlockColumns(), blocks.columns,
+                                    {width, maxRowBytes / sumBytes}, "a block has whole panels")
+                : fields.number("block_columns", given.getBlockColumns(), width, {width, width},
+                                "only a block in place has several panels");
   blocks.terms =
       fields.number("block_terms", given.getBlockTerms(), blocks.terms, {1, maxTermsInRun});
   return blocks;

@@ -38,13 +38,13 @@ void gk::markConstants(KernelPlan &plan, KernelOp kernel) {
 }
 
 /// The layouts in which the steps read each buffer. Null stands for the plain one.
-static auto listLayouts(const KernelPlan &plan, const KernelSteps &steps) {
+static auto listLayouts(const KernelPlan &plan, ArrayRef<const KernelStep *> steps) {
   SmallVector<llvm::SmallSetVector<PackingAttr, 2>, 0> layouts(plan.buffers.size());
-  for (const std::unique_ptr<KernelStep> &step : steps) {
+  for (const KernelStep *step : steps) {
     for (const Node &node : step->nest.nodes)
       if (node.readsMemory())
         layouts[node.buffer].insert(nullptr);
-    if (const auto *contraction = dyn_cast<ContractionStep>(step.get())) {
+    if (const auto *contraction = dyn_cast<ContractionStep>(step)) {
       layouts[contraction->scalars.buffer].insert(nullptr);
       layouts[contraction->panel.buffer].insert(contraction->packing);
     }
@@ -57,7 +57,8 @@ static std::string describeLayout(PackingAttr packing) {
 }
 
 FailureOr<SmallVector<OperandToPack, 1>>
-gk::findOperandsToPack(KernelOp kernel, const KernelPlan &plan, const KernelSteps &steps) {
+gk::findOperandsToPack(KernelOp kernel, const KernelPlan &plan,
+                       ArrayRef<const KernelStep *> steps) {
   SmallVector<OperandToPack, 1> operands;
   for (auto [buffer, layouts] : llvm::zip_equal(plan.buffers, listLayouts(plan, steps))) {
     if (!buffer.isConstant || layouts.empty())

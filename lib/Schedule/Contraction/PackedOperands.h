@@ -22,7 +22,8 @@ struct OperandToPack {
 /// The operands that the steps read packed, and that are not yet. It is an error if they read one
 /// in two layouts, or in another than it already has.
 mlir::FailureOr<llvm::SmallVector<OperandToPack, 1>>
-findOperandsToPack(KernelOp kernel, const KernelPlan &plan, const KernelSteps &steps);
+findOperandsToPack(KernelOp kernel, const KernelPlan &plan,
+                   llvm::ArrayRef<const KernelStep *> steps);
 
 } // namespace gk
 
