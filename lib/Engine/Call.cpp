@@ -140,8 +140,8 @@ llvm::Error Call::run() {
   return llvm::Error::success();
 }
 
-void Call::poison(uint8_t byte) {
+void Call::poison(uint8_t byte, bool fillsWorkspace) {
   poisonByte = byte;
-  for (Array &array : owned)
+  for (Array &array : llvm::drop_end(owned, fillsWorkspace ? 0 : 1))
     std::memset(array.data(), byte, array.bytes());
 }

@@ -12,6 +12,7 @@ namespace {
 struct CacheRow {
   int64_t firstKiB, secondKiB;
   llvm::StringRef models;
+  int64_t prefetchedFromMiB = 1;
 };
 } // namespace
 
@@ -23,7 +24,7 @@ constexpr auto cacheRows = std::to_array<CacheRow>({
     {48, 2048, "sapphirerapids emeraldrapids graniterapids meteorlake"},
     {32, 512, "znver1 znver2 znver3"},
     {32, 1024, "znver4"},
-    {48, 1024, "znver5"},
+    {48, 1024, "znver5", 24}, // Its hardware streams from the third level faster without help.
     {64, 256, "cortex-a76"},
     {64, 1024, "neoverse-n1 neoverse-n2 neoverse-v1 neoverse-v2 grace"},
     {64, 2048, "ampere1 ampere1a"},
@@ -34,6 +35,6 @@ constexpr auto cacheRows = std::to_array<CacheRow>({
 gk::Caches gk::findCaches(llvm::StringRef cpu) {
   for (const CacheRow &row : cacheRows)
     if (llvm::is_contained(llvm::split(row.models, ' '), cpu))
-      return {row.firstKiB << 10, row.secondKiB << 10};
+      return {row.firstKiB << 10, row.secondKiB << 10, row.prefetchedFromMiB << 20};
   return {};
 }

@@ -10,7 +10,8 @@ void Prefetching::find(const Nest &nest, const Scheduler &scheduler) {
   double points = sizes.estimate(nest.countPoints(~AxisSet(0))), bytes = 0;
   auto consider = [&](BufferId buffer, const Index &index, bool isWritten) {
     Extent touched = nest.countPoints(index.getAxes());
-    if (8 * sizes.estimate(touched) < points || index.strides.back() == 0)
+    if (8 * sizes.estimate(touched) < points || index.strides.back() == 0 ||
+        (scheduler.isWithinTile && llvm::is_contained(scheduler.plan.links, buffer)))
       return;
     streams.push_back({buffer, index, isWritten});
     bytes += sizes.estimate(touched * getElementBytes(scheduler.plan.buffers[buffer].element));
@@ -20,6 +21,7 @@ void Prefetching::find(const Nest &nest, const Scheduler &scheduler) {
       consider(node.buffer, node.index, false);
   for (const Store &store : nest.stores)
     consider(store.buffer, store.index, true);
+  cacheBytes = scheduler.machine.caches.prefetchedFrom;
   bytesPerPoint = bytes / std::max(points, 1.0);
 }
 
@@ -32,7 +34,6 @@ int64_t Prefetching::toPoints(int64_t bytes) const {
 }
 
 int64_t Prefetching::chooseThreshold(const Nest &nest) const {
-  constexpr int64_t cacheBytes = 1 << 20;
   int64_t least = toPoints(cacheBytes);
   Extent points = nest.countPoints(~AxisSet(0));
   if (least == SizeRange::infinity || (points.isStatic() && points.getConstant() < least))

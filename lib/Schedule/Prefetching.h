@@ -18,7 +18,7 @@ struct Prefetching {
   /// Finds the streams.
   void find(const Nest &nest, const Scheduler &scheduler);
 
-  /// The bytes of streams from which to prefetch: what the second-level cache holds needs no help.
+  /// The bytes of streams from which to prefetch: what the nearer caches hold needs no help.
   /// For static sizes that is `always` or `never`.
   int64_t chooseThreshold(const Nest &nest) const;
   /// The same for loops that would exist twice, with and without. A long body hides a needless
@@ -31,6 +31,7 @@ struct Prefetching {
 
   llvm::SmallVector<Stream, 0> streams;
   double bytesPerPoint = 0;
+  int64_t cacheBytes = 0;
   /// The nest prefetches if it has so many points.
   int64_t fromPoints = SizeRange::infinity;
   int64_t aheadBytes = 0;

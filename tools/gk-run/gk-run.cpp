@@ -123,7 +123,7 @@ static void runCompiled(Model &model, ResultHandler &handler, Report &report) {
   llvm::ArrayRef<Array> originals = copies.empty() ? inputs.arrays : copies;
 
   Call call = require(prepare(code.executable, inputs.arrays));
-  call.poison(poisonByte);
+  call.poison(poisonByte, /*fillsWorkspace=*/flags::check);
   require(call.run());
   std::vector<const Array *> results(model.signature.outputs.size());
   for (auto [index, result] : llvm::enumerate(results))

@@ -27,8 +27,9 @@ public:
   Array &getOutput(size_t index);
 
   /// Fills the workspace, the outputs that the call owns, and what the next run allocates, so that
-  /// unwritten elements show.
-  void poison(uint8_t byte);
+  /// unwritten elements show. A call on few threads never touches much of the workspace, so filling
+  /// that can cost memory.
+  void poison(uint8_t byte, bool fillsWorkspace = true);
 
 private:
   Call(const Executable &executable, llvm::MutableArrayRef<Array> inputs, GkContext context,

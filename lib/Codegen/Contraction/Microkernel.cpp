@@ -37,8 +37,10 @@ static SmallVector<Value> listTileRows(Code &code, const ContractionStep &step, 
     Int number = tile.firstRow + row;
     if (tile.isMixed || range.getRemainder(tile.height) != 0)
       number = smaller(number, range.count - 1);
-    rows.push_back(
-        code.advance(matrix, step.scalars.element, getRowOffset(code, step, range.begin + number)));
+    Value start =
+        code.advance(matrix, step.scalars.element, getRowOffset(code, step, range.begin + number));
+    // This does nothing, but hides the formula, which strength reduction would move into the loop.
+    rows.push_back(code.emit<LLVM::StripInvariantGroupOp>(start));
   }
   return rows;
 }

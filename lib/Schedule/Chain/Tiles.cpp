@@ -73,7 +73,7 @@ std::optional<ChainTiles> gk::chooseChainTiles(const KernelPlan &plan, const Mac
     }
     if (fitting < 1)
       return std::nullopt;
-    auto rows = static_cast<int64_t>(std::min(fitting, extent.isStatic() ? 65536.0 : 96.0));
+    auto rows = static_cast<int64_t>(std::min(fitting, extent.isStatic() ? 65536.0 : 144.0));
     if (extent.isStatic())
       rows = chooseRows(extent.getConstant(), tiles, std::min(rows, extent.getConstant()));
     tiles *= std::ceil(length / static_cast<double>(rows));

@@ -84,7 +84,7 @@ static SmallVector<TileShape> chooseTiles(const Roles &roles, const Microkernel 
 
 SmallVector<TileShape> gk::settleTiles(ArrayRef<TileShape> given, const Roles &roles,
                                        const Microkernel &microkernel, Panels panels,
-                                       Fields &fields) {
+                                       const Scheduler &scheduler, Fields &fields) {
   auto refuse = [&](const Twine &needs) {
     fields.refuse("tiles", formatTiles(given), needs);
     return chooseTiles(roles, microkernel, panels);
@@ -107,8 +107,12 @@ SmallVector<TileShape> gk::settleTiles(ArrayRef<TileShape> given, const Roles &r
   };
   if (std::ranges::adjacent_find(given, isOutOfOrder) != given.end())
     return refuse("each tile once, the widest first, and of those the tallest first");
-  if (given.empty())
-    return chooseTiles(roles, microkernel, panels);
+  if (given.empty()) {
+    SmallVector<TileShape> tiles = chooseTiles(roles, microkernel, panels);
+    // Smaller tiles gain only on small matrices, which are not what a chain is for.
+    tiles.truncate(scheduler.isWithinTile ? 1 : tiles.size());
+    return tiles;
+  }
   if (given.front().columns != given.back().columns && !mayNarrow(roles, panels))
     return refuse("one number of columns, unless panels are copied and their columns are dynamic");
   return llvm::to_vector(given);

@@ -11,7 +11,7 @@ namespace gk {
 /// The field `tiles`: what is given, if that is accepted, and otherwise what is best.
 llvm::SmallVector<TileShape> settleTiles(llvm::ArrayRef<TileShape> given, const Roles &roles,
                                          const Microkernel &microkernel, Panels panels,
-                                         Fields &fields);
+                                         const Scheduler &scheduler, Fields &fields);
 
 /// The same for the blocks, around panels of `width` columns.
 ContractionBlocks settleBlocks(ContractionAttr given, const Roles &roles,

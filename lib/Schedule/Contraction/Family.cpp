@@ -62,6 +62,9 @@ static Attribute chooseContraction(const Nest &nest, Scheduler &scheduler) {
 
   // A factor that turns out to be a vector leaves a reduction, which needs no panels.
   StringRef rows = roles.isSwapped ? "columns" : "rows";
+  // A tile's code is all in one function, which takes long to compile. Decoding needs this one.
+  if (scheduler.isWithinTile)
+    return chooseLastVersions({{{isOne("rows")}, nullptr}}, roles, nest, scheduler);
   Versions versions{{{isOne(roles.isSwapped ? "rows" : "columns")}, nullptr}};
   // With as many rows as columns, few rows are little work.
   Extent rowCount = nest.countPoints(roles.contraction.rows);
@@ -189,7 +192,8 @@ static Attribute applyContraction(Nest nest, Attribute schedule, Scheduler &sche
   Roles roles = settleRoles(nest, given, scheduler, fields);
   const Microkernel &microkernel = settleMicrokernel(roles, given, scheduler.machine, fields);
   Panels panels = settlePanels(roles, given, scheduler, fields);
-  SmallVector<TileShape> tiles = settleTiles(given.getTiles(), roles, microkernel, panels, fields);
+  SmallVector<TileShape> tiles =
+      settleTiles(given.getTiles(), roles, microkernel, panels, scheduler, fields);
   int64_t width = tiles.front().columns;
   if (panels == Panels::InPlace)
     requireWholePanel(roles, nest, width, scheduler, fields);
