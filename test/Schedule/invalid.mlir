@@ -408,3 +408,41 @@ func.func @misspelt(%x: tensor<4xf32>) -> tensor<4xf32> {
   %y = gk.neg %x {gk.schedules = [#gk.map<>]} : tensor<4xf32>
   return %y : tensor<4xf32>
 }
+
+// -----
+
+func.func @window_along_the_last_axis(%a: tensor<4x8xf32>) -> tensor<4x1xf32> {
+  // expected-error @below {{#gk.window needs one reduction of a static window}}
+  %r = gk.kernel(%a) {gk.schedule = [#gk.window<>]} : (tensor<4x8xf32>) -> tensor<4x1xf32> {
+  ^bb0(%x: tensor<4x8xf32>):
+    %y = gk.reduce sum %x axes [1] : tensor<4x8xf32> -> tensor<4x1xf32>
+    gk.yield %y : tensor<4x1xf32>
+  }
+  return %r : tensor<4x1xf32>
+}
+
+// -----
+
+func.func @chain_with_no_shared_axis(%a: tensor<4x8xf32>) -> tensor<1x8xf32> {
+  // expected-error @below {{cannot obey its gk.chain: its nests share no outer axis}}
+  %r = gk.kernel(%a) {gk.chain = #gk.chain<axis = 0, rows = 2>} : (tensor<4x8xf32>) -> tensor<1x8xf32> {
+  ^bb0(%x: tensor<4x8xf32>):
+    %e = gk.exp %x {gk.boundary} : tensor<4x8xf32>
+    %y = gk.reduce sum %e axes [0] : tensor<4x8xf32> -> tensor<1x8xf32>
+    gk.yield %y : tensor<1x8xf32>
+  }
+  return %r : tensor<1x8xf32>
+}
+
+// -----
+
+func.func @chain_that_cuts_a_reduction(%a: tensor<4x8xf32>) -> tensor<4x1xf32> {
+  // expected-error @below {{#gk.chain has axis = 1, but needs}}
+  %r = gk.kernel(%a) {gk.chain = #gk.chain<axis = 1, rows = 2>} : (tensor<4x8xf32>) -> tensor<4x1xf32> {
+  ^bb0(%x: tensor<4x8xf32>):
+    %e = gk.exp %x {gk.boundary} : tensor<4x8xf32>
+    %y = gk.reduce sum %e axes [1] : tensor<4x8xf32> -> tensor<4x1xf32>
+    gk.yield %y : tensor<4x1xf32>
+  }
+  return %r : tensor<4x1xf32>
+}

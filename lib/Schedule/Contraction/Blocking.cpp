@@ -136,6 +136,8 @@ static ContractionBlocks chooseBlocksOfPanels(const Roles &roles, const Microker
   Type panelType = microkernel.getPanelType(roles.contraction);
   int64_t terms = std::min(panelBytes / getElementBytes(panelType) / width, maxTermsInRun);
 
+  if (panels == Panels::InPlace)
+    return {shallowRows, width, terms};
   // A panel that a unit copies or widens should serve as many rows as can be.
   double rows = mostRows;
   if (takesAnyWidth(roles, microkernel, panels)) {
@@ -155,8 +157,9 @@ ContractionBlocks gk::settleBlocks(ContractionAttr given, const Roles &roles,
   int64_t sumBytes = getElementBytes(roles.contraction.accumulator);
   bool isInPlace = panels == Panels::InPlace;
   ContractionBlocks blocks =
-      isInPlace ? chooseBlocksInPlace(scheduler.machine.caches, sumBytes)
-                : chooseBlocksOfPanels(roles, microkernel, panels, width, scheduler);
+      isInPlace && !scheduler.isWithinTile
+          ? chooseBlocksInPlace(scheduler.machine.caches, sumBytes)
+          : chooseBlocksOfPanels(roles, microkernel, panels, width, scheduler);
   constexpr int64_t maxRowBytes = 16 << 10;
   blocks.rows =
       fields.number("block_rows", given.getBlockRows(), blocks.rows, {1, isInPlace ? 64 : 1024});

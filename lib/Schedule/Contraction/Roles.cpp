@@ -60,6 +60,14 @@ Panels gk::choosePanels(const Roles &roles, const Scheduler &scheduler) {
   // Other versions would need the original too.
   if (roles.canPack && scheduler.path.empty())
     return Panels::Packed;
+  // A chain's tile has too few rows to repay a copy, and the tile before it has fetched the panels.
+  const Microkernel &microkernel = *roles.microkernels.front();
+  if (scheduler.isWithinTile && roles.hasConsecutiveColumns() &&
+      roles.panel.element == microkernel.getPanelType(roles.contraction) &&
+      roles.columns.isStatic() &&
+      (roles.columns.getConstant() >= microkernel.tile.columns ||
+       roles.columns == microkernel.tile.columns / 2))
+    return Panels::InPlace;
   auto isGranted = [&](const SizeWish &wish) {
     SizeRange known = scheduler.getRange(wish.first);
     return wish.second.least <= known.least && known.most <= wish.second.most;
