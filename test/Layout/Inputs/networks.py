@@ -133,8 +133,8 @@ class Network:
     def draw(self):
         layers = [
             self.convolve, self.convolve, self.convolve_in_groups, self.convolve_depthwise,
-            self.convolve_depthwise, self.pool, self.activate, self.branch, self.branch, self.excite,
-            self.normalise_groups, self.grow, self.mix_channels, self.attend,
+            self.convolve_depthwise, self.pool, self.activate, self.branch, self.branch,
+            self.excite, self.normalise_groups, self.grow, self.mix_channels, self.attend,
         ]  # fmt: skip
         self.convolve()
         for _ in range(self.dice.randint(1, 5)):
