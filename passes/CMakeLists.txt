@@ -17,6 +17,7 @@ gk_add_library(Passes
   PartitionPass.cpp
   Pipeline.cpp
   PlanBuffersPass.cpp
+  QuantizePass.cpp
   RecognizePass.cpp
   SchedulePass.cpp
   LINK gk::Codegen gk::Conversion gk::Engine gk::Fusion gk::Interpreter gk::OnnxWriter

@@ -27,6 +27,10 @@ void gk::addLegalization(OpPassManager &passes, const PipelineOptions &options,
                                         .plugins = options.expand.plugins,
                                         .skip = options.expand.skip},
                                        registry));
+  QuantizePassOptions quantize = options.quantize;
+  // Their weights are laid out by computing constants.
+  quantize.integerLayers &= options.expand.target == "cpu" && options.optimize.enabled;
+  passes.addPass(createQuantizePass(quantize));
   OptimizePassOptions optimize = getOptimizeOptions(options);
   // Another target need not run the ops on constants. For the CPU, one evaluation serves for all.
   optimize.constants &= options.expand.target != "cpu";
@@ -117,6 +121,7 @@ private:
 
 void gk::registerPasses(const ExpanderRegistry &registry) {
   registerPass([registry] { return createRecognizePass({}, registry); });
+  registerPass([] { return createQuantizePass(); });
   registerPass([] { return createOptimizePass(); });
   registerPass([registry] { return createExpandPass({}, registry); });
   registerPass([] { return createPartitionPass(); });

@@ -5,6 +5,7 @@
 #include "Dialect/Resources.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
+#include "gk/Dialect/CodeOps.h"
 #include "gk/Dialect/LayoutOps.h"
 #include "gk/Dialect/LookupOps.h"
 #include "gk/Dialect/ReductionOps.h"
@@ -189,6 +190,14 @@ private:
                      : anyNumber;
         })
         .Case([&](AndOp) { return at(1).low >= 0 ? ElementRange{0, at(1).high} : anyNumber; })
+        .Case([&](XorOp) {
+          ElementRange both = unite(at(0), at(1));
+          return both.low >= 0 ? ElementRange{0, std::exp2(std::ceil(std::log2(both.high + 1))) - 1}
+                               : anyNumber;
+        })
+        .Case([&](UnpackCodesOp op) {
+          return ElementRange{0, static_cast<double>(op.getRadix() - 1)};
+        })
         .Case([&](NegOp) { return negate(at(0)); })
         .Case([&](AbsOp) { return takeLarger(takeLarger(at(0), negate(at(0))), {0, 0}); })
         .Case([&](MaxOp) { return takeLarger(at(0), at(1)); })

@@ -1,6 +1,8 @@
 gk_add_library(Codegen
   Chain/ChainEmitter.cpp
+  Contraction/BlockMicrokernel.cpp
   Contraction/ContractionEmitter.cpp
+  Contraction/DotProducts.cpp
   Contraction/Microkernel.cpp
   Emit/BlockSums.cpp
   Emit/Code.cpp

@@ -3,6 +3,7 @@ gk_add_library(Dialect
   ArithmeticOps.cpp
   Attributes.cpp
   BitOps.cpp
+  BlockOps.cpp
   BufferAttrs.cpp
   BuilderCore.cpp
   BuilderFormulas.cpp

@@ -11,6 +11,7 @@
   X(Attribute)                                                                                     \
   X(Bit)                                                                                           \
   X(Code)                                                                                          \
+  X(Block)                                                                                         \
   X(Combining)                                                                                     \
   X(Convolution)                                                                                   \
   X(Elementwise)                                                                                   \

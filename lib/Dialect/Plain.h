@@ -1,4 +1,5 @@
-// The marks with which a recognised op gives NaN where the graph's formula did.
+// Marks that change how a composite op computes. With the first two, a recognised op gives NaN
+// where the graph's formula did.
 
 #ifndef GK_LIB_DIALECT_PLAIN_H
 #define GK_LIB_DIALECT_PLAIN_H
@@ -12,6 +13,8 @@ namespace gk {
 constexpr llvm::StringLiteral plainAttr = "gk.plain";
 /// Attention adds -inf to the score of a hidden key, and does not put it in its place.
 constexpr llvm::StringLiteral addsMasksAttr = "gk.adds_masks";
+/// The model lets a gk.dense of 4-bit weights round each block of its left factor to 8 bits.
+constexpr llvm::StringLiteral roundsLhsAttr = "gk.rounds_lhs";
 
 inline bool isPlain(mlir::Operation *op) { return op->hasAttr(plainAttr); }
 

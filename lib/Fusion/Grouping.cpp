@@ -6,6 +6,7 @@
 #include "Describe.h"
 #include "Dialect/Fallback.h"
 #include "GroupGraph.h"
+#include "Nest/ContractionLoops.h"
 #include "Nest/CostModel.h"
 #include "Nest/Planner.h"
 
@@ -36,7 +37,18 @@ static bool isFusible(Operation *op) {
 }
 
 /// Ops that cost nothing, so that each kernel that reads one gets a copy of it.
-static bool isFree(Operation *op) { return isView(op) || op->hasTrait<trait::Source>(); }
+static bool isFree(Operation *op) {
+  // Several layers may read the same bytes, and each must see that they are bytes.
+  bool widensBytes = widensFactor(op) && getElementTypeOrSelf(op->getOperand(0)).isInteger(8) &&
+                     getElementTypeOrSelf(op->getResult(0)).isInteger(32);
+  return isView(op) || op->hasTrait<trait::Source>() || widensBytes;
+}
+
+/// Whether it gives the bytes of a quantised tensor, which are the cheapest thing to store.
+static bool quantizes(Operation *op) {
+  return isa<CastOp>(op) && getElementTypeOrSelf(op->getOperand(0)).isFloat() &&
+         getElementTypeOrSelf(op->getResult(0)).isInteger(8);
+}
 
 static bool isFallback(Operation *op) { return op->hasAttr(GkDialect::fallbackAttr); }
 static bool isBoundary(Operation *op) { return op->hasAttr(GkDialect::boundaryAttr); }
@@ -176,8 +188,9 @@ LogicalResult Grouper::formGroups(bool fuse) {
     }
     if (owners.contains(&op) || isFree(&op))
       continue;
-    std::optional<GroupId> user =
-        fuse && op.hasTrait<Elementwise>() ? findSoleUserGroup(op.getResult(0)) : std::nullopt;
+    std::optional<GroupId> user = fuse && op.hasTrait<Elementwise>() && !quantizes(&op)
+                                      ? findSoleUserGroup(op.getResult(0))
+                                      : std::nullopt;
     if (user && groups[*user].ops.size() < maxGroupOps &&
         getPhase(*user) == &sizes.phases.of(&op)) {
       owners[&op] = *user;
@@ -346,6 +359,10 @@ void Grouper::mergeGroups() {
       if (groups[group].isKernel)
         growGroup(group);
   };
+  // Each layer takes its own requantisation, before a sum of two layers takes both.
+  for (GroupId group = 0; group < groups.size(); ++group)
+    if (groups[group].isKernel && quantizes(groups[group].ops.front()))
+      growGroup(group);
   growAll();
 
   // Kernels that read the same tensor share the read. A small one saves nothing.

@@ -25,7 +25,8 @@ std::optional<Contraction> Contraction::find(const Nest &nest) {
                      .batch = kept & ~(lhs.axes ^ rhs.axes),
                      .rows = kept & lhs.axes & ~rhs.axes,
                      .columns = kept & rhs.axes & ~lhs.axes,
-                     .reduced = nest.getReducedAxes()};
+                     .reduced = nest.getReducedAxes(),
+                     .hasBlocks = sum.operands.size() > 2};
 }
 
 Contraction Contraction::transpose() const {
@@ -43,5 +44,15 @@ Nest Contraction::getEpilogue(Nest nest) const {
 
 bool gk::multipliesMatrices(const Nest &nest) {
   std::optional<Contraction> contraction = Contraction::find(nest);
-  return contraction && contraction->rows != 0 && contraction->columns != 0;
+  return contraction && (contraction->rows != 0 || contraction->hasBlocks) &&
+         contraction->columns != 0;
+}
+
+void gk::keepRowAxis(Nest &nest) {
+  std::optional<Contraction> contraction = Contraction::find(nest);
+  if (!contraction || !contraction->hasBlocks || contraction->rows != 0)
+    return;
+  nest.insertAxis(0, {1});
+  nest.nodes[contraction->lhs.load].index.strides.front() = 1;
+  nest.update();
 }

@@ -4,6 +4,7 @@
 //       prologue(lhs[batch, rows, reduced]) * prologue(rhs[batch, columns, reduced]))
 //
 // In a nest it is a Reduce node with two Load operands. What follows that node is the epilogue.
+// The node of a gk.block_matmul has that op's other operands too.
 
 #ifndef GK_LIB_NEST_CONTRACTION_H
 #define GK_LIB_NEST_CONTRACTION_H
@@ -34,6 +35,8 @@ struct Contraction {
   mlir::Type accumulator;
   /// Only `lhs` tells rows apart, and only `rhs` columns. The other kept axes are the batch.
   AxisSet batch, rows, columns, reduced;
+  /// Whether `rhs` is words of codes, with scales for each block.
+  bool hasBlocks = false;
 };
 
 /// The node that holds the sums of a contraction, in a whole nest or in an epilogue.
@@ -42,6 +45,9 @@ inline bool hasContraction(const Nest &nest) { return findSum(nest).has_value();
 
 /// Whether the nest has a contraction that uses each factor many times, unlike a dot product.
 bool multipliesMatrices(const Nest &nest);
+
+/// Gives a product in blocks an axis of rows, if it has only one row. No reduction can compute it.
+void keepRowAxis(Nest &nest);
 
 } // namespace gk
 

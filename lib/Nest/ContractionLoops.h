@@ -11,14 +11,15 @@ namespace gk {
 
 /// The loops of an op that adds up products of its two operands.
 struct ContractionLoops {
-  using Factors = std::array<std::pair<mlir::Value, Access>, 2>;
+  using Factors = llvm::SmallVector<std::pair<mlir::Value, Access>, 2>;
 
   /// Nothing unless `op` is a contraction.
   static std::optional<ContractionLoops> get(mlir::Operation *op, SizeAnalysis &sizes);
 
   /// The kept loops visit the result in row-major order.
   Extents kept, reduced;
-  /// The elements of the two factors that meet, given a coordinate for each loop.
+  /// The elements of the factors that meet, given a coordinate for each loop. Only a product in
+  /// blocks has more than two.
   std::function<Factors(const Access &kept, const Access &reduced)> read;
 };
 

@@ -61,12 +61,19 @@ double gk::estimateBytes(const KernelPlan &plan, const SizeAnalysis &sizes, bool
   return bytes;
 }
 
+static Extent countTermOperations(const Nest &nest, const Node &total) {
+  if (total.operands.size() <= 2)
+    return std::ssize(total.operands);
+  // A term of a product in blocks is a word of codes.
+  return nest.nodes[total.operands[0]].index.strides[getInnermost(nest.getReducedAxes())] * 2;
+}
+
 double gk::countOperations(const KernelPlan &plan, const SizeAnalysis &sizes) {
   double count = 0;
   for (const Nest &nest : plan.nests)
     for (const Node &node : nest.nodes)
       if (node.reduces() || node.kind == Node::Kind::Scan)
-        count += sizes.estimate(nest.countPoints(~AxisSet(0)) * std::ssize(node.operands));
+        count += sizes.estimate(nest.countPoints(~AxisSet(0)) * countTermOperations(nest, node));
       else if (node.op)
         count += sizes.estimate(nest.countPoints(node.axes));
   return count;

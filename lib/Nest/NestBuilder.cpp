@@ -62,6 +62,21 @@ FailureOr<Node> NestBuilder::loadThroughViews(Value value, Access access, bool m
   return load(value, algebra.flatten(access));
 }
 
+FailureOr<Node> NestBuilder::loadDirectly(Value value, const Access &access, bool mayBeSplat) {
+  while (Operation *op = getInsideProducer(value)) {
+    auto constant = dyn_cast<ConstantOp>(op);
+    if (auto splat = constant ? dyn_cast<SplatElementsAttr>(constant.getValue()) : nullptr;
+        splat && mayBeSplat)
+      return Node{.kind = Kind::Constant,
+                  .element = splat.getElementType(),
+                  .constant = cast<TypedAttr>(splat.getSplatValue<Attribute>())};
+    if (!isAlias(op))
+      return refuse(op, needsMemory);
+    value = op->getOperand(0);
+  }
+  return load(value, algebra.flatten(access));
+}
+
 NestBuilder::Result NestBuilder::visit(Value value, const Access &access) {
   Index flat = algebra.flatten(access);
   for (const Visit &earlier : visits[value])
@@ -175,8 +190,16 @@ NestBuilder::Result NestBuilder::buildContraction(Operation *op, const Contracti
     reduced = algebra.regroup(algebra.identity(nest.getReducedAxes()), loops.reduced);
   if (!reduced)
     return refuse(op, noFactoring);
-  for (const auto &[operand, at] : loops.read(*kept, *reduced)) {
-    FailureOr<Node> factor = loadThroughViews(operand, at, /*mayBeNarrower=*/true);
+  ContractionLoops::Factors factors = loops.read(*kept, *reduced);
+  // A product in blocks reads whole panels and words, so nothing may cut or reorder them.
+  bool hasBlocks = factors.size() > 2;
+  if (hasBlocks && (!std::has_single_bit(kept->back().index.getAxes()) ||
+                    !llvm::is_contained(kept->back().index.strides, 1)))
+    return refuse(op, noFactoring);
+  for (auto [number, read] : llvm::enumerate(factors)) {
+    const auto &[operand, at] = read;
+    FailureOr<Node> factor = hasBlocks ? loadDirectly(operand, at, /*mayBeSplat=*/number >= 2)
+                                       : loadThroughViews(operand, at, /*mayBeNarrower=*/true);
     if (failed(factor))
       return failure();
     node.operands.push_back(nest.add(*factor));
@@ -229,12 +252,9 @@ NestBuilder::Result NestBuilder::buildPad(PadOp op, const Access &access) {
 NestBuilder::Result NestBuilder::buildGather(GatherOp op, const Access &access) {
   if (sizes.getElementCount(op.getInput()) == 0)
     return addConstant(Builder(op).getZeroAttr(getStorageType(op)));
-  Value input = op.getInput();
-  while (Operation *producer = getInsideProducer(input)) {
-    if (!isAlias(producer))
-      return refuse(producer, needsMemory);
-    input = producer->getOperand(0);
-  }
+  FailureOr<Node> node = loadDirectly(op.getInput(), {});
+  if (failed(node))
+    return failure();
   Extents shape = sizes.getShape(op.getInput());
   Extent outer = product(ArrayRef(shape).take_front(op.getAxis())), rows = shape[op.getAxis()];
   Extent inner = product(ArrayRef(shape).drop_front(op.getAxis() + 1));
@@ -245,11 +265,11 @@ NestBuilder::Result NestBuilder::buildGather(GatherOp op, const Access &access) 
   Result row = visit(op.getIndices(), {(*at)[1]});
   if (failed(row))
     return failure();
-  Node node = load(input, (*at)[0].index * (rows * inner) + (*at)[2].index);
-  node.kind = Kind::Gather;
-  node.operands = {*row};
-  node.limits = {rows, inner};
-  return nest.add(std::move(node));
+  node->index = (*at)[0].index * (rows * inner) + (*at)[2].index;
+  node->kind = Kind::Gather;
+  node->operands = {*row};
+  node->limits = {rows, inner};
+  return nest.add(*node);
 }
 
 /// The order of visiting `value` that shares work with what the nest already computes.

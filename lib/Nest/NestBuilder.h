@@ -64,6 +64,9 @@ private:
   Result buildPart(ConcatOp op, const Access &access);
   Result buildPad(PadOp op, const Access &access);
   Result buildGather(GatherOp op, const Access &access);
+  /// Looks through no view but a reshape.
+  mlir::FailureOr<Node> loadDirectly(mlir::Value value, const Access &access,
+                                     bool mayBeSplat = false);
   /// With `mayBeNarrower`, it also looks through one cast that `widensFactor`.
   mlir::FailureOr<Node> loadThroughViews(mlir::Value value, Access access,
                                          bool mayBeNarrower = false);

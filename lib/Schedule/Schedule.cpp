@@ -54,6 +54,7 @@ public:
     if (!refusal.empty())
       return nullptr;
     dropTrivialReductions(nest, sizes);
+    keepRowAxis(nest);
     const ScheduleFamily &family = findFamily(nest);
     if (!schedule) {
       schedule = family.choose(nest, *this);

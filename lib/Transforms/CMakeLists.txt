@@ -13,5 +13,10 @@ gk_add_library(Transforms
   Layout/Convolution.cpp
   Layout/Epilogue.cpp
   Layout/Winograd.cpp
+  Quant/BlockProducts.cpp
+  Quant/IntegerLayers.cpp
+  Quant/Moves.cpp
+  Quant/Operands.cpp
+  Quant/Rounding.cpp
   LINK gk::Analysis gk::Expand gk::Runtime
 )

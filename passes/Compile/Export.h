@@ -44,8 +44,8 @@ public:
 private:
   LegalModule(mlir::ModuleOp module, Target target, ExpandPassOptions options,
               const ExpanderRegistry &registry)
-      : module(module), target(std::move(target)), options(std::move(options)),
-        registry(registry) {}
+      : module(module), target(std::move(target)), options(std::move(options)), registry(registry) {
+  }
 
   mlir::LogicalResult writePart(mlir::func::FuncOp part, const ExportFiles &files) const;
   mlir::LogicalResult writeWithOnnxHost(mlir::ModuleOp whole, const ExportFiles &files) const;

@@ -96,6 +96,12 @@ OwningOpRef<ModuleOp> gk::readModule(llvm::MemoryBufferRef file, MLIRContext &co
         << (onnx.dims.empty() ? "initializers to override" : "sizes to fix");
     return nullptr;
   }
+  if (!onnx.overwrites.empty()) {
+    emitFileError(file.getBufferIdentifier(), context)
+        << "only an ONNX model takes 'overwrite'. In MLIR, give a result the attribute "
+           "gk.overwrites";
+    return nullptr;
+  }
   FailureOr<Reader> read = findReader(file.getBufferIdentifier(), context);
   if (failed(read))
     return nullptr;

@@ -95,7 +95,7 @@ func.func @halves_accumulate_in_f32(%a: tensor<60x90xbf16>, %b: tensor<90x64xbf1
 
 // One kernel, whose operands are the 8-bit tensors.
 // ALL-LABEL: @bytes_accumulate_in_i32
-// CHECK-NEXT: gk.kernel({{.*}}microkernel = avx2_i32, {{.*}} (tensor<60x90xui8>, tensor<90x64xi8>) -> tensor<60x64xi32>
+// CHECK-NEXT: gk.kernel({{.*}}microkernel = avx2_pairs, {{.*}} (tensor<60x90xui8>, tensor<90x64xi8>) -> tensor<60x64xi32>
 // NEON-NEXT:  gk.kernel({{.*}}microkernel = neon_i16_i32,
 func.func @bytes_accumulate_in_i32(%a: tensor<60x90xui8>, %b: tensor<90x64xi8>) -> tensor<60x64xi32> {
   %x = gk.cast %a : tensor<60x90xui8> -> tensor<60x90xi32>

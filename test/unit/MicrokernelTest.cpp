@@ -36,25 +36,19 @@ TEST_F(Microkernels, EveryMachineMultipliesEveryType) {
     }
 }
 
-// These rows exist only here: the product has no loops for them.
 TEST_F(Microkernels, RowsOfDotProductsAreChosenWhereTheyRun) {
-  using enum Instructions;
-  using enum Microkernel::Number;
-  std::vector<Microkernel> table{{"vnni512", Avx512Vnni, U8, I8, I32, 512, {6, 64}, 4},
-                                 {"vnni256", AvxVnni, U8, I8, I32, 256, {6, 16}, 4},
-                                 {"dpbf16", Avx512Bf16, BF16, BF16, F32, 512, {6, 64}, 2},
-                                 {"sdot", NeonDotProd, I8, I8, I32, 128, {6, 16}, 4}};
-  llvm::append_range(table, getMicrokernels());
   auto choose = [&](const char *cpu, mlir::Type lhs, mlir::Type rhs, mlir::Type sums) {
-    return listMicrokernels(describe(lhs, rhs, sums), get(cpu), table).front()->name.str();
+    return listMicrokernels(describe(lhs, rhs, sums), get(cpu)).front()->name.str();
   };
-  EXPECT_EQ(choose("cascadelake", u8, i8, i32), "vnni512");
-  EXPECT_EQ(choose("alderlake", u8, i8, i32), "vnni256");
-  EXPECT_EQ(choose("skylake-avx512", u8, i8, i32), "avx512_i32");
-  EXPECT_EQ(choose("cascadelake", i8, i8, i32), "avx512_i32");
-  EXPECT_EQ(choose("neoverse-n1", i8, i8, i32), "sdot");
-  EXPECT_EQ(choose("neoverse-n1", u8, i8, i32), "neon_i16_i32");
-  EXPECT_EQ(choose("znver4", bf16, bf16, f32), "dpbf16");
+  EXPECT_EQ(choose("cascadelake", u8, i8, i32), "avx512_vnni");
+  EXPECT_EQ(choose("alderlake", u8, i8, i32), "avx_vnni");
+  EXPECT_EQ(choose("skylake-avx512", u8, i8, i32), "avx512_pairs");
+  EXPECT_EQ(choose("cascadelake", i8, i8, i32), "avx512_pairs");
+  EXPECT_EQ(choose("haswell", u8, u8, i32), "avx2_pairs");
+  EXPECT_EQ(choose("neoverse-n1", u8, i8, i32), "neon_sdot");
+  EXPECT_EQ(choose("neoverse-v1", u8, i8, i32), "neon_usdot");
+  EXPECT_EQ(choose("neoverse-n1", i8, i8, i32), "neon_i16_i32");
+  EXPECT_EQ(choose("znver4", bf16, bf16, f32), "avx512_bf16");
   EXPECT_EQ(choose("znver4", bf16, types.getF16Type(), f32), "avx512_f32");
   EXPECT_EQ(choose("cascadelake", bf16, bf16, f32), "avx512_f32");
 }

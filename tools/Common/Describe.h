@@ -31,7 +31,7 @@ llvm::ArrayRef<Text> listTexts();
 mlir::FailureOr<std::string> printStage(mlir::ModuleOp expanded, const PipelineOptions &options,
                                         const Text &text, const mlir::OpPrintingFlags &flags = {});
 
-/// A paragraph for each kernel. `microseconds` is empty, or a time for each.
+/// A paragraph for each kernel. `times` is empty, or has one for each.
 std::string explainKernels(llvm::ArrayRef<KernelReport> kernels,
                            llvm::ArrayRef<KernelTime> times = {});
 

@@ -56,6 +56,7 @@ public:
     bind("entry", entry);
     bind("dim", onnx.dims);
     bind("override", onnx.overrides);
+    bind("overwrite", onnx.overwrites);
     setters["threads"] = [this](StringRef option) {
       threads = readNumber(option, 1, maxThreadCount);
     };

@@ -36,6 +36,9 @@ static cl::list<std::string>
 static cl::list<std::string>
     overrides("override", cl::desc("Keep an ONNX input that has an initializer as an argument"),
               cl::value_desc("INPUT"), cl::cat(getCategory()));
+static cl::list<std::string>
+    overwrites("overwrite", cl::desc("Write an ONNX output into the buffer of an input"),
+               cl::value_desc("OUTPUT=INPUT"), cl::cat(getCategory()));
 static cl::opt<std::string> linkerName("linker", cl::desc("The C compiler that links a .so"),
                                        cl::value_desc("PROGRAM"), cl::init("cc"),
                                        cl::cat(getCategory()));
@@ -152,9 +155,10 @@ static void compileCode(const Model &model, StringRef prefix, const std::optiona
 }
 
 static Model readModel(Outputs &outputs) {
-  return Model({.dims = dims, .overrides = overrides, .onDataFile = [&](const std::string &path) {
-                  outputs.addSource(path);
-                }});
+  return Model({.dims = dims,
+                .overrides = overrides,
+                .onDataFile = [&](const std::string &path) { outputs.addSource(path); },
+                .overwrites = overwrites});
 }
 
 static void writeText(Outputs &outputs) {

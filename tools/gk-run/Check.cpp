@@ -5,6 +5,7 @@
 #include "Analysis/ControlFlow.h"
 #include "Common/Values.h"
 #include "Compile/Check.h"
+#include "Dialect/Plain.h"
 #include "Flags.h"
 #include "Fusion/Describe.h"
 #include "Inputs.h"
@@ -107,6 +108,40 @@ static void checkCall(const Model &model, ArrayRef<Array> inputs, Results result
     fail("'" + parameter.name + "' differs from the interpreter's result: " + *mismatch +
          (cause ? "; " + *cause : ""));
   }
+}
+
+bool roundsLayers(const Model &model) {
+  const QuantizePassOptions &options = model.options.quantize;
+  auto rounds = [](Operation *op) {
+    return op->hasAttr(roundsLhsAttr) ? WalkResult::interrupt() : WalkResult::advance();
+  };
+  return options.precision != "f32" || !options.weights.empty() ||
+         (options.integerLayers && model.getSource().walk(rounds).wasInterrupted());
+}
+
+std::vector<ResultError> measureErrors(const Model &model, ArrayRef<Array> inputs,
+                                       Results results) {
+  constexpr double mostError = 0.5;
+  Module reference = makeReference(model);
+  SmallVector<Array> expected = require(interpret(getFunction(reference), inputs));
+  std::vector<ResultError> errors;
+  for (auto [parameter, got, want] : llvm::zip_equal(model.signature.outputs, results, expected)) {
+    if (got->shape() != want.shape())
+      fail("'" + parameter.name + "' has another shape than the interpreter's result");
+    double off = 0, whole = 0;
+    for (auto [actual, exact] : llvm::zip_equal(getNumbers(*got), getNumbers(want))) {
+      bool isSame = actual == exact || (std::isnan(actual) && std::isnan(exact));
+      off = std::hypot(off, isSame ? 0 : actual - exact);
+      whole = std::hypot(whole, std::isfinite(exact) ? exact : 0);
+    }
+    double error = off == 0 ? 0 : off / whole;
+    if (std::isnan(error) || error >= mostError)
+      fail(llvm::formatv("'{0}' has a relative error of {1:e1}, so little of it is left",
+                         parameter.name, error)
+               .str());
+    errors.push_back({parameter.name, error});
+  }
+  return errors;
 }
 
 static bool isAllNaN(const Array *array) {

@@ -97,6 +97,8 @@ Tolerances getTolerances() {
   return {read(rtol), read(atol)};
 }
 
+bool hasTolerances() { return rtol.getNumOccurrences() + atol.getNumOccurrences() > 0; }
+
 int getThreadCount() { return threads > 0 ? threads.getValue() : getDefaultThreadCount(); }
 
 Array::Placement getPlacement() {

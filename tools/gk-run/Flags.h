@@ -24,6 +24,7 @@ void validate();
 bool keepsOriginals(const Signature &signature);
 
 Tolerances getTolerances();
+bool hasTolerances();
 int getThreadCount();
 Array::Placement getPlacement();
 

@@ -14,7 +14,9 @@ using llvm::formatv;
 namespace gk::tool {
 
 void Report::printText(llvm::raw_ostream &stream) const {
-  if (flags::check)
+  for (const auto &[name, relative] : errors)
+    stream << formatv("check: '{0}' has a relative error of {1:e1}\n", name, relative);
+  if (flags::check && errors.empty())
     stream << "check: every result agrees with the interpreter\n";
   if (flags::explain)
     stream << explainKernels(kernels, kernelTimes);
@@ -67,6 +69,9 @@ void Report::printJson(llvm::raw_ostream &stream) const {
     out.attribute("calls", timing->calls);
     out.attribute("threads", flags::getThreadCount());
   }
+  if (!errors.empty())
+    out.attribute("errors",
+                  json::Array(llvm::map_range(errors, std::mem_fn(&ResultError::relative))));
   if (flags::explain)
     out.attributeArray("explain", [&] {
       for (auto [index, kernel] : llvm::enumerate(kernels))

@@ -4,6 +4,7 @@
 #define GK_TOOLS_GKRUN_REPORT_H
 
 #include "Bench.h"
+#include "Check.h"
 
 namespace gk::tool {
 
@@ -11,6 +12,8 @@ struct Report {
   void printText(llvm::raw_ostream &stream) const;
   void printJson(llvm::raw_ostream &stream) const;
 
+  /// What --check has measured, in place of its verdict.
+  std::vector<ResultError> errors;
   double compileMilliseconds = 0;
   std::vector<KernelReport> kernels;
   /// In one call, if branches or loops make that differ from the number of kernels.

@@ -128,7 +128,9 @@ static void runCompiled(Model &model, ResultHandler &handler, Report &report) {
   std::vector<const Array *> results(model.signature.outputs.size());
   for (auto [index, result] : llvm::enumerate(results))
     result = &call.getOutput(index);
-  if (flags::check)
+  if (flags::check && roundsLayers(model) && !flags::hasTolerances())
+    report.errors = measureErrors(model, originals, results);
+  else if (flags::check)
     checkResults(model, inputs, originals, results, runOnce);
   handler.handle(originals, results);
 

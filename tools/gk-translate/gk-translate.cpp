@@ -43,6 +43,9 @@ static cl::list<std::string>
     overrides("override", cl::desc("Keep an ONNX input that has an initializer as an argument"),
               cl::value_desc("INPUT"), cl::cat(category));
 static cl::list<std::string>
+    overwrites("overwrite", cl::desc("Write an ONNX output into the buffer of an input"),
+               cl::value_desc("OUTPUT=INPUT"), cl::cat(category));
+static cl::list<std::string>
     libraries("library", cl::desc("Take the types that an ONNX model lacks from these templates"),
               cl::value_desc("FILE"), cl::cat(category));
 static cl::opt<bool> listOps("list-ops",
@@ -98,7 +101,8 @@ static gk::OnnxOptions getOnnxOptions(Outputs &outputs) {
   return {.dims = dims,
           .overrides = overrides,
           .libraries = libraries,
-          .onDataFile = [&outputs](const std::string &path) { outputs.addSource(path); }};
+          .onDataFile = [&outputs](const std::string &path) { outputs.addSource(path); },
+          .overwrites = overwrites};
 }
 
 static LogicalResult translate(llvm::MemoryBufferRef file, raw_ostream &out, Outputs &outputs,
@@ -134,8 +138,8 @@ static void checkFlags() {
       throw gk::RuntimeError(message);
   };
   bool isExport = action == Action::ExportKernelJson;
-  for (const auto *flag :
-       {std::addressof(dims), std::addressof(overrides), std::addressof(libraries)})
+  for (const auto *flag : {std::addressof(dims), std::addressof(overrides),
+                           std::addressof(overwrites), std::addressof(libraries)})
     refuse(!flag->empty() && (action != Action::ImportOnnx || listOps),
            ("--" + flag->ArgStr + " needs --import-onnx and a model").str().c_str());
   refuse(kernelFolder.getNumOccurrences() > 0 && (kernelFolder.empty() || !isExport),

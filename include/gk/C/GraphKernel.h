@@ -28,8 +28,8 @@ void gkFreeModel(GkModel *model);
 
 /* Compiles a file that gk-run reads. On failure `*model` is null. `options` is null, or a list of
  * "KEY=VALUE" that ends in null. The keys are those of gk-run's flags: entry, target, library, dim,
- * cpu, threads, and with the value 0 or 1, fast-math, no-fusion and no-optimize. override is
- * gk-compile's. */
+ * cpu, threads, precision, weights, and with the value 0 or 1, fast-math and those that start with
+ * no-. override and overwrite are gk-compile's. */
 GkError *gkCompileFile(const char *path, const char *const *options, GkModel **model);
 /* The same for a file's contents, which are not needed afterwards. `name`, such as "graph.mlir",
  * gives the format and the place in errors. */

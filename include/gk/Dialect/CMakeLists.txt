@@ -28,7 +28,7 @@ macro(gk_generate_families target)
 endmacro()
 
 gk_generate_families(gkPrimitivesIncGen Combining Elementwise Indexing Kernel Size View)
-gk_generate_families(gkContractionsIncGen Convolution Packing)
+gk_generate_families(gkContractionsIncGen Block Convolution Packing)
 gk_generate_families(gkShapeIncGen Shape)
 gk_generate_families(gkSortingIncGen Bit Selection Sorting)
 

@@ -33,6 +33,8 @@ struct PipelineOptions {
   OnReport onReport;
   /// Runs just before fusion, for the target `cpu`.
   LayoutPassOptions layout;
+  /// Runs first. Only the target `cpu` gets integer layers.
+  QuantizePassOptions quantize;
 };
 
 /// `Lower` is `--gk-lower-to-llvm`, and so does whatever the three before it have not.

@@ -42,6 +42,25 @@ def OptimizePass : Pass<"gk-optimize"> {
   let dependentDialects = ["::gk::GkDialect", "::mlir::func::FuncDialect"];
 }
 
+def QuantizePass : Pass<"gk-quantize"> {
+  let summary = "Make the layers of a quantised model compute on its integers";
+  let description = [{
+    It runs before `--gk-optimize` and `--gk-expand`. A `gk.dense` or `gk.conv` of two dequantised
+    8-bit tensors becomes an integer one, and a `gk.dense` of a dequantised weight becomes a
+    `gk.block_matmul`. On request, it first rounds a model's layers or weights to a narrower type.
+    [quantised.md](quantised.md) has the rules.
+  }];
+  let options = [
+    Flag<"integerLayers", "integer-layers", "bool", "true",
+         "Let quantised layers compute on integers and packed weights, which rounds differently">,
+    Flag<"precision", "precision", "std::string", [{"f32"}],
+         "With bf16, round the factors of each matrix product and convolution in f32 to it", "TYPE">,
+    Flag<"weights", "weights", "std::string", "",
+         "Quantise the weights of matrix products to int8 or int4, in blocks of 32", "TYPE">
+  ];
+  let dependentDialects = ["::gk::GkDialect"];
+}
+
 def RecognizePass : Pass<"gk-recognize"> {
   let summary = "Replace the formulas that spell out a composite op by that op";
   let description = [{
@@ -261,7 +280,8 @@ def ConvertLinalgToGkPass : Pass<"convert-linalg-to-gk"> {
 
 // The passes whose options `PipelineOptions` holds.
 def OptionTable {
-  string text = OptionRows<"optimize", OptimizePass>.text #
+  string text = OptionRows<"quantize", QuantizePass>.text #
+                OptionRows<"optimize", OptimizePass>.text #
                 OptionRows<"expand", ExpandPass>.text # OptionRows<"layout", LayoutPass>.text #
                 OptionRows<"fuse", FusePass>.text #
                 OptionRows<"lower", LowerToLLVMPass>.text;

@@ -33,6 +33,8 @@ struct OnnxOptions {
   std::vector<std::string> libraries;
   /// Optional: is told the path of the file that holds each external initializer.
   std::function<void(const std::string &path)> onDataFile;
+  /// Outputs that are written into an input's buffer, as "OUTPUT=INPUT".
+  std::vector<std::string> overwrites;
 };
 
 } // namespace gk

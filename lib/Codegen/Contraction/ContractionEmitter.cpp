@@ -5,6 +5,7 @@
 
 #include "Codegen/Emit/BlockSums.h"
 #include "Codegen/Emit/Transpose.h"
+#include "DotProducts.h"
 #include "Microkernel.h"
 #include "Schedule/Map.h"
 
@@ -17,9 +18,10 @@ class ContractionEmitter : public StepEmitter {
 public:
   ContractionEmitter(const ContractionStep &step, const KernelPlan &plan)
       : StepEmitter(step, plan), step(step), type(step.accumulator),
-        sumsStride(step.blocks.columns),
+        interleaved(step.microkernel->interleavedTerms), sumsStride(step.blocks.columns),
         copiesPanels(step.panels == Panels::Copied ||
-                     (step.panels == Panels::Packed && step.panel.element != step.panelType)) {
+                     (step.panels == Panels::Packed && step.panel.element != step.panelType &&
+                      interleaved == 1)) {
     // One more line keeps the rows of the sums in different sets of the cache.
     if (step.panels == Panels::InPlace)
       sumsStride += cacheLine / getElementBytes(type);
@@ -52,7 +54,7 @@ private:
 
   const ContractionStep &step;
   Type type;
-  int64_t sumsStride;
+  int64_t interleaved, sumsStride;
   /// Whether each unit lays its panels out, or widens them, in scratch.
   bool copiesPanels;
 };
@@ -83,8 +85,8 @@ Memory ContractionEmitter::copyPanel(Code &code, const Box &block, int64_t width
   AxisId columns = step.columnAxis, depth = getInnermost(reduced);
   Type element = step.panelType;
   Index index = Index::zero(block.size());
-  index.strides[columns] = 1;
-  int64_t stride = width;
+  index.strides[columns] = interleaved;
+  int64_t stride = width * interleaved;
   Int rowCount = 1;
   for (SmallVector<AxisId> axes = listAxes(reduced); AxisId axis : llvm::reverse(axes)) {
     index.strides[axis] = std::exchange(stride, stride * block[axis].most);
@@ -103,22 +105,39 @@ Memory ContractionEmitter::copyPanel(Code &code, const Box &block, int64_t width
   // Idle columns are written too, since a denormal left in one would be slow.
   const Interval &range = block[columns];
   Int idle = width - range.count;
-  if (runsAcross(source.index, columns, depth, code.sizes)) {
+  // The interleaved terms of a column move as one word.
+  Type word = interleaved > 1 ? code.builder.getI32Type() : element;
+  Extent termStride = *source.index.strides[depth].divideExactly(interleaved);
+  std::optional<Extent> columnWords = source.index.strides[columns].divideExactly(interleaved);
+  Index ofTerms = source.index;
+  ofTerms.strides[depth] = termStride;
+  if (columnWords && runsAcross(ofTerms, columns, depth, code.sizes)) {
     code.loop(smaller(idle, 1) * rowCount, 1, [&](const Int &row) {
-      code.store(getZeros(code, element, width), code.advance(room, element, row * width));
+      code.store(getZeros(code, word, width), code.advance(room, word, row * width));
     });
     corner.forEach(reduced & ~axisBit(depth), [&](Point &point) {
-      emitTranspose(code, element,
-                    {point.getAddress(source), code.evaluate(source.index.strides[columns])},
+      emitTranspose(code, word, {point.getAddress(source), code.evaluate(*columnWords)},
                     {point.getAddress(target), width}, range, block[depth]);
     });
     return target;
   }
+  auto loadRow = [&](Point &point) {
+    if (interleaved == 1)
+      return code.math.convert(point.load(source), source.element, element);
+    int64_t bits = element.getIntOrFloatBitWidth(), lanes = point.lanes.count();
+    Value words = getWords(code, 0, lanes);
+    for (int64_t term : llvm::seq(interleaved)) {
+      Value part = point.load({source.base, element, source.index + termStride * term});
+      part = code.emit<LLVM::ZExtOp>(words.getType(), part);
+      part = code.emit<LLVM::ShlOp>(part, getWords(code, term * bits, lanes));
+      words = code.emit<LLVM::OrOp>(words, part);
+    }
+    return words;
+  };
   auto copy = [&](const Int &count) {
     corner.forEach(reduced, [&](Point &point) {
       point.lanes = {{{columns, count.isStatic() ? count.getConstant() : width}}, count};
-      Value row = code.math.convert(point.load(source), source.element, element);
-      code.store(extractLanes(code, row, 0, width), point.getAddress(target));
+      code.store(extractLanes(code, loadRow(point), 0, width), point.getAddress(target));
     });
   };
   if (range.count.isStatic())
@@ -241,7 +260,10 @@ void ContractionEmitter::emitEpilogue(Code &code, const Box &unit, Value sums) c
   auto [along, across] = std::pair(step.columnAxis, step.rowAxis);
   if (across == getInnermost(nest.getKeptAxes()))
     std::swap(along, across);
-  int64_t lanes = step.widths.wide;
+  // A requantisation is one long chain of steps, so it takes more of them side by side.
+  bool hasRoom = type.isInteger() && code.machine.vectorRegisters > 16;
+  int64_t lanes = std::min(step.widths.wide * (hasRoom ? 2 : 1), 4 * step.widths.native);
+  lanes = std::min(lanes, findMostLanes(nest));
   if (along == step.columnAxis)
     lanes = std::min(lanes, static_cast<int64_t>(std::bit_floor<uint64_t>(sumsStride)));
   VectorLoop loop = walkAxis(nest, along, lanes, step.widths);
@@ -256,7 +278,8 @@ void ContractionEmitter::emitUnit(Code &code, const Box &unit) const {
   for (int64_t size : cutTerms())
     terms *= std::max<int64_t>(size, 1);
   Value sums = code.allocate(type, (unit[step.rowAxis].most + Tiles::maxRows) * sumsStride);
-  Value panels = copiesPanels ? code.allocate(step.panelType, terms * sumsStride) : nullptr;
+  Value panels =
+      copiesPanels ? code.allocate(step.panelType, terms * interleaved * sumsStride) : nullptr;
   if (step.panels == Panels::InPlace)
     multiplyInPlace(code, unit, sums);
   else

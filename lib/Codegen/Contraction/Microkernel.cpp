@@ -3,6 +3,7 @@
 #include "Microkernel.h"
 
 #include "Codegen/Emit/StepEmitter.h"
+#include "DotProducts.h"
 
 using namespace mlir;
 using namespace gk;
@@ -22,13 +23,23 @@ static Int getRowOffset(Code &code, const ContractionStep &step, Int row) {
   return offset + row * code.evaluate(step.rowDigits.front().stride);
 }
 
-/// The start of each of the tile's rows in `matrix`. Past the last row, the last row repeats.
-static SmallVector<Value> listTileRows(Code &code, const ContractionStep &step, Value matrix,
-                                       const Interval &range, const TileOfRows &tile) {
+Index gk::getIndexAlongRow(const ContractionStep &step) {
+  Index index = Index::zero(step.nest.axes.size());
+  for (AxisId axis : listAxes(step.nest.getReducedAxes()))
+    index.strides[axis] = step.scalars.index.strides[axis];
+  return index;
+}
+
+SmallVector<Value> gk::listTileRows(Code &code, const ContractionStep &step, Point &corner,
+                                    const Interval &range, const TileOfRows &tile) {
+  Index acrossRows = step.scalars.index + getIndexAlongRow(step) * -1;
+  Value matrix = corner.getAddress(corner.getMemory(step.scalars.buffer, acrossRows));
   SmallVector<Value> rows;
   // A tile that stays within one line of an image takes one division, and one pointer.
   const auto &[length, stride] = step.rowDigits.back();
-  bool isInLine = !tile.isMixed && length.isStatic() && length.getConstant() % tile.height == 0;
+  // Units start at multiples of the first tile's height.
+  bool isInLine = !tile.isMixed && length.isStatic() && length.getConstant() % tile.height == 0 &&
+                  step.tiles.front().heights.front() % tile.height == 0;
   for (int64_t row = 0; row < tile.height; ++row) {
     if (isInLine && row > 0) {
       rows.push_back(code.advance(rows.front(), step.scalars.element, code.evaluate(stride * row)));
@@ -45,20 +56,34 @@ static SmallVector<Value> listTileRows(Code &code, const ContractionStep &step, 
   return rows;
 }
 
+/// The microkernel's scalars at `address`, in so many lanes. A null address gives unsigned zeros.
+static Value getScalars(Code &code, const ContractionStep &step, Value address, int64_t lanes) {
+  Type element = step.scalars.element;
+  if (step.microkernel->interleavedTerms == 1)
+    return code.math.convert(splat(code, code.load(getMemoryType(element), address), lanes),
+                             element, step.accumulator);
+  Value word = address ? broadcastWord(code, address, lanes) : getWords(code, 0, lanes);
+  if (step.microkernel->product != Microkernel::Product::NeonSigned)
+    return word;
+  return code.emit<LLVM::XOrOp>(word, getWords(code, 0x80808080, lanes));
+}
+
 void gk::emitMicrokernel(Code &code, const ContractionStep &step, const KernelPlan &plan,
                          const Box &block, const Memory &panel, const TileOfRows &tile,
                          const SumsInMemory &sums) {
-  assert(step.microkernel->interleavedTerms == 1 && "a dot product needs a loop of its own");
+  if (!step.blockFactors.empty())
+    return emitBlockMicrokernel(code, step, plan, block, tile, sums);
+  const Microkernel &microkernel = *step.microkernel;
   AxisSet reduced = step.nest.getReducedAxes();
-  Type type = step.accumulator, scalarType = step.scalars.element;
-  int64_t height = tile.height, width = tile.width;
+  Type type = step.accumulator;
+  int64_t width = tile.width, interleaved = microkernel.interleavedTerms;
   HeldNodes none;
   Point corner(code, step.nest, plan, block, none);
-  Index acrossRows = step.scalars.index, alongRow = Index::zero(block.size());
-  for (AxisId axis : listAxes(reduced))
-    std::swap(acrossRows.strides[axis], alongRow.strides[axis]);
-  Value matrix = corner.getAddress(corner.getMemory(step.scalars.buffer, acrossRows));
-  SmallVector<Value> rows = listTileRows(code, step, matrix, block[step.rowAxis], tile);
+  Index alongRow = getIndexAlongRow(step);
+  SmallVector<Value> rows = listTileRows(code, step, corner, block[step.rowAxis], tile);
+  // A row of zeros finds what moving the scalars adds to every sum.
+  bool movesScalars = microkernel.product == Microkernel::Product::NeonSigned;
+  rows.append(movesScalars ? 1 : 0, nullptr);
 
   Int terms = 1;
   AxisSet unrolled = 0;
@@ -68,39 +93,40 @@ void gk::emitMicrokernel(Code &code, const ContractionStep &step, const KernelPl
   }
   // The first tiles of a block each fetch a share of the packed block that follows it.
   int64_t lineElements = cacheLine / getElementBytes(panel.element);
-  int64_t linesPerRow = std::max<int64_t>(width / lineElements, 1);
-  Int ahead = terms * width + tile.firstRow / height % linesPerRow * lineElements;
+  int64_t linesPerRow = std::max<int64_t>(width * interleaved / lineElements, 1);
+  Int ahead =
+      terms * width * interleaved + tile.firstRow / tile.height % linesPerRow * lineElements;
 
   // A lone row takes turns on several sums, so that no step waits for the one before. Other tiles
   // must all add in one order, or a row's result would depend on its position.
-  int64_t registers = width / step.microkernel->countLanes();
-  bool isLone = height == 1 && !tile.isMixed && !unrolled;
+  int64_t registers = width / microkernel.countLanes();
+  bool isLone = tile.height == 1 && !tile.isMixed && !unrolled;
   int64_t turns = isLone ? std::clamp<int64_t>(busyRegisters / registers, 1, 4) : 1;
   // LLVM carries a vector round a loop in registers only if its length is a power of two.
-  int64_t piece = width & -width, pieces = width / piece;
+  int64_t piece = interleaved > 1 ? microkernel.countLanes() : width & -width;
+  int64_t pieces = width / piece, height = std::ssize(rows);
   code.carried.assign(turns * height * pieces, getZeros(code, type, piece));
-  auto getSum = [&](MutableArrayRef<Value> all, int64_t turn, int64_t row,
-                    int64_t part) -> Value & { return all[(turn * height + row) * pieces + part]; };
   AxisId inner = getInnermost(reduced);
   Int stride = code.evaluate(panel.index.strides[inner]);
   auto addProducts = [&](Point &point) {
     for (int64_t turn : llvm::seq(point.lanes.countPoints())) {
       Value address = code.advance(point.getAddress(panel), panel.element, turn * stride);
       auto factors = llvm::map_to_vector(llvm::seq(pieces), [&](int64_t part) {
-        Value start = code.advance(address, panel.element, part * piece);
-        return code.math.convert(loadRun(code, start, panel.element, piece, piece), panel.element,
-                                 type);
+        int64_t count = piece * interleaved;
+        Value start = code.advance(address, panel.element, part * count);
+        return code.math.convert(loadRun(code, start, panel.element, count, count), panel.element,
+                                 interleaved > 1 ? step.panelType : type);
       });
       if (step.panels == Panels::Packed && panel.base == code.getBuffer(step.panel.buffer))
         code.prefetch(code.advance(address, panel.element, ahead), /*forWriting=*/false, 2);
       Int offset = point.evaluate(alongRow) + turn * code.evaluate(alongRow.strides[inner]);
-      for (int64_t row : llvm::seq(height)) {
-        Value scalar =
-            code.load(getMemoryType(scalarType), code.advance(rows[row], scalarType, offset));
-        scalar = code.math.convert(splat(code, scalar, piece), scalarType, type);
-        for (int64_t part : llvm::seq(pieces)) {
-          Value &sum = getSum(code.carried, turn, row, part);
-          sum = multiplyAdd(code, scalar, factors[part], sum);
+      for (auto [row, start] : llvm::enumerate(rows)) {
+        Value place = start ? code.advance(start, step.scalars.element, offset) : nullptr;
+        Value scalars = getScalars(code, step, place, piece);
+        for (auto [part, factor] : llvm::enumerate(factors)) {
+          Value &sum = code.carried[(turn * height + row) * pieces + part];
+          sum = interleaved > 1 ? addDotProducts(code, microkernel.product, scalars, factor, sum)
+                                : multiplyAdd(code, scalars, factor, sum);
         }
       }
     }
@@ -111,13 +137,20 @@ void gk::emitMicrokernel(Code &code, const ContractionStep &step, const KernelPl
     corner.forEach(reduced & ~unrolled, [&](Point &outer) { outer.unroll(unrolled, addProducts); });
 
   SmallVector<Value> partials = std::exchange(code.carried, {});
-  for (int64_t row : llvm::seq(height))
+  auto addTurns = [&](int64_t row, int64_t part) {
+    Value sum = partials[row * pieces + part];
+    for (int64_t turn : llvm::seq<int64_t>(1, turns))
+      sum = code.math.combine(Combiner::Sum, type, sum,
+                              partials[(turn * height + row) * pieces + part]);
+    return sum;
+  };
+  for (int64_t row : llvm::seq(tile.height))
     for (int64_t part : llvm::seq(pieces)) {
-      Value sum = getSum(partials, 0, row, part);
+      Value sum = addTurns(row, part);
       Value place =
           code.advance(sums.start, type, (tile.firstRow + row) * sums.stride + part * piece);
-      for (int64_t turn : llvm::seq<int64_t>(1, turns))
-        sum = code.math.combine(Combiner::Sum, type, sum, getSum(partials, turn, row, part));
+      if (movesScalars)
+        sum = code.emit<LLVM::SubOp>(sum, addTurns(tile.height, part));
       if (!sums.isEmpty)
         sum = code.math.combine(Combiner::Sum, type, code.load(sum.getType(), place), sum);
       code.store(sum, place);

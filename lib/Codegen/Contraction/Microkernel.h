@@ -24,10 +24,19 @@ struct SumsInMemory {
   bool isEmpty;
 };
 
+/// The start of each of the tile's rows of scalars. Past the last row, the last row repeats.
+llvm::SmallVector<mlir::Value> listTileRows(Code &code, const ContractionStep &step, Point &corner,
+                                            const Interval &range, const TileOfRows &tile);
+/// Where a term lies in such a row.
+Index getIndexAlongRow(const ContractionStep &step);
+
 /// Adds up the products of one tile over the terms of `block`, in registers.
 void emitMicrokernel(Code &code, const ContractionStep &step, const KernelPlan &plan,
                      const Box &block, const Memory &panel, const TileOfRows &tile,
                      const SumsInMemory &sums);
+/// The same for a gk.block_matmul.
+void emitBlockMicrokernel(Code &code, const ContractionStep &step, const KernelPlan &plan,
+                          const Box &box, const TileOfRows &tile, const SumsInMemory &sums);
 
 } // namespace gk
 

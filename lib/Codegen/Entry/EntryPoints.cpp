@@ -9,6 +9,7 @@
 #include "Fusion/Describe.h"
 #include "Nest/CostModel.h"
 #include "Schedule/Chain/ChainStep.h"
+#include "Schedule/Contraction/ContractionStep.h"
 #include "gk/Runtime/ABI.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -35,26 +36,39 @@ static std::pair<Int, Int> countThreads(Code &code, const KernelStep &step) {
           code.evaluate(step.touchedBytes) / KernelStep::countBytesPerThread()};
 }
 
-/// Enough for every task, on as many threads as it is worth.
+/// The threads that the step is worth, as far as they get scratch.
+static Int countPieces(Code &code, FunctionSizes &sizes, const KernelStep &step, const Task &task) {
+  if (sizes.isLate(step.points) || sizes.isLate(step.touchedBytes))
+    return Scratch::maxPieces;
+  auto [forPoints, forBytes] = countThreads(code, step);
+  Int threads = larger(forPoints, forBytes);
+  // Counting the units of a dynamic nest takes divisions in every call. Only large pieces need it.
+  if (!task.scratchBytes.isStatic() ||
+      llvm::all_of(step.nest.axes, [](const Axis &axis) { return axis.extent.isStatic(); }))
+    threads = smaller(threads, task.emitter->divide(code).countBlocks());
+  return smaller(larger(threads, 1), Scratch::maxPieces);
+}
+
+/// The pieces that all tasks share whose needs are static, so that a thread keeps its piece.
 static Scratch planScratch(Code &code, FunctionSizes &sizes, const Tasks &tasks) {
   Scratch scratch{.pieceCount = 1};
-  for (const auto &[step, task] : tasks) {
-    if (task.scratchBytes == 0)
-      continue;
-    scratch.pieceBytes = larger(scratch.pieceBytes, code.evaluate(task.scratchBytes));
-    if (sizes.isLate(step->points) || sizes.isLate(step->touchedBytes)) {
-      scratch.pieceCount = Scratch::maxPieces;
-      continue;
+  for (const auto &[step, task] : tasks)
+    if (task.scratchBytes != 0 && task.scratchBytes.isStatic()) {
+      scratch.pieceBytes = larger(scratch.pieceBytes, task.scratchBytes.getConstant());
+      scratch.pieceCount = larger(scratch.pieceCount, countPieces(code, sizes, *step, task));
     }
-    auto [forPoints, forBytes] = countThreads(code, *step);
-    Int threads = larger(forPoints, forBytes);
-    // Counting the units of a dynamic nest would take divisions in every call.
-    if (llvm::all_of(step->nest.axes, [](const Axis &axis) { return axis.extent.isStatic(); }))
-      threads = smaller(threads, task.emitter->divide(code).countBlocks());
-    scratch.pieceCount = larger(scratch.pieceCount, threads);
-  }
-  scratch.pieceCount = smaller(scratch.pieceCount, Scratch::maxPieces);
   return scratch;
+}
+
+/// Any other task divides the same memory in its own way.
+static Int countScratchBytes(Code &code, FunctionSizes &sizes, const Tasks &tasks) {
+  Scratch shared = planScratch(code, sizes, tasks);
+  Int bytes = shared.pieceCount * shared.pieceBytes;
+  for (const auto &[step, task] : tasks)
+    if (!task.scratchBytes.isStatic())
+      bytes =
+          larger(bytes, countPieces(code, sizes, *step, task) * code.evaluate(task.scratchBytes));
+  return bytes;
 }
 
 /// The sizes of what the function returns here, as early as they are known.
@@ -86,8 +100,8 @@ static void emitShapes(const PlannedGraph &graph, const Tasks &tasks, const Sett
       code.store(size, code.advance(shape, code.i64, static_cast<int64_t>(axis)));
     }
   }
-  Scratch scratch = planScratch(code, graph.sizes, tasks);
-  Int bytes = code.layOutWorkspace().end + scratch.pieceCount * scratch.pieceBytes;
+  Int scratchBytes = countScratchBytes(code, graph.sizes, tasks);
+  Int bytes = code.layOutWorkspace().end + scratchBytes;
   code.store(code.get(bytes), code.function.getArgument(WorkspaceBytes));
   code.returnStatus(GK_OK);
 }
@@ -204,8 +218,11 @@ void RunCode::call(const Launch &launch, const KernelStep &step) {
       auto type = LLVM::LLVMFunctionType::get(LLVM::LLVMVoidType::get(builder.getContext()),
                                               {pointerType, pointerType, pointerType, i64, i64});
       bool lends = task.scratchBytes != 0;
+      Scratch own = scratch;
+      if (!task.scratchBytes.isStatic())
+        own = {scratch.start, evaluate(task.scratchBytes), threads};
       if (lends)
-        Lender::fillClosure(*this, lenderClosure, task.function, closure, scratch);
+        Lender::fillClosure(*this, lenderClosure, task.function, closure, own);
       Value entry = emit<LLVM::AddressOfOp>(lends ? shared.lender.get(setting) : task.function);
       emit<LLVM::CallOp>(type,
                          ValueRange{parallelFor, loadFromContext(Pool), entry,
@@ -226,11 +243,13 @@ void RunCode::call(const Launch &launch, const KernelStep &step) {
 
 Attribute RunCode::describe(const Launch &launch) {
   llvm::SmallSetVector<StringRef, 2> names;
-  int64_t lanes = 0;
+  int64_t lanes = 0, termsAtOnce = 1;
   if (isa<ChainStep>(launch.steps.front()))
     names.insert(launch.steps.front()->name);
   for (const KernelStep *step : listPlainSteps(launch.steps)) {
     names.insert(step->name);
+    if (const auto *product = dyn_cast<ContractionStep>(step))
+      termsAtOnce = product->microkernel->countTermsAtOnce();
     if (llvm::none_of(step->path, [](const Branch &branch) { return branch.holds; }))
       lanes = step->widths.native;
   }
@@ -246,7 +265,7 @@ Attribute RunCode::describe(const Launch &launch) {
     };
     setCount("bytes", estimateBytes(launch.plan, sizes));
     setCount("constant_bytes", estimateBytes(launch.plan, sizes, /*onlyConstants=*/true));
-    setCount("operations", countOperations(launch.plan, sizes));
+    setCount("operations", countOperations(launch.plan, sizes) / static_cast<double>(termsAtOnce));
   }
   Attribute boundaries = launch.op->getAttr(boundariesAttr);
   entry.set("boundaries", boundaries ? boundaries : builder.getArrayAttr({}));
@@ -315,7 +334,7 @@ void RunCode::emitBody() {
   WorkspaceOffsets offsets = layOutWorkspace();
   places.start(function.getArgument(Workspace), offsets.slots);
   scratch = planScratch(*this, graph.sizes, tasks);
-  if (!scratch.pieceBytes.is(0)) {
+  if (llvm::any_of(tasks, [](const auto &entry) { return entry.second.scratchBytes != 0; })) {
     scratch.start = advance(function.getArgument(Workspace), builder.getI8Type(), offsets.end);
     lenderClosure = allocate(i64, Lender::closureSize);
   }

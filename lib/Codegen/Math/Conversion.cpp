@@ -110,9 +110,10 @@ static Vec floatToInteger(const Vec &x, unsigned width, bool isUnsigned) {
   int valueBits = static_cast<int>(isUnsigned ? width : width - 1);
   double limit = std::ldexp(1, valueBits);
   double belowLimit = limit - std::ldexp(limit, -x.mantissaBits() - 1);
-  Vec clamped = atMost(atLeast(x, isUnsigned ? 0 : -limit), belowLimit);
-  Vec result =
-      toInteger(select(isNan(x), 0, clamped), std::max(width, 32U), isUnsigned && width >= 32);
+  // Without a sign, one comparison sends both NaN and what is negative to 0.
+  Vec clamped = atMost(isUnsigned ? select(x > 0, x, 0) : atLeast(x, -limit), belowLimit);
+  clamped = isUnsigned ? clamped : select(isNan(x), 0, clamped);
+  Vec result = toInteger(clamped, std::max(width, 32U), isUnsigned && width >= 32);
   if (valueBits > x.mantissaBits())
     result = select(x >= limit, llvm::maxUIntN(valueBits), result);
   return resizeInteger(result, width);

@@ -4,6 +4,7 @@
 #include "Formulas.h"
 
 #include "Dialect/BuilderSupport.h"
+#include "gk/Dialect/BlockOps.h"
 #include "gk/Dialect/ConvolutionOps.h"
 #include "gk/Dialect/QuantOps.h"
 
@@ -36,6 +37,13 @@ static Expansion applyScales(Op op, Emitter &emit,
   return sliceAxis(joinAxes(y, axis, axis + 2), axis, 0, x.getSize(axis));
 }
 
+static bool mayBeNonZero(mlir::Value zero) {
+  mlir::DenseResourceElementsAttr stored;
+  if (mlir::matchPattern(zero, mlir::m_Constant(&stored)))
+    return stored.getData().empty() || llvm::any_of(stored.getData(), std::identity());
+  return !mlir::matchPattern(zero, mlir::m_Zero());
+}
+
 // The cast to the result's type saturates. A target's own cast need not, so it gets a clamp.
 static Expansion expandQuantize(QuantizeOp op, Emitter &emit) {
   mlir::Type element = op.getType().getElementType();
@@ -46,7 +54,7 @@ static Expansion expandQuantize(QuantizeOp op, Emitter &emit) {
     Tensor quotient = cast(x / scale, op.getInput().getType().getElementType());
     Tensor y = emit.widen(quotient.getValue());
     y = element.isFloat() ? y : round(y);
-    y = zero ? y + zero : y;
+    y = zero && (element.isFloat() || mayBeNonZero(op.getZero())) ? y + zero : y;
     if (bits == 0)
       return y;
     int64_t count = int64_t{1} << bits;
@@ -77,13 +85,6 @@ static Expansion expandDynamicQuantize(DynamicQuantizeOp op, Emitter &emit) {
 
 static Tensor toSummand(Emitter &emit, mlir::Value operand) {
   return cast(emit.tensor(operand), emit.getOpBuilder().getI32Type());
-}
-
-static bool mayBeNonZero(mlir::Value zero) {
-  mlir::DenseResourceElementsAttr stored;
-  if (mlir::matchPattern(zero, mlir::m_Constant(&stored)))
-    return stored.getData().empty() || llvm::any_of(stored.getData(), std::identity());
-  return !mlir::matchPattern(zero, mlir::m_Zero());
 }
 
 // sum (a - p)(b - q) = sum a b - p sum (b - q) - q sum a. So the product reads 8-bit factors, and
@@ -127,7 +128,33 @@ static Expansion expandIntegerConv(IntegerConvOp op, Emitter &emit) {
   return y - windows * along(y, 1, q);
 }
 
+// A product for each panel and block, and then their sum over the blocks.
+static Expansion expandBlockMatMul(BlockMatMulOp op, Emitter &emit) {
+  Tensor words = emit.tensor(op.getWords()), scales = insertAxis(emit.widen(op.getScales()), 2);
+  mlir::Type real = scales.getElementType();
+  Tensor code = emit.iota(words.getElementType(), {op.countCodesInWord(), 1}, 0);
+  Tensor low = code % 4 * 8, shift = low + code / 4 * 4;
+  Tensor codes = cast((insertAxis(words, 2) >> shift) & ((1 << op.getBits()) - 1), real);
+  Size blocks = scales.getSize(1), terms = emit.tensor(op.getLhs()).getSize(1) / blocks;
+  codes = splitAxis(joinAxes(codes, 1, 3), 1, {blocks, terms});
+  auto byBlock = [&](mlir::Value x, Size count) {
+    x = exactly({emit.tensor(op.getLhs()).getSize(0), blocks * count}, emit.tensor(x)).getValue();
+    return swapAxes(splitAxis(cast(emit.tensor(x), real), 1, {blocks, count}), 0, 1);
+  };
+  Tensor zeros = insertAxis(cast(emit.tensor(op.getZeros()), real), 2);
+  Tensor lhs = byBlock(op.getLhs(), terms), sums;
+  if (mlir::ValueRange more = op.getLhsBlocks(); more.empty()) {
+    sums = matmul(lhs, codes - zeros);
+  } else {
+    sums = matmul(lhs, codes);
+    sums = sums - zeros * byBlock(more[1], 1);
+    sums = sums * byBlock(more[0], 1);
+  }
+  return swapAxes(dropAxes(reduceSum(sums * scales, Axes::only(1)), Axes::only(1)), 0, 1);
+}
+
 void gk::addQuantExpanders(ExpanderRegistry &registry) {
+  registry.add("matmul", expandBlockMatMul);
   registry.add("divide", expandQuantize);
   registry.add("multiply", expandDequantize);
   registry.add("range", expandDynamicQuantize);

@@ -2,6 +2,7 @@
 
 #include "../Definitions.h"
 #include "../Elements.h"
+#include "gk/Dialect/BlockOps.h"
 #include "gk/Dialect/ConvolutionOps.h"
 #include "gk/Dialect/Ops.h"
 #include "gk/Dialect/PackingOps.h"
@@ -25,6 +26,28 @@ static Dense evaluateWindows(WindowsOp op, const Frame &in) {
             op.getSize()};
   Dense places = iota(grid, 0) * op.getStride() + iota(grid, 1) * op.getDilation();
   return gather(x, places, op.getAxis());
+}
+
+static Dense evaluateBlockMatMul(BlockMatMulOp op, const Frame &in) {
+  Dense words = in[op.getWords()], scales = in[op.getScales()], lhs = in[op.getLhs()];
+  int64_t rows = lhs.size(0), panels = words.size(0), blocks = scales.size(1);
+  int64_t columns = words.size(2), terms = lhs.size(1) / blocks;
+  auto getCode = [&](Integer word, Integer code) {
+    return word >> (code % 4 * 8 + code / 4 * 4) & ((1 << op.getBits()) - 1);
+  };
+  Dense codes = map<Integer>(getCode, insertAxis(words, 2), iota({op.countCodesInWord(), 1}, 0));
+  codes = codes.reshape({panels, blocks, terms, columns});
+
+  // Everything is (panels, blocks, rows, columns).
+  auto byBlock = [&](const Dense &x, int64_t count) {
+    return swapAxes(x.reshape({sameSize(x.size(0), rows), blocks, count}), 0, 1);
+  };
+  Dense zeros = insertAxis(in[op.getZeros()], 2), sums;
+  if (SmallVector<Dense> more = in.all(op.getLhsBlocks()); more.empty())
+    sums = matmul(byBlock(lhs, terms), promote(codes - zeros, Kind::Real));
+  else
+    sums = (matmul(byBlock(lhs, terms), codes) - zeros * byBlock(more[1], 1)) * byBlock(more[0], 1);
+  return swapAxes(dropAxes(sum(sums * insertAxis(scales, 2), {1}), {1}), 0, 1);
 }
 
 static Dense evaluateAsReal(AsRealOp op, const Frame &in) {
@@ -138,6 +161,7 @@ void defineStructural(Definitions &ops) {
     return convolve(in[op.getInput()], in[op.getFilter()], op.getStrides(), op.getDilations(),
                     op.getGroups());
   });
+  ops.add(evaluateBlockMatMul);
   ops.add(evaluateUnpack);
   ops.add([](ScanOp op, const Frame &in) {
     return scan(op.getCombiner(), in[op.getInput()], op.getAxis());

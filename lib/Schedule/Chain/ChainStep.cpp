@@ -81,10 +81,13 @@ void gk::applyChain(Attribute given, Scheduler &scheduler,
   if (!scheduler.refusal.empty())
     return;
 
+  // A tile never has room for more rows than there are.
+  Extent rows = step->rows;
+  if (const Extent &all = outer.axes.back().extent; !all.isStatic())
+    rows += scheduler.sizes.isWithin(all, 0, step->rows) * (all - rows);
   for (BufferId link : plan.links) {
     Extent whole = std::exchange(plan.buffers[link].size, 0);
-    step->links.emplace_back(link,
-                             *whole.divideExactly(outer.countPoints(~AxisSet(0))) * step->rows);
+    step->links.emplace_back(link, *whole.divideExactly(outer.countPoints(~AxisSet(0))) * rows);
   }
   step->steps = std::exchange(scheduler.steps, {});
   step->hasShortLoops = llvm::any_of(step->steps, std::mem_fn(&KernelStep::hasShortLoops));

@@ -15,6 +15,7 @@ using namespace gk;
 constexpr double leastTiles = 8;
 /// More than a few cores' share of the last cache.
 constexpr double farBytes = 16 << 20;
+constexpr double productRows = 96;
 
 /// At most `most` rows. A divisor makes every tile static, and threads come in pairs.
 static int64_t chooseRows(int64_t extent, double outerTiles, int64_t most) {
@@ -40,7 +41,7 @@ static double countRereadBytes(const Chain &chain, AxisId cut, const SizeAnalysi
 /// A narrower factor is first widened as a whole.
 static bool needsTemporary(const Nest &nest) {
   std::optional<Contraction> product = Contraction::find(nest);
-  return product &&
+  return product && !product->hasBlocks &&
          (product->lhs.type != product->accumulator || product->rhs.type != product->accumulator);
 }
 
@@ -71,13 +72,18 @@ std::optional<ChainTiles> gk::chooseChainTiles(const KernelPlan &plan, const Mac
       tiles *= length;
       continue;
     }
+    // A product reads its other factor again for every so many rows anyway. So huge links get tiles
+    // of that many, whatever cache those need.
+    bool isAmortised =
+        bytes > 4 * farBytes && reread > 0 && length * tiles >= leastTiles * productRows;
+    fitting = isAmortised ? std::max(fitting, productRows) : fitting;
     if (fitting < 1)
       return std::nullopt;
     auto rows = static_cast<int64_t>(std::min(fitting, extent.isStatic() ? 65536.0 : 144.0));
     if (extent.isStatic())
       rows = chooseRows(extent.getConstant(), tiles, std::min(rows, extent.getConstant()));
     tiles *= std::ceil(length / static_cast<double>(rows));
-    reread = extent == rows ? 0 : reread;
+    reread = extent == rows || isAmortised ? 0 : reread;
     Extent outer = product(ArrayRef(chain.shared).take_front(axis + 1));
     return ChainTiles{static_cast<int64_t>(axis), rows,
                       2 * bytes - tiles * reread * (reread <= room ? 0.25 : 1),

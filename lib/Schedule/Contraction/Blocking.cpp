@@ -35,7 +35,8 @@ static bool mayNarrow(const Roles &roles, Panels panels) {
 /// Only then can a panel be any number of registers wide.
 static bool takesAnyWidth(const Roles &roles, const Microkernel &microkernel, Panels panels) {
   return panels == Panels::Packed &&
-         roles.panel.element == microkernel.getPanelType(roles.contraction);
+         (microkernel.interleavedTerms > 1 ||
+          roles.panel.element == microkernel.getPanelType(roles.contraction));
 }
 
 /// The time for one row and one term, in multiplications of one lane.
@@ -76,7 +77,8 @@ static SmallVector<TileShape> chooseTiles(const Roles &roles, const Microkernel 
     if (roles.rows.isStatic())
       tiles.push_back({chooseHeight(roles.rows.getConstant(), most * 2 / 3, most), width});
     else
-      for (int64_t height = most; height > 1; height -= height > 4 ? 2 : 1)
+      for (int64_t height = most; height > (roles.contraction.hasBlocks ? 0 : 1);
+           height -= height > 4 ? 2 : 1)
         tiles.push_back({height, width});
   }
   return tiles;
@@ -125,6 +127,14 @@ static ContractionBlocks chooseBlocksInPlace(const Caches &caches, int64_t sumBy
   return {.rows = fewRows, .columns = rowBytes / sumBytes, .terms = 16};
 }
 
+/// In the steps of a microkernel, of which each may add several terms to a float.
+static int64_t findMostTerms(const Roles &roles, const Microkernel &microkernel) {
+  const Contraction &product = roles.contraction;
+  if (product.hasBlocks)
+    return maxTermsInRun / roles.scalars.index.strides[getInnermost(product.reduced)].getConstant();
+  return maxTermsInRun / (product.accumulator.isFloat() ? microkernel.interleavedTerms : 1);
+}
+
 static ContractionBlocks chooseBlocksOfPanels(const Roles &roles, const Microkernel &microkernel,
                                               Panels panels, int64_t width,
                                               const Scheduler &scheduler) {
@@ -134,7 +144,10 @@ static ContractionBlocks chooseBlocksOfPanels(const Roles &roles, const Microker
   int64_t cache = std::max<int64_t>(scheduler.machine.caches.second / 2, 512 << 10);
   int64_t panelBytes = cache * 3 / 16, rowsBytes = cache * 3 / 4;
   Type panelType = microkernel.getPanelType(roles.contraction);
-  int64_t terms = std::min(panelBytes / getElementBytes(panelType) / width, maxTermsInRun);
+  int64_t terms = panelBytes / getElementBytes(panelType) / microkernel.interleavedTerms / width;
+  terms = std::min(terms, findMostTerms(roles, microkernel));
+  if (roles.contraction.hasBlocks)
+    return {leastRows, roles.columns.getConstant(), terms};
 
   if (panels == Panels::InPlace)
     return {shallowRows, width, terms};
@@ -157,7 +170,7 @@ ContractionBlocks gk::settleBlocks(ContractionAttr given, const Roles &roles,
   int64_t sumBytes = getElementBytes(roles.contraction.accumulator);
   bool isInPlace = panels == Panels::InPlace;
   ContractionBlocks blocks =
-      isInPlace && !scheduler.isWithinTile
+      isInPlace && !scheduler.isWithinTile && !roles.contraction.hasBlocks
           ? chooseBlocksInPlace(scheduler.machine.caches, sumBytes)
           : chooseBlocksOfPanels(roles, microkernel, panels, width, scheduler);
   constexpr int64_t maxRowBytes = 16 << 10;
@@ -168,7 +181,7 @@ ContractionBlocks gk::settleBlocks(ContractionAttr given, const Roles &roles,
                                     {width, maxRowBytes / sumBytes}, "a block has whole panels")
                 : fields.number("block_columns", given.getBlockColumns(), width, {width, width},
                                 "only a block in place has several panels");
-  blocks.terms =
-      fields.number("block_terms", given.getBlockTerms(), blocks.terms, {1, maxTermsInRun});
+  blocks.terms = fields.number("block_terms", given.getBlockTerms(), blocks.terms,
+                               {1, findMostTerms(roles, microkernel)});
   return blocks;
 }

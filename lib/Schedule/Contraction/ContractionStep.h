@@ -33,7 +33,8 @@ struct ContractionBlocks {
   int64_t rows, columns, terms;
 };
 
-/// Its nest is the epilogue, with one axis for all the rows.
+/// Its nest is the epilogue, with one axis for all the rows. A step along the innermost reduced
+/// axis passes all the terms that the microkernel interleaves.
 struct ContractionStep : StepOfKind<KernelStep::Kind::Contraction> {
   using StepOfKind::StepOfKind;
 
@@ -46,6 +47,8 @@ struct ContractionStep : StepOfKind<KernelStep::Kind::Contraction> {
   /// The loads of the two factors. Packed panels give the start of a row, at a panel's first
   /// column.
   Node scalars, panel;
+  /// The other operands of a gk.block_matmul, as loads or constants.
+  llvm::SmallVector<Node, 0> blockFactors;
   /// The microkernel's types. Panels that are not copied may be narrower in memory.
   mlir::Type panelType, accumulator;
   AxisId rowAxis = 0, columnAxis = 0;

@@ -55,7 +55,10 @@ static Attribute chooseLastVersions(Versions versions, const Roles &roles, const
 }
 
 static Attribute chooseContraction(const Nest &nest, Scheduler &scheduler) {
-  Roles roles = Roles::choose(nest, scheduler), other(nest, !roles.isSwapped, scheduler);
+  Roles roles = Roles::choose(nest, scheduler);
+  if (roles.contraction.hasBlocks)
+    return makeSchedule(roles, Panels::InPlace, scheduler.context);
+  Roles other(nest, !roles.isSwapped, scheduler);
   // Other versions would need the original of a packed constant too.
   if (roles.canPack || other.canPack)
     return chooseLastVersions({}, roles, nest, scheduler);
@@ -85,7 +88,9 @@ static Attribute chooseContraction(const Nest &nest, Scheduler &scheduler) {
 
 static Roles settleRoles(const Nest &nest, ContractionAttr given, const Scheduler &scheduler,
                          Fields &fields) {
-  if (!given.getPanelFactor())
+  if (Contraction::find(nest)->hasBlocks)
+    fields.keyword("panel_factor", given.getPanelFactor(), "rhs", {"rhs"}, "it holds the codes");
+  if (!given.getPanelFactor() || Contraction::find(nest)->hasBlocks)
     return Roles::choose(nest, scheduler);
   return {nest,
           fields.keyword("panel_factor", given.getPanelFactor(), "rhs", {"lhs", "rhs"}) == "lhs",
@@ -93,19 +98,25 @@ static Roles settleRoles(const Nest &nest, ContractionAttr given, const Schedule
 }
 
 static const Microkernel &settleMicrokernel(const Roles &roles, ContractionAttr given,
-                                            const Machine &machine, Fields &fields) {
-  auto names = llvm::map_to_vector(roles.microkernels, std::mem_fn(&Microkernel::name));
+                                            Panels panels, const Machine &machine, Fields &fields) {
+  // No matrix in memory has its terms interleaved.
+  auto rows = llvm::filter_to_vector(roles.microkernels, [&](const Microkernel *row) {
+    return panels != Panels::InPlace || row->interleavedTerms == 1;
+  });
+  auto names = llvm::map_to_vector(rows, std::mem_fn(&Microkernel::name));
   const Contraction &types = roles.contraction;
   std::string why = llvm::formatv("on {0}, those add up products of {1} and {2} in {3}",
                                   machine.cpu, types.lhs.type, types.rhs.type, types.accumulator);
   StringRef name = fields.keyword("microkernel", given.getMicrokernel(), names.front(), names, why);
-  return *roles.microkernels[llvm::find(names, name) - names.begin()];
+  return *rows[llvm::find(names, name) - names.begin()];
 }
 
 static Panels settlePanels(const Roles &roles, ContractionAttr given, const Scheduler &scheduler,
                            Fields &fields) {
   StringRef chosen = panelsKeywords[llvm::to_underlying(choosePanels(roles, scheduler))];
-  StringRef keyword = fields.keyword("panels", given.getPanels(), chosen, panelsKeywords);
+  StringRef keyword =
+      fields.keyword("panels", given.getPanels(), chosen,
+                     roles.contraction.hasBlocks ? ArrayRef(chosen) : panelsKeywords);
   auto panels = static_cast<Panels>(llvm::find(panelsKeywords, keyword) - panelsKeywords.begin());
   StringRef lack;
   if (panels == Panels::Packed && !roles.canPack)
@@ -147,15 +158,28 @@ static Attribute widenFactor(Node &factor, Type type, StringRef field, Attribute
 }
 
 /// Adds the step, whose nest is the epilogue with one axis for all the rows.
-static ContractionStep &addContractionStep(const Nest &nest, Roles roles, Scheduler &scheduler) {
+static ContractionStep &addContractionStep(const Nest &nest, Roles roles, int64_t interleavedTerms,
+                                           Scheduler &scheduler) {
   Nest epilogue = roles.contraction.getEpilogue(nest);
+  auto blockFactors =
+      llvm::map_to_vector<0>(llvm::drop_begin(nest.nodes[roles.contraction.sum].operands, 2),
+                             [&](NodeId id) { return nest.nodes[id]; });
+  SmallVector<Node *> factors{&roles.scalars, &roles.panel};
+  AxisId inner = getInnermost(roles.contraction.reduced);
+  epilogue.axes[inner].extent = *epilogue.axes[inner].extent.divideExactly(interleavedTerms);
+  for (Node *factor : factors)
+    factor->index.strides[inner] *= interleavedTerms;
+  for (Node &factor : blockFactors)
+    if (factor.hasIndex())
+      factors.push_back(&factor);
+
   AxisId rowAxis = roles.rowAxes.front();
   SmallVector<ContractionStep::RowDigit> digits;
   for (AxisId axis : roles.rowAxes)
     digits.push_back({nest.axes[axis].extent, std::exchange(roles.scalars.index.strides[axis], 0)});
   for (size_t merged = 1; merged < roles.rowAxes.size(); ++merged) {
     epilogue.eraseAxis(rowAxis);
-    for (Node *factor : {&roles.scalars, &roles.panel})
+    for (Node *factor : factors)
       factor->index.strides.erase(factor->index.strides.begin() + rowAxis);
     roles.columnAxis -= roles.columnAxis > rowAxis ? 1 : 0;
   }
@@ -163,7 +187,10 @@ static ContractionStep &addContractionStep(const Nest &nest, Roles roles, Schedu
   epilogue.update();
 
   auto &step = scheduler.add<ContractionStep>("matmul", std::move(epilogue));
-  step.pointCycles = 0.5 / static_cast<double>(step.widths.native);
+  // A few rows wait for each word of codes to come from memory.
+  step.pointCycles =
+      0.5 / static_cast<double>(roles.contraction.hasBlocks ? 1 : step.widths.native);
+  step.blockFactors = blockFactors;
   step.scalars = roles.scalars;
   step.panel = roles.panel;
   step.accumulator = roles.contraction.accumulator;
@@ -190,8 +217,9 @@ static Attribute applyContraction(Nest nest, Attribute schedule, Scheduler &sche
     return scheduler.refuseKind(schedule, "a contraction", "#gk.contraction");
   Fields fields(scheduler, given);
   Roles roles = settleRoles(nest, given, scheduler, fields);
-  const Microkernel &microkernel = settleMicrokernel(roles, given, scheduler.machine, fields);
   Panels panels = settlePanels(roles, given, scheduler, fields);
+  const Microkernel &microkernel =
+      settleMicrokernel(roles, given, panels, scheduler.machine, fields);
   SmallVector<TileShape> tiles =
       settleTiles(given.getTiles(), roles, microkernel, panels, scheduler, fields);
   int64_t width = tiles.front().columns;
@@ -213,7 +241,7 @@ static Attribute applyContraction(Nest nest, Attribute schedule, Scheduler &sche
   if (panels == Panels::Packed)
     packing = packPanels(roles.panel, nest, roles.columnAxis, width, microkernel);
 
-  ContractionStep &step = addContractionStep(nest, roles, scheduler);
+  ContractionStep &step = addContractionStep(nest, roles, microkernel.interleavedTerms, scheduler);
   step.microkernel = &microkernel;
   step.panelType = panelType;
   step.panels = panels;

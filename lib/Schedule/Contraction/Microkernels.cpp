@@ -1,5 +1,4 @@
-// An instruction set adds rows here. The loop of every row so far is that of
-// Codegen/Contraction/Microkernel.cpp, which multiplies and adds in the accumulator's type.
+// An instruction set adds rows here, and its dot products to Codegen/Contraction/DotProducts.cpp.
 
 #include "Microkernels.h"
 
@@ -9,9 +8,28 @@ using namespace gk;
 ArrayRef<Microkernel> gk::getMicrokernels() {
   using enum Instructions;
   using enum Microkernel::Number;
+  using enum Microkernel::Product;
   // clang-format off
   static constexpr auto table = std::to_array<Microkernel>({
-    // Name        Needs     Scalars Panel Sums  Bits  Tile
+    // Name                Needs      Scalars Panel  Sums Bits Tile  Terms Product
+    {"avx512_vnni",        Avx512Vnni,  U8,   I8,    I32, 512, {6, 64}, 4, X86Bytes},
+    {"avx512_bf16",        Avx512Bf16,  BF16, BF16,  F32, 512, {6, 64}, 2, X86Bf16},
+    {"avx512_pairs",       Avx512,      I16,  I16,   I32, 512, {6, 64}, 2, X86Pairs},
+    {"avx_vnni",           AvxVnni,     U8,   I8,    I32, 256, {6, 16}, 4, X86Bytes},
+    {"avx2_pairs",         Avx2,        I16,  I16,   I32, 256, {6, 16}, 2, X86Pairs},
+    {"neon_usdot",         NeonI8mm,    U8,   I8,    I32, 128, {6, 16}, 4, NeonMixed},
+    {"neon_sdot",          NeonDotProd, U8,   I8,    I32, 128, {5, 16}, 4, NeonSigned},
+
+    {"avx512_vnni_blocks", Avx512Vnni,  I8,   Codes, F32, 512, {8, 32}, 1, X86Bytes},
+    {"avx_vnni_blocks",    AvxVnni,     I8,   Codes, F32, 256, {5, 16}, 1, X86Bytes},
+    {"avx2_i8_blocks",     Avx2,        I8,   Codes, F32, 256, {4, 16}, 1, X86Nibbles},
+    {"neon_sdot_blocks",   NeonDotProd, I8,   Codes, F32, 128, {5, 16}, 1, NeonSigned},
+    {"basic_i8_blocks",    Baseline,    I8,   Codes, F32, 128, {4, 8}},
+    {"avx512_blocks",      Avx512,      F32,  Codes, F32, 512, {8, 32}},
+    {"avx2_blocks",        Avx2,        F32,  Codes, F32, 256, {5, 16}},
+    {"neon_blocks",        Neon,        F32,  Codes, F32, 128, {5, 16}},
+    {"basic_blocks",       Baseline,    F32,  Codes, F32, 128, {4, 8}},
+
     {"avx512_f32", Avx512,   F32,    F32,  F32,  512,  {6, 64}},
     {"avx512_f64", Avx512,   F64,    F64,  F64,  512,  {6, 32}},
     {"avx512_i8",  Avx512,   I8,     I8,   I8,   512,  {8, 128}},
@@ -51,7 +69,7 @@ static Type toType(Microkernel::Number number, MLIRContext *context) {
   auto all = std::to_array<Type>({types.getF16Type(), types.getBF16Type(), types.getF32Type(),
                                   types.getF64Type(), types.getI8Type(),
                                   types.getIntegerType(8, /*isSigned=*/false), types.getI16Type(),
-                                  types.getI32Type(), types.getI64Type()});
+                                  types.getI32Type(), types.getI64Type(), types.getI32Type()});
   return all[llvm::to_underlying(number)];
 }
 
@@ -77,6 +95,9 @@ Type Microkernel::getPanelType(const Contraction &contraction) const {
 }
 
 bool Microkernel::multiplies(const Contraction &contraction) const {
+  if (contraction.hasBlocks || panel == Number::Codes)
+    return contraction.hasBlocks && panel == Number::Codes &&
+           getScalarType(contraction) == contraction.lhs.type;
   auto takes = [&](Type operand, const Factor &factor) {
     return operand == contraction.accumulator || holdsAll(operand, factor.type);
   };
@@ -91,10 +112,9 @@ int64_t Microkernel::countLanes() const {
 }
 
 SmallVector<const Microkernel *> gk::listMicrokernels(const Contraction &contraction,
-                                                      const Machine &machine,
-                                                      ArrayRef<Microkernel> table) {
+                                                      const Machine &machine) {
   SmallVector<const Microkernel *> rows;
-  for (const Microkernel &row : table)
+  for (const Microkernel &row : getMicrokernels())
     if (machine.has(row.needs) && row.multiplies(contraction))
       rows.push_back(&row);
   return rows;

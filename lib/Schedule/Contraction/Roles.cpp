@@ -29,16 +29,29 @@ static SmallVector<AxisId> findRowAxes(const Nest &nest, const Contraction &cont
   return axes;
 }
 
+static AxisId findColumnAxis(const Nest &nest, const Contraction &contraction) {
+  const Extents &strides = nest.nodes[contraction.rhs.load].index.strides;
+  return contraction.hasBlocks ? llvm::find(strides, 1) - strides.begin()
+                               : getInnermost(contraction.columns);
+}
+
 Roles::Roles(const Nest &nest, bool isSwapped, const Scheduler &scheduler)
     : isSwapped(isSwapped),
       contraction(isSwapped ? Contraction::find(nest)->transpose() : *Contraction::find(nest)),
       scalars(nest.nodes[contraction.lhs.load]), panel(nest.nodes[contraction.rhs.load]),
       microkernels(listMicrokernels(contraction, scheduler.machine)),
-      columnAxis(getInnermost(contraction.columns)), rowAxes(findRowAxes(nest, contraction)),
+      columnAxis(findColumnAxis(nest, contraction)), rowAxes(findRowAxes(nest, contraction)),
       columns(nest.axes[columnAxis].extent), terms(nest.countPoints(contraction.reduced)),
-      canPack(isPackable(panel, nest, scheduler.plan)) {
+      canPack(!contraction.hasBlocks && isPackable(panel, nest, scheduler.plan)) {
   for (AxisId axis : rowAxes)
     rows *= nest.axes[axis].extent;
+  // A dot product reads a few scalars at once.
+  AxisId inner = getInnermost(contraction.reduced);
+  const Extent &run = nest.axes[inner].extent;
+  llvm::erase_if(microkernels, [&](const Microkernel *row) {
+    return row->interleavedTerms > 1 && (scalars.index.strides[inner] != 1 || !run.isStatic() ||
+                                         run.getConstant() % row->interleavedTerms != 0);
+  });
 }
 
 std::optional<std::array<SizeWish, 3>> gk::findSizesForInPlace(const Roles &roles,
@@ -57,12 +70,15 @@ std::optional<std::array<SizeWish, 3>> gk::findSizesForInPlace(const Roles &role
 }
 
 Panels gk::choosePanels(const Roles &roles, const Scheduler &scheduler) {
+  if (roles.contraction.hasBlocks)
+    return Panels::InPlace;
   // Other versions would need the original too.
   if (roles.canPack && scheduler.path.empty())
     return Panels::Packed;
   // A chain's tile has too few rows to repay a copy, and the tile before it has fetched the panels.
   const Microkernel &microkernel = *roles.microkernels.front();
   if (scheduler.isWithinTile && roles.hasConsecutiveColumns() &&
+      microkernel.interleavedTerms == 1 &&
       roles.panel.element == microkernel.getPanelType(roles.contraction) &&
       roles.columns.isStatic() &&
       (roles.columns.getConstant() >= microkernel.tile.columns ||
@@ -76,7 +92,7 @@ Panels gk::choosePanels(const Roles &roles, const Scheduler &scheduler) {
   return wishes && llvm::all_of(*wishes, isGranted) ? Panels::InPlace : Panels::Copied;
 }
 
-/// The share of the time that would go to useful multiplications.
+/// The share of the time that would go to useful multiplications, times the terms of each.
 static double rateRoles(const Roles &roles, const Nest &nest, const Scheduler &scheduler) {
   auto estimate = [&](const Extent &size) { return std::max(scheduler.sizes.estimate(size), 1.0); };
   auto lanes = static_cast<double>(roles.microkernels.front()->countLanes());
@@ -90,13 +106,16 @@ static double rateRoles(const Roles &roles, const Nest &nest, const Scheduler &s
   double turning =
       roles.columnAxis == getInnermost(nest.getKeptAxes()) ? 0 : 16 / estimate(roles.terms);
   double narrowness = 0.5 * lanes / std::min(columns, 4 * lanes);
-  return columns / (std::ceil(columns / lanes) * lanes) /
+  auto speed = static_cast<double>(roles.microkernels.front()->interleavedTerms);
+  return speed * columns / (std::ceil(columns / lanes) * lanes) /
          (1 + copyingRows / std::min(rows, 192.0) + turning + narrowness);
 }
 
 Roles Roles::choose(const Nest &nest, const Scheduler &scheduler) {
-  Roles straight(nest, /*isSwapped=*/false, scheduler),
-      swapped(nest, /*isSwapped=*/true, scheduler);
+  Roles straight(nest, /*isSwapped=*/false, scheduler);
+  if (straight.contraction.hasBlocks)
+    return straight;
+  Roles swapped(nest, /*isSwapped=*/true, scheduler);
   double ofRhs = rateRoles(straight, nest, scheduler), ofLhs = rateRoles(swapped, nest, scheduler);
   LDBG() << llvm::formatv("share of useful work: {0:P0} with panels of lhs, {1:P0} of rhs", ofLhs,
                           ofRhs);

@@ -2,6 +2,7 @@
 
 #include "Choice.h"
 
+#include "gk/Dialect/BlockOps.h"
 #include "gk/Dialect/Ops.h"
 
 #include "llvm/Support/DebugLog.h"
@@ -82,13 +83,17 @@ private:
       return nullptr;
     if (stays)
       return stays(value.getDefiningOp()) ? "the target takes it as it is" : nullptr;
+    // It reads its weights in one layout, and in no other.
+    if (llvm::any_of(value.getUsers(), llvm::IsaPred<BlockMatMulOp>))
+      return nullptr;
     if (analysis.dequantizes(value))
       return "it dequantises a weight";
     if (facts.form == Form::Repeat)
       return "it only repeats, counts or widens";
     if (analysis.blowsUp(value))
       return "it would blow a small constant up";
-    if (readers.dequantize && facts.weightWidth == 1 &&
+    bool keepsBytes = facts.form == Form::StoredView || isa<PadOp, XorOp>(value.getDefiningOp());
+    if (readers.dequantize && facts.weightWidth == 1 && !keepsBytes &&
         getElementBytes(getElementTypeOrSelf(facts.source)) == 1)
       return "it unpacks a quantised weight";
     if (facts.form != Form::Computed && !facts.isSoleReader)

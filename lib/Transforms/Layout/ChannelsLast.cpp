@@ -7,6 +7,7 @@
 #include "Winograd.h"
 
 #include "Expand/Views.h"
+#include "Transforms/Families.h"
 #include "Transforms/Rewriting.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
@@ -145,6 +146,7 @@ bool gk::moveChannelsLast(Operation *function, bool usesWinograd) {
     return false;
   std::vector<LayoutChoice> choices = chooseLayouts(function);
   SmallVector<scf::IfOp> branches;
+  WinogradFilters filters;
   PatternRewriter rewriter(function->getContext());
   for (const auto &[op, channels] : choices) {
     scf::IfOp branch;
@@ -154,7 +156,7 @@ bool gk::moveChannelsLast(Operation *function, bool usesWinograd) {
         return turnOp(op, *channels, build);
       ChannelAxes image{SmallVector<Shape, 4>(convolution.getType().getRank(), {0}), 1, 2};
       Tensor x = turn(build.tensor(convolution.getInput()), image);
-      Tensor y = usesWinograd && channels ? convolveByWinograd(convolution, x) : Tensor();
+      Tensor y = usesWinograd && channels ? convolveByWinograd(convolution, x, filters) : Tensor();
       if (y)
         branch = y.getValue().getDefiningOp<scf::IfOp>();
       return turnBack(y ? y : convolveChannelsLast(convolution, x, channels.has_value()), image);
@@ -164,7 +166,10 @@ bool gk::moveChannelsLast(Operation *function, bool usesWinograd) {
   }
   if (choices.empty())
     return false;
-  tidy(function);
+  RewritePatternSet sizeRules(function->getContext());
+  addSizeRules(sizeRules);
+  FrozenRewritePatternSet frozen(std::move(sizeRules));
+  tidy(function, &frozen);
   llvm::for_each(branches, sinkEpilogue);
   return true;
 }

@@ -15,7 +15,7 @@ static bool isDepthwise(ConvolveOp op) {
 /// Whether it is stored data, which can be put in any order at compile time.
 static bool isStored(Value filter) {
   Operation *op = filter.getDefiningOp();
-  while (op && isView(op))
+  while (op && (isView(op) || isa<CastOp>(op)))
     op = op->getOperand(0).getDefiningOp();
   return isa_and_present<ConstantOp>(op);
 }
@@ -58,7 +58,11 @@ static Tensor weighWindows(Tensor patches, Tensor filter, Type element) {
   int64_t rank = filter.getRank() - 2;
   Type wide =
       element.isF16() || element.isBF16() ? Float32Type::get(element.getContext()) : element;
-  Tensor weights = cast(moveAxis(dropAxes(filter, Axes::only(1)), 0, rank), wide);
+  Type filterType = filter.getElementType();
+  // A cast of a weight stays in the graph, and so would the transpose after it.
+  if (auto widened = filter.getValue().getDefiningOp<CastOp>(); widened && wide.isInteger())
+    filter = filter.getBuilder().tensor(widened.getInput());
+  Tensor weights = cast(cast(moveAxis(dropAxes(filter, Axes::only(1)), 0, rank), filterType), wide);
   Axes window = Axes::of(llvm::to_vector(llvm::seq(rank + 1, 2 * rank + 1)));
   return cast(dropAxes(reduceSum(cast(patches, wide) * weights, window), window), element);
 }

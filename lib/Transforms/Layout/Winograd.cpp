@@ -198,7 +198,7 @@ static std::vector<float> readFilter(ConvolveOp op) {
   return filter;
 }
 
-Tensor gk::convolveByWinograd(ConvolveOp op, Tensor x) {
+Tensor gk::convolveByWinograd(ConvolveOp op, Tensor x, WinogradFilters &filters) {
   // Below these, no step comes near overflowing.
   constexpr double maxWeight = 0x1p32, maxInput = 0x1p60;
   std::vector<float> filter = readFilter(op);
@@ -208,7 +208,11 @@ Tensor gk::convolveByWinograd(ConvolveOp op, Tensor x) {
 
   Builder &build = x.getBuilder();
   Padded input(x.getValue());
-  Tensor weights = build.constant(transformFilter(filter, op.getFilter().getType(), roots));
+  ElementsAttr &transformed =
+      filters[{op.getFilter().getDefiningOp<ConstantOp>().getValue(), countResults(roots)}];
+  if (!transformed)
+    transformed = transformFilter(filter, op.getFilter().getType(), roots);
+  Tensor weights = build.constant(transformed);
   Value isTame = readCondition(reduceMax(abs(build.tensor(input.image)), Axes::all()) < maxInput);
   ShapeRef shape = op.getType().getShape();
   Type type = x.getType().clone({x.getShape()[0], shape[2], shape[3], shape[1]});

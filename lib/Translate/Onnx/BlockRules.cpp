@@ -1,5 +1,6 @@
 // ONNX Runtime's ops on weights that are quantised in blocks, and packed into bytes.
 
+#include "Dialect/Plain.h"
 #include "MicrosoftOperands.h"
 #include "Rules.h"
 #include "gk/Dialect/CodeOps.h"
@@ -39,17 +40,19 @@ static Tensor unpackZeros(Node &op, Tensor zeros, Tensor scales, int64_t bits) {
 
 /// The first operand, which may be a vector, times the transpose of a matrix, plus the operand
 /// `bias`.
-static Tensor applyWeights(Node &op, Tensor weights) {
+static Tensor applyWeights(Node &op, Tensor weights, bool mayRound = false) {
   Tensor y = op.create<DenseOp>(op.getElementType(), raiseRank(op[0], 2), weights,
                                 getSized(op, "bias", weights.getSize(0)), false, true)
                  .front();
+  if (auto product = y.getValue().getDefiningOp<DenseOp>(); product && mayRound)
+    product->setAttr(roundsLhsAttr, op.emit.getOpBuilder().getUnitAttr());
   return op[0].getRank() == 1 ? dropAxes(y, Axes::only(0)) : y;
 }
 
 static Results importMatMulNBits(Node &op) {
   refuseOptions(op, {"g_idx", "weight_prepacked"});
-  // It gives leave to round A, which we do not take.
-  op.ignore({"accuracy_level"});
+  // The lower levels allow f16 and bf16, which would gain nothing.
+  bool mayRound = op.getInt("accuracy_level", 0) == 4;
   int64_t bits = getBits(op), depth = getCount(op, "K"), columns = getCount(op, "N");
   int64_t block = getCount(op, "block_size"), blocks = llvm::divideCeilSigned(depth, block);
   Tensor packed = getSized(op, "B", {columns, blocks, block * bits / 8});
@@ -65,7 +68,7 @@ static Results importMatMulNBits(Node &op) {
   }
   Tensor weights =
       op.create<DequantizeOp>(op.getElementType(), codes, scales, zeros, int64_t{1}, block).front();
-  return applyWeights(op, weights);
+  return applyWeights(op, weights, mayRound);
 }
 
 /// What the codes of bitsandbytes stand for, in its formats FP4 and NF4.
@@ -131,7 +134,7 @@ static const Rule blockRules[] = {
    "An index out of range gives 0"},
   {"com.microsoft.MatMulBnb4", "A B absmax", importMatMulBnb4, "`transB` is 1"},
   {"com.microsoft.MatMulNBits", "A B scales zero_points? g_idx? bias?", importMatMulNBits,
-   "`A` is never rounded, whatever `accuracy_level` allows. No `g_idx` or prepacked `B`"},
+   "`A` is [rounded](quantised.md#weights-in-blocks) only with 4 bits and an `accuracy_level` of 4. No `g_idx` or prepacked `B`"},
 };
 // clang-format on
 

@@ -644,7 +644,8 @@ static OwningOpRef<ModuleOp> importModel(google::protobuf::io::ZeroCopyInputStre
   module->push_back(function);
   if (options.onDataFile)
     llvm::for_each(listDataFiles(proto.graph(), path), options.onDataFile);
-  if (failed(Importer(function, *model, path).run(*proto.mutable_graph(), options)))
+  if (failed(Importer(function, *model, path).run(*proto.mutable_graph(), options)) ||
+      failed(declareOverwrites(function, options.overwrites)))
     return nullptr;
   return module;
 }

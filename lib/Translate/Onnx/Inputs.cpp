@@ -128,3 +128,34 @@ FailureOr<ModelInputs> onnx_import::readInputs(const onnx::GraphProto &graph,
     return failure();
   return model;
 }
+
+static std::optional<unsigned> findNamed(ArrayAttr parameters, StringRef name) {
+  for (auto [number, attributes] :
+       llvm::enumerate(parameters ? parameters.getValue() : ArrayRef<Attribute>()))
+    if (cast<DictionaryAttr>(attributes).getAs<StringAttr>(GkDialect::nameAttr) == name)
+      return number;
+  return std::nullopt;
+}
+
+LogicalResult onnx_import::declareOverwrites(func::FuncOp function, ArrayRef<std::string> pairs) {
+  DenseSet<unsigned> outputs, inputs;
+  for (StringRef pair : pairs) {
+    auto refuse = [&] {
+      return emitError(function.getLoc()) << "cannot overwrite " << quote(pair) << ": ";
+    };
+    auto [outputName, inputName] = pair.split('=');
+    std::optional<unsigned> output = findNamed(function.getResAttrsAttr(), outputName);
+    std::optional<unsigned> input = findNamed(function.getArgAttrsAttr(), inputName);
+    if (!output || !input)
+      return refuse() << "expected OUTPUT=INPUT, but the model has no "
+                      << (output ? "input " + quote(inputName) : "output " + quote(outputName));
+    if (!outputs.insert(*output).second || !inputs.insert(*input).second)
+      return refuse() << "one of the two is in an earlier pair";
+    Type written = function.getResultTypes()[*output], held = function.getArgumentTypes()[*input];
+    if (written != held)
+      return refuse() << "the output is " << written << ", but the input " << held;
+    function.setResultAttr(*output, GkDialect::overwritesAttr,
+                           OpBuilder(function).getI64IntegerAttr(*input));
+  }
+  return success();
+}

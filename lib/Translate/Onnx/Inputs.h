@@ -6,7 +6,7 @@
 #include "gk/Dialect/Shapes.h"
 #include "gk/Translate/OnnxOptions.h"
 
-#include "mlir/IR/Location.h"
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 
 #include <onnx/onnx_pb.h>
 
@@ -34,6 +34,10 @@ struct ModelInputs {
 mlir::FailureOr<ModelInputs> readInputs(const onnx::GraphProto &graph, const OnnxOptions &options,
                                         llvm::function_ref<bool(llvm::StringRef)> hasDefault,
                                         mlir::Location location);
+
+/// Applies `OnnxOptions::overwrites` to the imported function.
+mlir::LogicalResult declareOverwrites(mlir::func::FuncOp function,
+                                      llvm::ArrayRef<std::string> pairs);
 
 /// The declared sizes, where a missing or negative one is dynamic.
 Shape getDeclaredShape(const onnx::TypeProto::Tensor &type);

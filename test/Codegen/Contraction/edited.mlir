@@ -93,3 +93,18 @@ func.func @sixteen_bit_operands(%a: tensor<9x300xui8>, %b: tensor<300x11xi8>) ->
   }
   return %r : tensor<9x11xi32>
 }
+
+// Units start at multiples of 6 rows, so a tile of 8 crosses from one line of 40 into the next.
+// CALL: small; small in (3, 3)
+func.func @taller_narrow_tile(%a: tensor<10x41x3xf32>, %b: tensor<3x?xf32>) -> tensor<400x?xf32> {
+  %r = gk.kernel(%a, %b) {gk.schedule = [#gk.contraction<
+      microkernel = basic_f32, panel_factor = rhs, tiles = [6x8, 8x4], block_rows = 30>]}
+      : (tensor<10x41x3xf32>, tensor<3x?xf32>) -> tensor<400x?xf32> {
+  ^bb0(%x: tensor<10x41x3xf32>, %w: tensor<3x?xf32>):
+    %s = gk.slice %x starts [0, 0, 0] steps [1, 1, 1] : tensor<10x41x3xf32> -> tensor<10x40x3xf32>
+    %m = gk.reshape %s : tensor<10x40x3xf32> -> tensor<400x3xf32>
+    %y = gk.matmul %m, %w : tensor<400x3xf32>, tensor<3x?xf32> -> tensor<400x?xf32>
+    gk.yield %y : tensor<400x?xf32>
+  }
+  return %r : tensor<400x?xf32>
+}

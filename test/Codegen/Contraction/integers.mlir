@@ -42,7 +42,7 @@ func.func @convolution_with_an_epilogue(%a: tensor<2x6x9x8xui8>, %b: tensor<20x3
 }
 
 // CHECK-LABEL: @packed_bytes_stay_bytes
-// CHECK-NEXT: gk.constant {{.*}} : tensor<1x2x8xi8>
+// CHECK-NEXT: gk.constant {{.*}} : tensor<1x1x8x2xi8>
 // CALL: random in (1, 2)
 // CALL: random in (31, 2)
 func.func @packed_bytes_stay_bytes(%a: tensor<?x2xui8>) -> tensor<?x7xi32> {

@@ -1,17 +1,16 @@
 """Draws networks that are large enough for layouts, windows and chains, and compares their results
-with those of plain code, which has none of them. Usage: networks.py FIRST_SEED COUNT [FLAG]..."""
+with those of plain code, which has none of them. Usage: networks.py FIRST_SEED COUNT CPU"""
 
-import os
 import random
 import sys
 from collections import Counter
 
 import numpy as np
 from driver import call, run
+from machines import print_plan, run_on
 from models import build, declare, ints, node, save
 
 PLAIN = ["--no-channels-last", "--no-chains"]
-AARCH64 = "--triple=aarch64-linux-gnu"
 
 
 class Network:
@@ -147,16 +146,7 @@ class Network:
         return save(build(self.nodes, {"x": declare("x", shape)}, [self.last], self.weights))
 
 
-def run_on_aarch64(x, shape):
-    call("gk-compile", "m.mlir", AARCH64, "-o", "network.o")
-    main = os.path.join(os.path.dirname(__file__), "main.c")
-    call("aarch64-linux-gnu-gcc", "-I.", main, "network.o", "-o", "program")
-    x.tofile("x.raw")
-    call("qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", "program", *map(str, x.shape))
-    return np.fromfile("y.raw", np.float32).reshape(shape)
-
-
-def check(seed, flags):
+def check(seed, cpu):
     """Gives the forms that the network's plan has."""
     network = Network(seed)
     network.draw()
@@ -164,19 +154,17 @@ def check(seed, flags):
     want = run(network.save([]), inputs, [output], *PLAIN)[output]
     dynamic_axes = network.dice.choice([[], [], [], [0], [0, 2, 3]])
     call("gk-translate", "--import-onnx", network.save(dynamic_axes), "-o", "m.mlir")
-    if AARCH64 in flags:
-        got = run_on_aarch64(network.input, want.shape)
-    else:
-        got = run("m.mlir", inputs, [output], "--threads=1", *flags)[output]
-        shared = run("m.mlir", inputs, [output], "--threads=3", *flags)[output]
+    got = run_on(cpu, "m.mlir", inputs, output, want)
+    if cpu == "native":
+        shared = run("m.mlir", inputs, [output], "--threads=3")[output]
         np.testing.assert_array_equal(got, shared, err_msg=f"seed {seed}")
     np.testing.assert_allclose(got, want, 0, 2e-5 * abs(want).max(), err_msg=f"seed {seed}")
-    plan = call("gk-run", "m.mlir", "--emit=scheduled", "--mlir-elide-resource-strings-if-larger=0")
+    plan = print_plan(cpu, "m.mlir")
     return [form for form in ["#gk.chain", "#gk.window", "winograd"] if form in plan]
 
 
 if __name__ == "__main__":
     first, count = map(int, sys.argv[1:3])
     seeds = range(first, first + count)
-    forms = Counter(form for seed in seeds for form in check(seed, sys.argv[3:]))
+    forms = Counter(form for seed in seeds for form in check(seed, sys.argv[3]))
     assert len(forms) == 3, f"these seeds reach only {forms}"

@@ -101,11 +101,12 @@ nodes = [
 for code, count in (E4M3, 2), (E2M1, 1), (INT4, 1):
     path = build_narrow(nodes, x, ["y"], {"q": (code, [128, 96], data.repeat(count))}, weights)
     types = re.findall(
-        r"gk\.constant dense_resource.* : tensor<([\dx]+)x(\w+)>",
+        r"gk\.constant dense.* : tensor<([\dx]+)x(\w+)>",
         call("gk-run", path, "--emit=packed"),
     )
     sizes = [(np.prod([*map(int, shape.split("x"))]), element) for shape, element in types]
-    assert [size for size in sizes if size[0] > 1024] == [(count * data.size, "ui8")], sizes
+    kept = (data.size // 4, "i32") if code == INT4 else (count * data.size, "ui8")
+    assert [size for size in sizes if size[0] > 1024] == [kept], sizes
 q = (np.stack([data & 15, data >> 4], 1).reshape(128, 96) ^ 8) - 8.0
 want = x["x"] @ (q * weights["scale"].repeat(32, 0))
 np.testing.assert_allclose(run(path, x, ["y"])["y"], want, 0, 1e-4)

@@ -65,14 +65,16 @@ assert_array_equal(run_node("QLinearConv", operands, **sliding)[0], want)
 def list_large_constants(model):
     text = call("gk-run", save(model), "--emit=packed")
     types = re.findall(r"gk\.constant .* : tensor<([\dx]+)x(\w+)>", text)
-    return [element for sizes, element in types if np.prod([*map(int, sizes.split("x"))]) > 1024]
+    counts = [(np.prod([*map(int, sizes.split("x"))]), element) for sizes, element in types]
+    return [(count, element) for count, element in counts if count > 1024]
 
 
 weights = {"q": draw(np.int8, 64, 96), "scale": normal(96), "zero": draw(np.int8, 96)}
 nodes = [node("DequantizeLinear", list(weights), ["w"]), node("MatMul", ["x", "w"], ["y"])]
-assert list_large_constants(build(nodes, {"x": normal(8, 64)}, ["y"], weights)) == ["i8"]
+assert list_large_constants(build(nodes, {"x": normal(8, 64)}, ["y"], weights)) == [(1536, "i32")]
 nodes = [node("MatMulInteger", ["x", "q", "", "zero"], ["y"])]
-assert list_large_constants(build(nodes, {"x": draw(np.uint8, 8, 64)}, ["y"], weights)) == ["i8"]
+model = build(nodes, {"x": draw(np.uint8, 8, 64)}, ["y"], weights)
+assert [element for _, element in list_large_constants(model)] == ["i8"]
 
 refuse_node("DequantizeLinear", [q, normal(3)], "'scale' has shape (3), but should have (70)")
 refuse_node("DequantizeLinear", [q, normal(3, 2)], "should have (3, 3)", block_size=32)

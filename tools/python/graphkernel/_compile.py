@@ -21,8 +21,11 @@ class Options(TypedDict, total=False):
     entry: str | None
     dim: Mapping[str, int] | None
     override: str | Sequence[str] | None
+    overwrite: Mapping[str, str] | None
     cpu: str | None
     fast_math: bool | None
+    precision: str | None
+    weights: str | None
 
 
 def spell_options(options: Options) -> tuple[bytes, ...]:
@@ -85,8 +88,11 @@ def compile(source: Path | Program, **options: Unpack[Options]) -> Model:
         dim: Values for an ONNX model's named sizes.
         override: Inputs of an ONNX model that have an initializer, and that each call will give.
             "seed" adds an input that seeds its random ops.
+        overwrite: For outputs of an ONNX model, the input that each is written into.
         cpu: The processor to generate code for, such as "haswell".
         fast_math: Allows contraction and reciprocals.
+        precision: "bf16" rounds the factors of matrix products and convolutions.
+        weights: "int8" or "int4" quantises the weights of matrix products.
     """
     if isinstance(source, Program):
         return compile_graph(source._graph, options)

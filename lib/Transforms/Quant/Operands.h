@@ -1,0 +1,33 @@
+// What the rules on quantised layers ask of an operand.
+
+#ifndef GK_LIB_TRANSFORMS_QUANT_OPERANDS_H
+#define GK_LIB_TRANSFORMS_QUANT_OPERANDS_H
+
+#include "Transforms/Rewriting.h"
+#include "gk/Dialect/QuantOps.h"
+
+namespace gk {
+
+/// Whether a few ops compute it from constants alone.
+bool isConstantData(mlir::Value tensor);
+
+/// The op that gives `tensor` from i8 or ui8, or null.
+DequantizeOp findDequantizedBytes(mlir::Value tensor);
+
+inline bool hasOneScale(auto op) { return op.getScale().getType().getRank() == 0; }
+/// Whether its scales vary along this axis alone, if at all.
+bool scalesOnlyAlong(DequantizeOp op, int64_t axis);
+
+/// The value of a constant scale of rank 0, if that is positive and far from both ends of its type.
+std::optional<double> findTameScale(mlir::Value scale);
+
+/// The op's zero, or else 0 in the shape of its scale.
+Tensor getZeroPoint(DequantizeOp op, Builder &build);
+
+/// As `replaceByFormula`, where the formula may know more sizes than the op's type.
+mlir::LogicalResult replaceLoosely(mlir::PatternRewriter &rewriter, mlir::Operation *op,
+                                   llvm::function_ref<Tensor(Builder &)> formula);
+
+} // namespace gk
+
+#endif // GK_LIB_TRANSFORMS_QUANT_OPERANDS_H

@@ -1,0 +1,60 @@
+// --gk-quantize.
+
+#include "Expand/Tidy.h"
+#include "Transforms/Quant/Rules.h"
+#include "gk/Dialect/LayerOps.h"
+#include "gk/Dialect/QuantOps.h"
+#include "gk/Passes/Passes.h"
+
+#include "mlir/Rewrite/FrozenRewritePatternSet.h"
+
+using namespace mlir;
+
+namespace gk {
+
+#define GEN_PASS_DEF_QUANTIZEPASS
+#include "gk/Passes/Passes.h.inc"
+
+namespace {
+
+struct QuantizePass : impl::QuantizePassBase<QuantizePass> {
+  using Base::Base;
+
+  void runOnOperation() override {
+    auto refuse = [&](StringRef name, StringRef value, StringRef accepted) {
+      emitError(getOperation()->getLoc())
+          << "'" << name << "' is '" << value << "', but must be " << accepted;
+      signalPassFailure();
+    };
+    if (precision != "f32" && precision != "bf16")
+      return refuse("precision", precision, "f32 or bf16");
+    if (!weights.empty() && weights != "int8" && weights != "int4")
+      return refuse("weights", weights, "int8 or int4");
+
+    RewritePatternSet rules(&getContext());
+    if (precision == "bf16")
+      addBf16Layers(rules);
+    if (!weights.empty())
+      addWeightRounding(rules, weights == "int4" ? 4 : 8);
+    if (integerLayers && (!weights.empty() || isQuantised())) {
+      addQuantMoves(rules);
+      addIntegerLayers(rules);
+      addBlockProducts(rules);
+    }
+    if (rules.getNativePatterns().empty())
+      return markAllAnalysesPreserved();
+    FrozenRewritePatternSet frozen(std::move(rules));
+    tidy(getOperation(), &frozen);
+  }
+
+  bool isQuantised() {
+    auto find = [](Operation *op) {
+      return isa<DequantizeOp, IntegerMatMulOp, IntegerConvOp>(op) ? WalkResult::interrupt()
+                                                                   : WalkResult::advance();
+    };
+    return getOperation()->walk(find).wasInterrupted();
+  }
+};
+
+} // namespace
+} // namespace gk
