@@ -26,8 +26,8 @@ static std::optional<SizeSource> stepBack(Operation *op, int64_t axis) {
 
 static SizeSource follow(SizeSource source) {
   // Every op of a chain asks, so a walk to its very start would take quadratic time. Past the
-  // limit, a tensor counts as the source of its own size.
-  constexpr int maxSteps = 64;
+  // limit, a tensor counts as the source of its own size. A transformer takes two steps a layer.
+  constexpr int maxSteps = 256;
   SizeSource first;
   for (int step = 0;; ++step) {
     APInt constant;

@@ -36,6 +36,16 @@ func.func @dynamic_sizes(%q: !any, %k: !any, %v: !any) -> !any {
   return %y : !any
 }
 
+// A call of a few rows would run on one thread.
+// CHECK-LABEL: @dynamic_rows_of_static_length
+// CHECK-NOT: gk.chain
+func.func @dynamic_rows_of_static_length(%x: tensor<?x8xf32>, %w: tensor<8x4096xf32>)
+    -> tensor<?x4096xf32> {
+  %s = gk.matmul %x, %w : tensor<?x8xf32>, tensor<8x4096xf32> -> tensor<?x4096xf32>
+  %p = gk.softmax %s axes [1] : tensor<?x4096xf32>
+  return %p : tensor<?x4096xf32>
+}
+
 // CHECK-LABEL: @small_results_stay_in_cache_anyway
 // CHECK-NOT: gk.chain
 func.func @small_results_stay_in_cache_anyway(%q: tensor<20x8xf32>, %k: tensor<8x17xf32>)

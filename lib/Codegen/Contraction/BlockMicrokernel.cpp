@@ -17,7 +17,8 @@ public:
       : code(code), step(step), box(box), tile(tile), lanes(step.microkernel->countLanes()),
         pieces(tile.width / lanes), inner(getInnermost(step.nest.getReducedAxes())),
         codesInWord(step.scalars.index.strides[inner].getConstant()),
-        hasBytes(step.scalars.element.isInteger()), f32(step.accumulator) {}
+        hasBytes(step.scalars.element.isInteger()), f32(step.accumulator),
+        turns(tile.height == 1 && !tile.isMixed && !hasBytes ? 4 : 1) {}
 
   void addBlock(Point &block, ArrayRef<Value> rows, const SumsInMemory &sums);
 
@@ -41,6 +42,8 @@ private:
   int64_t codesInWord;
   bool hasBytes;
   Type f32;
+  /// A lone row takes turns on several sums, so that no step waits for the one before.
+  int64_t turns;
 };
 
 } // namespace
@@ -100,7 +103,7 @@ void BlockTile::addFloats(Value words, ArrayRef<Value> rows, ArrayRef<Value> bia
     for (auto [row, start] : llvm::enumerate(rows)) {
       Value scalar = splat(code, code.load(f32, code.advance(start, f32, term)), lanes);
       for (int64_t piece : llvm::seq(pieces)) {
-        Value &sum = code.carried[row * pieces + piece];
+        Value &sum = code.carried[(row + term % turns) * pieces + piece];
         sum = code.math.multiplyAdd(scalar, weights[piece], sum);
       }
     }
@@ -121,7 +124,7 @@ void BlockTile::addBlock(Point &block, ArrayRef<Value> rows, const SumsInMemory 
   }
   Index alongRow = getIndexAlongRow(step);
   Memory panel = block.getMemory(step.panel.buffer, step.panel.index);
-  code.carried.assign(tile.height * pieces, getZeros(code, hasBytes ? i32 : f32, lanes));
+  code.carried.assign(turns * tile.height * pieces, getZeros(code, hasBytes ? i32 : f32, lanes));
   auto addWord = [&](Point &word) {
     constexpr int64_t wordsAhead = 1024;
     Value words = word.getAddress(panel);
@@ -147,6 +150,8 @@ void BlockTile::addBlock(Point &block, ArrayRef<Value> rows, const SumsInMemory 
     }
     for (int64_t piece : llvm::seq(pieces)) {
       Value sum = partials[row * pieces + piece];
+      for (int64_t turn : llvm::seq<int64_t>(1, turns))
+        sum = code.emit<LLVM::FAddOp>(sum, partials[turn * pieces + piece]);
       if (hasBytes) {
         sum = code.math.multiplyAdd(zeros[piece], lhsSum, code.math.convert(sum, i32, f32));
         sum = code.emit<LLVM::FMulOp>(sum, lhsScale);

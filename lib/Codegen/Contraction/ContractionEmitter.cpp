@@ -219,14 +219,19 @@ void ContractionEmitter::multiplyInPlace(Code &code, const Box &unit, Value sums
     forEachPanel([&](const Int &, Value place) { clearSums(code, unit, tiles, place); });
   Memory source = getPanels(code);
   sumBlocks(code, blocks, describeSums(code, unit, sums), [&](Box block) {
-    forEachTile(code, unit[step.rowAxis].count, tiles, [&](const TileOfRows &tile) {
+    auto multiplyTile = [&](const TileOfRows &tile) {
       forEachPanel([&](const Int &column, Value place) {
         // The last panel reaches back, so that it ends with the matrix.
         block[step.columnAxis] = {columns.begin + smaller(column, columns.count - tiles.width),
                                   tiles.width};
         emitMicrokernel(code, step, plan, block, source, tile, {place, sumsStride, isOnlyBlock});
       });
-    });
+    };
+    // Blocks have no version for a single row, so that gets a tile of its own.
+    code.unlessZero(
+        step.blockFactors.empty() ? 1 : code.evaluate(nest.axes[step.rowAxis].extent) - 1,
+        [&] { forEachTile(code, unit[step.rowAxis].count, tiles, multiplyTile); },
+        [&] { multiplyTile({0, 1, tiles.width}); });
   });
   // Its sums then move to the columns that they belong to.
   Int left = columns.getRemainder(tiles.width) == 0 ? 0 : columns.count % tiles.width;

@@ -85,9 +85,14 @@ std::optional<ChainTiles> gk::chooseChainTiles(const KernelPlan &plan, const Mac
     tiles *= std::ceil(length / static_cast<double>(rows));
     reread = extent == rows || isAmortised ? 0 : reread;
     Extent outer = product(ArrayRef(chain.shared).take_front(axis + 1));
+    bool isStatic = linkBytes.divideExactly(outer)->isStatic();
+    // A call of few rows would be one tile, on one thread. Only links that grow faster than the
+    // rows are worth that risk.
+    if (isStatic &&
+        llvm::none_of(ArrayRef(chain.shared).take_front(axis + 1), std::mem_fn(&Extent::isStatic)))
+      return std::nullopt;
     return ChainTiles{static_cast<int64_t>(axis), rows,
-                      2 * bytes - tiles * reread * (reread <= room ? 0.25 : 1),
-                      linkBytes.divideExactly(outer)->isStatic()};
+                      2 * bytes - tiles * reread * (reread <= room ? 0.25 : 1), isStatic};
   }
   return std::nullopt;
 }

@@ -45,7 +45,7 @@ static double rateWidth(const Roles &roles, const Microkernel &microkernel, int6
   auto rows = static_cast<double>(findMostRows(microkernel, width));
   int64_t panels = llvm::divideCeilSigned(roles.columns.getConstant(), width);
   // With one block of rows, an odd panel leaves a thread idle.
-  if (roles.rows.isStatic() && roles.rows.getConstant() <= leastRows && panels > 1)
+  if ((!roles.rows.isStatic() || roles.rows.getConstant() <= leastRows) && panels > 1)
     panels = roundUp(panels, 2);
   double loadsForEachProduct = 1 / rows + 1 / registers;
   return static_cast<double>(panels * width) * (1 + 0.3 * loadsForEachProduct);
@@ -77,8 +77,7 @@ static SmallVector<TileShape> chooseTiles(const Roles &roles, const Microkernel 
     if (roles.rows.isStatic())
       tiles.push_back({chooseHeight(roles.rows.getConstant(), most * 2 / 3, most), width});
     else
-      for (int64_t height = most; height > (roles.contraction.hasBlocks ? 0 : 1);
-           height -= height > 4 ? 2 : 1)
+      for (int64_t height = most; height > 1; height -= height > 4 ? 2 : 1)
         tiles.push_back({height, width});
   }
   return tiles;

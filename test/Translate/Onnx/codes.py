@@ -101,7 +101,7 @@ nodes = [
 for code, count in (E4M3, 2), (E2M1, 1), (INT4, 1):
     path = build_narrow(nodes, x, ["y"], {"q": (code, [128, 96], data.repeat(count))}, weights)
     types = re.findall(
-        r"gk\.constant dense.* : tensor<([\dx]+)x(\w+)>",
+        r"gk\.constant dense(?!<\d).* : tensor<([\dx]+)x(\w+)>",
         call("gk-run", path, "--emit=packed"),
     )
     sizes = [(np.prod([*map(int, shape.split("x"))]), element) for shape, element in types]
