@@ -143,12 +143,12 @@ def test_getting_started(run_python):
 
 def test_the_manual(run_python, tmp_path):
     (tmp_path / "docs").symlink_to(ROOT / "docs")
-    examples = [block for block in read_blocks("docs/python.md", "python") if "torch" not in block]
+    examples = [*read_blocks("docs/python.md", "python"), *read_blocks("docs/tracing.md", "python")]
     assert "gk.kernel" in run_python("".join(examples))
 
 
 def test_the_manual_on_pytorch(run_python):
     pytest.importorskip("torch")
-    examples = [block for block in read_blocks("docs/python.md", "python") if "torch" in block]
+    examples = read_blocks("docs/pytorch.md", "python")
     check = "x = torch.randn(10, 2, 64); torch.testing.assert_close(exported(x), layer(x))"
     assert "[10, 2, 64]" in run_python("import graphkernel as gk\n" + "".join(examples) + check)
