@@ -29,7 +29,8 @@ void gk::addLegalization(OpPassManager &passes, const PipelineOptions &options,
                                        registry));
   QuantizePassOptions quantize = options.quantize;
   // Their weights are laid out by computing constants.
-  quantize.integerLayers &= options.expand.target == "cpu" && options.optimize.enabled;
+  quantize.integerLayers &= options.optimize.enabled;
+  quantize.target = options.expand.target;
   passes.addPass(createQuantizePass(quantize));
   OptimizePassOptions optimize = getOptimizeOptions(options);
   // Another target need not run the ops on constants. For the CPU, one evaluation serves for all.

@@ -1,6 +1,7 @@
 // --gk-quantize.
 
 #include "Expand/Tidy.h"
+#include "ExpandSettings.h"
 #include "Transforms/Quant/Rules.h"
 #include "gk/Dialect/LayerOps.h"
 #include "gk/Dialect/QuantOps.h"
@@ -20,6 +21,10 @@ namespace {
 struct QuantizePass : impl::QuantizePassBase<QuantizePass> {
   using Base::Base;
 
+  LogicalResult initialize(MLIRContext *context) override {
+    return loadSettings(*context, target, settings);
+  }
+
   void runOnOperation() override {
     auto refuse = [&](StringRef name, StringRef value, StringRef accepted) {
       emitError(getOperation()->getLoc())
@@ -36,16 +41,30 @@ struct QuantizePass : impl::QuantizePassBase<QuantizePass> {
       addBf16Layers(rules);
     if (!weights.empty())
       addWeightRounding(rules, weights == "int4" ? 4 : 8);
-    if (integerLayers && (!weights.empty() || isQuantised())) {
+    bool makesIntegers = integerLayers && (!weights.empty() || isQuantised());
+    if (makesIntegers && settings.target.isCpu()) {
       addQuantMoves(rules);
       addIntegerLayers(rules);
       addBlockProducts(rules);
     }
+    const Profile &profile = settings.target.getProfile();
+    bool rescales = makesIntegers && profile.rules.contains(profile.format + ".rescale");
+    if (rescales)
+      addSignedBytes(rules);
     if (rules.getNativePatterns().empty())
       return markAllAnalysesPreserved();
-    FrozenRewritePatternSet frozen(std::move(rules));
-    tidy(getOperation(), &frozen);
+    apply(std::move(rules));
+    if (!rescales)
+      return;
+    RewritePatternSet layers(&getContext());
+    addQuantMoves(layers);
+    addFixedPointLayers(layers, [&](Operation *op) {
+      return settings.target.getFormat().judge(op, profile).isLegal();
+    });
+    apply(std::move(layers));
   }
+
+  void apply(const FrozenRewritePatternSet &rules) { tidy(getOperation(), &rules); }
 
   bool isQuantised() {
     auto find = [](Operation *op) {
@@ -54,6 +73,8 @@ struct QuantizePass : impl::QuantizePassBase<QuantizePass> {
     };
     return getOperation()->walk(find).wasInterrupted();
   }
+
+  ExpandOptions settings;
 };
 
 } // namespace

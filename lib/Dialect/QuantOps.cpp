@@ -81,10 +81,35 @@ llvm::Expected<Shapes> IntegerConvOp::inferShapes() {
   rule.hasShape("filter", getFilter(), expected);
   if (!shapeOf(getFilterZero()).empty())
     rule.hasShape("filter_zero", getFilterZero(), filter[0]);
+  rule.hasShape("bias", getBias(), filter[0]);
   Shape result{input[0], filter[0]};
   result.append(rule.slide(input.drop_front(2), filter.drop_front(2), getStrides(), getDilations(),
                            getLow(), getHigh()));
   return rule.give({result});
+}
+
+llvm::Expected<Shapes> RescaleOp::inferShapes() {
+  ShapeRule rule;
+  auto liesIn = [&](StringRef name, int64_t number, int64_t low, int64_t high) {
+    if (number < low || number > high)
+      rule.check(mistake("'{0}' must lie in [{1}, {2}], not {3}", name, low, high, number));
+  };
+  auto isZeroOf = [&](StringRef name, int64_t zero, Value tensor) {
+    bool isByte = getElementTypeOrSelf(tensor).isInteger(8);
+    liesIn(name, zero, isByte ? INT8_MIN : 0, isByte ? INT8_MAX : 0);
+  };
+  isZeroOf("input_zero", getInputZero(), getInput());
+  isZeroOf("result_zero", getResultZero(), (*this)->getResult(0));
+  Shape input(shapeOf(getInput()));
+  size_t count = getMultipliers().size();
+  if (count != 1 && rule.sizeAlong(getAxis(), input) != static_cast<int64_t>(count))
+    rule.fail("there must be one multiplier, or one for each index along a static axis");
+  rule.hasEntries("shifts", getShifts(), count);
+  for (auto [multiplier, shift] : llvm::zip(getMultipliers(), getShifts())) {
+    liesIn("multipliers", multiplier, 0, INT32_MAX);
+    liesIn("shifts", shift, 2, 62);
+  }
+  return rule.give({input});
 }
 
 #define GET_OP_CLASSES

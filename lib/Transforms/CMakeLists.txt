@@ -14,9 +14,11 @@ gk_add_library(Transforms
   Layout/Epilogue.cpp
   Layout/Winograd.cpp
   Quant/BlockProducts.cpp
+  Quant/FixedPoint.cpp
   Quant/IntegerLayers.cpp
   Quant/Moves.cpp
   Quant/Operands.cpp
   Quant/Rounding.cpp
+  Quant/Signs.cpp
   LINK gk::Analysis gk::Expand gk::Runtime
 )

@@ -86,13 +86,36 @@ def Gk_IntegerConvOp : Gk_StructuredOp<"integer_conv",
   let summary = "The gk.conv of input - input_zero and filter - filter_zero, in i32";
   let description = [{
     The filter's shape is static. `input_zero` has rank 0, and `filter_zero` has rank 0 or a number
-    for each output channel. The sums are exact, modulo 2^32.
+    for each output channel, as the optional `bias` has. The sums are exact, modulo 2^32.
   }];
   let arguments = (ins Gk_ByteTensor:$input, Gk_ByteTensor:$filter, Gk_ByteTensor:$input_zero,
-                       Gk_ByteTensor:$filter_zero, DenseI64ArrayAttr:$strides,
+                       Gk_ByteTensor:$filter_zero, Optional<Gk_TensorOf<[I32], "i32">>:$bias,
+                       DenseI64ArrayAttr:$strides,
                        DenseI64ArrayAttr:$dilations, DenseI64ArrayAttr:$low,
                        DenseI64ArrayAttr:$high, DefaultValuedAttr<Gk_IntAttr, "1">:$groups);
   let results = (outs Gk_TensorOf<[I32], "i32">:$result);
+}
+
+def Gk_FixedPointTensor : Gk_TensorOf<[I8, I32], "i8 or i32">;
+
+def Gk_RescaleOp : Gk_StructuredOp<"rescale", "`multipliers` $multipliers `shifts` $shifts "
+    # "(`axis` $axis^)? (`input_zero` $input_zero^)? (`result_zero` $result_zero^)?"> {
+  let summary = "round((input - input_zero) * multiplier / 2^shift) + result_zero, saturated";
+  let description = [{
+    It is exact, and a tie rounds up. There is one multiplier and one shift, or one of each for every
+    index along `axis`. A multiplier lies in [0, 2^31), and a shift in [2, 62]. A zero lies in
+    [-128, 127], and is 0 for an i32.
+
+    ```mlir
+    %q = gk.rescale %sums multipliers [1073741824] shifts [38] result_zero -128
+        : tensor<4x8xi32> -> tensor<4x8xi8>
+    ```
+  }];
+  let arguments = (ins Gk_FixedPointTensor:$input, DenseI64ArrayAttr:$multipliers,
+                       DenseI64ArrayAttr:$shifts, DefaultValuedAttr<Gk_IntAttr, "0">:$axis,
+                       DefaultValuedAttr<Gk_IntAttr, "0">:$input_zero,
+                       DefaultValuedAttr<Gk_IntAttr, "0">:$result_zero);
+  let results = (outs Gk_FixedPointTensor:$result);
 }
 
 #endif // GK_DIALECT_QUANTOPS_TD

@@ -47,10 +47,13 @@ def QuantizePass : Pass<"gk-quantize"> {
   let description = [{
     It runs before `--gk-optimize` and `--gk-expand`. A `gk.dense` or `gk.conv` of two dequantised
     8-bit tensors becomes an integer one, and a `gk.dense` of a dequantised weight becomes a
-    `gk.block_matmul`. On request, it first rounds a model's layers or weights to a narrower type.
+    `gk.block_matmul`. For a target that has a rescale op, layers become integer ones that end in
+    `gk.rescale`. On request, it first rounds a model's layers or weights to a narrower type.
     [quantised.md](quantised.md) has the rules.
   }];
   let options = [
+    Option<"target", "target", "std::string", [{"cpu"}],
+           "A built-in target profile, or a JSON file that holds one">,
     Flag<"integerLayers", "integer-layers", "bool", "true",
          "Let quantised layers compute on integers and packed weights, which rounds differently">,
     Flag<"precision", "precision", "std::string", [{"f32"}],

@@ -6,7 +6,9 @@
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/ArithmeticOps.h"
 #include "gk/Dialect/Ops.h"
+#include "gk/Dialect/QuantOps.h"
 
+#include "mlir/Dialect/Utils/IndexingUtils.h"
 #include "mlir/IR/Matchers.h"
 
 #include <cmath>
@@ -139,20 +141,46 @@ static Node *roundTowardZero(Writer &out, Node *x) {
   return out.emit("tosa.select", {isNumber, whole, zero}, x->type);
 }
 
-/// Between ui8 and i16, which saturates. No other op of TOSA's knows of unsigned numbers.
-static Node *rescale(Writer &out, Node *x, Type to) {
-  constexpr int shift = 30;
+/// Several multipliers run along the last axis.
+static Node *rescale(Writer &out, Node *x, Type to, ArrayRef<int32_t> multipliers,
+                     ArrayRef<int8_t> shifts, int64_t inputZero = 0, int64_t resultZero = 0) {
   Type from = x->getElementType(), i8 = out.getI8Type();
-  auto zero = [&](Type element) { return out.number(0, isUnsigned(element) ? i8 : element); };
-  return out.emit(
-      "tosa.rescale",
-      {x, out.number(1 << shift, out.getI32Type()), out.number(shift, i8), zero(from), zero(to)},
-      x->type.clone(to),
-      {{"scale32", out.getBoolAttr(true)},
-       {"rounding_mode", out.getStringAttr("SINGLE_ROUND")},
-       {"per_channel", out.getBoolAttr(false)},
-       {"input_unsigned", out.getBoolAttr(isUnsigned(from))},
-       {"output_unsigned", out.getBoolAttr(isUnsigned(to))}});
+  auto zero = [&](int64_t value, Type element) {
+    return out.number(static_cast<double>(value), isUnsigned(element) ? i8 : element);
+  };
+  auto vector = [&](auto numbers, Type element) {
+    auto type = RankedTensorType::get(std::ssize(numbers), element);
+    return out.constant(DenseElementsAttr::get(type, numbers));
+  };
+  return out.emit("tosa.rescale",
+                  {x, vector(multipliers, out.getI32Type()), vector(shifts, i8),
+                   zero(inputZero, from), zero(resultZero, to)},
+                  x->type.clone(to),
+                  {{"scale32", out.getBoolAttr(true)},
+                   {"rounding_mode", out.getStringAttr("SINGLE_ROUND")},
+                   {"per_channel", out.getBoolAttr(shifts.size() > 1)},
+                   {"input_unsigned", out.getBoolAttr(isUnsigned(from))},
+                   {"output_unsigned", out.getBoolAttr(isUnsigned(to))}});
+}
+
+/// Between ui8 and i16, which saturates. No other op of TOSA's knows of unsigned numbers.
+static Node *rescale(Writer &out, Node *x, Type to) { return rescale(out, x, to, 1 << 30, 30); }
+
+static Node *writeRescale(RescaleOp op, Writer &out) {
+  Node *x = out[op.getInput()];
+  // TOSA leaves the result undefined unless its input, less the zero, has that many bits at most.
+  if (*llvm::min_element(op.getShifts()) < (x->getElementType().isInteger(8) ? 9 : 32))
+    return out.refuse("'tosa.rescale' cannot scale up by so much");
+  auto order = llvm::to_vector(llvm::seq(x->getRank()));
+  if (op.getShifts().size() > 1) {
+    int64_t *axis = &order[(op.getAxis() + x->getRank()) % x->getRank()];
+    std::rotate(axis, axis + 1, order.end());
+  }
+  Node *y =
+      rescale(out, out.transpose(x, order), op.getType().getElementType(),
+              llvm::to_vector_of<int32_t>(op.getMultipliers()),
+              llvm::to_vector_of<int8_t>(op.getShifts()), op.getInputZero(), op.getResultZero());
+  return out.transpose(y, invertPermutationVector(order), /*restoresLayout=*/true);
 }
 
 static Node *writeCast(CastOp op, Writer &out) {
@@ -241,6 +269,7 @@ Rows listElementwiseRules() {
       row(writeMul),
       row(writeNeg),
       row(writeRelu),
+      row(writeRescale),
   };
 }
 

@@ -125,7 +125,9 @@ Node *Graph::add(const Node &node) {
     return addReshape(node);
   const Schema *schema = findSchema(node.op);
   const auto *restoring = llvm::find_if(node.inputs, [](Node *x) { return x->restoresLayout; });
-  if (!schema || !schema->suitsAnyLayout || restoring == node.inputs.end())
+  auto perChannel = dyn_cast_or_null<BoolAttr>(node.attributes.get("per_channel"));
+  if (!schema || !schema->suitsAnyLayout || restoring == node.inputs.end() ||
+      (perChannel && perChannel.getValue()))
     return keep(node);
   Node *moved = addInLayoutOf(**restoring, node);
   LDBG() << node.op << " at " << node.location << (moved ? " stays" : " is not")

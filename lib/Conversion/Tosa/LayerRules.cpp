@@ -7,10 +7,12 @@
 #include "gk/Dialect/Ops.h"
 #include "gk/Dialect/PatchOps.h"
 #include "gk/Dialect/PoolOps.h"
+#include "gk/Dialect/QuantOps.h"
 #include "gk/Dialect/ReductionOps.h"
 #include "gk/Dialect/ResampleOps.h"
 
 #include "mlir/Dialect/Utils/IndexingUtils.h"
+#include "mlir/IR/Matchers.h"
 
 #include <numeric>
 
@@ -62,7 +64,25 @@ static Node *writeArgReduce(ArgReduceOp op, Writer &out) {
   return out.cast(out.reshape(index, type.getShape()), type.getElementType());
 }
 
-static Node *writeMatMul(MatMulOp op, Writer &out) {
+/// The zero points of a layer's two factors, or nothing after refusing them.
+template <typename Op>
+static SmallVector<Node *, 2> readZeros(Op op, Writer &out) {
+  if constexpr (!llvm::is_one_of<Op, IntegerMatMulOp, IntegerConvOp>::value)
+    return SmallVector<Node *, 2>(2, out.number(0, getElementTypeOrSelf(op->getOperand(0))));
+  SmallVector<Node *, 2> zeros;
+  for (Value zero : op->getOperands().slice(2, 2)) {
+    SplatElementsAttr splat;
+    if (!matchPattern(zero, m_Constant(&splat)) || !splat.getElementType().isSignlessInteger()) {
+      out.refuse("a zero point of TOSA's is one constant i8");
+      return {};
+    }
+    zeros.push_back(out.fill(splat.getSplatValue<Attribute>(), {1}));
+  }
+  return zeros;
+}
+
+template <typename Op>
+static Node *writeMatMul(Op op, Writer &out) {
   ShapeRef shape = op.getType().getShape(), matrix = op.getRhs().getType().getShape().take_back(2);
   int64_t batch = computeProduct(shape.drop_back(2)), rows = shape.end()[-2];
   Value rhs = op.getRhs();
@@ -73,14 +93,20 @@ static Node *writeMatMul(MatMulOp op, Writer &out) {
         own.getNumElements() == computeProduct(matrix) && rhs != op.getLhs()) {
       out.absorb(rhs);
       rhs = repeated.getInput();
-      rows *= std::exchange(batch, 1);
     }
   }
+  if (tensorType(rhs).getNumElements() == computeProduct(matrix))
+    rows *= std::exchange(batch, 1);
+  if (op.getLhs().getType().getShape().drop_back() != shape.drop_back() ||
+      tensorType(rhs).getNumElements() != batch * computeProduct(matrix))
+    return out.refuse("the factors of 'tosa.matmul' have one batch");
+  SmallVector<Node *, 2> zeros = readZeros(op, out);
+  if (zeros.empty())
+    return nullptr;
   Node *a = out.reshape(out[op.getLhs()], {batch, rows, matrix[0]});
   Node *b = out.reshape(out[rhs], {batch, matrix[0], matrix[1]});
-  Node *zero = out.number(0, a->getElementType());
   Type element = op.getType().getElementType();
-  Node *sums = out.emit("tosa.matmul", {a, b, zero, zero},
+  Node *sums = out.emit("tosa.matmul", {a, b, zeros[0], zeros[1]},
                         a->type.clone({batch, rows, matrix[1]}, out.getAccumulator(element)));
   return out.reshape(out.cast(sums, element), shape);
 }
@@ -144,14 +170,16 @@ static Shape fitWindows(Op op, Writer &out, Node *&image, ShapeRef window, Shape
 template <typename Op>
 static Node *emitConvolution(Op op, Writer &out, StringRef node, Node *image, Node *weight,
                              Value bias, SmallVector<std::pair<StringRef, Attribute>> attributes) {
-  Type element = image->getElementType();
+  Type element = op.getType().getElementType();
   if (bias && getElementTypeOrSelf(bias) != element)
-    return out.refuse("the bias of '" + node + "' has the type of its input");
-  Node *zero = out.number(0, element);
+    return out.refuse("the bias of '" + node + "' has the type of its result");
+  SmallVector<Node *, 2> zeros = readZeros(op, out);
+  if (zeros.empty())
+    return nullptr;
   Node *offsets = bias ? out[bias] : out.fill(out.getZeroAttr(element), op.getType().getDimSize(1));
   attributes.append({{"stride", out.getDenseI64ArrayAttr(toImageList(op.getStrides()))},
                      {"acc_type", TypeAttr::get(out.getAccumulator(element))}});
-  return emitOnImages(op, out, node, {image, weight, offsets, zero, zero}, attributes);
+  return emitOnImages(op, out, node, {image, weight, offsets, zeros[0], zeros[1]}, attributes);
 }
 
 template <typename Op>
@@ -181,7 +209,8 @@ static Node *writeConvolution(Op op, Writer &out, Value bias, ShapeRef low) {
                           {"dilation", out.getDenseI64ArrayAttr(toImageList(op.getDilations()))}});
 }
 
-static Node *writeConv(ConvOp op, Writer &out) {
+template <typename Op>
+static Node *writeConv(Op op, Writer &out) {
   return writeConvolution(op, out, op.getBias(), op.getLow());
 }
 
@@ -327,9 +356,12 @@ static Node *writeResize(ResizeOp op, Writer &out) {
 
 Rows listLayerRules() {
   return {
-      row(writeArgReduce), row(writeAveragePool),   row(writeConv),
-      row(writeConvolve),  row(writeConvTranspose), row(writeMatMul),
-      row(writeMaxPool),   row(writeReduce),        row(writeResize),
+      row(writeArgReduce),        row(writeAveragePool),
+      row(writeConv<ConvOp>),     row(writeConv<IntegerConvOp>),
+      row(writeConvolve),         row(writeConvTranspose),
+      row(writeMatMul<MatMulOp>), row(writeMatMul<IntegerMatMulOp>),
+      row(writeMaxPool),          row(writeReduce),
+      row(writeResize),
   };
 }
 

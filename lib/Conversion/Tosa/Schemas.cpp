@@ -102,7 +102,7 @@ ArrayRef<Schema> getSchemas() {
                            "i32>i64 i64>i32"),
       {"tosa.rescale", "input multiplier shift input_zp output_zp",
        "scale32 rounding_mode per_channel input_unsigned output_unsigned",
-       "int>int ui8>i16 i16>ui8"},
+       "int>int ui8>i16 i16>ui8", /*suitsAnyLayout=*/true},
       {"tosa.const", "", "", "i1 int i64 float"},
       unary("tosa.identity", "i1 int float"),
   });

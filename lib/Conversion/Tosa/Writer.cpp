@@ -110,10 +110,14 @@ Node *Writer::cast(Node *x, Type element) {
   return x->getElementType() == element ? x : emit("tosa.cast", x, x->type.clone(element));
 }
 
+Node *Writer::constant(DenseElementsAttr data) {
+  return graph.keep(
+      {.type = llvm::cast<RankedTensorType>(data.getType()), .isConstant = true, .data = data});
+}
+
 Node *Writer::fill(Attribute value, ShapeRef shape) {
   auto type = RankedTensorType::get(shape, llvm::cast<TypedAttr>(value).getType());
-  return graph.keep(
-      {.type = type, .isConstant = true, .data = DenseElementsAttr::get(type, value)});
+  return constant(DenseElementsAttr::get(type, value));
 }
 
 Node *Writer::number(double value, Type element, int64_t rank) {

@@ -46,6 +46,7 @@ public:
   Node *shape(ShapeRef numbers) { return graph.makeShape(getContext(), numbers); }
   /// A constant of one element, with so many axes.
   Node *number(double value, mlir::Type element, int64_t rank = 1);
+  Node *constant(mlir::DenseElementsAttr data);
   Node *fill(mlir::Attribute value, ShapeRef shape);
 
   mlir::IntegerAttr getAxisAttr(int64_t axis) { return getIntegerAttr(getI32Type(), axis); }

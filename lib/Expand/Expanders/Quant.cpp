@@ -120,12 +120,30 @@ static Expansion expandIntegerConv(IntegerConvOp op, Emitter &emit) {
     sums = sums - q * countAlong(filter, Axes::startingAt(1)).getStatic();
     y = y - along(y, 1, sums * toSummand(emit, op.getInputZero()));
   }
+  if (op.getBias())
+    y = y + along(y, 1, emit.tensor(op.getBias()));
   if (!mayBeNonZero(op.getFilterZero()))
     return y;
   Tensor windows = insertAxis(convolve(emit.fill(1, y.getElementType(), sizes)), 2);
   windows = like(splitAxis(y, 1, {op.getGroups(), outputs / op.getGroups()}), windows);
   windows = joinAxes(windows, 1, 3);
   return y - windows * along(y, 1, q);
+}
+
+static Expansion expandRescale(RescaleOp op, Emitter &emit) {
+  mlir::Type i64 = emit.getOpBuilder().getI64Type(), element = op.getType().getElementType();
+  Tensor x = cast(emit.tensor(op.getInput()), i64) - op.getInputZero();
+  auto spread = [&](llvm::ArrayRef<int64_t> numbers) {
+    if (numbers.size() == 1)
+      return emit.scalar(numbers.front(), i64);
+    Tensor vector = emit.constant(emit.getOpBuilder().getI64TensorAttr(numbers));
+    return along(x, Axes::only(op.getAxis()).resolve(x).front(), vector);
+  };
+  Tensor product = x * spread(op.getMultipliers());
+  Tensor halves = product >> (spread(op.getShifts()) - 1);
+  Tensor y = ((halves + 1) >> 1) + op.getResultZero();
+  int64_t highest = llvm::maxIntN(element.getIntOrFloatBitWidth());
+  return cast(clamp(y, -highest - 1, highest), element);
 }
 
 // A product for each panel and block, and then their sum over the blocks.
@@ -160,4 +178,5 @@ void gk::addQuantExpanders(ExpanderRegistry &registry) {
   registry.add("range", expandDynamicQuantize);
   registry.add("matmul", expandIntegerMatMul);
   registry.add("convolve", expandIntegerConv);
+  registry.add("shift", expandRescale);
 }

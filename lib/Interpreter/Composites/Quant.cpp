@@ -52,9 +52,26 @@ static Dense evaluateIntegerConv(IntegerConvOp op, const Frame &in) {
   Ints low{0, 0}, high{0, 0};
   llvm::append_range(low, op.getLow());
   llvm::append_range(high, op.getHigh());
-  return convolve(pad(in[op.getInput()] - in[op.getInputZero()], 0, low, high),
-                  filter - (zero.rank() == 0 ? zero : alongAxis(zero, filter, 0)), op.getStrides(),
-                  op.getDilations(), op.getGroups());
+  Dense sums = convolve(pad(in[op.getInput()] - in[op.getInputZero()], 0, low, high),
+                        filter - (zero.rank() == 0 ? zero : alongAxis(zero, filter, 0)),
+                        op.getStrides(), op.getDilations(), op.getGroups());
+  return op.getBias() ? sums + alongAxis(in[op.getBias()], sums, 1) : sums;
+}
+
+static Dense evaluateRescale(RescaleOp op, const Frame &in) {
+  Dense x = in[op.getInput()];
+  auto spread = [&](IntsRef numbers) {
+    Dense vector(Kind::Integer, std::ssize(numbers));
+    llvm::copy(numbers, vector.data<Integer>());
+    return numbers.size() == 1 ? vector.reshape({}) : alongAxis(vector, x, op.getAxis());
+  };
+  IntegerRange range(op.getType().getElementType());
+  auto scale = [&](Integer steps, Integer multiplier, Integer shift) {
+    Integer rounded = (steps * multiplier + (Integer{1} << (shift - 1))) >> shift;
+    return std::clamp<Integer>(rounded + op.getResultZero(), range.lowest, range.highest);
+  };
+  return map<Integer>(scale, x - op.getInputZero(), spread(op.getMultipliers()),
+                      spread(op.getShifts()));
 }
 
 void defineQuantization(Definitions &ops) {
@@ -70,6 +87,7 @@ void defineQuantization(Definitions &ops) {
                   rhs - broadcastTo(in[op.getRhsZero()], rhs.shape()));
   });
   ops.add(evaluateIntegerConv);
+  ops.add(evaluateRescale);
 }
 
 } // namespace gk::interpreter

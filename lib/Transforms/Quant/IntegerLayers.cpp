@@ -3,7 +3,6 @@
 #include "Operands.h"
 #include "Rules.h"
 
-#include "Dialect/Resources.h"
 #include "Expand/Expanders/Formulas.h"
 #include "gk/Dialect/ActivationOps.h"
 #include "gk/Dialect/LayerOps.h"
@@ -76,8 +75,8 @@ static LogicalResult convolveIntegers(ConvOp op, PatternRewriter &rewriter) {
     Tensor xZero = getZeroPoint(factors->lhs, build), wZero = getZeroPoint(factors->rhs, build);
     Tensor sums = createComposite<IntegerConvOp>(
                       build, rewriter.getI32Type(), factors->lhs.getInput(),
-                      factors->rhs.getInput(), xZero.getValue(), wZero.getValue(), op.getStrides(),
-                      op.getDilations(), op.getLow(), op.getHigh(), op.getGroups())
+                      factors->rhs.getInput(), xZero.getValue(), wZero.getValue(), Value(),
+                      op.getStrides(), op.getDilations(), op.getLow(), op.getHigh(), op.getGroups())
                       .front();
     Tensor y = scaleSums(sums, *factors, 1);
     return op.getBias() ? y + along(y, 1, build.tensor(op.getBias())) : y;
@@ -144,25 +143,6 @@ static LogicalResult requantizeSum(QuantizeOp op, PatternRewriter &rewriter) {
   });
 }
 
-/// x + 128 or x - 128, in the other type of bytes.
-static Tensor changeSign(Tensor x) {
-  Type element = x.getElementType();
-  Type other = IntegerType::get(
-      element.getContext(), 8, isUnsigned(element) ? IntegerType::Signless : IntegerType::Unsigned);
-  return cast(x, other) ^ (isUnsigned(other) ? 128 : -128);
-}
-
-/// The same at once for a constant, since expansion asks whether a zero point is 0.
-static Tensor changeSignOfZero(Tensor zero, Type element) {
-  Attribute stored;
-  matchPattern(zero.getValue(), m_Constant(&stored));
-  DenseElementsAttr bytes = toDense(stored);
-  if (!bytes)
-    return changeSign(zero);
-  return zero.getBuilder().constant(
-      bytes.mapValues(element, [](const APInt &byte) { return byte ^ 128; }));
-}
-
 /// Dot products take unsigned bytes on the left, and signed ones on the right. Moving a factor and
 /// its zero point by 128 changes no difference.
 template <typename Op>
@@ -172,8 +152,7 @@ static LogicalResult chooseSigns(Op op, PatternRewriter &rewriter) {
       continue;
     return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
       Tensor factor = changeSign(build.tensor(op->getOperand(side)));
-      Tensor zero =
-          changeSignOfZero(build.tensor(op->getOperand(side + 2)), factor.getElementType());
+      Tensor zero = changeSignOfZero(build.tensor(op->getOperand(side + 2)));
       Operation *copy = build.getOpBuilder().clone(*op);
       copy->setOperand(side, factor.getValue());
       copy->setOperand(side + 2, zero.getValue());
@@ -200,7 +179,8 @@ static LogicalResult widenWindow(IntegerConvOp op, PatternRewriter &rewriter) {
     ++high.back();
     return createComposite<IntegerConvOp>(build, rewriter.getI32Type(), op.getInput(),
                                           wider.getValue(), op.getInputZero(), op.getFilterZero(),
-                                          op.getStrides(), op.getDilations(), op.getLow(), high, 1)
+                                          op.getBias(), op.getStrides(), op.getDilations(),
+                                          op.getLow(), high, 1)
         .front();
   });
 }

@@ -2,6 +2,7 @@
 
 #include "Operands.h"
 
+#include "Dialect/Resources.h"
 #include "gk/Dialect/Loops.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -41,16 +42,47 @@ std::optional<double> gk::findTameScale(Value scale) {
   return 0x1p-60 < value && value < 0x1p60 ? std::optional(value) : std::nullopt;
 }
 
-Tensor gk::getZeroPoint(DequantizeOp op, gk::Builder &build) {
+DenseElementsAttr gk::findElements(Value tensor) {
+  auto constant = findProducer<ConstantOp>(tensor);
+  return constant ? toDense(constant.getValue()) : nullptr;
+}
+
+static Tensor getZeroOf(auto op, Value integers, gk::Builder &build) {
   if (op.getZero())
     return build.tensor(op.getZero());
-  return build.fill(0, getElementTypeOrSelf(op.getInput()), build.tensor(op.getScale()).getSizes());
+  return build.fill(0, getElementTypeOrSelf(integers), build.tensor(op.getScale()).getSizes());
+}
+
+Tensor gk::getZeroPoint(DequantizeOp op, gk::Builder &build) {
+  return getZeroOf(op, op.getInput(), build);
+}
+
+Tensor gk::getZeroPoint(QuantizeOp op, gk::Builder &build) {
+  return getZeroOf(op, op.getResult(), build);
+}
+
+static Type getOtherByte(Type element) {
+  return IntegerType::get(element.getContext(), 8,
+                          isUnsigned(element) ? IntegerType::Signless : IntegerType::Unsigned);
+}
+
+Tensor gk::changeSign(Tensor x) {
+  Type other = getOtherByte(x.getElementType());
+  return isUnsigned(other) ? cast(x ^ -128, other) : cast(x, other) ^ -128;
+}
+
+Tensor gk::changeSignOfZero(Tensor zero) {
+  DenseElementsAttr bytes = findElements(zero.getValue());
+  if (!bytes)
+    return changeSign(zero);
+  return zero.getBuilder().constant(bytes.mapValues(getOtherByte(zero.getElementType()),
+                                                    [](const APInt &byte) { return byte ^ 128; }));
 }
 
 LogicalResult gk::replaceLoosely(PatternRewriter &rewriter, Operation *op,
                                  function_ref<Tensor(gk::Builder &)> formula) {
   return replaceByFormula(rewriter, op, [&](gk::Builder &build) {
     Tensor y = formula(build);
-    return build.getError().empty() ? loosen(y, tensorType(op->getResult(0)).getShape()) : y;
+    return y && build.getError().empty() ? loosen(y, tensorType(op->getResult(0)).getShape()) : y;
   });
 }

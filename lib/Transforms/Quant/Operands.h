@@ -23,6 +23,15 @@ std::optional<double> findTameScale(mlir::Value scale);
 
 /// The op's zero, or else 0 in the shape of its scale.
 Tensor getZeroPoint(DequantizeOp op, Builder &build);
+Tensor getZeroPoint(QuantizeOp op, Builder &build);
+
+/// Null unless `tensor` is a constant.
+mlir::DenseElementsAttr findElements(mlir::Value tensor);
+
+/// x + 128 or x - 128, in the other type of bytes.
+Tensor changeSign(Tensor x);
+/// The same at once for a constant, since later steps ask for a zero point's value.
+Tensor changeSignOfZero(Tensor zero);
 
 /// As `replaceByFormula`, where the formula may know more sizes than the op's type.
 mlir::LogicalResult replaceLoosely(mlir::PatternRewriter &rewriter, mlir::Operation *op,

@@ -14,6 +14,13 @@ void addIntegerLayers(mlir::RewritePatternSet &rules);
 /// Turns a product with a dequantised weight into gk.block_matmul.
 void addBlockProducts(mlir::RewritePatternSet &rules);
 
+/// Turn ui8 into i8 wherever it is quantised or dequantised.
+void addSignedBytes(mlir::RewritePatternSet &rules);
+/// Whether a target runs an op as it is.
+using RunsOp = std::function<bool(mlir::Operation *)>;
+/// Turn what lies between two i8 tensors into integer ops and gk.rescale, where a target runs them.
+void addFixedPointLayers(mlir::RewritePatternSet &rules, const RunsOp &runs);
+
 /// Round the factors of each layer in f32 to bf16.
 void addBf16Layers(mlir::RewritePatternSet &rules);
 /// Quantises the weight of each matrix product, to 4 or 8 bits.

@@ -132,8 +132,8 @@ static Tensor convolveIntegers(Node &op, Tensor filter, Tensor zero, Tensor filt
   zero = getZeroPoint(op[0], zero);
   return op
       .create<IntegerConvOp>(op.getIntegerType(32), s.pad(op[0], zero), filter, zero,
-                             getZeroPoint(filter, filterZero), s.strides, s.dilations, s.low,
-                             s.high, op.getInt("group", 1))
+                             getZeroPoint(filter, filterZero), mlir::Value(), s.strides,
+                             s.dilations, s.low, s.high, op.getInt("group", 1))
       .front();
 }
 

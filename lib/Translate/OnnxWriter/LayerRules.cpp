@@ -503,6 +503,8 @@ void addLayerRules(Rules &rules) {
     return writeFilter(op, out, "Conv", op.getLow(), op.getHigh());
   });
   rules.add([](IntegerConvOp op, Writer &out) {
+    if (op.getBias())
+      return out.refuse("'ConvInteger' has no bias");
     return writeFilter(op, out, "ConvInteger", op.getLow(), op.getHigh());
   });
   rules.add(writeConvolve);
