@@ -27,7 +27,7 @@ struct PartitionPass : impl::PartitionPassBase<PartitionPass> {
     for (auto function : getOperation().getOps<mlir::func::FuncOp>()) {
       if (function.isExternal() || function->hasAttr(partAttr))
         continue;
-      mlir::FailureOr<Signature> signature = Signature::get(function);
+      mlir::FailureOr<Signature> signature = readSignature(function);
       if (failed(signature))
         return mlir::failure();
       text += drawGraph(function, *signature);

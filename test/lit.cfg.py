@@ -19,6 +19,7 @@ config.environment["PATH"] = os.pathsep.join(
     [config.gk_tools_dir, config.llvm_tools_dir, config.environment["PATH"]]
 )
 config.environment["GK_VERIFY_STAGES"] = "1"
+config.environment["GK_CACHE_MB"] = "0"
 build = os.path.dirname(config.gk_tools_dir)
 toolchain = shlex.join(f"-D{name}={value}" for name, value in config.cmake_variables.items())
 config.substitutions += [

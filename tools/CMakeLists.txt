@@ -8,11 +8,11 @@ gk_add_executable(gk-translate gk-translate/KernelFolder.cpp gk-translate/gk-tra
                   LINK gk::Compile gk::ToolFiles)
 
 # Apart from the rest of Common, whose flags a library must not register.
-gk_add_library(Describe Common/Describe.cpp LINK gk::Compile)
+gk_add_library(Describe Common/Describe.cpp Common/Progress.cpp LINK gk::Compile)
 target_include_directories(gkDescribe PUBLIC .)
 
-gk_add_library(ToolCommon Common/Model.cpp Common/PipelineFlags.cpp Common/Progress.cpp
-               Common/Tool.cpp Common/Values.cpp LINK gk::Describe gk::ToolFiles)
+gk_add_library(ToolCommon Common/Model.cpp Common/PipelineFlags.cpp Common/Tool.cpp
+               Common/Values.cpp LINK gk::Describe gk::ToolFiles)
 set_property(SOURCE Common/Tool.cpp PROPERTY COMPILE_DEFINITIONS GK_VERSION="${PROJECT_VERSION}")
 
 gk_add_executable(gk-run

@@ -2,6 +2,7 @@ gk_add_library(Engine
   Call.cpp
   Emit.cpp
   Executable.cpp
+  Link.cpp
   Load.cpp
   LoweredFunction.cpp
   Signature.cpp

@@ -25,8 +25,8 @@ llvm::Expected<Call> Call::prepare(const Executable &executable,
                                    llvm::Twine(inputs.size()));
   Call call(executable, inputs, context, placement);
   for (auto [input, parameter] : llvm::zip_equal(inputs, signature.inputs)) {
-    if (llvm::Error error = parameter.check(input.dtype(), input.shape()))
-      return error;
+    if (auto mismatch = parameter.findMismatch(input.dtype(), input.shape()))
+      return llvm::createStringError(*mismatch);
     call.inputBuffers.push_back(toBuffer(input));
     call.readsSizes |= parameter.holdsSizes;
   }

@@ -1,60 +1,58 @@
-// Links object files into this process with ORC.
+// Takes a lowered function through LLVM and the linker to the runtime.
 
 #include "Load.h"
 
-#include "LoadedFunction.h"
+#include "Link.h"
+#include "Runtime/LoadedModel.h"
 #include "SplitCodegen.h"
 
-#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
-#include "llvm/ExecutionEngine/Orc/LLJIT.h"
-#include "llvm/Support/SmallVectorMemoryBuffer.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Target/TargetMachine.h"
 
 #include <future>
 
 using namespace mlir;
 using namespace gk;
-namespace orc = llvm::orc;
 
-namespace {
-/// What compiling needs that does not depend on the module.
-struct BackEnd {
-  explicit BackEnd(const Machine &machine);
-
-  std::unique_ptr<llvm::TargetMachine> target;
-  std::unique_ptr<orc::LLJIT> jit;
-  std::string error; ///< Why there is no JIT.
-};
-} // namespace
-
-BackEnd::BackEnd(const Machine &machine) : target(machine.createTargetMachine()) {
-  // The target builds its tables when it first sees a function, and keeps them.
+/// The target builds its tables when it first sees a function, and keeps them.
+static std::unique_ptr<llvm::TargetMachine> startTarget(const Machine &machine) {
+  std::unique_ptr<llvm::TargetMachine> target = machine.createTargetMachine();
   llvm::LLVMContext context;
   llvm::Module module("", context);
   target->getSubtargetImpl(
       *llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getVoidTy(context), false),
                               llvm::Function::ExternalLinkage, "", module));
-  error = llvm::toString(
-      orc::LLJITBuilder()
-          .setJITTargetMachineBuilder(orc::JITTargetMachineBuilder(target->getTargetTriple()))
-          .setDataLayout(target->createDataLayout())
-          .setPlatformSetUp(orc::setUpInactivePlatform)
-          .create()
-          .moveInto(jit));
+  return target;
 }
 
-static llvm::Error link(orc::LLJIT &jit, std::vector<SmallString<0>> objects,
-                        const LoadOptions &options) {
-  orc::SymbolMap symbols;
-  for (const auto &[name, address] : options.symbols)
-    symbols[jit.mangleAndIntern(name)] = {orc::ExecutorAddr::fromPtr(address),
-                                          llvm::JITSymbolFlags::Exported};
-  if (llvm::Error error = jit.getMainJITDylib().define(orc::absoluteSymbols(symbols)))
-    return error;
-  for (SmallString<0> &object : objects)
-    if (llvm::Error error = jit.addObjectFile(std::make_unique<llvm::SmallVectorMemoryBuffer>(
-            std::move(object), /*RequiresNullTerminator=*/false)))
-      return error;
-  return llvm::Error::success();
+FailureOr<CompiledModel> gk::generateModel(function_ref<ModuleOp()> lower, const Machine &machine,
+                                           StringRef name, OnProgress onProgress) {
+  auto starting = std::async([&] { return startTarget(machine); });
+  ModuleOp lowered = lower();
+  if (!lowered)
+    return failure();
+  FailureOr<LoweredFunction> function = LoweredFunction::find(lowered, name);
+  if (failed(function))
+    return failure();
+  std::unique_ptr<llvm::TargetMachine> target = starting.get();
+  llvm::LLVMContext context;
+  context.setDiscardValueNames(true);
+  std::unique_ptr<llvm::Module> module = translateToLLVM(lowered, *target, context);
+  if (!module)
+    return failure();
+  EntryPoints entries = renameFunctions(*module, *function);
+  std::string shapes = entries.shapes->getName().str(), run = entries.run->getName().str();
+  llvm::Expected<CodeImage> code =
+      linkImage(emitObjects(*module, *target, machine, onProgress), shapes, run);
+  if (!code)
+    return emitError(lowered.getLoc(), llvm::toString(code.takeError()));
+  return CompiledModel{std::move(function->signature),
+                       std::move(function->kernels),
+                       function->allocates,
+                       machine.getProcessor(),
+                       std::move(*code),
+                       {function->constants.begin(), function->constants.end()},
+                       std::make_shared<std::vector<Array>>(std::move(function->unpacked))};
 }
 
 FailureOr<Executable> gk::loadExecutable(ModuleOp lowered, const Machine &machine,
@@ -64,54 +62,22 @@ FailureOr<Executable> gk::loadExecutable(ModuleOp lowered, const Machine &machin
 
 FailureOr<Executable> gk::loadExecutable(function_ref<ModuleOp()> lower, const Machine &machine,
                                          const LoadOptions &options, OnProgress onProgress) {
-  std::future<BackEnd> starting = std::async([&] { return BackEnd(machine); });
-  ModuleOp lowered = lower();
-  if (!lowered)
-    return failure();
-  auto report = [&](llvm::Error error) {
-    return emitError(lowered.getLoc(), llvm::toString(std::move(error)));
+  ModuleOp lowered;
+  auto lowerForHost = [&]() -> ModuleOp {
+    lowered = lower();
+    llvm::Error error = lowered ? machine.checkRunsOnHost() : llvm::Error::success();
+    if (!error)
+      return lowered;
+    emitError(lowered.getLoc(), llvm::toString(std::move(error)));
+    return nullptr;
   };
-  if (llvm::Error error = machine.checkRunsOnHost())
-    return report(std::move(error));
-  FailureOr<LoweredFunction> function = LoweredFunction::find(lowered, options.function);
-  if (failed(function))
+  FailureOr<CompiledModel> model =
+      generateModel(lowerForHost, machine, options.function, onProgress);
+  if (failed(model))
     return failure();
-
-  auto [target, jit, whyNoJit] = starting.get();
-  if (!jit)
-    return report(llvm::createStringError(whyNoJit));
-  llvm::LLVMContext context;
-  context.setDiscardValueNames(true);
-  std::unique_ptr<llvm::Module> module = translateToLLVM(lowered, *target, context);
-  if (!module)
-    return failure();
-  EntryPoints entries = renameFunctions(*module, *function);
-  std::string shapesSymbol = entries.shapes->getName().str();
-  std::string runSymbol = entries.run->getName().str();
-
-  auto loaded = std::make_shared<gk::detail::LoadedFunction>();
-  loaded->function = std::move(*function);
-  for (ArrayRef<char> constant : loaded->function.constants)
-    loaded->constants.push_back(constant.data());
-  loaded->jit = std::move(jit);
-  if (llvm::Error error =
-          link(*loaded->jit, emitObjects(*module, *target, machine, onProgress), options))
-    return report(std::move(error));
-  // Linking happens at the first lookup, and only the session hears which symbols are missing.
-  llvm::Error causes = llvm::Error::success();
-  orc::ExecutionSession &session = loaded->jit->getExecutionSession();
-  auto record = [&](llvm::Error error) {
-    causes = joinErrors(std::move(causes), std::move(error));
-  };
-  session.setErrorReporter(record);
-  orc::ExecutorAddr shapes, run;
-  record(loaded->jit->lookup(shapesSymbol).moveInto(shapes));
-  if (shapes)
-    record(loaded->jit->lookup(runSymbol).moveInto(run));
-  session.setErrorReporter(llvm::consumeError);
-  if (causes)
-    return report(std::move(causes));
-  loaded->shapes = shapes.toPtr<GkShapesFunction>();
-  loaded->run = run.toPtr<GkRunFunction>();
-  return Executable(std::move(loaded));
+  try {
+    return Executable(std::make_shared<LoadedModel>(std::move(*model), options.symbols));
+  } catch (const RuntimeError &error) {
+    return emitError(lowered.getLoc(), error.what());
+  }
 }

@@ -71,7 +71,7 @@ static LogicalResult addConstant(LoweredFunction &function, Attribute constant, 
 static FailureOr<LoweredFunction> read(Operation *run, StringRef name) {
   auto array = [&](StringRef key) { return run->getAttrOfType<ArrayAttr>(key); };
   auto type = cast<FunctionType>(run->getAttrOfType<TypeAttr>(lowered::typeAttr).getValue());
-  FailureOr<Signature> signature = Signature::get(
+  FailureOr<Signature> signature = readSignature(
       run->getLoc(), name, type, array(lowered::argumentsAttr), array(lowered::resultsAttr));
   if (failed(signature))
     return failure();

@@ -3,8 +3,8 @@
 #ifndef GK_LIB_ENGINE_LOWEREDFUNCTION_H
 #define GK_LIB_ENGINE_LOWEREDFUNCTION_H
 
-#include "gk/Engine/KernelReport.h"
 #include "gk/Engine/Signature.h"
+#include "gk/Runtime/KernelReport.h"
 
 #include "mlir/IR/BuiltinOps.h"
 

@@ -10,16 +10,6 @@
 using namespace mlir;
 using namespace gk;
 
-llvm::Error Parameter::check(DType actualType, ArrayRef<int64_t> actualShape) const {
-  auto fits = [](int64_t size, int64_t actual) {
-    return actual >= 0 && (size < 0 || size == actual);
-  };
-  if (actualType == dtype && llvm::equal(shape, actualShape, fits))
-    return llvm::Error::success();
-  return llvm::createStringError("'" + name + "' must be a " + spell(dtype, shape) + ", but is a " +
-                                 spell(actualType, actualShape));
-}
-
 static FailureOr<std::vector<Parameter>> getParameters(Location location, TypeRange types,
                                                        ArrayAttr attributes, StringRef prefix) {
   std::vector<Parameter> parameters;
@@ -46,8 +36,8 @@ static FailureOr<std::vector<Parameter>> getParameters(Location location, TypeRa
   return parameters;
 }
 
-FailureOr<Signature> Signature::get(Location location, StringRef name, FunctionType type,
-                                    ArrayAttr argumentAttrs, ArrayAttr resultAttrs) {
+FailureOr<Signature> gk::readSignature(Location location, StringRef name, FunctionType type,
+                                       ArrayAttr argumentAttrs, ArrayAttr resultAttrs) {
   auto inputs = getParameters(location, type.getInputs(), argumentAttrs, "arg");
   if (failed(inputs))
     return failure();
@@ -61,7 +51,8 @@ FailureOr<Signature> Signature::get(Location location, StringRef name, FunctionT
   return Signature{name.str(), std::move(*inputs), std::move(*outputs)};
 }
 
-FailureOr<Signature> Signature::get(FunctionOpInterface function) {
-  return get(function.getLoc(), function.getName(), cast<FunctionType>(function.getFunctionType()),
-             function.getAllArgAttrs(), function.getAllResultAttrs());
+FailureOr<Signature> gk::readSignature(FunctionOpInterface function) {
+  return readSignature(function.getLoc(), function.getName(),
+                       cast<FunctionType>(function.getFunctionType()), function.getAllArgAttrs(),
+                       function.getAllResultAttrs());
 }

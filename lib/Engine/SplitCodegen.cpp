@@ -1,6 +1,6 @@
 // Shares functions out by size. An LLVM context serves one thread, so they travel as bitcode.
-// llvm::splitCodeGen would hide the symbols that objects share, which assumes that the objects lie
-// within 2 GiB of each other.
+// llvm::splitCodeGen would hide the symbols that objects share, which assumes that they are linked
+// as one.
 
 #include "SplitCodegen.h"
 

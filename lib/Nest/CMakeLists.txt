@@ -11,7 +11,7 @@ gk_add_library(Nest
   Nest.cpp
   NestBuilder.cpp
   Planner.cpp
-  LINK gk::Analysis
+  LINK gk::Runtime gk::Analysis
 )
 # It uses LLVM's namespace, whose names clash with MLIR's.
 set_property(SOURCE Machine.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)

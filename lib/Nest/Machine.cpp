@@ -2,7 +2,7 @@
 
 #include "Machine.h"
 
-#include "Extensions.h"
+#include "Runtime/Extensions.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
@@ -181,20 +181,19 @@ std::vector<StringRef> Machine::listExtensions() const {
   return isX86 ? select(x86::extensions) : select(aarch64::extensions);
 }
 
-Error Machine::checkRunsOnHost() const {
-  Triple own(triple), host = hostTriple();
-  if (own.getArch() != host.getArch() || own.getObjectFormat() != host.getObjectFormat())
-    return createStringError("cannot run code for " + triple + " on this " + host.str() + " host");
+Processor Machine::getProcessor() const {
+  Triple own(triple);
+  StringRef architecture = Triple::getArchTypeName(own.getArch());
+  std::vector<StringRef> names = listExtensions();
+  return {triple,
+          cpu,
+          (architecture + " " + Triple::getObjectFormatTypeName(own.getObjectFormat())).str(),
+          {names.begin(), names.end()}};
+}
 
-  const StringMap<bool> &present = getHostFeatures();
-  SmallVector<StringRef> missing;
-  for (StringRef name : listExtensions())
-    if (present.contains(name) && !present.lookup(name))
-      missing.push_back(name);
-  if (missing.empty())
-    return Error::success();
-  return createStringError("cannot run code for CPU '" + cpu + "': this processor lacks " +
-                           join(missing, ", "));
+Error Machine::checkRunsOnHost() const {
+  std::optional<std::string> obstacle = getProcessor().findObstacle();
+  return obstacle ? createStringError(*obstacle) : Error::success();
 }
 
 std::unique_ptr<TargetMachine> Machine::createTargetMachine() const {

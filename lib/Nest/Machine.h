@@ -4,6 +4,7 @@
 #define GK_LIB_NEST_MACHINE_H
 
 #include "Caches.h"
+#include "Runtime/Processor.h"
 
 #include "llvm/ADT/StringRef.h"
 #include "llvm/Support/Error.h"
@@ -48,9 +49,10 @@ struct Machine {
     return (instructionSets >> static_cast<unsigned>(instructions) & 1) != 0;
   }
 
-  /// Those of Extensions.h that it has.
+  /// Those of Runtime/Extensions.h that it has.
   std::vector<llvm::StringRef> listExtensions() const;
 
+  Processor getProcessor() const;
   /// Fails, naming the cause, if the host cannot execute code for this machine.
   llvm::Error checkRunsOnHost() const;
 

@@ -46,6 +46,7 @@ if(GK_ENABLE_ONNX)
     Onnx/ImageRules.cpp
     Onnx/Import.cpp
     Onnx/Inputs.cpp
+    Onnx/Interface.cpp
     Onnx/KnownValues.cpp
     Onnx/ListRules.cpp
     Onnx/Lists.cpp

@@ -70,7 +70,7 @@ LogicalResult gk::checkTarget(ModuleOp source, const PipelineOptions &options,
   FailureOr<func::FuncOp> entry = selectEntry(*legal);
   if (failed(entry))
     return failure();
-  FailureOr<Signature> signature = Signature::get(*entry);
+  FailureOr<Signature> signature = readSignature(*entry);
   OwningOpRef<ModuleOp> copy = makeReference(*legal, options, registry);
   if (failed(signature) || !copy ||
       failed(runPipeline(*legal, keepIndexChecks(options), PipelineStage::Expand,

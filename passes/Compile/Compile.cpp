@@ -35,35 +35,21 @@ LogicalResult gk::runPipeline(ModuleOp module, const PipelineOptions &options, P
       module, [&](OpPassManager &passes) { addPipeline(passes, options, registry, first, last); });
 }
 
-static FailureOr<Executable> compileModule(ModuleOp module, const PipelineOptions &options,
-                                           const LoadOptions &load,
-                                           const ExpanderRegistry &registry,
-                                           OwningOpRef<ModuleOp> *expanded) {
+FailureOr<Executable> gk::compile(ModuleOp module, const PipelineOptions &options,
+                                  const LoadOptions &load, const ExpanderRegistry &registry) {
   llvm::Expected<Machine> machine = Machine::get(options.lower.cpu, options.lower.triple);
   if (!machine)
     return emitError(UnknownLoc::get(module.getContext()), llvm::toString(machine.takeError()));
   FailureOr<func::FuncOp> entry = selectEntry(module, load.function);
-  if (failed(entry) || failed(Signature::get(*entry)))
+  if (failed(entry) || failed(readSignature(*entry)))
     return failure();
   auto lower = [&]() -> ModuleOp {
     using enum PipelineStage;
     if (failed(runPipeline(module, keepIndexChecks(options), Expand, Expand, registry)))
       return nullptr;
-    if (expanded)
-      *expanded = module.clone();
     return succeeded(runPipeline(module, options, Fuse, Lower, registry)) ? module : nullptr;
   };
   return loadExecutable(lower, *machine, load);
-}
-
-FailureOr<Executable> gk::compile(ModuleOp module, const PipelineOptions &options,
-                                  const LoadOptions &load, const ExpanderRegistry &registry) {
-  return compileModule(module, options, load, registry, nullptr);
-}
-
-FailureOr<Executable> gk::compileAndKeep(ModuleOp module, const PipelineOptions &options,
-                                         OwningOpRef<ModuleOp> &expanded) {
-  return compileModule(module, options, {}, ExpanderRegistry::builtin(), &expanded);
 }
 
 #undef DEBUG_TYPE

@@ -113,7 +113,7 @@ OwningOpRef<ModuleOp> LegalModule::split() const {
 
 FailureOr<std::string> LegalModule::draw() const {
   OwningOpRef<ModuleOp> copy = ModuleOp(module).clone();
-  FailureOr<Signature> signature = Signature::get(getHost(*copy));
+  FailureOr<Signature> signature = readSignature(getHost(*copy));
   if (failed(signature) || failed(partition(*copy)))
     return failure();
   return drawGraph(getHost(*copy), *signature);

@@ -2,6 +2,7 @@
 
 #include "Compile/Steps.h"
 #include "Dialect/Limits.h"
+#include "Runtime/ModelFile.h"
 #include "Translate/KernelJson.h"
 
 #include "Translate/Onnx.h"
@@ -88,7 +89,7 @@ static FailureOr<Reader> findReader(StringRef path, MLIRContext &context) {
 
 OwningOpRef<ModuleOp> gk::readModule(llvm::MemoryBufferRef file, MLIRContext &context,
                                      const OnnxOptions &onnx) {
-  if (isOnnxFile(file.getBufferIdentifier()))
+  if (onnx.isOnnx || isOnnxFile(file.getBufferIdentifier()))
     return checkLimits(importOnnx(file, context, onnx));
   if (!onnx.dims.empty() || !onnx.overrides.empty()) {
     emitFileError(file.getBufferIdentifier(), context)
@@ -111,14 +112,19 @@ OwningOpRef<ModuleOp> gk::readModule(llvm::MemoryBufferRef file, MLIRContext &co
 
 OwningOpRef<ModuleOp> gk::readModule(StringRef path, MLIRContext &context,
                                      const OnnxOptions &onnx) {
-  if (path != "-" && !isOnnxFile(path) && failed(findReader(path, context)))
+  if (isSavedModel(path.str())) {
+    emitFileError(path, context) << "this is a saved model, which has no graph: load it";
+    return nullptr;
+  }
+  bool isOnnx = onnx.isOnnx || isOnnxFile(path);
+  if (path != "-" && !isOnnx && failed(findReader(path, context)))
     return nullptr;
   if (uint64_t bytes = 0; !llvm::sys::fs::file_size(path, bytes) && bytes > maxFileBytes) {
     emitFileError(path, context) << "the file has " << bytes << " bytes: the limit is "
                                  << maxFileBytes;
     return nullptr;
   }
-  if (isOnnxFile(path))
+  if (isOnnx)
     return checkLimits(importOnnx(path, context, onnx));
   auto file = llvm::MemoryBuffer::getFileOrSTDIN(path);
   if (file)

@@ -25,10 +25,6 @@ mlir::LogicalResult runPipeline(mlir::ModuleOp module, const PipelineOptions &op
                                 PipelineStage last = PipelineStage::Lower,
                                 const ExpanderRegistry &registry = ExpanderRegistry::builtin());
 
-/// `compile`, which also gives a copy of the module after expansion.
-mlir::FailureOr<Executable> compileAndKeep(mlir::ModuleOp module, const PipelineOptions &options,
-                                           mlir::OwningOpRef<mlir::ModuleOp> &expanded);
-
 /// A line "PLACE: error: CAUSE", and one for each note. The place is `file` if nothing says more.
 std::string formatDiagnostic(const mlir::Diagnostic &diagnostic, llvm::StringRef file);
 

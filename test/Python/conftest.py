@@ -7,6 +7,7 @@ import graphkernel
 import pytest
 
 os.environ.setdefault("GK_VERIFY_STAGES", "1")
+os.environ.setdefault("GK_CACHE_MB", "0")
 
 
 @pytest.fixture

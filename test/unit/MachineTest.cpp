@@ -2,7 +2,7 @@
 
 #include "Nest/Machine.h"
 
-#include "Nest/Extensions.h"
+#include "Runtime/Extensions.h"
 
 #include <gtest/gtest.h>
 

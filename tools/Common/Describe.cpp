@@ -61,7 +61,7 @@ FailureOr<std::string> printStage(ModuleOp expanded, const PipelineOptions &opti
                      text.form == Text::Form::LLVM ? CodeFormat::LLVM : CodeFormat::Assembly);
   if (text.form == Text::Form::Dot) {
     func::FuncOp function = *module->getOps<func::FuncOp>().begin();
-    return drawGraph(function, *Signature::get(function));
+    return drawGraph(function, *readSignature(function));
   }
   std::string printed;
   llvm::raw_string_ostream stream(printed);

@@ -29,7 +29,7 @@ struct EmitFlag : cl::opt<const Text *> {
 
 } // namespace
 
-Model::Model(const OnnxOptions &onnx)
+Model::Model()
     : context(MLIRContext::Threading::DISABLED), options(getPipelineOptions()),
       machine(require(Machine::get(options.lower.cpu, options.lower.triple))),
       hasTarget(isGiven("target")) {
@@ -38,6 +38,18 @@ Model::Model(const OnnxOptions &onnx)
   context.printOpOnDiagnostic(false);
   context.getDiagEngine().registerHandler(
       [this](Diagnostic &diagnostic) { progress.print(formatDiagnostic(diagnostic, getFile())); });
+}
+
+Model::Model(Executable loaded) : Model() {
+  signature = loaded.getSignature();
+  saved = std::move(loaded);
+  context.loadDialect<func::FuncDialect>();
+  Location place = FileLineColLoc::get(&context, getFile(), 0, 0);
+  source = ModuleOp::create(place);
+  source->push_back(func::FuncOp::create(place, "saved", FunctionType::get(&context, {}, {})));
+}
+
+Model::Model(const OnnxOptions &onnx) : Model() {
   bool isTyped = getFile() == "-" && llvm::sys::Process::StandardInIsUserInput();
   OnnxOptions reading = onnx;
   llvm::append_range(reading.libraries, listLibraries(options.expand));
@@ -49,7 +61,7 @@ Model::Model(const OnnxOptions &onnx)
   source = progress.during(isTyped ? "" : "reading",
                            [&] { return readModule(getFile(), context, reading); });
   require(success(source.get()));
-  signature = require(Signature::get(require(selectEntry(*source, entry))));
+  signature = require(readSignature(require(selectEntry(*source, entry))));
 }
 
 Module Model::runStages(PipelineStage last) const {

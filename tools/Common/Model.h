@@ -21,6 +21,8 @@ class Model {
 public:
   /// Reads the file. Diagnostics go to standard error.
   explicit Model(const OnnxOptions &onnx);
+  /// For a saved model. Its source is a function with no body, which only gives errors their place.
+  explicit Model(Executable loaded);
 
   mlir::ModuleOp getSource() const { return source.get(); }
   mlir::func::FuncOp getEntry() const { return getFunction(source); }
@@ -44,10 +46,13 @@ public:
   Signature signature;
   /// Whether the command line names a target.
   bool hasTarget;
+  std::optional<Executable> saved;
   /// The files that its weights came from.
   std::vector<std::string> dataFiles;
 
 private:
+  Model();
+
   Module source;
 };
 

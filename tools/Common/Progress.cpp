@@ -8,8 +8,8 @@ using namespace std::chrono_literals;
 
 namespace gk::tool {
 
-Progress::Progress() {
-  if (llvm::errs().is_displayed())
+Progress::Progress(bool isWanted) {
+  if (isWanted && llvm::errs().is_displayed())
     drawer = std::jthread([this](const std::stop_token &stop) { keepDrawing(stop); });
 }
 

@@ -16,7 +16,7 @@ namespace gk::tool {
 /// It shows only after a second, and only if standard error is a terminal. Any thread may call it.
 class Progress {
 public:
-  Progress();
+  explicit Progress(bool isWanted = true);
 
   /// Names `step` while `work` runs, and leaves the line empty afterwards.
   template <typename Work>

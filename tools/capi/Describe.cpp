@@ -2,7 +2,7 @@
 
 #include "Common/Describe.h"
 
-#include "Model.h"
+#include "Source.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -12,18 +12,19 @@ using namespace gk;
 using namespace gk::capi;
 using tool::Text;
 
-static FailureOr<std::string> describe(const GkModel &model, StringRef what) {
-  if (what == "explain")
-    return tool::explainKernels(model.executable->getKernels());
+static FailureOr<std::string> describe(Source &source, StringRef what) {
   if (what == "source")
-    return llvm::formatv("{0}\n", *model.source).str();
+    return llvm::formatv("{0}\n", *source.module).str();
   ArrayRef<Text> texts = tool::listTexts();
   const Text *text = llvm::find_if(texts, [&](const Text &each) { return each.name == what; });
   if (text == texts.end())
-    fail("unknown stage '" + what + "': expected source, " +
+    fail("unknown stage '" + what.str() + "': expected source, " +
          llvm::join(llvm::map_range(texts, std::mem_fn(&Text::name)), ", ") + " or explain");
+  if (failed(source.expand()))
+    return failure();
   // A local scope leaves out the data of resources.
-  return tool::printStage(*model.expanded, model.options, *text, OpPrintingFlags().useLocalScope());
+  return tool::printStage(*source.expanded, source.options, *text,
+                          OpPrintingFlags().useLocalScope());
 }
 
 GkError *gkDescribeModel(const GkModel *model, const char *what, char **text) {
@@ -33,8 +34,14 @@ GkError *gkDescribeModel(const GkModel *model, const char *what, char **text) {
     if (!what || !text)
       fail("the stage and the pointer to the text must not be null");
     FailureOr<std::string> description;
-    dereference(model).context->use(
-        [&](MLIRContext &) -> LogicalResult { return description = describe(*model, what); });
+    Source *source = dereference(model).source.get();
+    if (StringRef(what) == "explain")
+      description = tool::explainKernels(model->loaded->compiled.kernels);
+    else if (!source)
+      fail("a saved model has no graph: only 'explain' describes it");
+    else
+      source->context->use(
+          [&](MLIRContext &) -> LogicalResult { return description = describe(*source, what); });
     *text = strdup(description->c_str());
     if (!*text)
       fail("out of memory");

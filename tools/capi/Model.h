@@ -1,16 +1,18 @@
-// What the C API's handles point to.
+// What the C API's handles point to. It needs no compiler.
 
 #ifndef GK_TOOLS_CAPI_MODEL_H
 #define GK_TOOLS_CAPI_MODEL_H
 
-#include "Failure.h"
+#include "Runtime/Failure.h"
+#include "Runtime/LoadedModel.h"
 #include "gk/C/GraphKernel.h"
-#include "gk/Passes/Compile.h"
 
 #include <list>
 #include <mutex>
 
 namespace gk::capi {
+
+struct Source;
 
 /// The descriptions of one call's tensors.
 struct Scratch {
@@ -40,7 +42,7 @@ GkError *catchErrors(Function function) noexcept {
   }
 }
 
-[[noreturn]] inline void fail(const llvm::Twine &message) { throw RuntimeError(message.str()); }
+[[noreturn]] inline void fail(const std::string &message) { throw RuntimeError(message); }
 
 inline const GkModel &dereference(const GkModel *model) {
   if (!model)
@@ -48,51 +50,33 @@ inline const GkModel &dereference(const GkModel *model) {
   return *model;
 }
 
-/// An MLIR context that threads take turns with.
-class Context {
-public:
-  /// `file` is the place of a diagnostic that has none.
-  explicit Context(llvm::StringRef file);
+/// Sets `*model` to what `make` gives for the file `name`, or on failure to null.
+template <typename Make>
+GkError *makeModel(GkModel **model, const char *name, Make make) {
+  return catchErrors([&] {
+    if (model)
+      *model = nullptr;
+    if (!name || !model)
+      fail("the file's name and the pointer to the model must not be null");
+    *model = make().release();
+  });
+}
 
-  /// Calls `work`, and if that fails, throws its diagnostics.
-  void use(llvm::function_ref<mlir::LogicalResult(mlir::MLIRContext &)> work);
-
-private:
-  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
-  std::string file;
-  std::mutex mutex;
-};
-
-using Reader =
-    llvm::function_ref<mlir::OwningOpRef<mlir::ModuleOp>(mlir::MLIRContext &, const OnnxOptions &)>;
-
-/// A module of one function, and how to compile it.
-struct Source {
-  std::shared_ptr<Context> context;
-  mlir::OwningOpRef<mlir::ModuleOp> module;
-  PipelineOptions options;
-  int threads = 0;
-};
-
-/// What `read` gives, with the options of `gkCompileFile`.
-Source readSource(std::shared_ptr<Context> context, const char *const *options, Reader read);
-
-std::unique_ptr<GkModel> compileModel(Source source);
+/// The value of an option "KEY=VALUE", which must lie in [lowest, highest].
+int readNumber(std::string_view option, int lowest, int highest);
 
 } // namespace gk::capi
 
 struct GkModel {
+  GkModel(std::shared_ptr<const gk::LoadedModel> code, int threadCount,
+          std::shared_ptr<gk::capi::Source> source = nullptr);
   /// Frees the workspaces that no call is using, which may be larger than other models need.
   ~GkModel();
 
-  /// It holds the constants.
-  std::shared_ptr<gk::capi::Context> context;
-  /// What was compiled, and how. Expanding again would read files that may have changed.
-  mlir::OwningOpRef<mlir::ModuleOp> source, expanded;
-  gk::PipelineOptions options;
-
-  std::optional<gk::Executable> executable;
-  GkContext threads = {};
+  /// What was compiled, which may hold the constants. Null for a saved model.
+  std::shared_ptr<gk::capi::Source> source;
+  std::shared_ptr<const gk::LoadedModel> loaded;
+  GkContext threads;
   std::vector<GkParameter> inputs, outputs;
 
   mutable std::mutex mutex;

@@ -4,23 +4,14 @@
 
 #include "Runtime/Pages.h"
 
+#include <algorithm>
+#include <array>
+#include <memory_resource>
+
 using namespace gk;
 using namespace gk::capi;
-using llvm::ArrayRef;
-using llvm::Twine;
 
-static void require(llvm::Error error) {
-  if (!error)
-    return;
-  int32_t status = GK_ARGUMENT_ERROR;
-  llvm::visitErrors(error, [&](const llvm::ErrorInfoBase &cause) {
-    if (cause.isA<CallError>())
-      status = static_cast<const CallError &>(cause).status;
-  });
-  throw Failure(llvm::toString(std::move(error)), status);
-}
-
-static ArrayRef<int64_t> getShape(const DLTensor &tensor) {
+static std::span<const int64_t> getShape(const DLTensor &tensor) {
   return {tensor.shape, static_cast<size_t>(tensor.ndim)};
 }
 
@@ -55,16 +46,13 @@ static GkBuffer toBuffer(const DLTensor &tensor, const Parameter &parameter) {
   check(tensor.ndim == 0 || (tensor.ndim > 0 && tensor.shape), "has no shape");
   std::optional<DType> type = fromDLPack(tensor.dtype, parameter.dtype);
   check(type.has_value(), "has an unsupported element type");
-  require(parameter.check(*type, getShape(tensor)));
+  if (std::optional<std::string> mismatch = parameter.findMismatch(*type, getShape(tensor)))
+    fail(*mismatch);
   if (countBytes(*type, getShape(tensor)) == 0)
     return {tensor.data, tensor.shape};
   check(tensor.data != nullptr, "has no data");
   check(isRowMajor(tensor), "is not dense and row-major");
-  char *data = static_cast<char *>(tensor.data) + tensor.byte_offset;
-  int64_t alignment = getByteWidth(*type) / (tensor.dtype.code == kDLComplex ? 2 : 1);
-  check((reinterpret_cast<intptr_t>(data) & (alignment - 1)) == 0,
-        "is not aligned to its elements");
-  return {data, tensor.shape};
+  return {static_cast<char *>(tensor.data) + tensor.byte_offset, tensor.shape};
 }
 
 namespace {
@@ -113,7 +101,7 @@ private:
 class Invocation {
 public:
   explicit Invocation(const GkModel &model)
-      : model(model), signature(model.executable->getSignature()), scratch(borrow()) {}
+      : model(model), signature(model.loaded->compiled.signature), scratch(borrow()) {}
   Invocation(const Invocation &) = delete;
   ~Invocation() {
     std::lock_guard lock(model.mutex);
@@ -133,16 +121,15 @@ public:
       scratch.shapes[i] = signature.outputs[i].shape;
       scratch.outputs[i] = {nullptr, scratch.shapes[i].data()};
     }
-    require(model.executable->inferShapes(scratch.inputs.data(), scratch.outputs.data(),
-                                          workspaceBytes));
+    workspaceBytes = model.loaded->inferShapes(scratch.inputs.data(), scratch.outputs.data());
   }
 
   void describeOutput(size_t index, DLTensor &output) const {
     const GkParameter &parameter = model.outputs[index];
     if (parameter.ndim > 0 && !output.shape)
-      fail(Twine("'") + parameter.name + "' has no room for its shape");
+      fail(std::string("'") + parameter.name + "' has no room for its shape");
     output = {output.data, {kDLCPU, 0}, parameter.ndim, parameter.dtype, output.shape};
-    llvm::copy(scratch.shapes[index], output.shape);
+    std::ranges::copy(scratch.shapes[index], output.shape);
   }
 
   /// Lets the run write an output with a late size into `output`.
@@ -153,7 +140,8 @@ public:
   }
 
   void run(const DLTensor *outputs, const GkAllocator *allocator = nullptr) {
-    for (auto [i, parameter] : llvm::enumerate(signature.outputs)) {
+    for (size_t i = 0; i < signature.outputs.size(); ++i) {
+      const Parameter &parameter = signature.outputs[i];
       if (parameter.overwrites) {
         scratch.outputs[i] = scratch.inputs[*parameter.overwrites];
         continue;
@@ -165,7 +153,7 @@ public:
         continue;
       }
       scratch.outputs[i] = toBuffer(outputs[i], parameter);
-      if (getShape(outputs[i]) != ArrayRef(scratch.shapes[i]))
+      if (!std::ranges::equal(getShape(outputs[i]), scratch.shapes[i]))
         fail("'" + parameter.name + "' must be a " + spell(parameter.dtype, scratch.shapes[i]) +
              " for these inputs, but is a " + spell(parameter.dtype, getShape(outputs[i])));
     }
@@ -174,8 +162,7 @@ public:
     GkContext context = model.threads;
     if (allocator)
       context.allocator = *allocator;
-    require(model.executable->run(context, scratch.inputs.data(), scratch.outputs.data(),
-                                  workspace.data()));
+    model.loaded->run(context, scratch.inputs.data(), scratch.outputs.data(), workspace.data());
   }
 
 private:
@@ -189,10 +176,10 @@ private:
 
   void checkCount(const DLTensor *tensors, size_t given, size_t needed, const char *what) const {
     if (given != needed)
-      fail("'" + signature.name + "' has " + Twine(needed) + " " + what + ", but got " +
-           Twine(given));
+      fail("'" + signature.name + "' has " + std::to_string(needed) + " " + what + ", but got " +
+           std::to_string(given));
     if (!tensors && needed > 0)
-      fail(Twine("the array of ") + what + " is null");
+      fail(std::string("the array of ") + what + " is null");
   }
 
   /// In the order of their addresses, since an optimiser has thousands of tensors.
@@ -202,19 +189,23 @@ private:
       const std::string *name;
       bool isWritten;
     };
-    llvm::SmallVector<Range, 16> ranges;
+    std::array<std::byte, 16 * sizeof(Range)> stack;
+    std::pmr::monotonic_buffer_resource arena(stack.data(), stack.size());
+    std::pmr::vector<Range> ranges(&arena);
+    ranges.reserve(scratch.inputs.size() + scratch.outputs.size());
     auto add = [&](const GkBuffer &buffer, const Parameter &parameter, bool isWritten) {
       auto begin = reinterpret_cast<uintptr_t>(buffer.data);
       int64_t bytes = countBytes(parameter.dtype, {buffer.shape, parameter.shape.size()});
       ranges.push_back({begin, begin + bytes, &parameter.name, isWritten});
     };
-    for (auto [buffer, input] : llvm::zip_equal(scratch.inputs, signature.inputs))
-      add(buffer, input, /*isWritten=*/false);
-    for (auto [buffer, output] : llvm::zip_equal(scratch.outputs, signature.outputs)) {
+    for (size_t i = 0; i < scratch.inputs.size(); ++i)
+      add(scratch.inputs[i], signature.inputs[i], /*isWritten=*/false);
+    for (size_t i = 0; i < scratch.outputs.size(); ++i) {
+      const Parameter &output = signature.outputs[i];
       if (output.overwrites)
         ranges[*output.overwrites].isWritten = true;
       else if (!output.isLate)
-        add(buffer, output, /*isWritten=*/true);
+        add(scratch.outputs[i], output, /*isWritten=*/true);
     }
     std::ranges::sort(ranges, {}, &Range::begin);
     // The ranges so far that reach furthest.

@@ -22,7 +22,7 @@ gk_find_targets(gk_programs EXECUTABLE tools)
 list(REMOVE_ITEM gk_programs gk-bench-pair) # As large as a compiler, and only for developers.
 
 # Every other library links gkRuntime or gkDialect.
-foreach(target gkC gkRuntime gkDialect)
+foreach(target gkC gkCRuntime gkRuntime gkDialect)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 endforeach()
 target_compile_features(gkRuntime INTERFACE cxx_std_20)
@@ -49,8 +49,8 @@ set_property(TARGET gkRuntime PROPERTY INTERFACE_LINK_LIBRARIES
   $<BUILD_INTERFACE:$<LINK_ONLY:OpenMP::OpenMP_CXX>> "$<INSTALL_INTERFACE:${OpenMP_CXX_LIBRARIES}>")
 
 # Users name only the libraries that have public headers. The rest come as their dependencies.
-set(public_libraries C Compile Dialect Engine Expand Passes Runtime)
-foreach(target ${gk_libraries} gkC)
+set(public_libraries C CRuntime Compile Dialect Engine Expand Passes Runtime)
+foreach(target ${gk_libraries} gkC gkCRuntime)
   string(REGEX REPLACE ^gk "" name ${target})
   if(NOT name IN_LIST public_libraries)
     set(name detail::${name})
@@ -67,8 +67,8 @@ foreach(target ${gk_programs} gkC GraphKernelPlugin)
   target_link_options(${target} PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--disable-new-dtags>)
 endforeach()
 set_target_properties(${gk_programs} PROPERTIES INTERFACE_LINK_LIBRARIES "")
-install(TARGETS ${gk_programs} gkC EXPORT GraphKernelTools RUNTIME_DEPENDENCY_SET gk_dependencies
-        INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS ${gk_programs} gkC gkCRuntime EXPORT GraphKernelTools
+        RUNTIME_DEPENDENCY_SET gk_dependencies INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/gk-bench TYPE BIN)
 install(TARGETS GraphKernelPlugin DESTINATION ${CMAKE_INSTALL_LIBDIR})
 

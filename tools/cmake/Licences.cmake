@@ -4,7 +4,7 @@
 set(GK_SYSTEM_LIBRARIES "^ld-linux" "^lib(c|m|dl|rt|pthread|gcc_s|stdc[+][+])[.]so")
 
 # gk_install_licences(TARGETS target... DESTINATION folder [option of install()...]) installs the
-# licences of the shared libraries that the targets load, and of the JSON parser that they hold.
+# licences of the shared libraries that the targets load, and of the headers that they hold.
 function(gk_install_licences)
   cmake_parse_arguments(ARG "EXCLUDE_FROM_ALL" "DESTINATION;COMPONENT" "TARGETS" ${ARGN})
   list(TRANSFORM ARG_TARGETS REPLACE ".+" "$<TARGET_FILE:\\0>")
@@ -20,7 +20,8 @@ function(gk_install_licences)
     file(GET_RUNTIME_DEPENDENCIES MODULES \${binaries} RESOLVED_DEPENDENCIES_VAR libraries
          PRE_EXCLUDE_REGEXES \${GK_SYSTEM_LIBRARIES} ^libGraphKernel)
     gk_copy_licences([[${ARG_DESTINATION}]] \${libraries}
-                     [[${nlohmann_json_DIR}/nlohmann_jsonConfig.cmake]])" ${options})
+                     [[${nlohmann_json_DIR}/nlohmann_jsonConfig.cmake]]
+                     [[${GK_XXHASH_INCLUDE_DIR}/xxhash.h]])" ${options})
 endfunction()
 
 # At install time: the copyright file of the Debian package that owns each file, and the common

@@ -2,7 +2,7 @@
 
 #include "ProcessorCheck.h"
 
-#include "Nest/Extensions.h"
+#include "Runtime/Extensions.h"
 
 #include "llvm/Config/Targets.h"
 #include "llvm/IR/IRBuilder.h"

@@ -1,5 +1,5 @@
-// Compiles a graph to an object file or a shared library, with a C header, or to a model in its
-// target's format.
+// Compiles a graph to an object file or a shared library with a C header, to a saved model, or to a
+// model in its target's format.
 
 #include "Common/Model.h"
 #include "Common/Outputs.h"
@@ -9,6 +9,7 @@
 #include "EntryPoints.h"
 #include "Header.h"
 #include "Linker.h"
+#include "Runtime/ModelFile.h"
 #include "WeightFile.h"
 #include "gk/Dialect/Ops.h"
 
@@ -26,7 +27,7 @@ namespace cl = llvm::cl;
 
 static cl::opt<std::string> output(
     "o",
-    cl::desc("A .so or .o file, with a header beside it, or a .onnx or .mlir file for --target"),
+    cl::desc("A .so or .o with a header beside it, a saved .gkm, or a .onnx or .mlir for --target"),
     cl::value_desc("FILE"), cl::cat(getCategory()));
 static cl::opt<std::string> name("name", cl::desc("The symbols' prefix, if not the file's stem"),
                                  cl::value_desc("NAME"), cl::cat(getCategory()));
@@ -173,7 +174,7 @@ static void writeText(Outputs &outputs) {
 static void writeCode(Outputs &outputs) {
   std::filesystem::path path = output.getValue();
   if (path.extension() != ".so" && path.extension() != ".o")
-    fail("-o must name a file that ends in .so, .o, .onnx or .mlir");
+    fail("-o must name a file that ends in .so, .o, .gkm, .onnx or .mlir");
   exclude("code for this host", {"report", "picture"});
   std::string prefix = getSymbolPrefix(path);
   std::optional<Linker> linker;
@@ -187,6 +188,18 @@ static void writeCode(Outputs &outputs) {
   Model model = readModel(outputs);
   model.options.lower.releaseWeights = true;
   compileCode(model, prefix, linker, code, header, outputs);
+}
+
+static void writeSaved(Outputs &outputs) {
+  exclude("a saved model", {"name", "linker", "separate-weights", "report", "picture"});
+  OutputFile &file = outputs.add(output.getValue());
+  Model model = readModel(outputs);
+  model.options.lower.releaseWeights = true;
+  tool::Module module = model.runStages(PipelineStage::Lower);
+  auto generate = [&](OnProgress onProgress) {
+    return generateModel([&] { return *module; }, model.machine, "", onProgress);
+  };
+  writeSavedModel(require(model.generateCode(generate)), file);
 }
 
 /// For the target's own tools.
@@ -225,11 +238,13 @@ static void writeModel(Outputs &outputs) {
 
 static void run() {
   Outputs outputs(listSourceFiles());
+  std::string extension = std::filesystem::path(output.getValue()).extension().string();
   bool isModel =
-      output.empty()
-          ? !reportPath.empty() || !picturePath.empty()
-          : isModelExtension(std::filesystem::path(output.getValue()).extension().string());
-  (isTextRequested() ? writeText : isModel ? writeModel : writeCode)(outputs);
+      output.empty() ? !reportPath.empty() || !picturePath.empty() : isModelExtension(extension);
+  if (isTextRequested())
+    writeText(outputs);
+  else
+    (isModel ? writeModel : extension == savedModelExtension ? writeSaved : writeCode)(outputs);
   outputs.commit();
 }
 

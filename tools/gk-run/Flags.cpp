@@ -3,6 +3,7 @@
 #include "Flags.h"
 
 #include "Common/Model.h"
+#include "Runtime/ModelFile.h"
 #include "gk/Runtime/Threads.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -25,6 +26,8 @@ cl::list<std::string> expectations("expect", cl::desc("Compare a result with a f
                                    cl::value_desc("NAME=FILE.npy"), category);
 cl::list<std::string> dims("dim", cl::desc("Give a dynamic size, by its name or as INPUT.AXIS"),
                            cl::value_desc("NAME=SIZE"), category);
+cl::opt<std::string> save("save", cl::desc("Write the compiled model, which gk-run can load"),
+                          cl::value_desc("FILE.gkm"), category);
 cl::opt<uint64_t> seed("seed", cl::desc("Seed the inputs that no file gives"), cl::value_desc("N"),
                        category);
 cl::opt<int64_t> dynamicSize("dynamic-size", cl::desc("Every other dynamic size of a random input"),
@@ -54,6 +57,14 @@ static cl::opt<bool> guardPages("guard-pages", cl::desc("End each buffer at an i
 
 /// Refuses each flag that would have no effect.
 static void checkModes() {
+  if (isSavedModel(getFile().str())) {
+    constexpr auto ofCalls =
+        std::to_array<llvm::StringRef>({"input", "output", "dim", "seed", "dynamic-size", "explain",
+                                        "bench", "json", "threads", "guard-pages"});
+    for (const auto &[name, flag] : cl::getRegisteredOptions())
+      if (!llvm::is_contained(ofCalls, name))
+        exclude("a saved model", name);
+  }
   if (compileOnly || isTextRequested()) {
     llvm::StringRef mode = compileOnly ? "--compile-only" : "--emit";
     exclude(mode, {"output", "expect", "check", "bench", "interpret", "seed", "dynamic-size",
@@ -63,10 +74,10 @@ static void checkModes() {
       exclude(mode, {"input", "dim"});
   }
   if (isTextRequested())
-    exclude("--emit", {"compile-only", "explain", "json"});
+    exclude("--emit", {"compile-only", "explain", "json", "save"});
   if (interpret)
     exclude("--interpret", {"bench", "explain", "no-fusion", "fast-math", "cpu", "triple",
-                            "threads", "guard-pages"});
+                            "threads", "guard-pages", "save"});
   for (const cl::opt<double> *tolerance : {&rtol, &atol})
     if (tolerance->getNumOccurrences() > 0 && !check && expectations.empty())
       fail("--" + tolerance->ArgStr + " needs --check or --expect");

@@ -13,6 +13,7 @@ namespace gk::tool {
 namespace flags {
 
 extern llvm::cl::list<std::string> inputs, outputs, expectations, dims;
+extern llvm::cl::opt<std::string> save;
 extern llvm::cl::opt<uint64_t> seed;
 extern llvm::cl::opt<int64_t> dynamicSize;
 extern llvm::cl::opt<bool> check, explain, bench, json, compileOnly, interpret;

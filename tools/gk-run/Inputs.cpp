@@ -64,8 +64,8 @@ static std::vector<std::optional<Array>> readGivenInputs(llvm::ArrayRef<Paramete
       fail("--input gives '" + names[index] + "' twice");
     auto early = earlyInputs.extract(text);
     Array array = early ? std::move(early.mapped()) : readNpy(path);
-    if (llvm::Error error = parameters[index].check(array.dtype(), array.shape()))
-      fail(path + ": " + llvm::toString(std::move(error)));
+    if (auto mismatch = parameters[index].findMismatch(array.dtype(), array.shape()))
+      fail(path + ": " + *mismatch);
     bool isGuarded = flags::getPlacement() == Array::Placement::Guarded;
     arrays[index] = isGuarded ? array.clone(flags::getPlacement()) : std::move(array);
   }
@@ -119,7 +119,7 @@ void Inputs::fill(Runner run) {
     if (isRandom(index))
       fillOne(index, defaultIntegerCount);
   auto stop = [](CheckIndexOp) { return mlir::WalkResult::interrupt(); };
-  if (hasRandom(isInteger) && model.getEntry().walk(stop).wasInterrupted())
+  if (hasRandom(isInteger) && (model.saved || model.getEntry().walk(stop).wasInterrupted()))
     narrowIntegers(run);
 }
 

@@ -4,6 +4,7 @@
 
 #include "Common/Describe.h"
 #include "Flags.h"
+#include "Runtime/ModelFile.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -21,8 +22,9 @@ void Report::printText(llvm::raw_ostream &stream) const {
   if (flags::explain)
     stream << explainKernels(kernels, kernelTimes);
   if (timing || flags::compileOnly)
-    stream << formatv("compiled {0} in {1:f1} ms\n", count(std::ssize(kernels), "kernel"),
-                      compileMilliseconds);
+    stream << formatv("{0} {1} in {2:f1} ms\n",
+                      isSavedModel(getFile().str()) ? "loaded" : "compiled",
+                      count(std::ssize(kernels), "kernel"), compileMilliseconds);
   if (timing)
     stream << formatv("median {0:f3} us, least {1:f3} us, of {2} calls on {3}\n",
                       timing->medianMicroseconds, timing->leastMicroseconds, timing->calls,
@@ -75,7 +77,7 @@ void Report::printJson(llvm::raw_ostream &stream) const {
   if (flags::explain)
     out.attributeArray("explain", [&] {
       for (auto [index, kernel] : llvm::enumerate(kernels))
-        explain(out, kernel, timing ? &kernelTimes[index] : nullptr);
+        explain(out, kernel, kernelTimes.empty() ? nullptr : &kernelTimes[index]);
     });
   out.objectEnd();
   stream << '\n';

@@ -5,6 +5,7 @@
 #include "Common/Values.h"
 #include "Flags.h"
 #include "Interpreter/Comparer.h"
+#include "Runtime/ModelFile.h"
 #include "Runtime/Npy.h"
 
 #include <set>
@@ -46,7 +47,10 @@ ResultHandler::ResultHandler(const Model &model)
     sources.push_back(expectation.path);
   files = Outputs(std::move(sources));
   std::set<std::filesystem::path> paths;
-  for (const Selection &output : outputs) {
+  std::vector<Selection> written = outputs;
+  if (isGiven("save"))
+    written.push_back({.path = flags::save});
+  for (const Selection &output : written) {
     files.checkIsNoSource(output.path);
     std::error_code ignored; // Writing reports it.
     auto path = std::filesystem::weakly_canonical(std::filesystem::absolute(output.path), ignored);
@@ -55,6 +59,11 @@ ResultHandler::ResultHandler(const Model &model)
   }
   for (const Selection &expectation : expectations)
     expected.push_back(readNpy(expectation.path));
+}
+
+void ResultHandler::save(const CompiledModel &compiled) {
+  if (isGiven("save"))
+    writeSavedModel(compiled, files.add(flags::save.getValue()));
 }
 
 void ResultHandler::compare(llvm::ArrayRef<Array> inputs, Results results) const {

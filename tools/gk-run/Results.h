@@ -16,6 +16,8 @@ public:
   /// Compares the results with those expected. Then it writes them under temporary names, or with
   /// no --output prints their first values.
   void handle(llvm::ArrayRef<Array> inputs, Results results);
+  /// Writes the file of --save, if that is given.
+  void save(const CompiledModel &compiled);
   /// Gives the files their names.
   void commit() { files.commit(); }
 

@@ -9,6 +9,7 @@
 #include "Limits.h"
 #include "Report.h"
 #include "Results.h"
+#include "Runtime/ModelFile.h"
 #include "gk/Dialect/Ops.h"
 
 #include "llvm/IR/LLVMContext.h"
@@ -26,7 +27,11 @@ struct Code {
 };
 } // namespace
 
-static Code load(Model &model, Report &report) {
+static Code load(Model &model, ResultHandler &handler, Report &report) {
+  if (model.saved) {
+    report.kernels = model.saved->getKernels();
+    return {*model.saved};
+  }
   auto start = Clock::now();
   Module lowered, uncounted;
   auto lower = [&] {
@@ -43,11 +48,14 @@ static Code load(Model &model, Report &report) {
       [&](OnProgress onProgress) { return loadExecutable(lower, model.machine, {}, onProgress); }));
   report.compileMilliseconds += getMicrosecondsSince(start) / 1e3;
   report.kernels = executable.getKernels();
+  handler.save(executable.getLoaded()->compiled);
   return {std::move(executable), std::move(uncounted)};
 }
 
 /// Generates code that the host could not load.
 static void crossCompile(const Model &model, Report &report) {
+  if (isGiven("save"))
+    fail("--save needs code that this processor runs: use gk-compile -o FILE.gkm");
   auto start = Clock::now();
   Module lowered = model.runStages(PipelineStage::Lower);
   report.kernels = require(LoweredFunction::find(*lowered)).kernels;
@@ -111,7 +119,7 @@ static void checkCallFits(const Model &model, const Code &code, Inputs &inputs) 
 
 static void runCompiled(Model &model, ResultHandler &handler, Report &report) {
   Inputs inputs(model);
-  Code code = load(model, report);
+  Code code = load(model, handler, report);
   checkCallFits(model, code, inputs);
   auto runOnce = [&](llvm::ArrayRef<Array> arrays) {
     return runOnCopies(model, code.executable, arrays);
@@ -138,7 +146,7 @@ static void runCompiled(Model &model, ResultHandler &handler, Report &report) {
     report.launches = countLaunches(model, *code.uncounted, originals);
   if (flags::bench)
     report.timing = timeCalls(call, code.executable.getSignature(), originals);
-  if (flags::bench && flags::explain) {
+  if (flags::bench && flags::explain && !model.saved) {
     report.kernelTimes = timeKernels(model, originals);
     measureLimits(model, code.executable.getKernels(), report.kernelTimes);
   }
@@ -147,7 +155,8 @@ static void runCompiled(Model &model, ResultHandler &handler, Report &report) {
 static void run() {
   flags::validate();
   auto start = Clock::now();
-  Model model(getOnnxOptions());
+  Model model = isSavedModel(getFile().str()) ? Model(Executable(loadSavedModel(getFile().str())))
+                                              : Model(getOnnxOptions());
   Report report{.compileMilliseconds = getMicrosecondsSince(start) / 1e3};
   if (isTextRequested()) {
     llvm::outs() << printRequestedText(model);
@@ -164,7 +173,7 @@ static void run() {
   else if (llvm::errorToBool(model.machine.checkRunsOnHost()))
     crossCompile(model, report);
   else
-    load(model, report);
+    load(model, handler, report);
   handler.commit();
   if (flags::json)
     report.printJson(llvm::outs());

@@ -2,7 +2,7 @@
 
 #include "Binding.h"
 
-#include "capi/Failure.h"
+#include "Runtime/Failure.h"
 
 #include <atomic>
 #include <cstring>
@@ -18,7 +18,7 @@ static std::atomic<int> threadsWithoutGil;
 
 void check(GkError *error) {
   if (std::unique_ptr<GkError, void (*)(GkError *)> owner{error, gkFreeError})
-    throw capi::Failure(gkErrorMessage(error), gkErrorStatus(error));
+    throw Failure(gkErrorMessage(error), gkErrorStatus(error));
 }
 
 Object makeString(std::string_view text) {
@@ -34,7 +34,7 @@ void raise(const std::exception &error) {
     PyErr_NoMemory();
     return;
   }
-  const auto *failure = dynamic_cast<const capi::Failure *>(&error);
+  const auto *failure = dynamic_cast<const Failure *>(&error);
   int32_t status = failure ? failure->status : GK_ARGUMENT_ERROR;
   PyObject *type = status == GK_INDEX_ERROR    ? outOfRangeType
                    : status == GK_MEMORY_ERROR ? PyExc_MemoryError
@@ -99,6 +99,7 @@ static Object createModule() {
   Object module = own(PyModule_Create(&definition));
   addErrorTypes(module.get());
   addModelFunctions(module.get());
+  addSourceFunctions(module.get());
   addCallableType(module.get());
   addGraphFunctions(module.get());
   addLegalFunctions(module.get());

@@ -87,6 +87,7 @@ GkModel &unwrapModel(PyObject *capsule);
 
 // Each adds its part of `graphkernel._native` to the module.
 void addModelFunctions(PyObject *module);
+void addSourceFunctions(PyObject *module);
 void addCallableType(PyObject *module);
 void addGraphFunctions(PyObject *module);
 void addLegalFunctions(PyObject *module);

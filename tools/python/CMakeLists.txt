@@ -11,20 +11,20 @@ add_library(gkPythonCall OBJECT
   Call/Callable.cpp
   Call/Model.cpp
   Call/NumPy.cpp
-  Call/Pool.cpp
   Call/Threads.cpp
   Call/Torch.cpp
 )
 set_target_properties(gkPythonCall PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(gkPythonCall PRIVATE ${PROJECT_SOURCE_DIR}/lib)
 
-add_library(gkPython MODULE Legal.cpp Trace/Graph.cpp Trace/GraphFunctions.cpp Trace/Recipes.cpp)
-target_link_libraries(gkPython PRIVATE gkPythonCall gkCObjects)
+add_library(gkPython MODULE
+  Legal.cpp Source.cpp Trace/Graph.cpp Trace/GraphFunctions.cpp Trace/Recipes.cpp)
+target_link_libraries(gkPython PRIVATE gkPythonCall gkCObjects gkCRunObjects)
 gk_use_mlir(gkPython)
 set_target_properties(gkPython PROPERTIES
   OUTPUT_NAME _native PREFIX "" SUFFIX .abi3.so LIBRARY_OUTPUT_DIRECTORY ${package} DEFINE_SYMBOL "")
 target_link_options(gkPython PRIVATE
-  LINKER:--as-needed LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
+  LINKER:--as-needed LINKER:--build-id LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
 # A RUNPATH would hide the interpreter's RPATH, and with it the newer libstdc++ that a conda
 # environment's other packages need.
 target_link_options(gkPython PRIVATE LINKER:--disable-new-dtags)

@@ -3,6 +3,7 @@
 #include "Legal.h"
 
 #include "Compile/Export.h"
+#include "Source.h"
 #include "Trace/Graph.h"
 
 #include "llvm/ADT/ScopeExit.h"
@@ -62,18 +63,7 @@ Object legalize(function_ref<capi::Source()> read) {
 }
 
 static Object legalizeFile(PyObject *, PyObject *args) {
-  const char *path = nullptr, *data = nullptr;
-  Py_ssize_t size = 0;
-  PyObject *settings = nullptr;
-  check(PyArg_ParseTuple(args, "O!y|y#", &PyTuple_Type, &settings, &path, &data, &size));
-  std::vector<const char *> options = readOptions(settings);
-  auto read = [&](MLIRContext &context, const OnnxOptions &onnx) {
-    return data ? readModule(llvm::MemoryBufferRef(StringRef(data, size), path), context, onnx)
-                : readModule(path, context, onnx);
-  };
-  return legalize([&] {
-    return capi::readSource(std::make_shared<capi::Context>(path), options.data(), read);
-  });
+  return legalize([file = FileArguments(args)] { return file.read(); });
 }
 
 static Object printLegal(PyObject *, PyObject *args) {
@@ -112,7 +102,7 @@ static Object listLegalInputs(PyObject *, PyObject *args) {
   check(PyArg_ParseTuple(args, "O&", readLegal, &legal));
   FailureOr<Signature> signature;
   legal->use([&]() -> LogicalResult {
-    return signature = Signature::get(*legal->source.module->getOps<func::FuncOp>().begin());
+    return signature = readSignature(*legal->source.module->getOps<func::FuncOp>().begin());
   });
   return makeTuple(signature->inputs.size(),
                    [&](size_t index) { return makeString(signature->inputs[index].name); });
@@ -135,7 +125,7 @@ static Array readArray(PyObject *tuple) {
       std::memcpy(array.data(), data.buf, data.len);
       return array;
     }
-  capi::fail("the bytes are no tensor of " + Twine(spelling));
+  capi::fail("the bytes are no tensor of " + std::string(spelling));
 }
 
 static Object checkLegal(PyObject *, PyObject *args) {

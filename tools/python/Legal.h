@@ -4,7 +4,7 @@
 #define GK_TOOLS_PYTHON_LEGAL_H
 
 #include "Binding.h"
-#include "capi/Model.h"
+#include "capi/Source.h"
 
 namespace gk::python {
 

@@ -1,4 +1,6 @@
-/* GraphKernel's C API: compile a graph, and run it on DLPack tensors. Link to libGraphKernel.
+/* GraphKernel's C API: compile a graph, and run it on DLPack tensors. Link to libGraphKernel,
+ * or if you only run saved models, to libGraphKernelRuntime. That lacks gkCompileFile,
+ * gkCompileMemory and gkDescribeModel.
  *
  * A function that can fail returns null on success, and otherwise an error to free. */
 
@@ -29,16 +31,23 @@ void gkFreeModel(GkModel *model);
 /* Compiles a file that gk-run reads. On failure `*model` is null. `options` is null, or a list of
  * "KEY=VALUE" that ends in null. The keys are those of gk-run's flags: entry, target, library, dim,
  * cpu, threads, precision, weights, and with the value 0 or 1, fast-math and those that start with
- * no-. override and overwrite are gk-compile's. */
+ * no-. override and overwrite are gk-compile's. Code is kept in a cache on disk, unless the
+ * environment has GK_CACHE_MB=0. */
 GkError *gkCompileFile(const char *path, const char *const *options, GkModel **model);
 /* The same for a file's contents, which are not needed afterwards. `name`, such as "graph.mlir",
  * gives the format and the place in errors. */
 GkError *gkCompileMemory(const void *data, size_t size, const char *name,
                          const char *const *options, GkModel **model);
 
+/* Writes the code and the weights into one file, which replaces any other by a rename. */
+GkError *gkSaveModel(const GkModel *model, const char *path);
+/* Maps such a file, which must not be written to while the model lives. It holds machine code, so
+ * load only what you trust. The one option is threads. */
+GkError *gkLoadModel(const char *path, const char *const *options, GkModel **model);
+
 /* Sets `*text`, which the caller frees with free(), or on failure to null. `what` is "source", a
  * value of gk-run's --emit (expanded, fused, dot, scheduled, packed, planned, llvm or asm), or
- * "explain". */
+ * "explain". A loaded model has only the last. */
 GkError *gkDescribeModel(const GkModel *model, const char *what, char **text);
 
 /* DLPack's kDLBool, which headers before version 0.8 lack. An i1 has this code and 8 bits. */
@@ -60,8 +69,9 @@ size_t gkCountOutputs(const GkModel *model);
 const GkParameter *gkGetInput(const GkModel *model, size_t index);
 const GkParameter *gkGetOutput(const GkModel *model, size_t index);
 
-/* Runs kernels on the host's pool in place of OpenMP, or with null on the calling thread. This and
- * gkFreeModel must not overlap another call on the model. All else may, from any threads. */
+/* Runs kernels on the host's pool in place of the library's threads, or with null on the calling
+ * thread. This and gkFreeModel must not overlap another call on the model. All else may, from any
+ * threads. */
 void gkSetParallelFor(GkModel *model, GkParallelFor parallelFor, void *pool);
 
 /* Describes each output for these inputs: it sets all but `data`, and writes through `shape`,

@@ -3,15 +3,15 @@
 #ifndef GK_ENGINE_EXECUTABLE_H
 #define GK_ENGINE_EXECUTABLE_H
 
-#include "gk/Engine/KernelReport.h"
 #include "gk/Engine/Signature.h"
 #include "gk/Runtime/ABI.h"
+#include "gk/Runtime/KernelReport.h"
+
+#include "llvm/Support/Error.h"
 
 namespace gk {
 
-namespace detail {
-struct LoadedFunction;
-} // namespace detail
+class LoadedModel;
 
 struct LoadOptions {
   /// Which function to load, if not the only public one, or else `main`.
@@ -37,9 +37,9 @@ struct CallError : llvm::ErrorInfo<CallError> {
 /// `Call` is the simple way to run it.
 class Executable {
 public:
-  explicit Executable(std::shared_ptr<const detail::LoadedFunction> loaded)
-      : loaded(std::move(loaded)) {}
+  explicit Executable(std::shared_ptr<const LoadedModel> loaded) : loaded(std::move(loaded)) {}
 
+  const std::shared_ptr<const LoadedModel> &getLoaded() const { return loaded; }
   const Signature &getSignature() const;
   llvm::ArrayRef<KernelReport> getKernels() const;
 
@@ -51,7 +51,7 @@ public:
                   void *workspace) const;
 
 private:
-  std::shared_ptr<const detail::LoadedFunction> loaded;
+  std::shared_ptr<const LoadedModel> loaded;
 };
 
 } // namespace gk

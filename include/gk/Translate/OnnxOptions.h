@@ -35,6 +35,13 @@ struct OnnxOptions {
   std::function<void(const std::string &path)> onDataFile;
   /// Outputs that are written into an input's buffer, as "OUTPUT=INPUT".
   std::vector<std::string> overwrites;
+  /// Whether the file is an ONNX model whatever its name.
+  bool isOnnx = false;
+  /// Optional: is told the model's declared inputs and outputs and its metadata, as JSON, once all
+  /// its ops are known to be supported.
+  std::function<void(const std::string &json)> onInterface;
+  /// Optional: is told each described input whose elements the function may hold only for.
+  std::function<void(const std::string &name)> onElementsUsed;
 };
 
 } // namespace gk

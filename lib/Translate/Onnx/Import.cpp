@@ -9,6 +9,7 @@
 #include "Expand/ResultTypes.h"
 #include "Files.h"
 #include "Inputs.h"
+#include "Interface.h"
 #include "Lists.h"
 #include "Model.h"
 #include "Rules.h"
@@ -97,9 +98,12 @@ public:
       : function(function), body(*function.addEntryBlock()), context(*function.getContext()),
         ir(&context), model(model), modelPath(modelPath) {}
 
-  LogicalResult run(onnx::GraphProto &graph, const OnnxOptions &options) {
+  LogicalResult run(onnx::ModelProto &proto, const OnnxOptions &options) {
+    onnx::GraphProto &graph = *proto.mutable_graph();
     if (llvm::Error error = model.checkSupport(graph.node()))
       return emitError() << llvm::toString(std::move(error));
+    if (options.onInterface)
+      options.onInterface(describeInterface(proto));
     Scope scope{.block = &body, .opset = model.opset};
     if (llvm::Error error = scope.addGraph(graph))
       return emitError() << llvm::toString(std::move(error));
@@ -183,7 +187,7 @@ private:
   // Inputs and outputs
   //===--------------------------------------------------------------------===//
 
-  LogicalResult addArgument(const Input &input) {
+  LogicalResult addArgument(const Input &input, const OnnxOptions &options) {
     const std::string &name = input.info->name();
     Expected<RankedTensorType> type =
         getTensorType(input.shape, input.info->type().tensor_type().elem_type(), context);
@@ -194,7 +198,10 @@ private:
     if (input.given && type->getNumElements() <= maxFoldedElements &&
         std::ssize(input.given->bytes) ==
             type->getNumElements() * getElementBytes(type->getElementType()))
-      known.assume(argument, getDense(*type, input.given->bytes));
+      known.assume(argument, getDense(*type, input.given->bytes), [&options, &name] {
+        if (options.onElementsUsed)
+          options.onElementsUsed(name);
+      });
     return success();
   }
 
@@ -205,7 +212,8 @@ private:
       return failure();
     fixedSizes = std::move(read->fixedSizes);
     ArrayRef<Input> inputs = read->inputs;
-    if (llvm::any_of(inputs, [&](const Input &input) { return failed(addArgument(input)); }))
+    if (llvm::any_of(inputs,
+                     [&](const Input &input) { return failed(addArgument(input, options)); }))
       return failure();
     SmallVector<Value> values(body.getArguments());
     gk::Builder emit(OpBuilder::atBlockEnd(&body), function.getLoc());
@@ -644,7 +652,7 @@ static OwningOpRef<ModuleOp> importModel(google::protobuf::io::ZeroCopyInputStre
   module->push_back(function);
   if (options.onDataFile)
     llvm::for_each(listDataFiles(proto.graph(), path), options.onDataFile);
-  if (failed(Importer(function, *model, path).run(*proto.mutable_graph(), options)) ||
+  if (failed(Importer(function, *model, path).run(proto, options)) ||
       failed(declareOverwrites(function, options.overwrites)))
     return nullptr;
   return module;

@@ -119,8 +119,8 @@ static Number combineAll(Combiner combiner, ArrayRef<Number> terms) {
   });
 }
 
-void KnownValues::assume(Value argument, DenseElementsAttr value) {
-  known[argument].constant = value;
+void KnownValues::assume(Value argument, DenseElementsAttr value, std::function<void()> onUse) {
+  assumed[argument] = {value, std::move(onUse)};
 }
 
 DenseElementsAttr KnownValues::getConstant(Tensor tensor) {
@@ -346,7 +346,10 @@ void KnownValues::evaluate(Value tensor) {
     if (known.contains(value))
       continue;
     Known result;
-    if (isSmall(value) && tensorType(value).getNumElements() == 0)
+    if (auto [given, onUse] = assumed.lookup(value); given) {
+      result.constant = given;
+      onUse();
+    } else if (isSmall(value) && tensorType(value).getNumElements() == 0)
       result.constant = DenseElementsAttr::get(tensorType(value), ArrayRef<Attribute>());
     else if (op && op->getNumRegions() == 0 && isSmall(value))
       result = compute(llvm::cast<OpResult>(value));

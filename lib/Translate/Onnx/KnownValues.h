@@ -23,7 +23,8 @@ using Elements = llvm::SmallVector<Element, 0>;
 /// value's definition, and so serves every reader, in whatever region.
 class KnownValues {
 public:
-  void assume(mlir::Value argument, mlir::DenseElementsAttr value);
+  /// `onUse` is called when the value is first needed.
+  void assume(mlir::Value argument, mlir::DenseElementsAttr value, std::function<void()> onUse);
   /// For a value that is about to be destroyed.
   void forget(mlir::Value value) { known.erase(value); }
 
@@ -60,6 +61,7 @@ private:
   Size toSize(const Element &element, Builder &emit);
 
   llvm::DenseMap<mlir::Value, Known> known;
+  llvm::DenseMap<mlir::Value, std::pair<mlir::DenseElementsAttr, std::function<void()>>> assumed;
 };
 
 /// Whether `size` derives only from the sizes of tensors, and so is not negative.

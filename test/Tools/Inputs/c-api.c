@@ -58,13 +58,12 @@ static void checkBadTensors(const GkModel *model) {
   float x[20] = {0}, y[20];
   int64_t shape[] = {2, 5}, tall[] = {3, 5}, transposed[] = {1, 2};
   const DLTensor input = tensor(x, f32, 2, shape), output = tensor(y, f32, 2, shape);
-  DLTensor bad[] = {input, input, input, input, input, input};
+  DLTensor bad[] = {input, input, input, input, input};
   bad[0].dtype = i32;
   bad[1].ndim = 1;
   bad[2].strides = transposed;
   bad[3].device.device_type = kDLCUDA;
   bad[4].data = NULL;
-  bad[5].byte_offset = 2;
   for (size_t i = 0; i < sizeof bad / sizeof *bad; ++i)
     report(gkRun(model, &bad[i], 1, &output, 1));
   DLTensor wrongShape = tensor(y, f32, 2, tall), overlapping = tensor(x + 9, f32, 2, shape);

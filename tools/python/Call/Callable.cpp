@@ -29,8 +29,7 @@ static bool isUsable(const DLTensor &tensor, const GkParameter &input) {
   for (int axis = tensor.ndim; tensor.strides && axis-- > 0; stride *= tensor.shape[axis])
     if (tensor.shape[axis] != 1 && tensor.strides[axis] != stride)
       return false;
-  uintptr_t address = reinterpret_cast<uintptr_t>(tensor.data) + tensor.byte_offset;
-  return tensor.data && address % (type.bits / (type.code == kDLComplex ? 16 : 8)) == 0;
+  return tensor.data != nullptr;
 }
 
 namespace {

@@ -1,4 +1,4 @@
-// Compiling and describing a model, through the C API.
+// Loading, saving and describing a model, through the C API.
 
 #include "Binding.h"
 
@@ -17,19 +17,29 @@ Object wrapModel(GkModel *model) {
   return own(PyCapsule_New(model, modelCapsule, destroy));
 }
 
-static Object compileFile(PyObject *, PyObject *args) {
-  const char *path = nullptr, *data = nullptr;
-  Py_ssize_t size = 0;
+static Object loadModel(PyObject *, PyObject *args) {
+  const char *path = nullptr;
   PyObject *settings = nullptr;
-  check(PyArg_ParseTuple(args, "O!y|y#", &PyTuple_Type, &settings, &path, &data, &size));
+  check(PyArg_ParseTuple(args, "O!y", &PyTuple_Type, &settings, &path));
   std::vector<const char *> options = readOptions(settings);
   GkModel *model = nullptr;
   {
     WithoutGil released;
-    check(data ? gkCompileMemory(data, size, path, options.data(), &model)
-               : gkCompileFile(path, options.data(), &model));
+    check(gkLoadModel(path, options.data(), &model));
   }
   return wrapModel(model);
+}
+
+static Object saveModel(PyObject *, PyObject *args) {
+  PyObject *capsule = nullptr;
+  const char *path = nullptr;
+  check(PyArg_ParseTuple(args, "Oy", &capsule, &path));
+  const GkModel &model = unwrapModel(capsule);
+  {
+    WithoutGil released;
+    check(gkSaveModel(&model, path));
+  }
+  return Object(Py_NewRef(Py_None));
 }
 
 static Object describeModel(PyObject *, PyObject *args) {
@@ -59,7 +69,8 @@ static Object listParameters(PyObject *, PyObject *capsule) {
 
 void addModelFunctions(PyObject *module) {
   static PyMethodDef functions[] = {
-      {"compile_file", bind<compileFile>, METH_VARARGS},
+      {"load_model", bind<loadModel>, METH_VARARGS},
+      {"save_model", bind<saveModel>, METH_VARARGS},
       {"describe_model", bind<describeModel>, METH_VARARGS},
       {"list_inputs", bind<listParameters<gkCountInputs, gkGetInput>>, METH_O},
       {"list_outputs", bind<listParameters<gkCountOutputs, gkGetOutput>>, METH_O},

@@ -3,15 +3,14 @@
 
 #include "Threads.h"
 
-#include "Pool.h"
+#include "Runtime/Pool.h"
 #include "gk/Runtime/Threads.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <atomic>
 
 #include <dlfcn.h>
 #include <pthread.h>
-#include <sched.h>
 
 namespace gk::python {
 
@@ -28,14 +27,10 @@ void useTorchThreads(void *library) {
   countTorchThreads = reinterpret_cast<TorchCount>(dlsym(library, "torch_get_num_threads"));
 }
 
-// The pool is never destroyed, as its threads outlive every static object. A child has none of
-// those threads, and GNU's OpenMP, which PyTorch may use, hangs there.
-static Pool *pool = new Pool;
+// GNU's OpenMP, which PyTorch may use, hangs in a child.
 static bool isChild;
-[[maybe_unused]] static const int forkHandler = pthread_atfork(nullptr, nullptr, [] {
-  pool = new Pool;
-  isChild = true;
-});
+[[maybe_unused]] static const int forkHandler =
+    pthread_atfork(nullptr, nullptr, [] { isChild = true; });
 
 static void parallelFor(void *limit, GkTask task, void *closure, int64_t count,
                         int64_t maxThreads) {
@@ -43,10 +38,8 @@ static void parallelFor(void *limit, GkTask task, void *closure, int64_t count,
   if (uint32_t allowed = 1; countTorchThreads && countTorchThreads.load()(&allowed) == 0)
     threads = std::min<int64_t>(threads, allowed);
   Work work = {task, closure, 0, count};
-  if (threads <= 1)
-    return work.run();
-  if (!torchFor || isChild)
-    return pool->run(work, threads);
+  if (threads <= 1 || !torchFor || isChild)
+    return runOnPool(work, threads);
   auto runPart = [](int64_t begin, int64_t end, void *whole) {
     const auto &work = *static_cast<Work *>(whole);
     work.task(work.closure, begin, end);
@@ -56,13 +49,7 @@ static void parallelFor(void *limit, GkTask task, void *closure, int64_t count,
 
 } // namespace gk::python
 
-int gk::getDefaultThreadCount() {
-  const char *setting = std::getenv("OMP_NUM_THREADS");
-  long count = setting ? std::strtol(setting, nullptr, 10) : 0;
-  if (cpu_set_t cores; count <= 0)
-    count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : maxThreadCount;
-  return std::min<long>(count, maxThreadCount);
-}
+int gk::getDefaultThreadCount() { return countUsableCores(); }
 
 GkContext gk::makeContext(int threads) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): it is never dereferenced.

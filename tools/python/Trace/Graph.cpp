@@ -103,7 +103,7 @@ Graph::Id Graph::addConstant(StringRef type, ArrayRef<char> bytes, const Place &
   auto build = [&](Builder &builder) -> SmallVector<Value> {
     auto parsed = llvm::cast<ShapedType>(parseType(type, builder.getLoc().getContext()));
     if (parsed.getNumElements() * getElementBytes(parsed.getElementType()) != std::ssize(bytes))
-      capi::fail("a " + type + " does not take " + Twine(bytes.size()) + " bytes");
+      capi::fail("a " + type.str() + " does not take " + std::to_string(bytes.size()) + " bytes");
     return {builder.constant(makeElements(parsed, bytes)).getValue()};
   };
   return add("gk.constant", place, build).front();
@@ -116,7 +116,7 @@ std::vector<Graph::Id> Graph::addOp(StringRef name, ArrayRef<std::vector<Id>> op
     MLIRContext &ir = *builder.getLoc().getContext();
     Request request{.name = name, .attributes = parseDictionary(attributes, ir)};
     if (!request.attributes)
-      capi::fail("cannot read the attributes " + attributes);
+      capi::fail("cannot read the attributes " + attributes.str());
     for (const std::vector<Id> &ids : operands) {
       std::vector<Value> &group = request.operands.emplace_back();
       for (Id id : ids)

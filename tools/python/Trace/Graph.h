@@ -3,7 +3,7 @@
 #ifndef GK_TOOLS_PYTHON_TRACE_GRAPH_H
 #define GK_TOOLS_PYTHON_TRACE_GRAPH_H
 
-#include "capi/Model.h"
+#include "capi/Source.h"
 #include "gk/Dialect/Builder.h"
 
 namespace gk::python {

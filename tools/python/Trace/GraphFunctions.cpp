@@ -4,6 +4,7 @@
 #include "Dialect/Sizes.h"
 #include "Graph.h"
 #include "Legal.h"
+#include "Source.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -116,12 +117,7 @@ static Object compileGraph(PyObject *, PyObject *args) {
   PyObject *settings = nullptr;
   check(PyArg_ParseTuple(args, "O&O!", readGraph, &graph, &PyTuple_Type, &settings));
   std::vector<const char *> options = readOptions(settings);
-  std::unique_ptr<GkModel> model;
-  {
-    WithoutGil released;
-    model = capi::compileModel(graph->read(options.data()));
-  }
-  return wrapModel(model.release());
+  return compileSource([&] { return graph->read(options.data()); });
 }
 
 static Object legalizeGraph(PyObject *, PyObject *args) {

@@ -7,6 +7,7 @@ from typing import Any as _Any
 from . import _methods as _methods
 from ._compile import Program as Program
 from ._compile import compile as compile
+from ._compile import load as load
 from ._jit import Function as Function
 from ._jit import jit as jit
 from ._legal import IllegalError as IllegalError
@@ -16,6 +17,11 @@ from ._model import Model as Model
 from ._native import Error as Error
 from ._numpy import *
 from ._ops import *
+from ._session import ExecutionMode as ExecutionMode
+from ._session import GraphOptimizationLevel as GraphOptimizationLevel
+from ._session import InferenceSession as InferenceSession
+from ._session import SessionOptions as SessionOptions
+from ._session import get_available_providers as get_available_providers
 from ._tensor import Tensor as Tensor
 
 

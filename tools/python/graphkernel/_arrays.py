@@ -26,14 +26,13 @@ def to_array(value: Any) -> np.ndarray[Any, Any]:
 
 
 def pack_array(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-    """The array if it is row-major, aligned and in this machine's byte order, or else a copy."""
-    return np.require(array, array.dtype.newbyteorder("="), ["C_CONTIGUOUS", "ALIGNED"])
+    """The array if it is row-major and in this machine's byte order, or else a copy."""
+    return np.require(array, array.dtype.newbyteorder("="), ["C_CONTIGUOUS"])
 
 
 def pack_tensor(tensor: Any) -> Any:
     """The same for a tensor of PyTorch, which may also be a lazy negation or conjugation."""
-    packed = tensor.detach().resolve_conj().resolve_neg().contiguous()
-    return packed.clone() if packed.data_ptr() % packed.element_size() else packed
+    return tensor.detach().resolve_conj().resolve_neg().contiguous()
 
 
 def view_memory(tensor: Any) -> np.ndarray[Any, Any]:

@@ -76,7 +76,7 @@ def compile_graph(graph: Graph, options: Options) -> Model:
 
 
 def compile(source: Path | Program, **options: Unpack[Options]) -> Model:
-    """Compiles a file that gk-run reads, MLIR text, or what `from_torch` gives.
+    """Compiles a graph that gk-run reads, MLIR text, or what `from_torch` gives.
 
     Args:
         source: A path, or a string with a line break or `func.func` in it, which is MLIR.
@@ -97,3 +97,8 @@ def compile(source: Path | Program, **options: Unpack[Options]) -> Model:
     if isinstance(source, Program):
         return compile_graph(source._graph, options)
     return Model(_native.compile_file(spell_options(options), *name_source(source)))
+
+
+def load(path: Path, *, threads: int | None = None) -> Model:
+    """Maps what `Model.save` wrote. The file holds machine code, so load only what you trust."""
+    return Model(_native.load_model(spell_options({"threads": threads}), os.fsencode(path)))

@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import os
 import sys
 from typing import Any, Literal, NamedTuple
 
@@ -56,6 +57,10 @@ class Model(_native.Callable):
     def explain(self) -> str:
         """What each kernel computes, how, and why it ends where it does."""
         return _native.describe_model(self._handle, "explain")
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the code and the weights into one file, for `load`, gk-run or the C API."""
+        _native.save_model(self._handle, os.fsencode(path))
 
     def __repr__(self) -> str:
         def spell(parameters: tuple[Parameter, ...]) -> str:

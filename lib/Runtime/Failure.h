@@ -1,20 +1,21 @@
-// What a `GkError` says, as an exception, for C++ on either side of the C API.
+// A check in compiled code has failed.
 
-#ifndef GK_TOOLS_CAPI_FAILURE_H
-#define GK_TOOLS_CAPI_FAILURE_H
+#ifndef GK_LIB_RUNTIME_FAILURE_H
+#define GK_LIB_RUNTIME_FAILURE_H
 
 #include "gk/Runtime/Error.h"
 
 #include <cstdint>
 #include <string>
 
-namespace gk::capi {
+namespace gk {
 
 struct Failure : RuntimeError {
   Failure(const std::string &message, int32_t status) : RuntimeError(message), status(status) {}
+  /// One of gk/Runtime/ABI.h.
   int32_t status;
 };
 
-} // namespace gk::capi
+} // namespace gk
 
-#endif // GK_TOOLS_CAPI_FAILURE_H
+#endif // GK_LIB_RUNTIME_FAILURE_H

@@ -1,8 +1,8 @@
 // The extensions to each instruction set that generated code may use, and how a processor reports
 // them. Others, such as SGX, do not count: virtual machines often hide those.
 
-#ifndef GK_LIB_NEST_EXTENSIONS_H
-#define GK_LIB_NEST_EXTENSIONS_H
+#ifndef GK_LIB_RUNTIME_EXTENSIONS_H
+#define GK_LIB_RUNTIME_EXTENSIONS_H
 
 #include <array>
 #include <cstdint>
@@ -105,4 +105,4 @@ constexpr auto extensions = std::to_array<Extension>({
 
 } // namespace gk
 
-#endif // GK_LIB_NEST_EXTENSIONS_H
+#endif // GK_LIB_RUNTIME_EXTENSIONS_H

@@ -1,7 +1,7 @@
 // What the compiler says of a kernel.
 
-#ifndef GK_ENGINE_KERNELREPORT_H
-#define GK_ENGINE_KERNELREPORT_H
+#ifndef GK_RUNTIME_KERNELREPORT_H
+#define GK_RUNTIME_KERNELREPORT_H
 
 #include <cstdint>
 #include <optional>
@@ -26,4 +26,4 @@ struct KernelReport {
 
 } // namespace gk
 
-#endif // GK_ENGINE_KERNELREPORT_H
+#endif // GK_RUNTIME_KERNELREPORT_H

@@ -2,9 +2,48 @@
 
 #include "Pool.h"
 
+#include "gk/Runtime/Threads.h"
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <deque>
+#include <mutex>
 #include <thread>
 
-namespace gk::python {
+#include <pthread.h>
+#include <sched.h>
+
+namespace gk {
+
+namespace {
+class Pool {
+public:
+  void run(const Work &work, int64_t threads);
+
+private:
+  class alignas(64) Worker {
+  public:
+    [[noreturn]] void serve();
+    void post(const Work &part);
+    /// Runs the posted work, unless another thread has claimed it.
+    void claim();
+    void waitUntilIdle() const;
+
+  private:
+    enum class State : uint8_t { Idle, Posted, Claimed };
+    std::atomic<State> state = State::Idle;
+    Work work = {};
+    std::mutex mutex;
+    std::condition_variable posted;
+  };
+
+  void addWorker();
+
+  std::mutex inUse;
+  std::deque<Worker> workers;
+};
+} // namespace
 
 /// Waking a thread takes longer than a small kernel, so it stays awake between calls in a loop.
 constexpr std::chrono::milliseconds timeAwake(2);
@@ -75,4 +114,25 @@ void Pool::run(const Work &work, int64_t threads) {
     workers[i].waitUntilIdle();
 }
 
-} // namespace gk::python
+void runOnPool(const Work &work, int64_t threads) {
+  // It is never destroyed, as its threads outlive every static object. A child has none of them.
+  static Pool *pool = new Pool;
+  [[maybe_unused]] static const int handler =
+      pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });
+  if (threads <= 1)
+    return work.run();
+  pool->run(work, threads);
+}
+
+int countUsableCores() {
+  const char *setting = std::getenv("OMP_NUM_THREADS");
+  long count = setting ? std::strtol(setting, nullptr, 10) : 0;
+#if defined(__linux__)
+  if (cpu_set_t cores; count <= 0 && sched_getaffinity(0, sizeof cores, &cores) == 0)
+    count = CPU_COUNT(&cores);
+#endif
+  return std::clamp<long>(count > 0 ? count : std::thread::hardware_concurrency(), 1,
+                          maxThreadCount);
+}
+
+} // namespace gk
