@@ -23,6 +23,7 @@ _CPU = "CPUExecutionProvider"
 _ELEMENTS = {1: "float", 2: "uint8", 3: "int8", 4: "uint16", 5: "int16", 6: "int32", 7: "int64"}
 _ELEMENTS |= {8: "string", 9: "bool", 10: "float16", 11: "double", 12: "uint32", 13: "uint64"}
 _ELEMENTS |= {14: "complex64", 15: "complex128", 16: "bfloat16"}
+_UNREADABLE = "tensor(undefined)", "tensor(string)"
 # A model that needs its inputs' shapes or values could otherwise fill the memory with versions.
 _MOST_VERSIONS = 16
 # The importer takes sizes and axes from no larger tensor.
@@ -220,6 +221,8 @@ class InferenceSession:
             return _arrays.to_array(value)
         if declared is None:
             raise Error(f"there is no input '{name}': the inputs are ({', '.join(self._inputs)})")
+        if declared.type in _UNREADABLE and isinstance(self._general.source, str):
+            raise Error(self._general.source)
         if isinstance(value, np.ndarray):
             return value
         if _arrays.is_array(value):
