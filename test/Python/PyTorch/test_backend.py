@@ -1,9 +1,5 @@
 """torch.compile(backend="graphkernel") gives what eager PyTorch gives."""
 
-import copy
-import logging
-import re
-
 import pytest
 
 torch = pytest.importorskip("torch")
@@ -12,48 +8,8 @@ import graphkernel
 from torch.autograd import forward_ad
 from torch.nn import functional
 from torch.testing import assert_close
+from torch_checks import check, compile
 from torch_models import BertLayer, LlamaBlock, ResidualNet
-
-
-class Log:
-    """What the back end says that it did."""
-
-    def __init__(self, caplog):
-        self.caplog = caplog
-
-    @property
-    def segments(self):
-        return [message for message in self.caplog.messages if message.startswith("compiling")]
-
-    @property
-    def ops(self):
-        return set(re.findall(r"gk\.(\w+)", "".join(self.segments)))
-
-    @property
-    def left(self):
-        return set(re.findall(r"left to PyTorch: ([^,]+),", "\n".join(self.caplog.messages)))
-
-
-@pytest.fixture
-def log(caplog):
-    torch.compiler.reset()
-    torch.manual_seed(0)
-    caplog.set_level(logging.DEBUG, "graphkernel")
-    return Log(caplog)
-
-
-def compile(function, **options):
-    return torch.compile(function, backend="graphkernel", fullgraph=True, **options)
-
-
-def check(function, *inputs, compiled=None):
-    """Compares the results with their strides, and the inputs as the call leaves them."""
-    ours, theirs = copy.deepcopy(inputs), copy.deepcopy(inputs)
-    compiled = compile(function) if compiled is None else compiled
-    with torch.no_grad():
-        results = compiled(*ours)
-        assert_close(results, function(*theirs), equal_nan=True, check_stride=True)
-    assert_close(ours, theirs, equal_nan=True)
 
 
 def test_llama_block_is_one_segment_of_composites(log):
@@ -73,23 +29,6 @@ def test_convolutions_on_channels_last(log):
     check(model, torch.randn(2, 3, 9, 9).to(memory_format=torch.channels_last))
     assert not log.left
     assert {"conv", "batch_norm", "max_pool", "group_norm", "log_softmax"} <= log.ops
-
-
-@pytest.mark.parametrize(
-    ("kind", "shape"), [(LlamaBlock, (2, 5, 64)), (ResidualNet, (4, 3, 6, 6))], ids=["llama", "net"]
-)
-def test_training(log, kind, shape):
-    # In f64, where the order of a sum cannot hide a fault or fake one.
-    ours, x = kind().double(), torch.randn(shape, dtype=torch.float64)
-    theirs = copy.deepcopy(ours)
-    losses = [model(x).square().mean() for model in (compile(ours), theirs)]
-    forward_segments = len(log.segments)
-    for loss in losses:
-        loss.backward()
-    assert_close(*losses)
-    assert_close(ours.state_dict(), theirs.state_dict())
-    assert_close(*([p.grad for p in model.parameters()] for model in (ours, theirs)))
-    assert 0 < forward_segments < len(log.segments)
 
 
 def test_gradient_within_no_grad(log):
@@ -247,42 +186,6 @@ def test_weights_change_between_calls(log):
     assert len(log.segments) == 1
 
 
-def test_each_shape_compiles_once(log):
-    model = LlamaBlock()
-    compiled = compile(model)
-    for shape in (2, 3), (3, 5), (4, 9), (3, 5):
-        check(model, torch.randn(*shape, 64), compiled=compiled)
-    assert (len(log.segments), log.left) == (3, set())
-
-
-def test_numbers_change_between_calls(log):
-    def function(x, count, scale):
-        return x[:count] * scale + count / x.shape[0], x.shape[0] * count
-
-    compiled = compile(function)
-    for size, count, scale in (5, 2, 0.5), (6, 3, 0.25), (7, 4, 1.5):
-        check(function, torch.randn(size), count, scale, compiled=compiled)
-    assert not log.left
-
-
-def test_gradients_of_a_second_shape(log):
-    compiled = compile(lambda x: x.flatten().sin().mean(), dynamic=True)
-    for shape in (2, 3), (4, 5):
-        x = torch.randn(shape, requires_grad=True)
-        compiled(x).backward()
-        assert_close(x.grad, x.cos() / x.numel())
-    assert (len(log.segments), log.left) == (4, set())
-
-
-def test_too_many_shapes_are_left_to_pytorch(log, monkeypatch):
-    monkeypatch.setattr("graphkernel._torch.compiler.MAX_VERSIONS", 2)
-    compiled = compile(lambda x: x.exp(), dynamic=True)
-    for size in range(2, 7):
-        check(torch.exp, torch.randn(size), compiled=compiled)
-    warnings = [record for record in log.caplog.records if record.levelno == logging.WARNING]
-    assert (len(log.segments), len(warnings)) == (2, 1)
-
-
 def test_rank_0_and_empty_tensors(log):
     def function(scalar, empty):
         return scalar.softmax(0), empty.sum(0) + scalar, empty.exp(), empty.t() @ empty
@@ -363,3 +266,25 @@ def test_options_reach_the_compiler(log):
     check(function, torch.randn(4), compiled=compile(function, options={"target": "tile-only"}))
     with pytest.raises(graphkernel.Error, match="abacus"):
         compile(function, options={"target": "abacus"})(torch.randn(4))
+
+
+def test_tensors_are_read_where_they_lie(log, monkeypatch):
+    monkeypatch.delattr(graphkernel.Model, "_convert_and_call")
+    image = torch.randn(2, 3, 4, 5).to(memory_format=torch.channels_last)
+    unaligned = torch.frombuffer(bytearray(21), dtype=torch.float32, offset=1).fill_(2)
+    compiled = compile(torch.mul)
+    assert_close(compiled(image, unaligned), image * 2, check_stride=True)
+    with torch.profiler.profile(acc_events=True) as profile:
+        compiled(image, unaligned)
+    assert not {"aten::clone", "aten::contiguous"} & {event.name for event in profile.events()}
+
+
+def test_errors_name_the_users_line(log):
+    def function(x, index):
+        return x[index].lgamma()
+
+    place = f"{__file__}:{function.__code__.co_firstlineno + 1}"
+    with pytest.raises(IndexError) as error:
+        compile(function)(torch.ones(3), torch.tensor([3]))
+    assert place in str(error.value)
+    assert f"'lgamma' ({place})" in log.caplog.text

@@ -34,7 +34,7 @@ NAMES = """
     remainder fmod pow __rpow__ atan2 log2 log10
 
     clone alias_copy double int bool full full_like fill scalar_tensor empty empty_like new_empty
-    arange empty_strided
+    arange empty_strided new_empty_strided
 
     expand expand_copy expand_as squeeze squeeze.multiple squeeze_copy unsqueeze unsqueeze_copy view
     reshape permute transpose t slice select split_with_sizes flip slice_scatter cat stack repeat
@@ -146,6 +146,16 @@ def pool_backward(name, rank):
     return run
 
 
+def flash_attention(query, key, value, attn_mask=None, is_causal=False, scale=None, **_):
+    """With its gradient."""
+    tensors = [x.reshape(-1, *x.shape[-3:])[:1] / 8 for x in (query, key, value)]
+    mask = None if attn_mask is None else attn_mask.reshape(-1, *attn_mask.shape[-2:])[0]
+    options = {"dropout_p": 0.0, "is_causal": is_causal, "attn_mask": mask, "scale": scale}
+    y, total = aten._scaled_dot_product_flash_attention_for_cpu(*tensors, **options)
+    backward = aten._scaled_dot_product_flash_attention_for_cpu_backward
+    return y, total, *backward(count_up(y), *tensors, y, total, **options)
+
+
 # Overloads that no OpInfo calls, each on the samples of its nearest relative.
 VARIANTS = {
     **{
@@ -173,6 +183,7 @@ VARIANTS = {
     "all.dims": ("all", lambda x, **_: (aten.all.dims(x), aten.all.dims(x, []))),
     "resampling": ("interpolate.linear", resample),
     "conv_transpose3d": ("conv_transpose3d", transpose_whole_numbers),
+    "flash_attention": ("scaled_dot_product_attention", flash_attention),
     "col2im": ("clone", add_patches),
     "index_fill.Tensor": (
         "index_fill",

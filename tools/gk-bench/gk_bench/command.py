@@ -17,6 +17,9 @@ from typing import Any
 from gk_bench import backends, chart, dynamic, peers, results
 from gk_bench.formulas import FORMULAS
 from gk_bench.graphkernel import GraphKernel
+from gk_bench.jobs import race as job_race
+from gk_bench.jobs import report as job_report
+from gk_bench.jobs.catalog import EAGER, INDUCTOR, JOBS
 from gk_bench.models import catalog, race, report
 from gk_bench.models.processes import find_missing
 from gk_bench.programs import GK_BENCH_PAIR, Failure
@@ -32,17 +35,19 @@ def parse_flags() -> argparse.Namespace:
         prog="gk-bench",
         description="Times GraphKernel, fused and unfused, beside other compilers.",
         epilog=f"workloads: {', '.join(FORMULAS)}. With --dynamic: {', '.join(dynamic.KERNELS)}. "
-        f"With --models: {', '.join(catalog.BUILT_IN)}",
+        f"With --models: {', '.join(catalog.BUILT_IN)}. With --jobs: {', '.join(JOBS)}",
     )
     add = parser.add_argument
     add("--filter", default="", metavar="REGEX", help="only the workloads whose names match")
     add("--threads", type=int, metavar="N", help="the cores to use (default: all)")
     add("--cpu", metavar="NAME", help="generate our code for this processor, such as haswell")
-    known = f"{','.join(peers.NAMES)} (with --models, of {','.join(race.PEERS)})"
+    known = f"{','.join(peers.NAMES)} (with --models, of {','.join(race.PEERS)}; "
+    known += f"with --jobs, of {EAGER},{INDUCTOR})"
     add("--peers", metavar="LIST", help=f"some of {known}, or none")
     add_mode = parser.add_mutually_exclusive_group().add_argument
     add_mode("--backend", action="store_true", help="time torch.compile with and without us")
     add_mode("--dynamic", action="store_true", help="time code for dynamic and for static sizes")
+    add_mode("--jobs", action="store_true", help="time whole jobs through torch.compile")
     add_mode(
         "--models",
         nargs="*",
@@ -185,7 +190,24 @@ def measure_models(flags: argparse.Namespace, names: list[str]) -> report.Report
     return report.Report(name_processor(), cpu, ours.threads, versions, contest.checks, rows)
 
 
+def measure_jobs(flags: argparse.Namespace, names: list[str]) -> job_report.Report:
+    if flags.cpu or flags.chart:
+        raise Failure("--jobs goes with neither --cpu nor --chart")
+    rivals = select_peers(flags.peers, [EAGER, INDUCTOR], lambda _: None)
+    packages = dict.fromkeys(package for name in names for package in JOBS[name].packages)
+    if lack := find_missing("graphkernel", "torch", "numpy", *packages):
+        raise Failure(f"--jobs needs {lack}")
+    contest = job_race.Race(rivals, claim_cores(flags.threads), show_progress)
+    try:
+        rows = contest.measure_all(names, flags.rounds)
+    finally:
+        show_progress("")
+    return job_report.Report(name_processor(), contest.threads, contest.version, rows)
+
+
 def list_workloads(flags: argparse.Namespace) -> Collection[str]:
+    if flags.jobs:
+        return JOBS
     if flags.models is not None:
         return catalog.name_files(flags.models) or catalog.BUILT_IN
     return dynamic.KERNELS if flags.dynamic else FORMULAS
@@ -238,6 +260,8 @@ def main() -> None:
         mode, measure_mode = backends, measure_backends
     elif flags.dynamic:
         mode, measure_mode = dynamic, measure_dynamic
+    elif flags.jobs:
+        mode, measure_mode = job_report, measure_jobs
     elif flags.models is not None:
         mode, measure_mode = report, measure_models
     else:

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import torch
-from torch._C._dynamo.guards import _empty_strided_cpu
 
 _MOST_BYTES = 256 << 20
 _HUGE_PAGE_BYTES = 2 << 20
@@ -78,7 +77,7 @@ def _advise(address: int, size: int, advice: int) -> None:
 
 
 def _allocate_storage(size: int) -> Any:
-    storage = _empty_strided_cpu((size,), (1,), torch.uint8).untyped_storage()
+    storage = torch.empty(size, dtype=torch.uint8, device="cpu").untyped_storage()
     if size >= 2 * _HUGE_PAGE_BYTES:
         _advise(storage.data_ptr(), size, mmap.MADV_HUGEPAGE)
     return storage
@@ -90,9 +89,9 @@ _cache, _lock = _Cache(), threading.Lock()
 def allocate(shape: tuple[int, ...], strides: tuple[int, ...], dtype: torch.dtype) -> torch.Tensor:
     # It never waits, as a forked process may have inherited the lock.
     if not _lock.acquire(blocking=False):
-        return _empty_strided_cpu(shape, strides, dtype)
+        return torch.empty_strided(shape, strides, dtype=dtype, device="cpu")
     try:
         storage = _cache.take(shape[0] * strides[0] * dtype.itemsize)
     finally:
         _lock.release()
-    return _empty_strided_cpu((0,), (1,), dtype).set_(storage, 0, shape, strides)
+    return torch.empty(0, dtype=dtype, device="cpu").set_(storage, 0, shape, strides)

@@ -10,8 +10,10 @@ from torch import fx
 from torch._ops import OpOverload
 from torch.utils._pytree import tree_leaves, tree_map
 
-from .rules.table import Unsupported
+from .rules.table import Unsupported, aten, require
 from .sizes import SYMBOLIC
+
+NARROW_TYPES = {torch.uint8, torch.int8, torch.int16, torch.float16}
 
 
 class Example(NamedTuple):
@@ -42,10 +44,31 @@ def require_acceptance(node: fx.Node, evaluate: Any) -> None:
         value = get_number(value) if isinstance(value, SYMBOLIC) else value
         return Frozen(value, type(value))
 
+    require_safe_numbers(node)
     args = freeze(node.args)
     kwargs = tuple((name, freeze(value)) for name, value in node.kwargs.items())
     if is_doubtful([args, kwargs]) and (error := find_error(node.target, args, kwargs)):
         raise Unsupported(f"PyTorch refuses it: {error}")
+
+
+def require_safe_numbers(node: fx.Node) -> None:
+    """A number that changes between calls can be tried at only one of its values."""
+    schema = node.target._schema.arguments
+    given = dict(zip((each.name for each in schema), node.args)) | node.kwargs
+    for each in schema:
+        value = given.get(each.name)
+        number: Any = value.meta["val"] if isinstance(value, fx.Node) else None
+        is_varying = isinstance(number, SYMBOLIC) and number.node.expr.free_symbols
+        if is_varying and "number" in str(each.type):
+            dtype: Any = getattr(node.meta["val"], "dtype", None)
+            is_size = number.node.expr.is_positive
+            is_power = node.target.overloadpacket == aten.pow and not dtype.is_floating_point
+            may_overflow = dtype in NARROW_TYPES or (dtype == torch.int32 and not is_size)
+            require(not may_overflow, f"its '{each.name}' may come to be too large for {dtype}")
+            # It would reach the rule as a tensor, which promotes otherwise than a number.
+            is_mixed = dtype == torch.bool and isinstance(number, torch.SymFloat)
+            require(not is_mixed, "it compares with a float that depends on sizes")
+            require(is_size or not is_power, "its exponent may come to be negative")
 
 
 def is_argument(value: object) -> bool:

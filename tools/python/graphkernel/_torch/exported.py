@@ -17,6 +17,7 @@ from .._native import Error
 from .._tensor import Tensor
 from .guards import Guards
 from .margins import MARGINS
+from .origin import describe_node
 from .rules import RULES
 from .rules.recurrence import mend_lstm_states
 from .rules.table import Unsupported, aten, require
@@ -77,11 +78,11 @@ def hides_effects(op: Any) -> bool:
 def describe(problems: dict[fx.Node, str]) -> str:
     names = defaultdict(list)
     for node, reason in problems.items():
-        names[node.target if node.op == "call_function" else node.op, reason].append(node.name)
+        names[node.target if node.op == "call_function" else node.op, reason].append(node)
     lines = ["from_torch cannot translate these parts of the program:"]
     for (op, reason), (first, *others) in names.items():
         more = f" and {len(others)} more" if others else ""
-        lines.append(f"  {op}, at '{first}'{more}: {reason}")
+        lines.append(f"  {op}, at {describe_node(first)}{more}: {reason}")
     return "\n".join(lines)
 
 

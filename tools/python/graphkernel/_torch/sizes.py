@@ -2,7 +2,7 @@
 
 import functools
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any
 
 import sympy
@@ -17,21 +17,6 @@ SYMBOLIC = (torch.SymInt, torch.SymFloat, torch.SymBool)
 
 # Gives the value of a number that may be symbolic, or raises Unsupported.
 Evaluate = Callable[[Any], Any]
-
-
-def bind_constants(pairs: Iterable[tuple[torch.SymInt, int]]) -> Evaluate:
-    """For the sizes of one call."""
-    known = {size.node.expr: sympy.Integer(value) for size, value in pairs}
-
-    def evaluate(number: Any) -> Any:
-        if not isinstance(number, SYMBOLIC):
-            return number
-        value = number.node.expr.xreplace(known)
-        if value.free_symbols:
-            raise Unsupported("a size or a number depends on data")
-        return number.node.pytype(value)
-
-    return evaluate
 
 
 def divide_down(a: int | Size, b: int | Size) -> int | Size:

@@ -17,6 +17,7 @@ from .._native import Error
 from .._tensor import Tensor
 from .decomposition import find_decomposition, trace
 from .eager import require_acceptance
+from .origin import find_line
 from .rules import RULES
 from .rules.spectrum import COMPLEX_OPS
 from .rules.table import SHOWN_BY_RESULT, Call, Shape, Unsupported, aten, get_dtype, require
@@ -89,6 +90,8 @@ class Translator:
         self.fetch = fetch or self.make_stand_in
         self.values: dict[fx.Node, Any] = {}
         self.decomposing: list[OpOverload] = []
+        # Says, after a name, which line of the user's is being translated.
+        self.place = ""
 
     def draw_seed(self) -> Tensor:
         raise Unsupported("it draws from PyTorch's generator")
@@ -129,7 +132,9 @@ class Translator:
             require(isinstance(node.target, OpOverload), "it is no ATen op")
             args, kwargs = fx.map_arg((node.args, node.kwargs), self.get_value)
             source = fx.map_arg(node.args[:1] or [None], lambda first: first.meta.get("val"))[0]
-            with self.graph.named(node.name):
+            line = find_line(node)
+            self.place = f" at {line}" if line else ""
+            with self.graph.named(node.name + self.place):
                 result = self.translate(node.target, args, kwargs, node.meta.get("val"), source)
             if not node.target.is_view:
                 require_acceptance(node, self.evaluate)
@@ -166,8 +171,15 @@ class Translator:
         dtypes = [get_dtype(x) for x in tree_leaves(arguments) if isinstance(x, Tensor)]
         for dtype in [] if op in COMPLEX_OPS else dtypes + [x.dtype for x in tensors]:
             require(not dtype.is_complex, f"a tensor's type is {dtype}")
-        call = Call(self.graph, op, source, examples, self.evaluate, self.draw_seed, self.checks)
-        return self.conform(RULES[op](call, *arguments), example)
+        context = self.evaluate, self.draw_seed, self.checks
+        call = Call(self.graph, op, f"{op}{self.place}", source, examples, *context)
+        try:
+            return self.conform(RULES[op](call, *arguments), example)
+        except TypeError:
+            # Any integer in ATen may be symbolic, even one that is an attribute in gk.
+            is_dynamic = any(isinstance(x, Size) for x in tree_leaves(arguments))
+            require(not is_dynamic, "an argument that must be fixed is dynamic")
+            raise
 
     def conform(self, result: Any, example: Any) -> Any:
         """Gives each result the type that PyTorch does, and holds it to PyTorch's shape."""

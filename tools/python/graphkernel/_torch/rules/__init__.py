@@ -3,6 +3,7 @@
 from . import (
     elementwise,
     factory,
+    flash,
     gradient,
     indexing,
     layer,
@@ -21,6 +22,7 @@ __all__ = [
     "RULES",
     "elementwise",
     "factory",
+    "flash",
     "gradient",
     "indexing",
     "layer",

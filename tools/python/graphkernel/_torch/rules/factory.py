@@ -33,6 +33,11 @@ def empty(call: Call, _model: object, _sizes: object = None) -> Tensor:
     return call.fill(0)
 
 
+@rule(aten.new_empty_strided.default)
+def empty_with_strides(call: Call, _model: object, _sizes: object, _strides: object) -> Tensor:
+    return call.fill(0)
+
+
 @rule(aten.arange.start_step)
 def arange(call: Call, start: Operand, _end: object, step: Operand) -> Tensor:
     has_fractions = isinstance(start, float) or isinstance(step, float)

@@ -6,35 +6,42 @@ from ... import _ops as ops
 from ..._tensor import Tensor
 from .indexing import spread_within_planes
 from .layer import as_batch, count_spatial_axes, describe_average, for_each_axis
-from .table import Call, Shape, aten, require, rule
+from .table import Call, Shape, aten, rule
 
 
 @rule(aten.convolution_backward.default)
 def convolution_backward(
     call: Call, dy: Tensor, x: Tensor, weight: Tensor, _bias_shape: Shape, *options: Any
 ) -> list[Tensor]:
-    strides, padding, dilations, transposed, _output_padding, groups, _wanted = options
+    strides, padding, dilations, transposed, output_padding, groups, _wanted = options
     lists = for_each_axis(x.ndim - 2, strides=strides, dilations=dilations, low=padding)
     # A transposed convolution runs from the windows' positions to the image.
     positions, image = (x, dy) if transposed else (dy, x)
-    window, sizes = weight.shape[2:], [*positions.shape[2:], *image.shape[2:]]
-    require(all(isinstance(size, int) for size in sizes), "its spatial sizes are dynamic")
-    # How far the last window reaches past the image, or if negative how far it stops short.
-    high = [
-        (count - 1) * stride + (length - 1) * dilation + 1 - low - size
-        for count, size, length, stride, dilation, low in zip(
-            positions.shape[2:], image.shape[2:], window, *lists.values()
-        )
-    ]
-    reached = [*image.shape[:2], *(size + min(n, 0) for size, n in zip(image.shape[2:], high))]
-    image = ops.slice(image, starts=[0] * x.ndim, sizes=reached, steps=[1] * x.ndim)
-    padded = {**lists, "high": [max(n, 0) for n in high], "groups": groups}
+    window, padded = weight.shape[2:], {**lists, "high": lists["low"], "groups": groups}
     if transposed:
+        added = for_each_axis(x.ndim - 2, high=output_padding)["high"]
+        # An output padding of a whole stride would make room for one more window.
+        unread = [n - n % stride for n, stride in zip(added, lists["strides"])]
+        padded["high"] = [max(low - n, 0) for low, n in zip(lists["low"], unread)]
+        cuts = [0, 0, *(max(n - low, 0) for low, n in zip(lists["low"], unread))]
+        image = crop(image, [size - n if n else size for size, n in zip(image.shape, cuts)])
         dx = ops.conv(image, weight, **padded)
     else:
-        dx = ops.conv_transpose(dy, weight, **lists, high=high, groups=groups)
+        # The image may go on past its last window, by less than a stride.
+        axes = zip(positions.shape[2:], image.shape[2:], window, *lists.values())
+        high = [
+            (count - 1) * stride + (length - 1) * dilation + 1 - low - size
+            if isinstance(size, int) and isinstance(count, int)
+            else low - stride + 1
+            for count, size, length, stride, dilation, low in axes
+        ]
+        dx = crop(ops.conv_transpose(dy, weight, **lists, high=high, groups=groups), x.shape)
     dweight = ops.conv_filter_grad(positions, image, window=window, **padded)
     return [dx, dweight, ops.bias_add_grad(dy, axis=1)]
+
+
+def crop(x: Tensor, shape: Shape) -> Tensor:
+    return ops.slice(x, starts=[0] * x.ndim, sizes=shape, steps=[1] * x.ndim)
 
 
 @rule(aten.avg_pool2d_backward.default, aten.avg_pool3d_backward.default)

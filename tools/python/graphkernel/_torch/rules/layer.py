@@ -18,8 +18,14 @@ def matmul(call: Call, x: Tensor, y: Tensor) -> Tensor:
 
 @rule(aten.addmm.default)
 def addmm(call: Call, bias: Tensor, x: Tensor, y: Tensor, beta: float, alpha: float) -> Tensor:
-    require(alpha == beta == 1, "it scales its terms")
-    return ops.dense(x, y, bias)
+    if alpha == beta == 1:
+        return ops.dense(x, y, bias)
+    is_fixed = all(isinstance(factor, int | float) for factor in (alpha, beta))
+    require(is_fixed and alpha != 0, "it scales its terms by 0, or by what may be 0")
+    wide = widen(call.dtype)
+    product: Tensor = ops.dense(x, y, dtype=wide) * call.cast(alpha, wide)
+    # With a factor of 0, not even a NaN of the bias counts.
+    return product if beta == 0 else product + call.cast(bias, wide) * call.cast(beta, wide)
 
 
 @rule(aten.linear.default)

@@ -8,7 +8,7 @@ import torch
 from ... import _ops as ops
 from ..._graph import Size, larger, smaller
 from ..._tensor import Tensor
-from .table import Call, Shape, aten, replace, require, rule
+from .table import Call, Shape, aten, replace, rule
 
 # The `out=` overloads of these ops reach us as the ones below, since graphs are made functional.
 
@@ -141,10 +141,18 @@ def repeat(call: Call, x: Tensor, repeats: Shape) -> Tensor:
 
 @rule(aten.constant_pad_nd.default)
 def pad(call: Call, x: Tensor, amounts: list[int], value: float) -> Tensor:
-    require(all(isinstance(amount, int) for amount in amounts), "its padding is dynamic")
     # The pairs start from the last axis, and a negative amount crops.
     backwards = [0] * (2 * x.ndim - len(amounts)) + list(reversed(amounts))
     low, high = backwards[1::2], backwards[::2]
+    if any(isinstance(amount, Size) for amount in amounts):
+        for axis, ends in enumerate(zip(low, high)):
+            if ends != (0, 0):
+                before, after = (
+                    call.fill(value, replace(x.shape, axis, larger(n, 0))) for n in ends
+                )
+                x = ops.concat([before, x, after], axis=axis)
+                x = cut(x, axis, larger(0 - ends[0], 0), call.shape[axis])
+        return x
     padded = ops.pad(
         x, call.cast(value), low=[max(n, 0) for n in low], high=[max(n, 0) for n in high]
     )

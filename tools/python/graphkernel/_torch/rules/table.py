@@ -31,6 +31,8 @@ class Call:
 
     graph: Graph
     op: OpOverload
+    # What an error calls it.
+    origin: str
     source: Any
     examples: list[Any]
     # Gives the value of one of their sizes.
@@ -66,17 +68,17 @@ class Call:
         return ops.broadcast_to(self.cast(value), self.shape if shape is None else shape)
 
     def check_index(self, index: Tensor, *sizes: int | Size, from_end: bool = False) -> Tensor:
-        return ops.check_index(index, sizes, from_end=from_end, origin=str(self.op))
+        return ops.check_index(index, sizes, from_end=from_end, origin=self.origin)
 
     def require_at_least(self, size: int | Size, least: int | Size, otherwise: str) -> None:
         """A trace takes a dynamic size to be 2 or more, but a call may give 0 or 1."""
         require_truth(
-            self.checks, smaller(larger(size - least + 1, 0), 1), f"{self.op}, {otherwise}"
+            self.checks, smaller(larger(size - least + 1, 0), 1), f"{self.origin}, {otherwise}"
         )
 
     def refuse(self, value: Tensor, fault: Tensor, cause: str) -> Tensor:
         """The value, unless the fault is true somewhere, which fails the call."""
-        return _numpy.refuse(value, fault, str(self.op), cause)
+        return _numpy.refuse(value, fault, self.origin, cause)
 
 
 def require_truth(checks: list[Size], truth: int | Size, origin: str) -> None:

@@ -1,0 +1,1 @@
+"""`--jobs`: whole jobs in PyTorch, through our back end, eager and through Inductor."""
