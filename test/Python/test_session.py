@@ -68,6 +68,21 @@ def test_only_what_is_asked_for_is_computed():
     assert_array_equal(y, 3 * X)
 
 
+def test_binding():
+    session, y = gk.InferenceSession(LOOKUP.SerializeToString()), np.zeros_like(X)
+    binding = session.io_binding()
+    binding.bind_input("x", "cpu", 0, np.float32, X.shape, X.ctypes.data)
+    binding.bind_cpu_input("at", np.array([1]))
+    binding.bind_output("rows")
+    binding.bind_output("y", "cpu", 0, np.float32, y.shape, y.ctypes.data)
+    session.run_with_iobinding(binding)
+    assert_array_equal(y, 2 * X)
+    assert_array_equal(binding.copy_outputs_to_cpu()[0], X[1:])
+    binding.bind_output("y", "cpu", 0, np.float32, (1, 3), y.ctypes.data)
+    with pytest.raises(gk.Error, match="but is bound as"):
+        session.run_with_iobinding(binding)
+
+
 def test_options():
     options = gk.SessionOptions()
     options.intra_op_num_threads = 1

@@ -60,7 +60,9 @@ std::unique_ptr<GkModel> capi::compileModel(Source source, ShowProgress shows) {
     return success(loaded != nullptr);
   });
   auto kept = std::make_shared<Source>(std::move(source));
-  return std::make_unique<GkModel>(loaded, kept->threads, kept);
+  // Code from the cache has its own weights.
+  bool isNeeded = !kept->options.lower.releaseWeights || kept->expanded;
+  return std::make_unique<GkModel>(loaded, kept->threads, isNeeded ? kept : nullptr);
 }
 
 static GkError *compileInto(GkModel **model, const char *name, const char *const *options,

@@ -37,8 +37,8 @@ GkError *gkDescribeModel(const GkModel *model, const char *what, char **text) {
     Source *source = dereference(model).source.get();
     if (StringRef(what) == "explain")
       description = tool::explainKernels(model->loaded->compiled.kernels);
-    else if (!source)
-      fail("a saved model has no graph: only 'explain' describes it");
+    else if (!source || source->options.lower.releaseWeights)
+      fail("this model has no graph: only 'explain' describes it");
     else
       source->context->use(
           [&](MLIRContext &) -> LogicalResult { return description = describe(*source, what); });

@@ -45,6 +45,26 @@ public:
     return dropAxes(reduceSum(ones, getAxes()), getAxes());
   }
 
+  /// The minimum of `formula(at)` over each window, where `at` takes the part of a tensor of
+  /// windows that is meant. A small window is spelt out, which needs no sweep of its own.
+  Tensor takeLeast(auto formula) const {
+    constexpr int64_t mostTaps = 9;
+    int64_t taps = mlir::computeProduct(window);
+    if (window.empty() || taps > mostTaps)
+      return reduceMin(formula(std::identity()), getAxes());
+    Tensor least;
+    for (int64_t tap : llvm::seq(taps)) {
+      Tensor next = formula([&](Tensor part) {
+        for (auto [axis, place] :
+             llvm::enumerate(mlir::delinearize(tap, mlir::computeStrides(window))))
+          part = sliceAxis(part, 2 + axis, place, 1);
+        return part;
+      });
+      least = least ? min(least, next) : next;
+    }
+    return least;
+  }
+
   /// The axes that run within a window.
   Axes getAxes() const {
     return Axes::of(llvm::to_vector(llvm::seq<int64_t>(2, 2 + std::ssize(window))));
@@ -92,11 +112,20 @@ static Expansion expandMaxPool(MaxPoolOp op, Emitter &emit) {
   if (!op.getIndices())
     return dropAxes(largest, axes);
 
-  constexpr int64_t nowhere = INT64_MAX;
-  Tensor numbers = emit.iota(emit.getOpBuilder().getI64Type(), countAlong(x, Axes::all()), 0);
-  Tensor places = windows.of(reshape(numbers, x.getSizes()), nowhere);
-  Tensor first = reduceMin(select(holds(elements, largest), places, nowhere), axes);
-  Tensor index = op.getColumnMajor() ? toColumnMajor(first, x) : first;
+  // Places within one image, which all share.
+  Sizes image = x.getSizes();
+  image[0] = image[1] = 1;
+  Size area = product(image);
+  mlir::Type counter = getCounterType(emit, area + 1), i64 = emit.getOpBuilder().getI64Type();
+  int64_t nowhere = llvm::maxIntN(counter.getIntOrFloatBitWidth());
+  Tensor places = windows.of(reshape(emit.iota(counter, area, 0), image), nowhere);
+  Tensor first = windows.takeLeast(
+      [&](auto at) { return select(holds(at(elements), largest), at(places), nowhere); });
+  Sizes images(first.getRank(), 1);
+  llvm::copy(llvm::ArrayRef(x.getSizes()).take_front(2), images.begin());
+  Tensor starts = reshape(emit.iota(i64, product(images), 0), images) * emit.fromSize(area, i64);
+  Tensor index = starts + cast(first, i64);
+  index = op.getColumnMajor() ? toColumnMajor(index, x) : index;
   return {dropAxes(largest, axes), dropAxes(select(equal(first, nowhere), -1, index), axes)};
 }
 

@@ -115,9 +115,14 @@ static Object printGraph(PyObject *, PyObject *args) {
 static Object compileGraph(PyObject *, PyObject *args) {
   Graph *graph = nullptr;
   PyObject *settings = nullptr;
-  check(PyArg_ParseTuple(args, "O&O!", readGraph, &graph, &PyTuple_Type, &settings));
+  int consumes = 0;
+  check(PyArg_ParseTuple(args, "O&O!p", readGraph, &graph, &PyTuple_Type, &settings, &consumes));
   std::vector<const char *> options = readOptions(settings);
-  return compileSource([&] { return graph->read(options.data()); });
+  return compileSource([&] {
+    capi::Source source = graph->read(options.data());
+    source.options.lower.releaseWeights = consumes != 0;
+    return source;
+  });
 }
 
 static Object legalizeGraph(PyObject *, PyObject *args) {

@@ -5,6 +5,7 @@
 from typing import Any as _Any
 
 from . import _methods as _methods
+from ._binding import IOBinding as IOBinding
 from ._compile import Program as Program
 from ._compile import compile as compile
 from ._compile import load as load

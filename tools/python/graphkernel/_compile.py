@@ -71,8 +71,9 @@ def name_source(source: Path) -> tuple[bytes, ...]:
     return (os.fsencode(source),)
 
 
-def compile_graph(graph: Graph, options: Options) -> Model:
-    return Model(_native.compile_graph(graph._handle, spell_options(options)))
+def compile_graph(graph: Graph, options: Options, *, consume: bool = False) -> Model:
+    """With `consume`, constants are freed once they are packed, so neither can be printed again."""
+    return Model(_native.compile_graph(graph._handle, spell_options(options), consume))
 
 
 def compile(source: Path | Program, **options: Unpack[Options]) -> Model:

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from . import _arrays, _dtypes, _native
+from ._binding import IOBinding
 from ._compile import Options, Path, spell_options
 from ._model import Model
 from ._native import Error
@@ -214,6 +215,14 @@ class InferenceSession:
         results = version.model(*[feeds[name] for name in version.inputs])
         results = results if isinstance(results, tuple) else (results,)
         return [results[place] for place in version.places]
+
+    def io_binding(self) -> IOBinding:
+        return IOBinding(self)
+
+    def run_with_iobinding(self, iobinding: IOBinding, run_options: Any = None) -> None:
+        if not iobinding._outputs:
+            raise Error("no output is bound")
+        iobinding._receive(self.run(list(iobinding._outputs), iobinding._inputs))
 
     def _convert(self, name: str, value: Any) -> np.ndarray[Any, Any]:
         declared = self._inputs.get(name) or self._defaults.get(name)
