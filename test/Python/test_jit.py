@@ -136,7 +136,7 @@ def test_composites():
     assert is_nan.dtype == bool and not is_nan.any()
 
 
-def test_it_traces_once_for_each_shape_type_and_constant(traces):
+def test_it_traces_once_for_each_shape_and_type(traces):
     @gk.jit(threads=1)
     def scale(x, factor=1):
         return x * factor
@@ -146,7 +146,7 @@ def test_it_traces_once_for_each_shape_type_and_constant(traces):
         result, expected = scale(*args), args[0] * (*args, 1)[1]
         assert (result.dtype, result.tobytes()) == (expected.dtype, expected.tobytes())
     assert_array_equal(scale(X + 1), X + 1)
-    assert len(traces) == len(calls)
+    assert len(traces) == len(calls) - 2
     assert_array_equal(scale(factor=V, x=X), X * V)
 
 
@@ -245,13 +245,11 @@ VIEWS = {
     "split": lambda x: gk.split(x, 0, count=2)[0],
     "real": lambda x: gk.real(x),
     "einsum": lambda x: gk.einsum("i->i", x),
-    "rank 0": lambda x: x[0, ...],
-    "reshape": lambda x: x[:1].reshape(()),
 }
 
 
 @pytest.mark.parametrize("name", VIEWS)
-def test_a_view_is_neither_stale_nor_written(name):
+def test_the_view_of_an_op_is_neither_stale_nor_written(name):
     def read(x):
         view = VIEWS[name](x)
         x += 1
@@ -352,12 +350,6 @@ def test_a_constant_index_out_of_range_is_an_index_error():
             gk.jit(operator.getitem)(X, key)
 
 
-def stale_view(x):
-    view = x.T
-    x += 1
-    return view
-
-
 MISTAKES = [
     (lambda x: x + x[0, :, :2], "shapes .* do not broadcast"),
     (lambda x: gk.softmax(x, axis=3), r"'gk.softmax' op axis 3 is outside \[-3, 2\]"),
@@ -380,11 +372,29 @@ MISTAKES = [
     (lambda x: gk.concatenate([]), "there is no tensor"),
     (lambda x: x[2], "index 2 is outside axis 0"),
     (lambda x: x[0, 0, 0, 0], "too many indices"),
-    (lambda x: x[x > 0], "must hold integers"),
-    (lambda x: x if x.sum() > 0 else -x, "cannot be a condition: use graphkernel.where"),
+    (lambda x: x[x], "must hold integers"),
+    (lambda x: x[x[0] > 0], "a mask of shape .* cannot index axes of shape"),
+    (lambda x: x if x.sum() > 0 else -x, "cannot be a condition: use np.where"),
     (lambda x: float(x.sum()), "cannot be a Python number"),
-    (lambda x: x.__setitem__(0, 1), "only a whole tensor"),
-    (lambda x: x[0].__iadd__(1), "a view cannot be updated"),
+    (lambda x: x.__setitem__(0, V[:3]), "broadcast"),
+    (lambda x: np.broadcast_to(x, x.shape).fill(1), "such a view cannot be updated"),
+    (lambda x: (x.T.ravel().fill(0), x + 1), "used after a write to its reshape"),
+    (lambda x: (y := x.T.ravel(), x.fill(0), y + 1), "reshape copies depends on strides"),
+    (lambda x: x.T.ravel("K"), "the order 'K' depends on strides"),
+    (lambda x: np.linalg.svd(x), "numpy.linalg.svd cannot be traced"),
+    (lambda x: np.frexp(x), "the ufunc frexp cannot be traced"),
+    (lambda x: np.sum(x, 3), r"axis 3 is outside \[-3, 2\]"),
+    (lambda x: np.pad(x, 1, "reflect", reflect_type="odd"), "unexpected .* 'reflect_type'"),
+    (lambda x: np.moveaxis(x, 0, (1, 2)), "np.moveaxis: "),
+    (lambda x: np.add(x, 1, out=x[0]), "cannot write"),
+    (lambda x: V[x.argmax()], "cannot be an array"),
+    (lambda x: V.copy().__setitem__(0, x.sum()), "has no value yet"),
+    (lambda x: len(x[x > 0]), "need a static size"),
+    (lambda x: 1 if x[x > 0].size == 3 else 0, "cannot be a condition"),
+    (lambda x: range(x[x > 0].size), "this size is dynamic"),
+    (lambda x: x.argmax() in {1, 2}, "cannot be a key"),
+    (lambda x: f"{x.sum():.2f}", "cannot be a Python number"),
+    (lambda x: x.tolist(), "cannot be a list"),
     (lambda x: x.astype(int).__iadd__(0.5), "cannot write"),
 ]
 
@@ -406,8 +416,6 @@ def test_misuse():
     for call, message in [
         (lambda: gk.exp(V), "only within a function under graphkernel.jit"),
         (lambda: gk.jit(lambda x: x + leaked[0])(V), "belongs to another trace"),
-        (lambda: gk.jit(stale_view)(X), "a view of a tensor that has since been updated"),
-        (lambda: gk.jit(lambda x: np.exp(x))(V), "use graphkernel's functions"),
     ]:
         with pytest.raises(gk.Error, match=message):
             call()

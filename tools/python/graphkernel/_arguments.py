@@ -1,15 +1,21 @@
 """The nested arguments and results of a traced function, and the keys that tell calls apart."""
 
 import copy
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import numpy as np
 
 from . import _arrays, _watch
+from ._graph import Size
+from ._native import Error
+from ._numbers import Number
 from ._tensor import Tensor
 
 _EXACT = frozenset({type(None), bool, int, str, bytes})
+# Those that may become inputs.
+NUMBERS = frozenset({int, float, complex})
+_STAND_INS = Tensor, Size, Number
 
 
 class Nested(Exception):
@@ -42,25 +48,43 @@ def list_parts(tree: Any) -> list[Any]:
     return [tree, *(part for item in items for part in list_parts(item)), tree]
 
 
-def describe(array: Any) -> tuple[Any, Any]:
-    """DLPack alone promises neither attribute."""
+def describe(array: Any, dynamic: Sequence[int] = ()) -> tuple[Any, Any]:
+    """The shape, with None at the dynamic axes, and the type. DLPack alone promises neither."""
     known = array if hasattr(array, "dtype") else _arrays.to_array(array)
-    return known.shape, known.dtype
+    if not dynamic:
+        return known.shape, known.dtype
+    shape = list(known.shape)
+    for axis in dynamic:
+        if not -len(shape) <= axis < len(shape):
+            raise Error(f"the dynamic axis {axis} is not one of {tuple(known.shape)}")
+        shape[axis] = None
+    return tuple(shape), known.dtype
 
 
-def identify(tree: Any, arrays: list[Any]) -> Hashable:
-    """Equal for arguments that trace alike. It collects the arrays, in `map_leaves`' order."""
+def identify(
+    tree: Any, arrays: list[Any], numbers: list[Any], dynamic: Sequence[int] = ()
+) -> Hashable:
+    """Equal for arguments that differ only in their elements and numbers.
+
+    It collects the arrays and the numbers, in `map_leaves`' order.
+    """
     kind = type(tree)
+    if kind in NUMBERS:
+        numbers.append(tree)
+        return kind.__name__
+    if kind is not np.ndarray and issubclass(kind, _STAND_INS):
+        raise Nested
     if kind is np.ndarray or _arrays.is_array(tree):
         arrays.append(tree)
-        return kind, *describe(tree)
-    if kind is Tensor:
-        raise Nested
+        return kind, *describe(tree, dynamic)
     if kind is not tuple and not _is_tree(tree):
         return _identify_constant(tree, ())
     if not isinstance(tree, dict):
-        return kind, *[identify(item, arrays) for item in tree]
-    items = [(_identify_constant(key, ()), identify(item, arrays)) for key, item in tree.items()]
+        return kind, *[identify(item, arrays, numbers, dynamic) for item in tree]
+    items = [
+        (_identify_constant(key, ()), identify(item, arrays, numbers, dynamic))
+        for key, item in tree.items()
+    ]
     return kind, getattr(tree, "default_factory", None), *items
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from . import _arrays, _dtypes, _graph, _mlir, _tensor
 from ._dtypes import DType, DTypeLike
+from ._numbers import Number
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -19,7 +20,8 @@ _PLAIN_ARRAYS = {("numpy", "ndarray"), ("numpy", "memmap"), ("torch", "Tensor")}
 _PLAIN_ARRAYS |= {("torch.nn.parameter", "Parameter")}
 _PROTOCOLS = {"__array_function__", "__array_wrap__", "__torch_function__", "__torch_dispatch__"}
 _HARMLESS = {"__module__", "__doc__", "__init__", "__repr__", "__slots__", "__annotations__"}
-_HARMLESS |= {"__firstlineno__", "__static_attributes__", "__hash__", "__copy__", "__deepcopy__"}
+_HARMLESS |= {"__class__", "__format__", "__firstlineno__", "__static_attributes__", "__hash__"}
+_HARMLESS |= {"__copy__", "__deepcopy__"}
 # In NumPy, each of these gives a view of its first operand.
 _VIEWS = {"broadcast_to", "expand", "expand_as", "imag", "real", "slice", "split"}
 _VIEWS |= {"as_complex", "as_real", "strided_slice", "windows"}
@@ -27,7 +29,24 @@ _VIEWS |= {"as_complex", "as_real", "strided_slice", "windows"}
 
 def is_weak(value: object) -> bool:
     """Whether it takes the type of the tensors that it meets."""
-    return _dtypes.is_number(value) or isinstance(value, _graph.Size)
+    return get_sample(value) is not None
+
+
+def get_sample(value: Any) -> Any:
+    """A number of the Python type that the value stands for, if it stands for one."""
+    if isinstance(value, _tensor.Tensor):
+        return value.dtype.zero if value._is_weak else None
+    if isinstance(value, _graph.Size):
+        return 0
+    number = value._value if type(value) is Number else value
+    return number if _dtypes.is_number(number) else None
+
+
+def holds_traced(value: Any, kinds: Any = (_tensor.Tensor, _graph.Size, Number)) -> bool:
+    """Whether it is a stand-in, or a list or a tuple with one somewhere."""
+    if isinstance(value, list | tuple):
+        return any(holds_traced(item, kinds) for item in value)
+    return isinstance(value, kinds)
 
 
 def require_plain(array: object, name: str) -> None:
@@ -45,10 +64,19 @@ def require_plain(array: object, name: str) -> None:
 def to_tensor(value: Any, dtype: DType | None = None) -> _tensor.Tensor:
     """An array becomes a constant. A number takes `dtype`, and must not change by it."""
     if isinstance(value, _tensor.Tensor):
-        return value
+        return _convert_weak(value, dtype) if value._is_weak else value
     graph = _graph.current()
+    if type(value) is Number:
+        return _feed(value, dtype)
+    if isinstance(value, list | tuple) and holds_traced(value):
+        stacked: _tensor.Tensor = _tensor.METHODS["stack"]([to_tensor(item) for item in value])
+        return stacked
     if isinstance(value, _graph.Size):
+        if dtype and graph.mimics_numpy:
+            return _convert_weak(graph.scalar(value, "int64"), dtype)
         return graph.scalar(value, dtype or "int64")
+    if isinstance(value, range):
+        value = list(value)
     if not (_dtypes.is_number(value) or _arrays.is_array(value) or isinstance(value, list | tuple)):
         raise graph.error(f"expected a tensor, an array or a number, but got {value!r}")
     if _arrays.is_torch_tensor(value) and _arrays.has_derivative(value):
@@ -59,6 +87,31 @@ def to_tensor(value: Any, dtype: DType | None = None) -> _tensor.Tensor:
     if not dtype.holds(value):
         raise graph.error(f"{dtype} cannot hold {value!r}")
     return graph.scalar(value, dtype)
+
+
+def _convert_weak(number: _tensor.Tensor, dtype: DType | None) -> _tensor.Tensor:
+    number = number._clone()
+    if dtype is None or dtype == number.dtype:
+        return number
+    converted = number.astype(dtype)
+    if dtype.kind in "biu":
+        cause = f"{dtype} cannot hold the number"
+        converted = _tensor.METHODS["refuse"](converted, converted != number, "cast", cause)
+    return converted
+
+
+def _feed(number: Number, dtype: DType | None) -> _tensor.Tensor:
+    graph, value = _graph.current(), number._value
+    if number._tape.graph is not graph:
+        return to_tensor(number._tape.fix(number._place), dtype)
+    if not _dtypes.is_number(value):
+        return number._tape.feed(number, graph.get_dtype(value.dtype))
+    dtype = dtype or DType(type(value))
+    if not dtype.holds(value):
+        raise graph.error(f"{dtype} cannot hold {value!r}")
+    if dtype == "bfloat16":
+        return number._tape.feed(number, DType(float)).astype(dtype)
+    return number._tape.feed(number, dtype)
 
 
 def listed(numbers: Any) -> list[Any]:
@@ -153,7 +206,7 @@ class Op:
             return group
         peers = [x for values, other in self.groups if other == kind for x in values]
         dtypes = [x.dtype for x in peers if not is_weak(x)]
-        numbers = [x for x in peers if _dtypes.is_number(x)] + [0.0] * (kind == "float")
+        numbers = [get_sample(x) for x in peers if is_weak(x)] + [0.0] * (kind == "float")
         dtype = dtypes[0] if dtypes else _dtypes.promote([], numbers or [0])
         return [to_tensor(x, dtype) for x in group]
 

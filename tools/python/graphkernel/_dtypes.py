@@ -1,5 +1,6 @@
 """Element types, under NumPy's names."""
 
+import sys
 from collections.abc import Iterable
 from typing import Any
 
@@ -38,6 +39,8 @@ class DType(str):
         return super().__new__(cls, name)
 
     def __eq__(self, other: object) -> bool:
+        if isinstance(other, str) and str(other) in _TYPES:
+            return str.__eq__(self, other)
         try:
             return str(self) == name_of(other)
         except (TypeError, ValueError):
@@ -52,6 +55,24 @@ class DType(str):
     def kind(self) -> str:
         """As in NumPy: b, i, u, f or c."""
         return "f" if self == "bfloat16" else self[0]
+
+    @property
+    def name(self) -> str:
+        return str(self)
+
+    @property
+    def itemsize(self) -> int:
+        return _TYPES[self][1][1] // 8
+
+    @property
+    def type(self) -> Any:
+        """NumPy's scalar type."""
+        return to_numpy(self).type if self != "bfloat16" or "ml_dtypes" in sys.modules else object
+
+    @property
+    def zero(self) -> complex:
+        """As one of Python's own numbers."""
+        return {"b": False, "f": 0.0, "c": 0j}.get(self.kind, 0)
 
     @property
     def mlir(self) -> str:

@@ -1,8 +1,10 @@
 """What was true of Python's objects when a trace first could read them."""
 
 import collections
+import copy
 import functools
 import operator
+import pickle
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -24,7 +26,7 @@ class Fact:
         return ()
 
     def restore(self) -> None:
-        """Takes those objects out of it again."""
+        """Makes it hold again, if that can be done."""
 
 
 class Binding(Fact):
@@ -97,12 +99,17 @@ class Elements(Fact):
         describe = _describe_tensor if _arrays.is_torch_tensor(value) else _describe_array
         layout = describe(value)
         self.memory = memory = _arrays.get_memory(value)
-        saved = bytearray(memory.tobytes())
+        self.saved = saved = bytearray(memory.tobytes())
         if memory.flags.c_contiguous and not memory.dtype.hasobject and memory.size:
             flat = memory.reshape(-1).view(np.uint8).data
             self.holds = lambda: describe(value) == layout and saved == flat
         else:
             self.holds = lambda: describe(value) == layout and saved == memory.tobytes()
+
+    def restore(self) -> None:
+        memory = self.memory
+        if memory.flags.writeable and not memory.dtype.hasobject:
+            memory[...] = np.frombuffer(self.saved, memory.dtype).reshape(memory.shape)
 
 
 # By the identity of the array, which each fact keeps alive.
@@ -134,6 +141,31 @@ class State(Fact):
     def __init__(self, subject: str, read: Callable[[], Any]) -> None:
         self.subject, value = subject, read()
         self.holds = lambda: bool(read() == value)
+
+
+class Draws(Fact):
+    """A random generator has drawn nothing."""
+
+    subject = "a random generator"
+
+    def __init__(self, generator: Any) -> None:
+        self.generator, self.state = generator, self._read(generator)
+        digest = pickle.dumps(self.state)
+        self.holds = lambda: pickle.dumps(self._read(generator)) == digest
+
+    @staticmethod
+    def _read(generator: Any) -> Any:
+        if type(generator).__module__.startswith("torch"):
+            return generator.get_state().numpy().tobytes()
+        return generator.getstate() if hasattr(generator, "getstate") else copy.deepcopy(generator)
+
+    def restore(self) -> None:
+        if hasattr(self.generator, "setstate"):
+            self.generator.setstate(self.state)
+        elif hasattr(self.state, "set_state"):
+            self.generator.set_state(self.state.get_state(legacy=False))
+        elif hasattr(self.state, "bit_generator"):
+            self.generator.bit_generator.state = self.state.bit_generator.state
 
 
 def join(facts: list[Fact]) -> Callable[[], bool]:

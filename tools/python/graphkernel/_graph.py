@@ -7,10 +7,9 @@ import contextvars
 import itertools
 import os
 import sys
+import types
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, Self
-
-import numpy as np
+from typing import Any, NoReturn, Self
 
 from . import _arrays, _dtypes, _mlir, _native, _tensor
 from ._dtypes import DType, DTypeLike
@@ -26,10 +25,16 @@ def current() -> Graph:
     return graph
 
 
+def is_internal(frame: types.FrameType) -> bool:
+    # NumPy 1 makes its dispatchers by `exec`.
+    package = str(frame.f_globals.get("__package__")).partition(".")[0]
+    return package in (__package__, "numpy") or frame.f_code.co_filename.startswith("<__array_")
+
+
 def _find_caller() -> _native.Place:
-    """The innermost place outside this package."""
+    """The innermost place outside this package and NumPy."""
     frame = sys._getframe()
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back and is_internal(frame):
         frame = frame.f_back
     # Each position stands for two bytes of code.
     column = next(itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))[2]
@@ -38,6 +43,9 @@ def _find_caller() -> _native.Place:
 
 class Graph:
     """Ops go to the graph of the innermost `with`. One that fails leaves the graph as it was."""
+
+    # Whether its tensors pass for NumPy's arrays and scalars.
+    mimics_numpy = False
 
     def __init__(self, name: str = "main") -> None:
         self._name: str | None = None
@@ -135,6 +143,15 @@ class Graph:
         )
         return kind(f"{place}: {message}")
 
+    def refuse_value(self, use: str, remedy: str) -> NoReturn:
+        raise self.error(f"a traced tensor has no value yet, so it cannot be {use}: {remedy}")
+
+    def rely_on_packing(self) -> None:
+        """The graph is right only for arguments that are row-major."""
+
+    def _make_size(self, id_: int) -> Size:
+        return Size(self, id_)
+
     def _create(
         self,
         name: str,
@@ -150,22 +167,18 @@ class Graph:
         return _find_caller() if self._name is None else (self._name.encode(), 0, 0)
 
     def _get_id(self, value: _tensor.Tensor | Size | int) -> int:
-        if isinstance(value, int | np.integer):
+        if not isinstance(value, _tensor.Tensor | Size):
             return self._create("size", [], {"value": _mlir.integer(value)})[0][0]
         if value._graph is not self:
             raise self.error("this tensor belongs to another trace: pass it as an argument")
-        if isinstance(value, _tensor.Tensor) and value._is_stale():
-            raise self.error(
-                "this is a view of a tensor that has since been updated: copy it first"
-            )
-        return value._id
+        return value._refresh() if isinstance(value, _tensor.Tensor) else value._id
 
     def _wrap(self, value: _native.Value) -> Any:
         id_, element, sizes = value
         if element != "index":
             shape = tuple(None if size < 0 else size for size in sizes)
             return _tensor.Tensor(self, id_, _dtypes.FROM_MLIR[element], shape)
-        return Size(self, id_) if sizes is None else sizes
+        return self._make_size(id_) if sizes is None else sizes
 
 
 class Size:
@@ -179,7 +192,7 @@ class Size:
 
     def _combine(self, operator: str, lhs: Size | int, rhs: Size | int) -> Size | int:
         if isinstance(lhs, Size | int) and isinstance(rhs, Size | int):
-            return _compute(self._graph, operator, lhs, rhs)
+            return compute_size(self._graph, operator, lhs, rhs)
         return NotImplemented  # type: ignore[no-any-return]
 
     def __add__(self, other: Size | int) -> Size | int:
@@ -204,14 +217,19 @@ class Size:
     __radd__, __rmul__ = __add__, __mul__
 
 
-def _compute(graph: Graph, operator: str, lhs: Size | int, rhs: Size | int) -> Size | int:
+def compute_size(graph: Graph, operator: str, lhs: Size | int, rhs: Size | int) -> Size | int:
     result: Size | int = graph.add_op(f"size{operator}", [[lhs], [rhs]], {})[0]
     return result
 
 
+def divide(lhs: Size | int, rhs: Size | int) -> Size | int:
+    """Rounds toward zero, and gives 0 for a divisor of 0."""
+    return compute_size(current(), "/", lhs, rhs)
+
+
 def larger(lhs: Size | int, rhs: Size | int) -> Size | int:
-    return _compute(current(), ">", lhs, rhs)
+    return compute_size(current(), ">", lhs, rhs)
 
 
 def smaller(lhs: Size | int, rhs: Size | int) -> Size | int:
-    return _compute(current(), "<", lhs, rhs)
+    return compute_size(current(), "<", lhs, rhs)

@@ -1,153 +1,41 @@
 """Traces a function, and runs the compiled trace for as long as the function would repeat it."""
 
+import contextlib
 import functools
 import hashlib
 import inspect
-import itertools
-import logging
 import operator
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, Unpack, overload
 
-import numpy as np
-
-from . import _arguments, _arrays, _build, _facts
-from ._arguments import map_leaves
+from . import _arguments, _build, _numbers
 from ._compile import Options, Program, compile_graph, spell_options
 from ._graph import Graph, find_current
 from ._model import Model
-from ._native import Error
-from ._tensor import Tensor
-from ._watch import Watch, is_random_generator
+from ._overrides.creation import MAKERS
+from ._trace import Plan, Retry
+from ._trace import Trace as _Trace
 
-log = logging.getLogger("graphkernel")
+Dynamic = Mapping[str, int | Sequence[int]]
 
-# A number that changes from call to call must not fill the memory with models.
+# A size that changes from call to call must not fill the memory with models.
 _MOST_TRACES = 256
 # Each model has its own copy of the constants, which fill two characters of its text for a byte.
 _MOST_CHARACTERS, _FEWEST_MODELS = 128 << 20, 4
-# Any other object could hide a traced tensor.
-_PLAIN_RESULTS = (type(None), int, float, complex, str, bytes, type, np.dtype)
 
 
-class _Trace:
-    """One run of a function: its model, and how the outputs make up what the function returns."""
+class _History:
+    """Which of a call's numbers have been seen to change. The others stay constants."""
 
-    def __init__(
-        self,
-        function: Callable[..., Any],
-        args: Any,
-        kwargs: Any,
-        compile: Callable[[Graph], Model],
-    ) -> None:
-        self.name = getattr(function, "__name__", "main")
-        # Each input, a copy of it as it came, and its argument.
-        inputs: list[tuple[Tensor, Tensor, Any]] = []
-        outputs: list[Tensor] = []
-        constants: list[Any] = []
+    def __init__(self, numbers: list[Any]) -> None:
+        self._first, self._varying = numbers, set[int]()
+        # Only a function that has shown that it can run twice gets stand-ins, which may fail.
+        self.is_tried = self.has_failed = False
 
-        def add_input(leaf: Any, name: str) -> Any:
-            if is_random_generator(leaf):
-                raise graph.error(f"'{name}' is a random generator: pass the numbers that it draws")
-            if not _arrays.is_array(leaf):
-                constants.append(leaf)
-                return leaf
-            _build.require_plain(leaf, f"'{name}'")
-            tensor = graph.input(*_arguments.describe(leaf), name)
-            tensor._is_array = not isinstance(leaf, np.generic)
-            inputs.append((tensor, tensor.copy(), leaf))
-            return tensor
-
-        def add_output(tensor: Tensor, overwrites: Tensor | None = None) -> _Output:
-            graph.output(tensor, overwrites=overwrites)
-            outputs.append(tensor)
-            return _Output(len(outputs) - 1)
-
-        def add_result(leaf: Any, name: str) -> Any:
-            if not isinstance(leaf, Tensor) and not _arrays.is_array(leaf):
-                if not isinstance(leaf, _PLAIN_RESULTS):
-                    kind = type(leaf).__name__
-                    raise graph.error(f"cannot return a {kind}: use a tuple, a list or a dict")
-                return leaf
-            known = [index for index, tensor in enumerate(outputs) if tensor is leaf]
-            return _Output(known[0]) if known else add_output(_build.to_tensor(leaf))
-
-        with Graph(self.name) as graph:
-            args = [map_leaves(add_input, arg, name) for arg, name in zip(args, _name(function))]
-            kwargs = {name: map_leaves(add_input, arg, name) for name, arg in kwargs.items()}
-            arguments = args, kwargs
-            given = _arguments.list_parts(arguments)
-            kinds = [type(part) for part in given if not isinstance(part, Tensor)]
-            keys = [key for part in given if isinstance(part, dict) for key in part]
-            with Watch([function, *constants, *kinds, *keys]) as watch:
-                returned = function(*args, **kwargs)
-            self.check_effects(watch, graph, [leaf for _, _, leaf in inputs])
-            left = _arguments.list_parts(arguments)
-            if len(given) != len(left) or not all(map(operator.is_, given, left)):
-                raise graph.error("a list or a dict that was passed cannot change: return it")
-            for tensor, original, _ in inputs:
-                if tensor._id != original._id:
-                    add_output(tensor, overwrites=tensor)
-            self.template = map_leaves(add_result, returned)
-        self.model = compile(graph)
-        self.holds = _facts.join(watch.facts)
-        self.written = [out.overwrites for out in self.model.outputs if out.overwrites is not None]
-        self.captured = [fact.memory for fact in watch.facts if isinstance(fact, _facts.Elements)]
-        self.is_single = len(outputs) == 1
-        # Most functions return just what the model does.
-        plain = _Output(0) if self.is_single else tuple(map(_Output, range(len(outputs))))
-        is_plain = type(self.template) is type(plain) and self.template == plain
-        is_direct = is_plain and not (self.written and self.captured)
-        self.call = self.model if is_direct else self.call_and_arrange
-
-    def check_effects(self, watch: Watch, graph: Graph, arrays: list[Any]) -> None:
-        changes = watch.list_changes()
-        leaks = [
-            fact
-            for fact in changes
-            if any(type(x) is Tensor and x._graph is graph for x in watch.find_new_objects(fact))
-        ]
-        for fact in leaks:
-            fact.restore()
-        if leaks:
-            raise graph.error(f"a traced tensor cannot be kept in {leaks[0].subject}: return it")
-        changed = [fact.memory for fact in changes if isinstance(fact, _facts.Elements)]
-        self.require_apart(arrays, changed)
-        reason = watch.explain(changes)
-        if reason:
-            log.info("'%s' will be traced again in its next call: %s", self.name, reason)
-        self.is_repeatable = not reason
-
-    def require_apart(self, arrays: list[Any], captured: list[Any]) -> None:
-        """A constant is a copy, so a write through either name would not show in the other."""
-        for array, memory in itertools.product(arrays, captured):
-            if _arrays.has_memory(array) and np.shares_memory(_arrays.get_memory(array), memory):
-                raise Error(
-                    f"'{self.name}' writes to an array that it reaches both as an argument and "
-                    "from elsewhere: use only the argument"
-                )
-
-    def call_and_arrange(self, *arrays: Any) -> Any:
-        if self.captured:
-            self.require_apart([arrays[index] for index in self.written], self.captured)
-        results = [self.model(*arrays)] if self.is_single else self.model(*arrays)
-        return map_leaves(lambda x, _: results[x] if isinstance(x, _Output) else x, self.template)
-
-
-class _Output(int):
-    """The index of a model's output, which equals no other number."""
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Output) and int(self) == int(other)
-
-
-def _name(function: Callable[..., Any]) -> Iterator[str]:
-    """The names of a function's positional arguments, without end."""
-    for parameter in inspect.signature(function).parameters.values():
-        if parameter.kind > parameter.POSITIONAL_OR_KEYWORD:
-            break
-        yield parameter.name
-    yield from (f"*args[{index}]" for index in itertools.count())
+    def find_varying(self, numbers: list[Any]) -> frozenset[int]:
+        pairs = enumerate(zip(self._first, numbers))
+        self._varying.update(place for place, pair in pairs if not _numbers.is_same(*pair))
+        return frozenset(self._varying if self.is_tried and not self.has_failed else ())
 
 
 def _remember(cache: dict[Hashable, Any], key: Hashable, value: Any) -> None:
@@ -159,12 +47,23 @@ def _remember(cache: dict[Hashable, Any], key: Hashable, value: Any) -> None:
 class Function:
     """What `jit` returns. Call it as you would the function."""
 
-    def __init__(self, function: Callable[..., Any], options: Options) -> None:
+    def __init__(
+        self, function: Callable[..., Any], options: Options, dynamic: Dynamic | None = None
+    ) -> None:
         functools.update_wrapper(self, function)
         self._function, self._options = function, options
-        self._traces: dict[Hashable, _Trace] = {}
+        self._dynamic = {name: _build.listed(axes) for name, axes in (dynamic or {}).items()}
+        self._names = list(inspect.signature(function).parameters) if dynamic else []
+        for name in self._dynamic.keys() - self._names:
+            raise TypeError(f"'{name}' is declared dynamic, but is no parameter of the function")
+        # For each kind of arguments, the traces that hold for different numbers, latest first.
+        self._traces: dict[Hashable, list[_Trace]] = {}
         # Those whose arguments are all arrays, under a key that is quicker to make.
         self._shortcuts: dict[Hashable, _Trace] = {}
+        # By the types of the numbers.
+        self._histories: dict[Hashable, _History] = {}
+        # The first set of MAKERS that the function may do with.
+        self._level = 0
         # By a digest of the graph, as tracing again often gives the same one.
         self._models: dict[bytes, tuple[Model, int]] = {}
 
@@ -179,34 +78,85 @@ class Function:
         if trace and trace.holds() and not find_current():
             return trace.call(*args)
         arrays: list[Any] = []
+        numbers: list[Any] = []
         try:
-            trace = self._find_trace(args, kwargs, arrays)
+            kind = self._identify(args, kwargs, arrays, numbers)
         except _arguments.Nested:
-            trace = None
-        if trace is None:
+            kind = None
+        if kind is None:
             return self._function(*args, **kwargs)
+        trace, values = self._find_trace(kind, args, kwargs, numbers)
         are_arrays = len(arrays) == len(args) and all(map(operator.is_, arrays, args))
         is_described = are_arrays and all(hasattr(arg, "dtype") for arg in args)
         if is_described and not kwargs and trace.is_repeatable:
             _remember(self._shortcuts, key, trace)
-        return trace.call(*arrays)
+        return trace.call_with(arrays, values)
 
     def __get__(self, instance: object, owner: type | None = None) -> Any:
         return self if instance is None else _Method(self, instance)
 
     def compile(self, /, *args: Any, **kwargs: Any) -> Model:
         """The model that a call on these arguments runs. Its inputs are the arrays among them."""
-        return self._find_trace(args, kwargs, []).model
+        numbers: list[Any] = []
+        kind = self._identify(args, kwargs, [], numbers)
+        return self._find_trace(kind, args, kwargs, numbers, fixes_numbers=True)[0].model
 
-    def _find_trace(self, args: Any, kwargs: Any, arrays: list[Any]) -> _Trace:
-        key = _arguments.identify((args, kwargs) if kwargs else args, arrays), not kwargs
-        trace = self._traces.get(key)
-        # A caller that is being traced must see what this function reads.
-        if trace is None or not trace.holds() or find_current():
-            trace = _Trace(self._function, args, kwargs, self._compile)
-            if trace.is_repeatable:
-                _remember(self._traces, key, trace)
+    def _identify(self, args: Any, kwargs: Any, arrays: list[Any], numbers: list[Any]) -> Hashable:
+        if not self._dynamic:
+            tree = (args, kwargs) if kwargs else args
+            return _arguments.identify(tree, arrays, numbers), not kwargs
+        names = [*self._names[: len(args)], *[""] * (len(args) - len(self._names)), *kwargs]
+        return len(args), *(
+            (name, _arguments.identify(arg, arrays, numbers, self._dynamic.get(name, ())))
+            for name, arg in zip(names, [*args, *kwargs.values()])
+        )
+
+    def _find_trace(
+        self, kind: Hashable, args: Any, kwargs: Any, numbers: Any, fixes_numbers: bool = False
+    ) -> tuple[_Trace, list[Any]]:
+        """The trace, and the values of its tape."""
+        traces = self._traces.get(kind, [])
+        for trace in traces:
+            values = trace.tape.run(numbers)
+            if values is not None and not (fixes_numbers and trace.tape.inputs):
+                # A caller that is being traced must see what this function reads.
+                if trace.holds() and not find_current():
+                    return trace, values
+                traces = [each for each in traces if each is not trace]
+        if fixes_numbers:
+            trace = self._trace(args, kwargs, numbers, frozenset())
+        else:
+            trace = self._trace_with_history(args, kwargs, numbers)
+        if trace.is_repeatable:
+            _remember(self._traces, kind, [trace, *traces][:_MOST_TRACES])
+        return trace, trace.tape.values
+
+    def _trace_with_history(self, args: Any, kwargs: Any, numbers: list[Any]) -> _Trace:
+        key = tuple(map(type, numbers))
+        if (history := self._histories.get(key)) is None:
+            _remember(self._histories, key, history := _History(numbers))
+        if varying := history.find_varying(numbers):
+            with contextlib.suppress(Retry):
+                return self._trace(args, kwargs, numbers, varying)
+        trace = self._trace(args, kwargs, numbers, frozenset())
+        history.is_tried = trace.is_repeatable
+        history.has_failed |= bool(varying) or trace.reads_types
         return trace
+
+    def _trace(self, args: Any, kwargs: Any, numbers: Any, varying: frozenset[int]) -> _Trace:
+        """New arrays stay NumPy's own for as long as no tensor is written into them."""
+        level = self._level
+        while True:
+            plan = Plan(self._dynamic, varying, MAKERS[level])
+            try:
+                trace = _Trace(self._function, args, kwargs, numbers, plan, self._compile)
+            except Retry:
+                if varying:
+                    raise
+                level += 1
+            else:
+                self._level = level
+                return trace
 
     def _compile(self, graph: Graph) -> Model:
         text = Program(graph).ir()
@@ -224,9 +174,9 @@ class Function:
             total += size
             if age >= _MOST_TRACES or (age >= _FEWEST_MODELS and total > _MOST_CHARACTERS):
                 self._models.pop(digest, None)
-                for traces in self._traces, self._shortcuts:
-                    for key in [key for key, each in list(traces.items()) if each.model is model]:
-                        traces.pop(key, None)
+                self._shortcuts.clear()
+                for kind, traces in list(self._traces.items()):
+                    self._traces[kind] = [each for each in traces if each.model is not model]
 
 
 class _Method(functools.partial[Any]):
@@ -236,17 +186,28 @@ class _Method(functools.partial[Any]):
 
 
 @overload
-def jit(function: Callable[..., Any], /, **options: Unpack[Options]) -> Function: ...
+def jit(
+    function: Callable[..., Any], /, *, dynamic: Dynamic | None = None, **options: Unpack[Options]
+) -> Function: ...
 @overload
-def jit(**options: Unpack[Options]) -> Callable[[Callable[..., Any]], Function]: ...
-def jit(function: Callable[..., Any] | None = None, /, **options: Unpack[Options]) -> Any:
-    """Compiles a function of arrays that uses Python's operators and this package's ops.
+def jit(
+    *, dynamic: Dynamic | None = None, **options: Unpack[Options]
+) -> Callable[[Callable[..., Any]], Function]: ...
+def jit(
+    function: Callable[..., Any] | None = None,
+    /,
+    *,
+    dynamic: Dynamic | None = None,
+    **options: Unpack[Options],
+) -> Any:
+    """Compiles a function of arrays that uses NumPy, Python's operators and this package's ops.
 
-    The function runs on `Tensor`s, for each set of shapes and types. Arguments that are not arrays,
-    and all that it reads from elsewhere, become constants, and it runs again when they change. The
-    options are `compile`'s.
+    The function runs on `Tensor`s, for each set of shapes and types. A number among its arguments
+    becomes an input once it has changed. Other arguments, and all that it reads from elsewhere,
+    become constants, and it runs again when they change. `dynamic` gives, by an argument's name,
+    the axes whose sizes may change without that. The other options are `compile`'s.
     """
     spell_options(options)
     if function is None:
-        return functools.partial(Function, options=options)
-    return Function(function, options)
+        return functools.partial(Function, options=options, dynamic=dynamic)
+    return Function(function, options, dynamic)

@@ -2,61 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
+from typing import Any
 
-from . import _indexing, _numpy, _ops
-from ._build import Operand
-from ._tensor import METHODS, Tensor
-
-Binary = Callable[[Operand, Operand], Tensor]
+from . import _indexing, _lengths, _numpy, _ops
+from ._dtypes import DTypeLike
+from ._overrides import calls, creation, registry
+from ._tensor import METHODS, Tensor, View
 
 
-def _promoting(op: Binary, on_bools: Binary | None = None) -> Binary:
-    """The op, on operands of their common type."""
-
-    def apply(lhs: Operand, rhs: Operand) -> Tensor:
-        x, y = _numpy.promote(lhs, rhs)
-        return on_bools(x, y) if on_bools and x.dtype == "bool" else op(x, y)
-
-    return apply
+def _astype(x: Tensor, dtype: DTypeLike, order: str, casting: str, copy: bool) -> Tensor:
+    if not copy and x.dtype == dtype:
+        return creation.as_order(x, order)
+    result = _numpy.cast(x, dtype, casting)._clone(x._is_array)
+    result._is_packed = x.copy(order)._is_packed
+    return result
 
 
-def _absolute(x: Tensor) -> Tensor:
-    return _ops.complex_abs(x) if x.dtype.kind == "c" else _ops.abs(x)
+def _view(x: Tensor, dtype: DTypeLike) -> Tensor:
+    def reinterpret(value: Tensor, dtype: DTypeLike) -> Tensor:
+        if dtype is None or value.dtype == dtype:
+            return value
+        if value.dtype == bool:
+            value = _ops.cast(value, dtype="uint8")
+        return _ops.bitcast(value, dtype=dtype)
+
+    view = View(x, lambda base: reinterpret(base, dtype), lambda _, new: reinterpret(new, x.dtype))
+    return reinterpret(x, dtype)._as_view(view, x._is_packed)
+
+
+def _item(x: Tensor, place: tuple[Any, ...]) -> Tensor:
+    if len(place) == 1 and not isinstance(place[0], tuple):
+        x = x.ravel()
+    return _lengths.weaken((x[place[0] if len(place) == 1 else place]).reshape(()))
 
 
 METHODS.update(
-    add=_promoting(_ops.add, on_bools=_ops.or_),
-    subtract=_promoting(_ops.sub),
-    multiply=_promoting(_ops.mul, on_bools=_ops.and_),
-    remainder=_promoting(_ops.floor_mod),
-    bitwise_and=_promoting(_ops.and_),
-    bitwise_or=_promoting(_ops.or_),
-    bitwise_xor=_promoting(_ops.xor),
-    left_shift=_promoting(_ops.shift_left),
-    right_shift=_promoting(_ops.shift_right),
-    power=_numpy.power,
-    divide=_numpy.true_divide,
-    floor_divide=_numpy.floor_divide,
-    matmul=_numpy.matmul,
-    less=partial(_numpy.compare, "lt"),
-    less_equal=partial(_numpy.compare, "le"),
-    greater=partial(_numpy.compare, "gt"),
-    greater_equal=partial(_numpy.compare, "ge"),
-    equal=partial(_numpy.compare, "eq"),
-    not_equal=partial(_numpy.compare, "ne"),
-    negative=_ops.neg,
-    invert=_ops.not_,
-    absolute=_absolute,
-    astype=_numpy.astype,
-    sum=_numpy.sum,
-    mean=_numpy.mean,
-    max=_numpy.max,
-    min=_numpy.min,
-    reshape=_numpy.reshape,
-    transpose=_numpy.transpose,
-    full=_numpy.full,
+    operate=calls.operate,
+    store=calls.store,
+    ufunc=calls.call_ufunc,
+    call=registry.call,
+    dispatch=registry.dispatch,
+    astype=_astype,
+    view=_view,
+    item=_item,
+    arange=creation.arange,
     index=_indexing.index,
+    assign=_indexing.update,
     dim=_ops.dim,
+    stack=_numpy.stack,
+    refuse=_numpy.refuse,
 )

@@ -5,13 +5,15 @@ from __future__ import annotations
 import builtins
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Literal
 
-from . import _build, _dtypes, _graph, _ops
+import numpy as np
+
+from . import _build, _dtypes, _graph, _numbers, _ops
 from ._build import Operand, SizeLike
 from ._dtypes import DTypeLike
-from ._tensor import Axes, Tensor
+from ._tensor import Axes, Tensor, View
 
 __all__ = [
     "arange",
@@ -48,7 +50,7 @@ def promote(*operands: Operand) -> list[Tensor]:
     values: list[Any] = [x if _build.is_weak(x) else _build.to_tensor(x) for x in operands]
     dtype = _dtypes.promote(
         [x.dtype for x in values if not _build.is_weak(x)],
-        [x if _dtypes.is_number(x) else 0 for x in values if _build.is_weak(x)],
+        [_build.get_sample(x) for x in values if _build.is_weak(x)],
     )
     return [astype(_build.to_tensor(x, dtype), dtype) for x in values]
 
@@ -66,6 +68,43 @@ def astype(x: Operand, dtype: DTypeLike) -> Tensor:
     return x if x.dtype == dtype else _ops.cast(x, dtype=dtype)
 
 
+def cast(x: Tensor, dtype: DTypeLike, casting: Any) -> Tensor:
+    """`astype`, if NumPy's rule of this name allows it."""
+    dtype = _graph.current().get_dtype(dtype)
+    source, target = (each.replace("bfloat16", "float32") for each in (x.dtype, dtype))
+    if not np.can_cast(source, target, casting):
+        raise _graph.current().error(f"cannot write {x.dtype} as {dtype} by the rule '{casting}'")
+    return astype(x, dtype)
+
+
+def convert(value: Any, dtype: DTypeLike) -> Tensor:
+    """As an assignment does. An integer must fit, but a float is cut."""
+    dtype, kind = _graph.current().get_dtype(dtype), type(_build.get_sample(value))
+    if dtype.kind in "iu" and kind is float and _numbers.is_scalar(value):
+        value, kind = math.trunc(value), int
+    if isinstance(value, list | tuple) and not _build.holds_traced(value) and dtype != "bfloat16":
+        value = np.array(value, dtype)
+    must_fit = (kind is int and dtype.kind in "iu") or (kind is complex and dtype.kind != "b")
+    return astype(_build.to_tensor(value, dtype if must_fit else None), dtype)
+
+
+def by_parts(function: Callable[..., Tensor], *tensors: Tensor) -> Tensor:
+    """A linear function, which for complex numbers is applied to each part."""
+    if tensors[0].dtype.kind != "c":
+        return function(*tensors)
+    return _ops.complex(function(*map(_ops.real, tensors)), function(*map(_ops.imag, tensors)))
+
+
+def bilinear(function: Callable[[Tensor, Tensor], Tensor], x: Tensor, y: Tensor) -> Tensor:
+    """A sum of products, for the types that the ops lack too."""
+    if x.dtype.kind == "b":
+        return function(astype(x, "int32"), astype(y, "int32")) != 0
+    if x.dtype.kind != "c":
+        return function(x, y)
+    a, b, c, d = _ops.real(x), _ops.imag(x), _ops.real(y), _ops.imag(y)
+    return _ops.complex(function(a, c) - function(b, d), function(a, d) + function(b, c))
+
+
 def _wrap_to_int32(x: Tensor) -> Tensor:
     """Right in its low bits. Those of an f32 past the range are 0, and not the largest int32's."""
     if x.dtype == "float64":
@@ -75,7 +114,7 @@ def _wrap_to_int32(x: Tensor) -> Tensor:
     return _ops.select(x == 2**31 - 1, 0, x)
 
 
-def _to_inexact(x: Operand) -> Tensor:
+def to_inexact(x: Operand) -> Tensor:
     x = _build.to_tensor(x)
     return x if x.dtype.kind in "fc" else astype(x, float)
 
@@ -90,7 +129,10 @@ def refuse(value: Tensor, fault: Tensor, op: str, cause: str) -> Tensor:
     check.set_string("gk.because", f"refuses an element: {cause}")
     check.add_result_like(0)
     # A check runs only if its result is used.
-    return _ops.select(check.create() != 0, value, 0)
+    passed = check.create() != 0
+    if passed.ndim > value.ndim:
+        passed = min(passed)
+    return _ops.select(passed, value, 0)
 
 
 def true_divide(lhs: Operand, rhs: Operand) -> Tensor:
@@ -108,23 +150,33 @@ def floor_divide(lhs: Operand, rhs: Operand) -> Tensor:
 
 
 def power(lhs: Operand, rhs: Operand) -> Tensor:
+    if type(rhs) is _numbers.Number and rhs in (2, 0.5):
+        rhs = _numbers.read(rhs)  # As constants, these are much quicker.
     x, y = promote(lhs, rhs)
     if x.dtype.kind == "f" and type(rhs) is float and rhs == 0.5:
         return _ops.sqrt(x)  # NumPy takes a root, which differs from pow at -0 and -inf.
-    if x.dtype.kind == "i" and not (isinstance(rhs, int) and rhs >= 0):
+    if x.dtype.kind == "i" and not (type(rhs) is int and rhs >= 0):
         y = refuse(y, y < 0, "**", "an integer has no negative powers")
     return _ops.pow(x, y)
 
 
 def compare(predicate: Predicate, lhs: Operand, rhs: Operand) -> Tensor:
     """Integers compare by their values, also where no one type holds both."""
+    if _build.is_weak(lhs) and not _build.is_weak(rhs):
+        mirrored: dict[str, Predicate] = {"lt": "gt", "le": "ge", "gt": "lt", "ge": "le"}
+        return compare(mirrored.get(predicate, predicate), rhs, lhs)
     x, holds = _build.to_tensor(lhs), getattr(operator, predicate)
+    if type(rhs) is not int and type(_build.get_sample(rhs)) is int and x.dtype.kind in "iu":
+        rhs = _build.to_tensor(rhs)  # Its value may be outside the other's type.
     if type(rhs) is int and x.dtype.kind in "iu" and not x.dtype.holds(rhs):
         return full(x.shape, holds(0, rhs))._clone()
-    y = rhs if _build.is_weak(rhs) else _build.to_tensor(rhs)
-    kinds = x.dtype.kind + getattr(getattr(y, "dtype", None), "kind", "")
+    y: Any = rhs if _build.is_weak(rhs) else _build.to_tensor(rhs)
+    kinds = x.dtype.kind + ("" if _build.is_weak(y) else y.dtype.kind)
     if kinds not in ("iu", "ui"):
         x, y = promote(x, y)
+        if x.dtype.kind == "c" and predicate in ("eq", "ne"):
+            is_equal = (_ops.real(x) == _ops.real(y)) & (_ops.imag(x) == _ops.imag(y))
+            return is_equal if predicate == "eq" else ~is_equal
         return _ops.compare(x, y, predicate)
     as_unsigned = _ops.compare(astype(x, "uint64"), astype(y, "uint64"), predicate)
     signed, if_negative = (x, holds(-1, 0)) if kinds == "iu" else (y, holds(0, -1))
@@ -149,7 +201,8 @@ def where(condition: Operand, on_true: Operand, on_false: Operand) -> Tensor:
 def matmul(lhs: Operand, rhs: Operand) -> Tensor:
     """Matrix products. Batch axes broadcast, and a vector is a row on the left or else a column."""
     x, y = promote(lhs, rhs)
-    product = _ops.matmul(x[None] if x.ndim == 1 else x, y[:, None] if y.ndim == 1 else y)
+    rows, columns = x[None] if x.ndim == 1 else x, y[:, None] if y.ndim == 1 else y
+    product = bilinear(_ops.matmul, rows, columns)
     added = [axis for axis, operand in ((-2, x), (-1, y)) if operand.ndim == 1]
     return _ops.squeeze(product, added) if added else product
 
@@ -157,7 +210,13 @@ def matmul(lhs: Operand, rhs: Operand) -> Tensor:
 def einsum(equation: str, *operands: Operand) -> Tensor:
     """A sum of products, in NumPy's notation."""
     tensors = promote(*operands)
-    result = _ops.einsum(tensors, equation.replace(" ", ""))
+
+    def contract(*factors: Tensor) -> Tensor:
+        return _ops.einsum(factors, equation.replace(" ", ""))
+
+    if len(tensors) == 2:
+        return bilinear(contract, *tensors)
+    result = by_parts(contract, *tensors) if len(tensors) == 1 else contract(*tensors)
     # Of one operand NumPy gives a view, unless it sums.
     labels, arrow, kept = equation.partition("->")
     letters = list(filter(str.isalpha, labels))
@@ -168,9 +227,15 @@ def einsum(equation: str, *operands: Operand) -> Tensor:
 # Reductions.
 
 
-def _require_elements(combiner: str, x: Tensor, axes: list[int]) -> None:
-    if any(x.shape[axis] == 0 for axis in axes):
-        raise _graph.current().error(f"an empty axis of {x.shape} has no {combiner}")
+def _require_elements(result: Tensor, combiner: str, x: Tensor, axes: list[int]) -> Tensor:
+    graph = _graph.current()
+    for axis in axes:
+        if x._sizes[axis] == 0:
+            raise graph.error(f"an empty axis of {x.shape} has no {combiner}")
+        if x._sizes[axis] is None and graph.mimics_numpy:
+            is_empty = _build.to_tensor(x.shape[axis]) == 0
+            result = refuse(result, is_empty, combiner, f"an empty axis has no {combiner}")
+    return result
 
 
 def _reduce(
@@ -178,25 +243,28 @@ def _reduce(
 ) -> Tensor:
     x = _build.to_tensor(x)
     axes = list(range(x.ndim)) if axis is None else _build.listed(axis)
-    reduced = _ops.reduce(x, combiner, axes)
+    if combiner == "sum":
+        reduced = by_parts(lambda part: _ops.reduce(part, combiner, axes), x)
+    else:
+        reduced = _ops.reduce(x, combiner, axes)
     if combiner in ("max", "min"):
-        _require_elements(combiner, x, axes)
+        reduced = _require_elements(reduced, combiner, x, axes)
     return reduced if keepdims or not axes else _ops.squeeze(reduced, axes)
 
 
-def _widen_integers(x: Operand) -> Tensor:
+def widen_integers(x: Operand) -> Tensor:
     x = _build.to_tensor(x)
     return astype(x, {"b": "int64", "i": "int64", "u": "uint64"}.get(x.dtype.kind, x.dtype))
 
 
 def sum(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The sum over some axes, by default all. Integers and booleans add in 64 bits."""
-    return _reduce("sum", _widen_integers(x), axis, keepdims)
+    return _reduce("sum", widen_integers(x), axis, keepdims)
 
 
 def prod(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The product over some axes, by default all. Integers and booleans multiply in 64 bits."""
-    return _reduce("product", _widen_integers(x), axis, keepdims)
+    return _reduce("product", widen_integers(x), axis, keepdims)
 
 
 def max(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
@@ -211,14 +279,13 @@ def min(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
 
 def mean(x: Operand, axis: Axes = None, *, keepdims: bool = False) -> Tensor:
     """The mean over some axes, by default all. That of integers is a float64."""
-    return _ops.mean(_to_inexact(x), axis, keepdims=keepdims)
+    return by_parts(lambda part: _ops.mean(part, axis, keepdims=keepdims), to_inexact(x))
 
 
 def _find(combiner: Literal["max", "min"], x: Operand, axis: int | None, keepdims: bool) -> Tensor:
     if axis is not None:
         place = _ops.arg_reduce(x, combiner, axis, keepdims=keepdims)[0]
-        _require_elements(combiner, _build.to_tensor(x), [axis])
-        return place
+        return _require_elements(place, combiner, _build.to_tensor(x), [axis])
     x = _build.to_tensor(x)
     return _ops.reshape(_find(combiner, reshape(x, -1), 0, False), [1] * x.ndim * keepdims)
 
@@ -251,12 +318,88 @@ def argsort(x: Operand, axis: int | None = -1, *, descending: bool = False) -> T
 # Shapes.
 
 
+def same_size(lhs: Any, rhs: Any) -> Any:
+    """The value of two sizes that must be equal. If one is dynamic, the call checks that."""
+    if type(lhs) is not int or type(rhs) is not int:
+        return _ops.same_size(lhs, rhs, origin="NumPy")
+    if lhs != rhs:
+        raise _graph.current().error(f"the sizes {lhs} and {rhs} must be equal")
+    return lhs
+
+
+def require_shape(x: Operand, shape: Sequence[SizeLike]) -> Tensor:
+    x = _build.to_tensor(x)
+    if x.ndim != len(shape):
+        raise _graph.current().error(f"expected the shape {tuple(shape)}, but got {x.shape}")
+    return _ops.reshape(x, list(map(same_size, x.shape, shape)))
+
+
+def fit(x: Tensor, shape: Sequence[SizeLike]) -> Tensor:
+    """Broadcasts as an assignment does, which also drops leading axes of size 1."""
+    extra = builtins.max(x.ndim - len(shape), 0)
+    if extra and set(x._sizes[:extra]) == {1}:
+        x = _ops.reshape(x, x.shape[extra:])
+    is_same = all(type(size) is int for size in shape) and x._sizes == tuple(shape)
+    return x if is_same else _ops.broadcast_to(x, shape)._clone()
+
+
+def broadcast(tensors: Sequence[Tensor]) -> list[Tensor]:
+    shape: list[Any] = [1] * builtins.max(x.ndim for x in tensors)
+    for x in tensors:
+        for axis, size in enumerate(x.shape, len(shape) - x.ndim):
+            shape[axis] = _ops.broadcast_size(shape[axis], size)
+    return [fit(x, shape) for x in tensors]
+
+
+def _reshape_view(x: Tensor, result: Tensor, needs_packing: bool) -> Tensor:
+    if needs_packing and not x._is_packed:
+        return result._as_view(View(x, is_certain=False), is_packed=False)
+
+    def follow(value: Tensor, shape: Sequence[SizeLike]) -> Tensor:
+        if needs_packing:
+            _graph.current().rely_on_packing()
+        return _ops.reshape(value, shape)
+
+    view = View(x, lambda base: follow(base, result.shape), lambda old, new: follow(new, old.shape))
+    return result._as_view(view, x._is_packed)
+
+
 def reshape(x: Operand, shape: SizeLike | Sequence[SizeLike]) -> Tensor:
     """The same elements in another shape, where one size may be -1 for what is left."""
-    x, sizes = _build.to_tensor(x), _build.listed(shape)
-    if sizes.count(-1) == 1 and (known := math.prod(size for size in sizes if size != -1)):
-        sizes[sizes.index(-1)] = math.prod(x.shape) // known
-    return _ops.reshape(x, sizes)._as_view_of(x)
+    x = _build.to_tensor(x)
+    sizes = [n if isinstance(n, _graph.Size) else operator.index(n) for n in _build.listed(shape)]
+    unknown = [axis for axis, size in enumerate(sizes) if type(size) is int and size == -1]
+    if len(unknown) == 1:
+        sizes[unknown[0]] = _find_missing_size(x, sizes[: unknown[0]] + sizes[unknown[0] + 1 :])
+    result = _ops.reshape(x, sizes)
+    # NumPy can always split one axis, and add or drop those of size 1.
+    old, new = ([size for size in each._sizes if size != 1] for each in (x, result))
+    return _reshape_view(x, result, len(old) > 1 and (old != new or None in old))
+
+
+def _find_missing_size(x: Tensor, known: list[Any]) -> Any:
+    rest, divisors = list(x.shape), []
+    for size in known:
+        # A size that cancels leaves a static one where it can.
+        if (place := next((at for at, n in enumerate(rest) if n is size), None)) is None:
+            divisors.append(size)
+        else:
+            del rest[place]
+    if any(type(size) is int and size == 0 for size in known):
+        return -1
+    return _graph.divide(math.prod(rest), math.prod(divisors))
+
+
+def lay_out(x: Tensor, is_row_major: bool) -> Tensor:
+    """What NumPy gives when it copies only for the sake of a layout."""
+    if not is_row_major:
+        return x._as_view(View(x, is_certain=False))
+    return _reshape_view(x, x, needs_packing=True)
+
+
+def ravel(x: Tensor) -> Tensor:
+    """Unlike `reshape`, it copies even a vector that is not contiguous."""
+    return _reshape_view(x, _ops.reshape(x, [x.size]), needs_packing=True)
 
 
 def _normalize(axes: Any, rank: int) -> list[int]:
@@ -268,7 +411,11 @@ def transpose(x: Operand, axes: Sequence[int] | None = None) -> Tensor:
     """Axis i of the result is axis `axes[i]` of x. By default the axes are reversed."""
     x = _build.to_tensor(x)
     order = range(x.ndim)[::-1] if axes is None else _normalize(axes, x.ndim)
-    return _ops.transpose(x, order)._as_view_of(x)
+    result, inverse = _ops.transpose(x, order), np.argsort(order).tolist()
+    view = View(
+        x, lambda base: _ops.transpose(base, order), lambda _, new: _ops.transpose(new, inverse)
+    )
+    return result._as_view(view, x._is_packed and inverse == sorted(inverse))
 
 
 def expand_dims(x: Operand, axis: int | Sequence[int]) -> Tensor:
@@ -277,19 +424,21 @@ def expand_dims(x: Operand, axis: int | Sequence[int]) -> Tensor:
     places = sorted(_normalize(axes, x.ndim + len(axes)))
     if len(set(places)) < len(places) or builtins.min(places, default=0) < 0:
         raise _graph.current().error(f"{axis} are not distinct axes of rank {x.ndim + len(axes)}")
-    return _ops.expand_dims(x, places)._as_view_of(x)
+    return _reshape_view(x, _ops.expand_dims(x, places), needs_packing=False)
 
 
 def squeeze(x: Operand, axis: Axes = None) -> Tensor:
     """Drops these axes, which must have size 1, or by default all that have."""
     x = _build.to_tensor(x)
     if axis is None:
-        return _ops.squeeze(x)._as_view_of(x)
+        if None in x._sizes:
+            raise _graph.current().error(f"a dynamic size of {x.shape} may be 1: name the axes")
+        return _reshape_view(x, _ops.squeeze(x), needs_packing=False)
     axes = _build.listed(axis)
     result = _ops.squeeze(x, axes) if axes else x
     if result.ndim != x.ndim - len(axes):
         raise _graph.current().error(f"cannot squeeze axis {axis} of {x.shape}: its size is not 1")
-    return result._as_view_of(x)
+    return _reshape_view(x, result._clone(), needs_packing=False)
 
 
 def concatenate(tensors: Sequence[Operand], axis: int = 0) -> Tensor:
@@ -323,24 +472,19 @@ def take_along_axis(x: Operand, indices: Operand, axis: int | None = -1) -> Tens
     if places.ndim != x.ndim:
         raise _graph.current().error(f"the indices {places.shape} and {x.shape} differ in rank")
 
-    def spread(part: Tensor, other: Tensor) -> Tensor:
-        sizes = [theirs if ours == 1 else ours for ours, theirs in zip(part.shape, other.shape)]
-        sizes[axis] = part.shape[axis]
-        return _ops.broadcast_to(part, sizes)
-
-    x, places = spread(x, places), spread(places, x)
-    if any(x.shape[at] != places.shape[at] for at in range(x.ndim) if at != axis % x.ndim):
-        raise _graph.current().error(f"the indices {places.shape} and {x.shape} do not broadcast")
+    pairs = list(zip(x.shape, places.shape))
+    sizes = [1 if at == axis % x.ndim else _ops.broadcast_size(*n) for at, n in enumerate(pairs)]
+    x, places = (
+        fit(part, [part.shape[at] if at == axis % x.ndim else n for at, n in enumerate(sizes)])
+        for part in (x, places)
+    )
     return _ops.gather_elements(x, places, axis)
 
 
 def full(shape: SizeLike | Sequence[SizeLike], value: Operand, dtype: DTypeLike = None) -> Tensor:
     """A tensor that holds one value."""
     if dtype is not None:
-        # An integer must fit, but a float is cut as in NumPy.
-        dtype = _graph.current().get_dtype(dtype)
-        must_fit = type(value) is int and dtype.kind in "iu"
-        value = astype(_build.to_tensor(value, dtype if must_fit else None), dtype)
+        value = convert(value, dtype)
     return _ops.broadcast_to(value, _build.listed(shape))._clone(is_array=True)
 
 

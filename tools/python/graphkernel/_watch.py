@@ -15,7 +15,6 @@ import gc
 import importlib.util
 import logging
 import operator
-import pickle
 import sys
 import threading
 import types
@@ -26,7 +25,7 @@ from typing import Any, Self
 import numpy as np
 
 from . import _arrays
-from ._facts import MISSING, Absence, Binding, Contents, Fact, State, note_elements
+from ._facts import MISSING, Absence, Binding, Contents, Draws, Fact, State, note_elements
 from ._names import REFLECTION, list_fields, read_names
 
 # Their functions and classes are taken to stay as they are. Their data is watched.
@@ -37,6 +36,8 @@ _GLOBAL_REFLECTION = {"globals", "eval", "exec"}
 _WORLD = {"time", "posix", "io", "_io", "_socket", "select", "print", "input"}
 _WORLD |= {"datetime.now", "datetime.utcnow", "datetime.today", "date.today"}
 _WORLD |= {"start_new_thread", "start_joinable_thread", "fromfile", "ndarray.tofile"}
+
+_HARMLESS_TWICE = {"it imports a module", "it calls print"}
 
 _NUMBERS = frozenset({type(None), bool, int, float, complex, str, bytes})
 _INERT: tuple[type, ...] = (np.generic, np.dtype, type(vars(abc.ABC)["_abc_impl"]))
@@ -81,12 +82,6 @@ def is_random_generator(value: object) -> bool:
     return name in ("_random.Random", "torch._C.Generator") or (
         name.startswith("numpy.random.") and not callable(value)
     )
-
-
-def _read_generator(generator: Any) -> object:
-    if type(generator).__module__.startswith("torch"):
-        return generator.get_state().numpy().tobytes()
-    return generator.getstate() if hasattr(generator, "getstate") else pickle.dumps(generator)
 
 
 def _is_torch_method(function: object) -> bool:
@@ -171,7 +166,10 @@ class Watch:
         self.facts: list[Fact] = []
         # Those that only tell whether the function itself has changed something.
         self._effects: list[Fact] = []
-        self._unknown: str | None = None
+        # Why what it does cannot all be seen.
+        self._unknown: list[str] = []
+        # Whether the code can tell a stand-in from a number.
+        self.reads_types = False
         self._import: types.FrameType | None = None
         self._seen: dict[int, Any] = {}
         self._pending = list(roots)
@@ -193,7 +191,7 @@ class Watch:
     def __exit__(self, *exception: object) -> None:
         outer: Any = self._outer
         if sys.getprofile() != self._notice:
-            self._unknown = "it runs a profiler"
+            self._unknown.append("it runs a profiler")
         sys.setprofile(outer if callable(outer) else None)
         if hasattr(outer, "enable"):
             outer.enable()  # Before Python 3.12, cProfile is here.
@@ -204,7 +202,13 @@ class Watch:
 
     def explain(self, changes: list[Fact]) -> str | None:
         """Why the function must run again in its next call, if it must."""
-        return f"it changes {changes[0].subject}" if changes else self._unknown
+        return f"it changes {changes[0].subject}" if changes else next(iter(self._unknown), None)
+
+    def undo(self) -> bool:
+        """Takes back what the function has changed, and tells whether it may then run again."""
+        for fact in self.list_changes():
+            fact.restore()
+        return not self.list_changes() and _HARMLESS_TWICE.issuperset(self._unknown)
 
     def find_new_objects(self, fact: Fact) -> Iterator[Any]:
         """All that the function has made, and left in the place of this fact."""
@@ -228,11 +232,12 @@ class Watch:
             self._import = None if event == "return" and frame is self._import else self._import
             return
         package = frame.f_globals.get("__package__")
-        if package == __package__:
+        if _get_package(package) == __package__:
             return
         if event == "call" and frame.f_code.co_name == "_find_and_load":
             # The module may be half made, and its code does not run again.
-            self._import, self._unknown = frame, "it imports a module"
+            self._import = frame
+            self._unknown.append("it imports a module")
         elif event == "call":
             if _get_package(package) == "torch":
                 self._watch_torch(frame)
@@ -241,7 +246,7 @@ class Watch:
             name = getattr(callee, "__qualname__", "")
             is_unseeded = name == "Random.seed" and frame.f_locals.get("a") is None
             if (is_unseeded or _meets_the_world(callee)) and self._is_watched(frame):
-                self._unknown = f"it calls {name}"
+                self._unknown.append(f"it calls {name}")
             elif _get_package(callee.__module__) == "torch" or _is_torch_method(callee):
                 self._watch_torch(frame)
 
@@ -305,6 +310,7 @@ class Watch:
             space = self._globals[id(variables)] = _Space(None, variables, is_library)
             self.facts.append(space.absence)
         names = {step.argval for step in steps if step.opname.endswith(("_GLOBAL", "_NAME"))}
+        self.reads_types |= not is_library and not names.isdisjoint({"type", "id"})
         if is_library:
             names = {name for name in names if _is_data(variables.get(name, len))}
         elif not _GLOBAL_REFLECTION.isdisjoint(names):
@@ -407,7 +413,7 @@ class Watch:
         if issubclass(kind, logging.Logger):
             self.facts.append(State("a logger's level", functools.partial(_read_level, value)))
         elif kind in weakref.ProxyTypes:
-            self._unknown = "it can reach a proxy, whose object is hidden"
+            self._unknown.append("it can reach a proxy, whose object is hidden")
         elif issubclass(kind, types.ModuleType):
             if (package := _get_package(value.__name__)) != __package__:
                 self._add_space(value, package in _LIBRARIES)
@@ -469,12 +475,12 @@ class Watch:
         ):
             self._reflect()
         elif is_random_generator(value) and kind.__name__ != "SystemRandom":
-            self._effects.append(State("a random generator", lambda: _read_generator(value)))
+            self._effects.append(Draws(value))
         elif base is not object and (callable(value) or hasattr(kind, "__get__")):
             self._visit_built_in(value)
             return
         elif not _shows_its_state(base):
-            self._unknown = f"it can reach a {kind.__name__}, whose state is hidden"
+            self._unknown.append(f"it can reach a {kind.__name__}, whose state is hidden")
             return
         if _get_package(kind.__module__) not in _LIBRARIES:
             self._bind_attribute(value, "__class__")
@@ -486,7 +492,7 @@ class Watch:
     def _visit_array(self, value: Any) -> None:
         memory = _arrays.get_memory(value)
         if memory.nbytes > _MOST_ARRAY_BYTES:
-            self._unknown = "it can reach an array that is too large to keep a copy of"
+            self._unknown.append("it can reach an array that is too large to keep a copy of")
             return
         self.facts.append(note_elements(value))
         if memory.dtype == object:
@@ -500,12 +506,14 @@ class Watch:
         built_in = [part for part in parts if isinstance(part, types.BuiltinFunctionType)]
         if hidden := next(filter(_meets_the_world, built_in), None):
             # A call from native code, as from a partial function, is not noticed.
-            self._unknown = f"it can reach {hidden.__qualname__}"
+            self._unknown.append(f"it can reach {hidden.__qualname__}")
         elif hasattr(value, "cache_clear"):
             # A hit runs no code, so the results that it holds are all that can be seen of it.
             self._pending += [x for x in gc.get_referents(value) if x is not vars(value)]
         elif is_foreign and not any(map(callable, parts)) and not isinstance(value, np.ufunc):
-            self._unknown = f"it can reach a native function of {package}, whose state is hidden"
+            self._unknown.append(
+                f"it can reach a native function of {package}, whose state is hidden"
+            )
 
     def _bind_dict(self, value: Any) -> None:
         read = functools.partial(getattr, value, "__dict__")
