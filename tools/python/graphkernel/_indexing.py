@@ -121,7 +121,7 @@ def _read_key(key: Any) -> Any:
 
 
 def _is_mask(key: Any) -> bool:
-    return getattr(key, "dtype", None) is not None and key.dtype.kind == "b"
+    return isinstance(key, Tensor | np.ndarray) and key.dtype.kind == "b"
 
 
 def _fit_mask(mask: Any, shape: tuple[Any, ...]) -> Any:

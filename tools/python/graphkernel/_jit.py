@@ -13,7 +13,7 @@ from ._compile import Options, Program, compile_graph, spell_options
 from ._graph import Graph, find_current
 from ._model import Model
 from ._overrides.creation import MAKERS
-from ._trace import Plan, Retry
+from ._trace import Plan, Retry, log
 from ._trace import Trace as _Trace
 
 Dynamic = Mapping[str, int | Sequence[int]]
@@ -140,7 +140,9 @@ class Function:
                 return self._trace(args, kwargs, numbers, varying)
         trace = self._trace(args, kwargs, numbers, frozenset())
         history.is_tried = trace.is_repeatable
-        history.has_failed |= bool(varying) or trace.reads_types
+        if (varying or trace.reads_types) and numbers and not history.has_failed:
+            history.has_failed = True
+            log.info("'%s' needs real numbers, so each new value causes a trace", trace.name)
         return trace
 
     def _trace(self, args: Any, kwargs: Any, numbers: Any, varying: frozenset[int]) -> _Trace:

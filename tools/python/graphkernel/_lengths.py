@@ -111,6 +111,9 @@ class Length(Size):
 
     __bool__ = __int__ = __float__ = __hash__ = __index__
 
+    def __str__(self) -> str:
+        self.__index__()
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         return METHODS["ufunc"](ufunc, method, inputs, options)
 

@@ -82,7 +82,9 @@ def convert(value: Any, dtype: DTypeLike) -> Tensor:
     dtype, kind = _graph.current().get_dtype(dtype), type(_build.get_sample(value))
     if dtype.kind in "iu" and kind is float and _numbers.is_scalar(value):
         value, kind = math.trunc(value), int
-    if isinstance(value, list | tuple) and not _build.holds_traced(value) and dtype != "bfloat16":
+    if isinstance(value, list | tuple) and _build.holds_traced(value):
+        return stack([convert(item, dtype) for item in value])
+    if isinstance(value, list | tuple) and dtype != "bfloat16":
         value = np.array(value, dtype)
     must_fit = (kind is int and dtype.kind in "iu") or (kind is complex and dtype.kind != "b")
     return astype(_build.to_tensor(value, dtype if must_fit else None), dtype)
@@ -146,7 +148,8 @@ def floor_divide(lhs: Operand, rhs: Operand) -> Tensor:
     was_rounded_up = astype(rest != _ops.floor_mod(x, y), x.dtype)
     if x.dtype.kind != "f":
         return _ops.div(x, y) - was_rounded_up
-    return _ops.select(y == 0, x / y, _ops.round((x - rest) / y) - was_rounded_up)
+    whole, quotient = _ops.round((x - rest) / y) - was_rounded_up, x / y
+    return _ops.select(y == 0, quotient, _ops.select(whole == 0, quotient * 0, whole))
 
 
 def power(lhs: Operand, rhs: Operand) -> Tensor:
@@ -216,7 +219,10 @@ def einsum(equation: str, *operands: Operand) -> Tensor:
 
     if len(tensors) == 2:
         return bilinear(contract, *tensors)
-    result = by_parts(contract, *tensors) if len(tensors) == 1 else contract(*tensors)
+    if tensors and tensors[0].dtype == "bool":
+        result = contract(*[astype(x, int) for x in tensors]) != 0
+    else:
+        result = by_parts(contract, *tensors) if len(tensors) == 1 else contract(*tensors)
     # Of one operand NumPy gives a view, unless it sums.
     labels, arrow, kept = equation.partition("->")
     letters = list(filter(str.isalpha, labels))
@@ -492,6 +498,7 @@ def arange(
     start: float, stop: float | None = None, step: float = 1, *, dtype: DTypeLike = None
 ) -> Tensor:
     """From `start` to below `stop`, or with one number from 0 to below that."""
+    start, stop, step = map(_numbers.read, (start, stop, step))
     if stop is None:
         start, stop = 0, start
     count = builtins.max(math.ceil((stop - start) / step), 0)

@@ -292,7 +292,7 @@ class Tensor:
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         self._graph.refuse_value(
-            "an array", "pass as an argument any array that it indexes or is written into"
+            "an array", "pass as an argument any array that it is written into, or that it indexes"
         )
 
     def tolist(self) -> NoReturn:

@@ -179,6 +179,10 @@ class Trace:
                 if not isinstance(leaf, _PLAIN_RESULTS):
                     kind = type(leaf).__name__
                     raise graph.error(f"cannot return a {kind}: use a tuple, a list or a dict")
+                if isinstance(leaf, str) and "<graphkernel.Tensor " in leaf:
+                    raise graph.error(
+                        "cannot return the text of a traced tensor: return the tensor"
+                    )
                 return leaf
             place = next((at for at, tensor in enumerate(outputs) if tensor is leaf), len(outputs))
             if place == len(outputs):

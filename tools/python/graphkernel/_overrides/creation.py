@@ -15,21 +15,25 @@ from .._tensor import Tensor
 from .registry import define, implements, require, spread, tensors
 
 _BUFFERS = "zeros ones empty full zeros_like ones_like empty_like full_like"
-_TABLES = "array copy eye identity arange linspace tri diag tile repeat outer stack concatenate"
+_TABLES = """array copy eye identity arange linspace logspace tri diag tile repeat outer stack
+    concatenate cumsum sort argsort hanning hamming fft.fftfreq fft.rfftfreq"""
 # Whose new arrays become tensors: at first none, then those that are made to be written, and
 # last those that a tensor may index.
 MAKERS = [
-    frozenset(getattr(np, name) for name in names.split())
+    frozenset(operator.attrgetter(name)(np) for name in names.split())
     for names in ("", _BUFFERS, f"{_BUFFERS} {_TABLES}")
 ]
 # Given a number that varies, these give a tensor, so that it need not become a constant.
 FILLERS = frozenset([np.array, np.asarray, np.full, np.full_like, np.where, np.clip])
 
 
-def adopt(array: np.ndarray[Any, Any]) -> Any:
-    """A tensor in place of a new array."""
-    if array.dtype.kind not in "biufc" or not array.flags.writeable:
+def adopt(array: np.ndarray[Any, Any], maker: Any, arguments: list[Any]) -> Any:
+    """A tensor in place of an array, if that is a new one."""
+    is_shared = any(isinstance(x, np.ndarray) and np.may_share_memory(x, array) for x in arguments)
+    if is_shared or array.dtype.kind not in "biufc" or not array.flags.writeable:
         return array
+    if maker in (np.empty, np.empty_like):
+        array.fill(0)  # So that each trace gives the same graph.
     first = array.ravel()[:1]
     is_uniform = array.size and array.tobytes() == first.tobytes() * array.size
     tensor = _ops.broadcast_to(first.reshape(()), array.shape) if is_uniform else array
@@ -70,9 +74,12 @@ def as_order(x: Tensor, order: str | None) -> Tensor:
 
 @implements("array", as_is=True)
 def array(
-    object: Tensor, dtype: Any = None, *, copy: Any = True, order: Any = "K", ndmin: int = 0
+    object: Any, dtype: Any = None, *, copy: Any = True, order: Any = "K", ndmin: int = 0
 ) -> Tensor:
-    x = object if object._is_array else _new(object)
+    if isinstance(object, Tensor) and object._is_array:
+        x = object
+    else:
+        x = _new(_build.to_tensor(object) if dtype is None else _numpy.convert(object, dtype))
     if dtype is not None and x.dtype != dtype:
         x, copy = _new(astype(x, dtype), x._is_packed), True
     x = x.copy(order or "K") if copy else as_order(x, order)
@@ -80,17 +87,18 @@ def array(
 
 
 @implements("asarray asanyarray", as_is=True)
-def asarray(a: Tensor, dtype: Any = None, order: Any = None, *, copy: Any = None) -> Tensor:
+def asarray(a: Any, dtype: Any = None, order: Any = None, *, copy: Any = None) -> Tensor:
     return array(a, dtype, copy=copy, order=order)
 
 
 @implements("arange")
 def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Tensor:
     start, stop = (0, start) if stop is None else (start, stop)
+    dtype = dtype or _numpy.promote(np.int64(0), start, stop)[0].dtype
     start, stop, step = to_size(start), to_size(stop), operator.index(step)
     distance = _graph.larger(stop - start if step > 0 else start - stop, 0)
     count = _graph.divide(distance + (abs(step) - 1), abs(step))
-    return astype(_ops.iota([count], 0, dtype=int) * step + start, dtype or int)
+    return astype(_ops.iota([count], 0, dtype=int) * step + start, dtype)
 
 
 @implements("linspace")

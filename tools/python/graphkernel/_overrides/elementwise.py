@@ -12,7 +12,9 @@ from .._graph import Size
 from .._lengths import weaken
 from .._numpy import astype
 from .._tensor import Tensor, View
-from .registry import define, implements, require
+from .creation import arange
+from .registry import define, flatten_unless, implements, require
+from .shapes import moveaxis
 
 
 @implements("clip")
@@ -131,6 +133,32 @@ def polyval(p: Tensor, x: Tensor) -> Tensor:
     for coefficient in p:
         result = result * x + coefficient
     return result
+
+
+@implements("packbits")
+def packbits(a: Tensor, axis: Any = None, bitorder: str = "big") -> Tensor:
+    require(a.dtype.kind in "biu", "np.packbits takes booleans or integers")
+    x, axis = flatten_unless(a, axis)
+    bits = moveaxis(astype(x != 0, "uint8"), axis, -1)
+    count = (bits.shape[-1] + 7) // 8
+    bits = _ops.gather(bits, arange(8 * count).reshape(count, 8), bits.ndim - 1)
+    return moveaxis((bits << _list_shifts(bitorder)).sum(-1, "uint8"), -1, axis)
+
+
+@implements("unpackbits")
+def unpackbits(a: Tensor, axis: Any = None, count: Any = None, bitorder: str = "big") -> Tensor:
+    require(a.dtype == "uint8", "np.unpackbits takes uint8")
+    x, axis = flatten_unless(a, axis)
+    x = moveaxis(x, axis, -1)
+    bits = ((x[..., None] >> _list_shifts(bitorder)) & 1).reshape(*x.shape[:-1], 8 * x.shape[-1])
+    if count is not None:
+        length = count if count >= 0 else bits.shape[-1] + count
+        bits = _ops.gather(bits, arange(length), bits.ndim - 1)
+    return moveaxis(bits, -1, axis)
+
+
+def _list_shifts(bitorder: str) -> Any:
+    return np.arange(8, dtype=np.uint8)[:: {"big": -1, "little": 1}[bitorder]]
 
 
 define(

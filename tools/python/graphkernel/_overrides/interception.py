@@ -58,7 +58,7 @@ class Interception:
         if type(result) is not np.ndarray or function not in creation.MAKERS[-1]:
             return result
         self.has_arrays |= function not in self.makers
-        return creation.adopt(result) if function in self.makers else result
+        return creation.adopt(result, function, values) if function in self.makers else result
 
     def wrap(self, value: Any, frame: types.FrameType) -> Any:
         if _is_intercepted(value) and frame.f_lasti in _list_uses(frame.f_code, "CALL"):
@@ -115,7 +115,7 @@ def _is_intercepted(value: Any) -> bool:
         return issubclass(value, np.number | np.bool_)
     if isinstance(value, types.BuiltinFunctionType) and value.__module__ == "math":
         return True
-    return callable(value) and value in registry.RULES
+    return callable(value) and (value in registry.RULES or value in creation.MAKERS[-1])
 
 
 @functools.lru_cache(maxsize=256)

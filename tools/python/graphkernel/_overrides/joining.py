@@ -158,6 +158,7 @@ def resize(a: Tensor, new_shape: Any) -> Tensor:
 def _pad_axis(x: Tensor, axis: int, widths: list[Any], mode: str, values: Any) -> Tensor:
     low, high = ([n if at == axis else 0 for at in range(x.ndim)] for n in widths)
     is_static = all(type(n) is int for n in widths)
+    require(all(type(n) is not int or n >= 0 for n in widths), "a width cannot be negative")
     if mode in ("edge", "reflect", "wrap"):
         require(x._sizes[axis] != 0, "an empty axis can be padded only with constants")
         return _ops.extend(x, mode, low, high)

@@ -151,7 +151,8 @@ def average(
         scale = astype(_count(a, axis, keepdims, True), result.dtype)
     else:
         x, w = _numpy.promote(_numpy.to_inexact(a), weights)
-        if w.ndim == x.ndim:
+        pairs = zip(w._sizes, x._sizes)
+        if w.ndim == x.ndim and all(m == n or None in (m, n) for m, n in pairs):
             w = _numpy.require_shape(w, x.shape)
         else:
             require(axis is not None, "weights of another shape need an axis")

@@ -62,8 +62,13 @@ class Rule:
                 if is_first or parameter.annotation == "Tensor":
                     bound.arguments[name] = tensors(value)
             elif is_first or parameter.annotation in ("Tensor", "Tensor | None"):
-                bound.arguments[name] = None if value is None else _build.to_tensor(value)
+                bound.arguments[name] = None if value is None else self._convert(value)
         return bound
+
+    def _convert(self, value: Any) -> Tensor:
+        x = _build.to_tensor(value)
+        # A write to a view of a constant would not reach its array.
+        return x._as_view_of(x) if self.as_is and type(value) is np.ndarray else x
 
     def __call__(self, args: Any, kwargs: dict[str, Any]) -> Any:
         kwargs = dict(kwargs)

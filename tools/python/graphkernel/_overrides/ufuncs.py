@@ -13,6 +13,7 @@ from .. import _build, _numpy, _ops
 from .._dtypes import DType
 from .._numpy import astype, promote
 from .._tensor import Tensor
+from .registry import fail, require
 
 Formula = Callable[..., Any]
 
@@ -48,7 +49,11 @@ def _floating(op: Formula, on_complex: Formula | None = None) -> Formula:
     def apply(*operands: Any) -> Any:
         values = promote(*operands) if any(map(_build.is_weak, operands)) else operands
         values = promote(*[_to_float(_build.to_tensor(x)) for x in values])
-        return (on_complex if on_complex and values[0].dtype.kind == "c" else op)(*values)
+        if values[0].dtype.kind != "c":
+            return op(*values)
+        return (
+            on_complex(*values) if on_complex else fail("this cannot be traced on complex numbers")
+        )
 
     return apply
 
@@ -72,7 +77,7 @@ def _by_kind(**formulas: Formula) -> Formula:
         for kinds, formula in formulas.items():
             if x.dtype.kind in kinds:
                 return formula(x)
-        raise x._graph.error(f"this function cannot be traced on {x.dtype}")
+        fail(f"this function cannot be traced on {x.dtype}")
 
     return apply
 
@@ -91,6 +96,12 @@ def _never(x: Tensor) -> Tensor:
 
 def _in_either_part(op: Formula) -> Formula:
     return _by_kind(f=op, c=lambda z: op(z.real) | op(z.imag), biu=_never)
+
+
+def _remainder(x: Tensor, y: Tensor) -> Tensor:
+    rest = _ops.floor_mod(x, y)
+    # A zero too has the divisor's sign.
+    return _ops.select(rest == 0, _ops.sign(y) * 0, rest) if x.dtype.kind == "f" else rest
 
 
 def _signbit(x: Tensor) -> Tensor:
@@ -135,7 +146,12 @@ def _next_after(x: Tensor, y: Tensor) -> Tensor:
 
 
 def _ldexp(x: Any, exponent: Any) -> Tensor:
-    x, power = _to_float(_build.to_tensor(x)), _build.to_tensor(exponent)
+    is_half = type(_build.get_sample(x)) in (bool, int) and not _build.is_weak(exponent)
+    x, power = (
+        _to_float(_build.to_tensor(x, DType("f2") if is_half else None)),
+        _build.to_tensor(exponent),
+    )
+    require(x.dtype.kind == "f", "np.ldexp takes real numbers")
     power = _ops.clip(astype(_numpy.cast(power, int, "safe"), float), -2200, 2200)
     # In steps, as the power itself may be out of range.
     third = _trunc(power / 3)
@@ -143,7 +159,7 @@ def _ldexp(x: Any, exponent: Any) -> Tensor:
 
 
 def _gcd(x: Tensor, y: Tensor) -> Tensor:
-    x, y = abs(x & x), abs(y)
+    x, y = abs(x), abs(y)
     # Euclid's steps are most for Fibonacci's numbers, which gain 0.69 bits in each.
     for _ in range(12 * x.itemsize + 1):
         x, y = _ops.select(y == 0, x, y), _ops.rem(x, y)
@@ -195,10 +211,6 @@ def _float_power(lhs: Any, rhs: Any) -> Tensor:
     return _power(x, y)
 
 
-def _reciprocal(x: Tensor) -> Tensor:
-    return _ops.div(_build.to_tensor(1, DType(x.dtype)), x)
-
-
 def _vecdot(lhs: Any, rhs: Any) -> Tensor:
     x, y = promote(lhs, rhs)
     return _numpy.matmul(x.conj()[..., None, :], y[..., None])[..., 0, 0]
@@ -213,25 +225,27 @@ FORMULAS: dict[str, Formula] = {
     "multiply": _promoting(_ops.mul, on_bools=_ops.and_),
     "divide": _numpy.true_divide,
     "floor_divide": _numeric(_numpy.floor_divide),
-    "remainder": _numeric(_promoting(_ops.floor_mod)),
+    "remainder": _numeric(_promoting(_remainder)),
     "fmod": _numeric(_promoting(_ops.rem)),
     "divmod": _numeric(_promoting(divmod)),
     "power": _numeric(_power),
     "float_power": _float_power,
     "square": _numeric(_promoting(lambda x: x * x)),
-    "reciprocal": _numeric(_promoting(_reciprocal)),
+    "reciprocal": _numeric(_promoting(lambda x: _ops.div(1, x))),
     "negative": _promoting(_ops.neg),
     "positive": _by_kind(iufc=_same),
     "absolute": _by_kind(bu=_same, c=_ops.complex_abs, fi=_ops.abs),
     "fabs": _floating(_ops.abs),
-    "sign": _by_kind(iuf=_ops.sign, c=lambda z: _ops.select(z == 0, 0, z / abs(z))),
+    "sign": _by_kind(
+        iu=_ops.sign, f=lambda x: _ops.sign(x) + 0, c=lambda z: _ops.select(z == 0, 0, z / abs(z))
+    ),
     "conjugate": _numeric(_by_kind(c=_conjugate, iuf=_same)),
     "maximum": _numpy.maximum,
     "minimum": _numpy.minimum,
     "fmax": _ignoring_nan(_ops.max),
     "fmin": _ignoring_nan(_ops.min),
     "gcd": _promoting(_gcd),
-    "lcm": _promoting(lambda x, y: abs(_ops.div(x, _gcd(x, y)) * y)),
+    "lcm": _promoting(lambda x, y: abs(_ops.div(x, _gcd(x, y))) * abs(y)),
     # Products.
     "matmul": _numpy.matmul,
     "vecdot": _vecdot,
@@ -267,7 +281,7 @@ FORMULAS: dict[str, Formula] = {
     "floor": _by_kind(f=_ops.floor, biu=_same),
     "ceil": _by_kind(f=_ops.ceil, biu=_same),
     "trunc": _by_kind(f=_trunc, biu=_same),
-    "rint": _floating(partial(_numpy.by_parts, _ops.round)),
+    "rint": _floating(_ops.round, partial(_numpy.by_parts, _ops.round)),
     "heaviside": _floating(_heaviside),
     # Functions of analysis.
     **{name: _floating(getattr(_ops, name)) for name in _PLAIN.split()},
