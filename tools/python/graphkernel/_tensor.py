@@ -292,7 +292,7 @@ class Tensor:
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         self._graph.refuse_value(
-            "an array", "pass as an argument any array that it is written into, or that it indexes"
+            "an array", "index by np.take, or pass what it indexes or is written into as an argument"
         )
 
     def tolist(self) -> NoReturn:
