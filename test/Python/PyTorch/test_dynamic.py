@@ -87,3 +87,13 @@ def test_gradients_of_strided_convolutions(log, convolve):
         x = torch.randn(2, 3, height, width, dtype=torch.float64, requires_grad=True)
         assert_close(*(torch.autograd.grad(f(x), (x, weight)) for f in (compiled, function)))
     assert (len(log.segments), log.left) == (2, set())
+
+
+def test_a_dynamic_stride_is_left_to_pytorch(log):
+    def function(x, weight, stride):
+        return functional.conv1d(x, weight, stride=stride).exp()
+
+    compiled = compile(function, dynamic=True)
+    for stride in 2, 3:
+        check(function, torch.rand(2, 3, 20), torch.rand(4, 3, 5), stride, compiled=compiled)
+    assert log.left == {"aten.convolution.default"}

@@ -4,6 +4,7 @@ import copy
 import gc
 import json
 import struct
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -183,6 +184,17 @@ def test_inference_mode_leaves_the_model_able_to_train(log):
     with torch.inference_mode():
         check(model, compiled)
     assert log.packed == [2, 0]
+
+
+def test_calls_from_several_threads(log):
+    model = make_model()
+    compiled = compile(model)
+    check(model, compiled)
+    for _ in range(3):
+        model.weight.data.mul_(2)
+        with ThreadPoolExecutor(4) as threads:
+            list(threads.map(lambda _: check(model, compiled, MANY), range(4)))
+    assert len([count for count in log.packed if count]) > 1
 
 
 def test_packed_weights_are_freed_with_their_model(log):

@@ -26,11 +26,11 @@ def backend(
     """`options` are the keyword arguments of graphkernel.compile, and `pack_weights`."""
     if mode:
         raise ValueError(f"the graphkernel back end has no modes, such as '{mode}': use options")
-    options = dict(options or {})
-    packs_weights = options.pop("pack_weights", True)
+    rest: Any = dict(options or {})
+    packs_weights = rest.pop("pack_weights", True)
     compile_module = aot_autograd(
-        fw_compiler=functools.partial(defer, Settings(options, packs_weights=False)),
-        inference_compiler=functools.partial(defer, Settings(options, packs_weights)),
+        fw_compiler=functools.partial(defer, Settings(rest, packs_weights=False)),
+        inference_compiler=functools.partial(defer, Settings(rest, packs_weights)),
         decompositions=get_tracing_table(),
     )
     with keep_whole(needs_gradients(module)):

@@ -3,14 +3,14 @@
 import logging
 import time
 from collections.abc import Container, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from torch import fx
 
 from .. import _ops as ops
-from .._compile import Program, compile
+from .._compile import Options, Program, compile_graph
 from .._graph import Graph
 from .._tensor import Tensor
 from .layout import Layout
@@ -22,8 +22,7 @@ log = logging.getLogger("graphkernel")
 
 
 class Settings(NamedTuple):
-    # Those of graphkernel.compile.
-    options: dict[str, Any]
+    options: Options
     packs_weights: bool
 
 
@@ -73,10 +72,9 @@ class Segment:
                 translator.translate_node(node)
             for node, layout in zip(self.outputs, self.output_layouts):
                 graph.output(transpose(translator.values[node], layout.order))
-        program = Program(graph)
         if log.isEnabledFor(logging.DEBUG):
-            log.debug("compiling\n%s", program.ir(elide=True))
-        call = compile(program, **self.options)._call_torch
+            log.debug("compiling\n%s", Program(graph).ir(elide=True))
+        call = compile_graph(graph, self.options, consume=True)._call_torch
         message = "compiled %d ops in %.2f s, with %d weights packed"
         log.info(message, len(self.nodes), time.perf_counter() - start, len(constants))
 
