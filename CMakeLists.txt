@@ -1,4 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
+# pip would choose the compiler that built Python. MLIR's own takes a fraction of the time.
+if(SKBUILD AND NOT CMAKE_CXX_COMPILER AND EXISTS ${MLIR_DIR}/../../../bin/clang++)
+  cmake_path(SET llvm_programs NORMALIZE ${MLIR_DIR}/../../../bin)
+  set(CMAKE_C_COMPILER ${llvm_programs}/clang)
+  set(CMAKE_CXX_COMPILER ${llvm_programs}/clang++)
+endif()
 # LLVM's package runs C feature checks, so C must be enabled.
 project(GraphKernel VERSION 0.1.0 LANGUAGES C CXX)
 

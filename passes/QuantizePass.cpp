@@ -37,6 +37,8 @@ struct QuantizePass : impl::QuantizePassBase<QuantizePass> {
       return refuse("weights", weights, "int8 or int4");
 
     RewritePatternSet rules(&getContext());
+    if (precision == "bf16" || !weights.empty())
+      addRoundableProducts(rules);
     if (precision == "bf16")
       addBf16Layers(rules);
     if (!weights.empty())

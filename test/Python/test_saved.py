@@ -115,6 +115,21 @@ def test_all_that_decides_the_code_is_in_the_key(cache, tmp_path):
         assert gk.compile(graph, library=tmp_path / "library.mlir")(5) == expected
 
 
+def test_constants_do_not_depend_on_the_callers_arithmetic():
+    torch = pytest.importorskip("torch")
+    graph = """func.func @main() -> tensor<f32> {
+      %x = gk.constant dense<-95.0> : tensor<f32>
+      %y = gk.exp %x : tensor<f32>
+      return %y : tensor<f32>
+    }"""
+    torch.set_flush_denormal(True)
+    try:
+        model = gk.compile(graph)
+    finally:
+        torch.set_flush_denormal(False)
+    assert model() == pytest.approx(np.exp(-95), rel=1e-3, abs=0)
+
+
 def test_a_damaged_entry_is_compiled_again(cache):
     gk.compile(make_graph(2))
     (other,) = cache.iterdir()

@@ -60,7 +60,9 @@ def test_one_compilation_serves_every_size(compiles):
 def test_only_what_is_asked_for_is_computed():
     session = gk.InferenceSession(LOOKUP.SerializeToString())
     feeds = {"x": X, "at": np.array([7])}
-    assert_array_equal(session.run(["y", "y"], feeds), [2 * X, 2 * X])
+    twice = session.run(["y", "y"], feeds)
+    assert_array_equal(twice, [2 * X, 2 * X])
+    assert not np.shares_memory(*twice)
     with pytest.raises(IndexError):
         session.run(["rows", "y"], feeds)
     rows, y = session.run(["rows", "y"], {**feeds, "at": [1], "gain": [3]})
@@ -89,7 +91,7 @@ def test_options():
     options.graph_optimization_level = gk.GraphOptimizationLevel.ORT_ENABLE_ALL
     options.add_free_dimension_override_by_name("batch", 2)
     options.add_free_dimension_override_by_name("absent", 2)
-    session = gk.InferenceSession(LOOKUP.SerializeToString(), options, fast_math=True)
+    session = gk.InferenceSession(LOOKUP.SerializeToString(), options, enable_fallback=0)
     assert session.get_inputs()[0].shape == [2, 3]
     with pytest.raises(gk.Error, match="must be a tensor<2x3xf32>"):
         session.run(None, {"x": X[:1], "at": [0]})
@@ -124,6 +126,8 @@ def test_inputs_that_shape_the_graph(compiles, tmp_path):
         (y,) = session.run(None, {"x": x, "axes": [axis]})
         assert_array_equal(y, x.sum(axis, keepdims=True))
     assert len(compiles) == 2
+    with pytest.raises(gk.Error, match="'axes' must hold int64"):
+        session.run(None, {"x": X, "axes": np.array([0], np.int32)})
     onnx.save(LOOKUP, path)
     with pytest.raises(gk.Error, match="it has changed"):
         session.run(None, {"x": X, "axes": [-1]})

@@ -12,10 +12,9 @@ from onnx import TensorProto
 
 
 def pack(codes, bits):
-    if bits == 8:
-        return codes
-    codes = np.pad(codes, [(0, 0), (0, codes.shape[1] % 2)])
-    return codes[:, ::2] | codes[:, 1::2] << 4
+    count = 8 // bits
+    codes = np.pad(codes, [(0, 0), (0, -codes.shape[1] % count)])
+    return sum(codes[:, place::count] << place * bits for place in range(count))
 
 
 def round_blocks(x, block):
@@ -32,7 +31,7 @@ def check(cpu, model, x, rounded, matrix, bits):
     got = run_on(cpu, "m.mlir", {"x": x}, "y", want.astype(np.float32))
     assert np.all(abs(got - want) <= 1e-6 * (abs(rounded) @ abs(matrix))), cpu
     plan = print_plan(cpu, "m.mlir")
-    assert plan.count("gk.block_matmul") == 1 and f" bits {bits} " in plan, plan
+    assert plan.count("gk.block_matmul") == 1 and f" bits {max(bits, 4)} " in plan, plan
     assert "gk.shift" not in plan and "gk.transpose" not in plan, "the call repacks the weight"
 
 
@@ -57,14 +56,16 @@ def check_n_bits(cpu, shape, block, bits, level, has_zeros, is_dynamic):
 
 def check_dequantized(bits, block):
     """With a block of 0, each column has one scale."""
-    terms, columns = 1100, 40
+    terms, columns = 1100 if block else 4100, 40
     integers = random.integers(-(1 << bits - 1), 1 << bits - 1, (terms, columns), np.int8)
+    integers[:, 0] &= (1 << bits - 1) - 1  # Terms of one sign drift the most.
     scales = positive(-(-terms // block), columns) if block else positive(columns)
     nodes = [
         node("DequantizeLinear", ["b", "s"], ["w"], axis=0 if block else 1, block_size=block),
         node("MatMul", ["x", "w"], ["y"]),
     ]
     x = normal(2, 3, terms)
+    x[0] = abs(x[0])
     model = build(nodes, {"x": x}, ["y"], {"b": integers, "s": scales}, opset=21)
     if bits == 4:
         int4 = 22
@@ -82,5 +83,6 @@ for processor in list_processors():
         is_dynamic, block, has_zeros = next(options)
         check_n_bits(processor, next(shapes), block, bits, level, has_zeros, is_dynamic)
 check_n_bits("native", (3, 2048, 32), 1024, 4, 4, True, False)
+check_n_bits("native", (3, 64, 32), 32, 2, 4, False, False)
 for bits, block in (4, 32), (8, 64), (8, 0):
     check_dequantized(bits, block)

@@ -3,6 +3,7 @@
 """--precision and --weights round only on request, and --check then measures the error."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 from driver import call, normal, refusal, run
@@ -41,6 +42,19 @@ for flag, (least, most) in errors.items():
     assert "differs from the interpreter" in refusal(*command, "--rtol=1e-6", "--atol=1e-6")
 assert "every result agrees" in call("gk-run", path, "--check")
 assert "tensor<3x140x32xi32>" in print_plan("native", path, "--weights=int4")
+
+# The primitive is rounded too.
+Path(
+    "primitive.mlir"
+).write_text(f"""func.func @f(%x: tensor<2x3x1100xf32>) -> tensor<2x3x70xf32> {{
+  %w = gk.constant dense<"0x{w.tobytes().hex()}"> : tensor<1100x70xf32>
+  %both = gk.broadcast_to %w : tensor<1100x70xf32> -> tensor<2x1100x70xf32>
+  %y = gk.matmul %x, %both : tensor<2x3x1100xf32>, tensor<2x1100x70xf32> -> tensor<2x3x70xf32>
+  return %y : tensor<2x3x70xf32>
+}}""")
+for flag, (least, most) in errors.items():
+    (error,) = json.loads(call("gk-run", "primitive.mlir", flag, "--check", "--json"))["errors"]
+    assert least < error < most, (flag, error)
 
 # Each block has one huge weight, beside which the others vanish. Only those meet an input.
 w[::32], x[:, ::32] = 1e4, 0

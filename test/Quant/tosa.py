@@ -70,3 +70,20 @@ profile = json.loads(PROFILE.read_text())
 profile["ops"]["tosa.depthwise_conv2d"] = ["f32"]
 Path("some.json").write_text(json.dumps(profile))
 assert network(Model(np.uint8), target="some.json") & LAYERS == {"depthwise_conv2d"}
+
+# A bias is rounded only where a quantisation hides that.
+for step in None, 0.05:
+    model, x = Model(np.int8), np.array([[1, 2]], np.float32)
+    weight = model.add("DequantizeLinear", np.eye(2, dtype=np.int8), np.float32(1))
+    y = model.add("Gemm", model.round("x", 1), weight, np.array([-0.6, -1.7], np.float32))
+    y = model.round(y, step) if step else y
+    got = run(model.save(y, x), {"x": x}, [y], "--target=tosa")[y]
+    np.testing.assert_allclose(got, [[0.4, 0.3]], atol=1e-6)
+
+# A layer that is integer already needs only signs.
+model, scale, x = Model(np.uint8), np.float32(0.03), normal(5, 72)
+weight = np.arange(72 * 50).astype(np.uint8).reshape(72, 50) * np.uint8(37)
+factors = model.quantize("x"), scale, model.zero, weight, scale / 40, model.zero
+y = model.add("QLinearMatMul", *factors, scale, model.zero)
+check(model, model.add("DequantizeLinear", y, scale, model.zero), x)
+assert "tosa.matmul" in Path("tosa.mlir").read_text()

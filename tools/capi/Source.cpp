@@ -6,6 +6,10 @@
 #include "Formats.h"
 #include "gk/Runtime/Threads.h"
 
+#include "llvm/ADT/ScopeExit.h"
+
+#include <cfenv>
+
 using namespace mlir;
 using namespace gk;
 using namespace gk::capi;
@@ -68,6 +72,11 @@ Context::Context(StringRef file) : file(file) {
 
 void Context::use(function_ref<LogicalResult(MLIRContext &)> work) {
   std::lock_guard lock(mutex);
+  // A caller may flush denormals, which must not reach the constants that are computed and cached.
+  std::fenv_t callers;
+  std::fegetenv(&callers);
+  std::fesetenv(FE_DFL_ENV);
+  llvm::scope_exit restore([&] { std::fesetenv(&callers); });
   std::string diagnostics;
   ScopedDiagnosticHandler handler(&context, [&](Diagnostic &diagnostic) {
     diagnostics += formatDiagnostic(diagnostic, file);

@@ -69,7 +69,8 @@ static Tensor multiplyBlocks(DenseOp op, DequantizeOp weight, Coding coding, int
   auto forBlocks = [&](Tensor x) {
     if (weight.getBlock() > 0 && !hasOneScale(weight))
       return turn(x);
-    return insertAxis(broadcastTo(x, columns), 1);
+    Size blocks = llvm::divideCeilSigned(integers.getSize(1).getStatic(), block);
+    return broadcastTo(insertAxis(broadcastTo(x, columns), 1), {columns, blocks});
   };
   Tensor codes = joinAxes(splitIntoBlocks(toCodes(integers, coding), 1, block), 1, 3);
   Tensor words = cutIntoPanels(packWords(codes, coding.bits));
@@ -103,11 +104,16 @@ static LogicalResult keepWeightPacked(DenseOp op, PatternRewriter &rewriter) {
   Coding coding = chooseCoding(weight);
   int64_t termAxis = op.getTransposeRhs() ? 1 : 0, twoWords = 64 / coding.bits;
   int64_t block = weight.getBlock();
-  if (scalesOnlyAlong(weight, 1 - termAxis))
-    block = llvm::divideCeilSigned(weight.getType().getDimSize(termAxis), twoWords) * twoWords;
-  else if (block == 0 || (weight.getAxis() + 2) % 2 != termAxis || block % twoWords != 0 ||
-           block > 2 * weight.getType().getDimSize(termAxis))
+  int64_t terms = weight.getType().getDimSize(termAxis);
+  if (scalesOnlyAlong(weight, 1 - termAxis)) {
+    // The sum of a longer block would drift.
+    constexpr int64_t mostTerms = 256;
+    int64_t count = llvm::divideCeilSigned(terms, mostTerms);
+    block = llvm::divideCeilSigned(terms, count * twoWords) * twoWords;
+  } else if (block == 0 || (weight.getAxis() + 2) % 2 != termAxis || block % twoWords != 0 ||
+             block > 2 * terms) {
     return failure();
+  }
   return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
     return multiplyBlocks(op, weight, coding, block, build);
   });

@@ -68,11 +68,12 @@ static std::optional<Scaled> findBytes(Value real, int64_t axis = -1) {
   return x && (x->scales.size() == 1 || x->axis == axis) ? x : std::nullopt;
 }
 
-/// Whether the op's result is only quantised, so that a far finer rounding hardly shows.
-static bool feedsQuantize(Operation *op) {
-  return llvm::all_of(op->getUsers(), [](Operation *user) {
-    return user->use_empty() || isa<QuantizeOp>(user) ||
-           (isa<ReluOp, ClipOp>(user) && llvm::all_of(user->getUsers(), llvm::IsaPred<QuantizeOp>));
+/// Whether `real` is only quantised, in steps beside which rounding it to `unit` hardly shows.
+static bool hidesRounding(Value real, double unit, bool mayClip = true) {
+  return llvm::all_of(real.getUsers(), [&](Operation *user) {
+    if (auto quantize = dyn_cast<QuantizeOp>(user))
+      return user->use_empty() || 4 * unit <= findTameScale(quantize.getScale()).value_or(0);
+    return mayClip && isa<ReluOp, ClipOp>(user) && hidesRounding(user->getResult(0), unit, false);
   });
 }
 
@@ -144,7 +145,7 @@ static std::optional<Layer> findLayer(auto op, int64_t resultAxis, int64_t terms
   for (double &unit : layer.units)
     unit *= x->scales.front();
   if (Value bias = op.getBias();
-      bias && feedsQuantize(op) &&
+      bias && hidesRounding(op, *llvm::max_element(layer.units)) &&
       tensorType(bias).getShape() == ShapeRef(shapeOf(op->getOperand(1))[resultAxis]))
     layer.bias = readNumbers(bias);
   for (auto [channel, steps] : llvm::enumerate(layer.bias))
@@ -207,9 +208,11 @@ static Tensor takeProduct(DenseOp op, gk::Builder &build, const RunsOp &runs) {
 template <typename Op>
 static Tensor combine(Op op, gk::Builder &build, const RunsOp &runs) {
   std::optional<Scaled> lhs = findBytes(op.getLhs()), rhs = findBytes(op.getRhs());
-  if (!lhs || !rhs || !feedsQuantize(op))
+  if (!lhs || !rhs)
     return {};
   double unit = std::max(lhs->scales.front(), rhs->scales.front()) * 0x1p-20;
+  if (!hidesRounding(op, unit))
+    return {};
   Type i32 = build.getOpBuilder().getI32Type();
   Tensor a = rescale(build, *lhs, i32, unit), b = rescale(build, *rhs, i32, unit);
   Tensor y = std::is_same_v<Op, AddOp> ? a + b : a - b;
@@ -218,7 +221,7 @@ static Tensor combine(Op op, gk::Builder &build, const RunsOp &runs) {
 
 static Tensor takeMean(MeanOp op, gk::Builder &build, const RunsOp &runs) {
   std::optional<Scaled> x = findBytes(op.getInput());
-  if (!x || !feedsQuantize(op) || !op.getInput().getType().hasStaticShape())
+  if (!x || !op.getType().getElementType().isF32() || !op.getInput().getType().hasStaticShape())
     return {};
   Axes axes = Axes::of(op.getAxes());
   auto count = static_cast<double>(countAlong(build.tensor(x->integers), axes).getStatic());

@@ -151,12 +151,8 @@ static LogicalResult chooseSigns(Op op, PatternRewriter &rewriter) {
     if (isUnsigned(getElementTypeOrSelf(op->getOperand(side))) == (side == 0))
       continue;
     return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
-      Tensor factor = changeSign(build.tensor(op->getOperand(side)));
-      Tensor zero = changeSignOfZero(build.tensor(op->getOperand(side + 2)));
-      Operation *copy = build.getOpBuilder().clone(*op);
-      copy->setOperand(side, factor.getValue());
-      copy->setOperand(side + 2, zero.getValue());
-      return build.tensor(copy->getResult(0));
+      return replaceFactor(op, side, changeSign(build.tensor(op->getOperand(side))).getValue(),
+                           build);
     });
   }
   return failure();

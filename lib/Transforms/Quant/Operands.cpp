@@ -79,6 +79,14 @@ Tensor gk::changeSignOfZero(Tensor zero) {
                                                     [](const APInt &byte) { return byte ^ 128; }));
 }
 
+Tensor gk::replaceFactor(Operation *layer, unsigned side, Value factor, gk::Builder &build) {
+  Tensor zero = changeSignOfZero(build.tensor(layer->getOperand(side + 2)));
+  Operation *copy = build.getOpBuilder().clone(*layer);
+  copy->setOperand(side, factor);
+  copy->setOperand(side + 2, zero.getValue());
+  return build.tensor(copy->getResult(0));
+}
+
 LogicalResult gk::replaceLoosely(PatternRewriter &rewriter, Operation *op,
                                  function_ref<Tensor(gk::Builder &)> formula) {
   return replaceByFormula(rewriter, op, [&](gk::Builder &build) {

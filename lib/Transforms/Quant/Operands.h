@@ -32,6 +32,8 @@ mlir::DenseElementsAttr findElements(mlir::Value tensor);
 Tensor changeSign(Tensor x);
 /// The same at once for a constant, since later steps ask for a zero point's value.
 Tensor changeSignOfZero(Tensor zero);
+/// An integer layer again, with one of its factors in the other type of bytes.
+Tensor replaceFactor(mlir::Operation *layer, unsigned side, mlir::Value factor, Builder &build);
 
 /// As `replaceByFormula`, where the formula may know more sizes than the op's type.
 mlir::LogicalResult replaceLoosely(mlir::PatternRewriter &rewriter, mlir::Operation *op,

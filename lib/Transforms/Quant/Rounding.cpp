@@ -24,6 +24,24 @@ static LogicalResult roundFactors(Op op, PatternRewriter &rewriter) {
   });
 }
 
+/// The other rules know only the composite, whose weight has no batch.
+static LogicalResult raiseProduct(MatMulOp op, PatternRewriter &rewriter) {
+  Type element = op.getType().getElementType();
+  if (!element.isFloat() || getElementTypeOrSelf(op.getLhs()) != element)
+    return failure();
+  Value rhs = op.getRhs();
+  ShapeRef matrix = shapeOf(rhs).take_back(2);
+  if (auto repeated = findProducer<BroadcastToOp>(rhs);
+      repeated && shapeOf(repeated.getInput()) == matrix && ShapedType::isStaticShape(matrix))
+    rhs = repeated.getInput();
+  return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
+    return createComposite<DenseOp>(build, element, op.getLhs(), rhs, Value(), false, false)
+        .front();
+  });
+}
+
+void gk::addRoundableProducts(RewritePatternSet &rules) { rules.add(raiseProduct); }
+
 void gk::addBf16Layers(RewritePatternSet &rules) {
   rules.add(roundFactors<DenseOp>).add(roundFactors<ConvOp>);
 }

@@ -21,6 +21,8 @@ using RunsOp = std::function<bool(mlir::Operation *)>;
 /// Turn what lies between two i8 tensors into integer ops and gk.rescale, where a target runs them.
 void addFixedPointLayers(mlir::RewritePatternSet &rules, const RunsOp &runs);
 
+/// Turns gk.matmul into the op that the next two sets of rules take.
+void addRoundableProducts(mlir::RewritePatternSet &rules);
 /// Round the factors of each layer in f32 to bf16.
 void addBf16Layers(mlir::RewritePatternSet &rules);
 /// Quantises the weight of each matrix product, to 4 or 8 bits.

@@ -4,42 +4,58 @@
 #include "Operands.h"
 #include "Rules.h"
 
+#include "mlir/IR/Matchers.h"
+
 using namespace mlir;
 using namespace gk;
 
-static Tensor quantizeToSigned(QuantizeOp op, gk::Builder &build) {
-  Tensor zero = changeSignOfZero(getZeroPoint(op, build));
-  return createComposite<QuantizeOp>(build, zero.getElementType(), op.getInput(), op.getScale(),
-                                     zero.getValue(), op.getAxis(), op.getBlock())
-      .front();
+static bool holdsUnsignedBytes(Value x) { return getElementTypeOrSelf(x).isUnsignedInteger(8); }
+
+/// It undoes an earlier `changeSign`, if there is one.
+static Value toSigned(Value x, gk::Builder &build) {
+  auto cast = findProducer<CastOp>(x);
+  auto flip = cast ? findProducer<XorOp>(cast.getInput()) : nullptr;
+  if (APInt mask; flip && getElementTypeOrSelf(flip.getLhs()).isSignlessInteger(8) &&
+                  matchPattern(flip.getRhs(), m_ConstantInt(&mask)) && mask.isSignMask())
+    return flip.getLhs();
+  return changeSign(build.tensor(x)).getValue();
 }
 
-static bool givesUnsignedBytes(QuantizeOp op) {
-  return op && op.getType().getElementType().isUnsignedInteger(8) && op.getBits() == 0;
+static LogicalResult quantizeSigned(QuantizeOp op, PatternRewriter &rewriter) {
+  if (!holdsUnsignedBytes(op) || op.getBits() != 0)
+    return failure();
+  return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
+    Tensor zero = changeSignOfZero(getZeroPoint(op, build));
+    return changeSign(createComposite<QuantizeOp>(build, zero.getElementType(), op.getInput(),
+                                                  op.getScale(), zero.getValue(), op.getAxis(),
+                                                  op.getBlock())
+                          .front());
+  });
 }
 
 static LogicalResult dequantizeSigned(DequantizeOp op, PatternRewriter &rewriter) {
-  if (!getElementTypeOrSelf(op.getInput()).isUnsignedInteger(8))
+  if (!holdsUnsignedBytes(op.getInput()))
     return failure();
   return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
-    auto source = findProducer<QuantizeOp>(op.getInput());
-    Tensor x = givesUnsignedBytes(source) ? quantizeToSigned(source, build)
-                                          : changeSign(build.tensor(op.getInput()));
+    Value x = toSigned(op.getInput(), build);
     Tensor zero = changeSignOfZero(getZeroPoint(op, build));
-    return createComposite<DequantizeOp>(build, op.getType().getElementType(), x.getValue(),
-                                         op.getScale(), zero.getValue(), op.getAxis(),
-                                         op.getBlock())
+    return createComposite<DequantizeOp>(build, op.getType().getElementType(), x, op.getScale(),
+                                         zero.getValue(), op.getAxis(), op.getBlock())
         .front();
   });
 }
 
-static LogicalResult quantizeSigned(QuantizeOp op, PatternRewriter &rewriter) {
-  if (!givesUnsignedBytes(op) || llvm::any_of(op->getUsers(), llvm::IsaPred<DequantizeOp>))
+template <typename Op>
+static LogicalResult multiplySigned(Op op, PatternRewriter &rewriter) {
+  unsigned side = holdsUnsignedBytes(op->getOperand(0)) ? 0 : 1;
+  if (!holdsUnsignedBytes(op->getOperand(side)))
     return failure();
-  return replaceLoosely(
-      rewriter, op, [&](gk::Builder &build) { return changeSign(quantizeToSigned(op, build)); });
+  return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
+    return replaceFactor(op, side, toSigned(op->getOperand(side), build), build);
+  });
 }
 
 void gk::addSignedBytes(RewritePatternSet &rules) {
-  rules.add(dequantizeSigned).add(quantizeSigned);
+  rules.add(quantizeSigned).add(dequantizeSigned);
+  rules.add(multiplySigned<IntegerMatMulOp>).add(multiplySigned<IntegerConvOp>);
 }

@@ -52,7 +52,7 @@ static Tensor applyWeights(Node &op, Tensor weights, bool mayRound = false) {
 static Results importMatMulNBits(Node &op) {
   refuseOptions(op, {"g_idx", "weight_prepacked"});
   // The lower levels allow f16 and bf16, which would gain nothing.
-  bool mayRound = op.getInt("accuracy_level", 0) == 4;
+  bool mayRound = op.getInt("accuracy_level", 0) == 4 && getBits(op) == 4;
   int64_t bits = getBits(op), depth = getCount(op, "K"), columns = getCount(op, "N");
   int64_t block = getCount(op, "block_size"), blocks = llvm::divideCeilSigned(depth, block);
   Tensor packed = getSized(op, "B", {columns, blocks, block * bits / 8});

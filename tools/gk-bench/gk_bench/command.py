@@ -20,7 +20,7 @@ from gk_bench.graphkernel import GraphKernel
 from gk_bench.jobs import race as job_race
 from gk_bench.jobs import report as job_report
 from gk_bench.jobs.catalog import EAGER, INDUCTOR, JOBS
-from gk_bench.models import catalog, race, report
+from gk_bench.models import catalog, race, report, start
 from gk_bench.models.processes import find_missing
 from gk_bench.programs import GK_BENCH_PAIR, Failure
 from gk_bench.results import Results, Row
@@ -61,6 +61,7 @@ def parse_flags() -> argparse.Namespace:
         metavar="DIR",
         help="where the built-in models are kept (default: ~/.cache/graphkernel/models)",
     )
+    add("--start", action="store_true", help="with --models, time a new process's first result")
     add("--rounds", type=int, default=2, metavar="N", help="time each N times (default: 2)")
     add("--markdown", action="store_true", help="print the table as Markdown")
     add("--json", type=Path, metavar="FILE", help="write the figures")
@@ -170,6 +171,27 @@ def measure_dynamic(flags: argparse.Namespace, names: list[str]) -> dynamic.Comp
     return dynamic.Comparison(name_processor(), flags.cpu or "the host", ours.threads, cases)
 
 
+def find_models(flags: argparse.Namespace, names: list[str]) -> dict[str, Path]:
+    if flags.models:
+        return catalog.name_files(flags.models)
+    return catalog.provide(names, flags.model_folder or catalog.find_default_folder())
+
+
+def measure_starts(flags: argparse.Namespace, names: list[str]) -> start.Starts:
+    if flags.models is None or flags.cpu or flags.peers or flags.chart:
+        raise Failure("--start needs --models, and goes with none of --cpu, --peers and --chart")
+    if lack := find_missing("graphkernel", "onnxruntime"):
+        raise Failure(f"--start needs {lack}")
+    threads, files = claim_cores(flags.threads), find_models(flags, names)
+    try:
+        times = {
+            name: start.measure(files[name], threads, flags.rounds, show_progress) for name in names
+        }
+    finally:
+        show_progress("")
+    return start.Starts(name_processor(), threads, times)
+
+
 def measure_models(flags: argparse.Namespace, names: list[str]) -> report.Report:
     if flags.chart:
         raise Failure("--models does not go with --chart")
@@ -177,10 +199,7 @@ def measure_models(flags: argparse.Namespace, names: list[str]) -> report.Report
         raise Failure(f"--models needs {lack}")
     ours = GraphKernel(claim_cores(flags.threads), flags.cpu)
     contest = race.Race(ours, select_peers(flags.peers, race.PEERS, find_missing), show_progress)
-    if flags.models:
-        files = catalog.name_files(flags.models)
-    else:
-        files = catalog.provide(names, flags.model_folder or catalog.find_default_folder())
+    files = find_models(flags, names)
     try:
         rows = contest.measure_all({name: files[name] for name in names}, flags.rounds)
     finally:
@@ -256,7 +275,9 @@ def main() -> None:
     flags = parse_flags()
     mode: Any
     measure_mode: Callable[[argparse.Namespace, list[str]], Any]
-    if flags.backend:
+    if flags.start:
+        mode, measure_mode = start, measure_starts
+    elif flags.backend:
         mode, measure_mode = backends, measure_backends
     elif flags.dynamic:
         mode, measure_mode = dynamic, measure_dynamic

@@ -18,11 +18,14 @@ from ._model import Model as Model
 from ._native import Error as Error
 from ._numpy import *
 from ._ops import *
-from ._session import ExecutionMode as ExecutionMode
-from ._session import GraphOptimizationLevel as GraphOptimizationLevel
 from ._session import InferenceSession as InferenceSession
-from ._session import SessionOptions as SessionOptions
-from ._session import get_available_providers as get_available_providers
+from ._session_options import ExecutionMode as ExecutionMode
+from ._session_options import GraphOptimizationLevel as GraphOptimizationLevel
+from ._session_options import RunOptions as RunOptions
+from ._session_options import SessionOptions as SessionOptions
+from ._session_options import get_available_providers as get_available_providers
+from ._session_options import get_device as get_device
+from ._session_options import set_default_logger_severity as set_default_logger_severity
 from ._tensor import Tensor as Tensor
 
 

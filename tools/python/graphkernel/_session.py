@@ -1,13 +1,11 @@
 """ONNX Runtime's way to run a model."""
 
-import enum
 import json
 import logging
 import os
-import threading
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, Unpack, cast
 
 import numpy as np
 
@@ -16,10 +14,10 @@ from ._binding import IOBinding
 from ._compile import Options, Path, spell_options
 from ._model import Model
 from ._native import Error
+from ._session_options import CPU, IGNORED_KEYWORDS, SessionOptions
 
 log = logging.getLogger("graphkernel")
 
-_CPU = "CPUExecutionProvider"
 # By the number of each in ONNX's TensorProto.
 _ELEMENTS = {1: "float", 2: "uint8", 3: "int8", 4: "uint16", 5: "int16", 6: "int32", 7: "int64"}
 _ELEMENTS |= {8: "string", 9: "bool", 10: "float16", 11: "double", 12: "uint32", 13: "uint64"}
@@ -33,37 +31,6 @@ _MOST_DECISIVE_BYTES = 4096
 Feeds = Mapping[str, Any]
 
 
-class GraphOptimizationLevel(enum.IntEnum):
-    ORT_DISABLE_ALL = 0
-    ORT_ENABLE_BASIC = 1
-    ORT_ENABLE_EXTENDED = 2
-    ORT_ENABLE_LAYOUT = 3
-    ORT_ENABLE_ALL = 99
-
-
-class ExecutionMode(enum.IntEnum):
-    ORT_SEQUENTIAL = 0
-    ORT_PARALLEL = 1
-
-
-class SessionOptions:
-    """It takes any of ONNX Runtime's settings. Only the threads and the sizes have an effect."""
-
-    def __init__(self) -> None:
-        self.intra_op_num_threads = 0
-        self._sizes: dict[str, int] = {}
-
-    def add_free_dimension_override_by_name(self, name: str, size: int) -> None:
-        self._sizes[name] = size
-
-    def add_session_config_entry(self, key: str, value: str) -> None:
-        """These tune ONNX Runtime's own kernels."""
-
-
-def get_available_providers() -> list[str]:
-    return [_CPU]
-
-
 @dataclass(frozen=True)
 class NodeArg:
     """An input or an output as the model declares it. A size is a number, a name or None."""
@@ -71,6 +38,11 @@ class NodeArg:
     name: str
     type: str
     shape: list[int | str | None]
+
+
+def _get_dtype(declared: NodeArg) -> _dtypes.DType:
+    element = declared.type.removeprefix("tensor(").removesuffix(")")
+    return _dtypes.DType("float32" if element == "float" else element)
 
 
 @dataclass(frozen=True)
@@ -141,9 +113,10 @@ class InferenceSession:
         **options: Unpack[Options],
     ) -> None:
         self._settings = sess_options or SessionOptions()
-        self._options = options
-        if threads := self._settings.intra_op_num_threads:
-            options.setdefault("threads", threads)
+        own = {key: value for key, value in options.items() if key not in IGNORED_KEYWORDS}
+        self._options = cast(Options, own)
+        if (threads := self._settings.intra_op_num_threads) > 0:
+            self._options.setdefault("threads", threads)
         self.set_providers(providers)
         self._file = _File(path_or_bytes)
         self._model_path = None if len(self._file.arguments) > 1 else os.fspath(path_or_bytes)
@@ -155,7 +128,6 @@ class InferenceSession:
         # What the versions depend on, besides the names of their inputs and outputs.
         self._needs_shapes = False
         self._decisive: list[str] = []
-        self._lock = threading.Lock()
 
     def _fix_sizes(self, sizes: dict[str, int]) -> None:
         """ONNX Runtime ignores a name that the model lacks."""
@@ -194,15 +166,15 @@ class InferenceSession:
         return self._settings
 
     def get_providers(self) -> list[str]:
-        return [_CPU]
+        return [CPU]
 
     def get_provider_options(self) -> dict[str, dict[str, str]]:
-        return {_CPU: {}}
+        return {CPU: {}}
 
     def set_providers(self, providers: Sequence[Any] | None, provider_options: Any = None) -> None:
         """As in ONNX Runtime, the CPU stands in for any that is not there."""
-        names = [each if isinstance(each, str) else each[0] for each in providers or [_CPU]]
-        if _CPU not in names:
+        names = [each if isinstance(each, str) else each[0] for each in providers or [CPU]]
+        if CPU not in names:
             log.warning("the session runs on the CPU, and not on %s", ", ".join(names))
 
     def run(
@@ -214,7 +186,8 @@ class InferenceSession:
         version = self._versions.get(self._identify(wanted, feeds)) or self._compile(wanted, feeds)
         results = version.model(*[feeds[name] for name in version.inputs])
         results = results if isinstance(results, tuple) else (results,)
-        return [results[place] for place in version.places]
+        outputs = [results[place] for place in version.places]
+        return outputs if len(outputs) == len(results) else [x.copy() for x in outputs]
 
     def io_binding(self) -> IOBinding:
         return IOBinding(self)
@@ -236,9 +209,7 @@ class InferenceSession:
             return value
         if _arrays.is_array(value):
             return _arrays.to_array(value)
-        element = declared.type.removeprefix("tensor(").removesuffix(")")
-        dtype = _dtypes.DType("float32" if element == "float" else element)
-        return np.array(value, _dtypes.to_numpy(dtype))
+        return np.array(value, _dtypes.to_numpy(_get_dtype(declared)))
 
     def _list_overrides(self) -> list[str]:
         names = self._options.get("override") or []
@@ -261,18 +232,17 @@ class InferenceSession:
             name for name in [*self._inputs, *self._list_overrides()] if name not in feeds
         ]:
             raise Error(f"the inputs ({', '.join(missing)}) are missing")
-        with self._lock:
-            if version := self._versions.get(self._identify(wanted, feeds)):
-                return version
-            names = tuple(name.encode() for name in wanted)
-            model = Model(_native.compile_outputs(self._read(feeds), names))
-            order = [output.name for output in model.outputs]
-            version = _Version(
-                model, [x.name for x in model.inputs], list(map(order.index, wanted))
-            )
-            self._versions[self._identify(wanted, feeds)] = version
-            for oldest in list(self._versions)[:-_MOST_VERSIONS]:
-                del self._versions[oldest]
+        for name, declared in self._inputs.items():
+            if (dtype := _get_dtype(declared)) != feeds[name].dtype:
+                raise Error(f"'{name}' must hold {dtype}, but holds {feeds[name].dtype.name}")
+        # No lock, which a fork could inherit: threads that race here only compile twice.
+        names = tuple(name.encode() for name in wanted)
+        model = Model(_native.compile_outputs(self._read(feeds), names))
+        order = [output.name for output in model.outputs]
+        version = _Version(model, [x.name for x in model.inputs], list(map(order.index, wanted)))
+        self._versions[self._identify(wanted, feeds)] = version
+        for oldest in list(self._versions)[:-_MOST_VERSIONS]:
+            self._versions.pop(oldest, None)
         return version
 
     def _read(self, feeds: Feeds) -> "_native.SourceHandle":

@@ -292,7 +292,8 @@ class Tensor:
 
     def __array__(self, *args: object, **kwargs: object) -> NoReturn:
         self._graph.refuse_value(
-            "an array", "index by np.take, or pass what it indexes or is written into as an argument"
+            "an array",
+            "index by np.take, or pass what it indexes or is written into as an argument",
         )
 
     def tolist(self) -> NoReturn:
