@@ -394,6 +394,7 @@ MISTAKES = [
     (lambda x: range(x[x > 0].size), "this size is dynamic"),
     (lambda x: x.argmax() in {1, 2}, "cannot be a key"),
     (lambda x: f"{x.sum():.2f}", "cannot be a Python number"),
+    (lambda x: np.split(V, x.argmax()[None])[0].fill(0), "such a view cannot be updated"),
     (lambda x: x.tolist(), "cannot be a list"),
     (lambda x: x.astype(int).__iadd__(0.5), "cannot write"),
 ]

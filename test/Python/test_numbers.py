@@ -49,6 +49,8 @@ def write(x, step):
         (lambda x, n: (x + n, x // (n + 5), x == n, (n << 70) + 1, x * (n * 10**30 % 7)), I, STEPS),
         (lambda x, n: x * n, X, [1j, 2j, 3 + 0j]),
         (lambda x, n: x < n, I.astype("i1"), [0, 1, 300, -300]),
+        (lambda x, r: (abs(x) ** r, np.pad(x, 1, constant_values=r)), X, [1.5, 3.0, -1.0]),
+        (lambda x, r: (np.linspace(0, r, 4), np.percentile(x, r)), ARRAYS["d"], [1.5, 30.0, 7.0]),
         (decay, X, STEPS),
         (write, X, [1, 2, 0, -2]),
     ],

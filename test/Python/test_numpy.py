@@ -31,6 +31,7 @@ def test_snippets(name):
         (lambda x: x.size ** (x[x < 9].size * 2), "the integer is too large"),
         (lambda x: math.sqrt(x.min()), "outside the domain"),
         (lambda x: np.linalg.inv(x[:, :3] * 0), "the matrix is singular"),
+        (lambda x: np.polyfit(x[0], x[1], 4), "(poorly conditioned|singular)"),
         (lambda x: np.bincount(x.astype(int).ravel()), "it is negative"),
     ],
 )
@@ -38,6 +39,17 @@ def test_a_call_fails_at_the_users_line_where_numpy_raises(function, message):
     place = f"test_numpy.py:{function.__code__.co_firstlineno}:"
     with pytest.raises(gk.Error, match=f"{place}.*{message}"):
         gk.jit(function)(X.copy())
+
+
+def test_a_refusal_that_the_function_catches_still_fails_the_trace():
+    def function(x):
+        try:
+            return np.linalg.pinv(x)
+        except Exception:
+            return x.T
+
+    with pytest.raises(gk.Error, match="numpy.linalg.pinv cannot be traced"):
+        gk.jit(function)(X)
 
 
 def test_a_write_through_a_reshape_needs_a_row_major_argument():

@@ -15,6 +15,8 @@ from . import _arrays, _dtypes, _mlir, _native, _tensor
 from ._dtypes import DType, DTypeLike
 from ._native import Error
 
+OWN_PACKAGES = __package__, f"{__package__}._overrides"
+
 _current: contextvars.ContextVar[Graph | None] = contextvars.ContextVar("graph", default=None)
 find_current = _current.get
 
@@ -25,16 +27,18 @@ def current() -> Graph:
     return graph
 
 
-def is_internal(frame: types.FrameType) -> bool:
+def _is_numpys(frame: types.FrameType) -> bool:
     # NumPy 1 makes its dispatchers by `exec`.
     package = str(frame.f_globals.get("__package__")).partition(".")[0]
-    return package in (__package__, "numpy") or frame.f_code.co_filename.startswith("<__array_")
+    return package == "numpy" or frame.f_code.co_filename.startswith("<__array_")
 
 
 def _find_caller() -> _native.Place:
     """The innermost place outside this package and NumPy."""
     frame = sys._getframe()
-    while frame.f_back and is_internal(frame):
+    while frame.f_back and (
+        frame.f_globals.get("__package__") in OWN_PACKAGES or _is_numpys(frame)
+    ):
         frame = frame.f_back
     # Each position stands for two bytes of code.
     column = next(itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))[2]
@@ -143,8 +147,12 @@ class Graph:
         )
         return kind(f"{place}: {message}")
 
+    def refuse(self, message: str) -> NoReturn:
+        """Fails where NumPy might not."""
+        raise self.error(message)
+
     def refuse_value(self, use: str, remedy: str) -> NoReturn:
-        raise self.error(f"a traced tensor has no value yet, so it cannot be {use}: {remedy}")
+        self.refuse(f"a traced tensor has no value yet, so it cannot be {use}: {remedy}")
 
     def rely_on_packing(self) -> None:
         """The graph is right only for arguments that are row-major."""

@@ -20,6 +20,8 @@ Combiner = Literal["sum", "product", "max", "min"]
 # gk.strided_slice clamps a bound, so this is an open one.
 _FAR = 2**62
 _WHOLE = 0, _FAR, 1
+# A slice of up to this share of an axis is written by a scatter, which can work in place.
+_SMALL_SHARE = 1 / 16
 _COMBINE: dict[Combiner, Binary] = {
     "sum": operator.add,
     "product": operator.mul,
@@ -74,6 +76,20 @@ def _slice(x: Tensor, bounds: list[tuple[Any, ...]]) -> Tensor:
 
 def _slice_axis(x: Tensor, axis: int, bounds: tuple[Any, ...]) -> Tensor:
     return _slice(x, [bounds if each == axis else _WHOLE for each in range(x.ndim)])
+
+
+def _scatter(
+    x: Tensor, coordinates: list[Tensor], value: Tensor, combiner: Combiner | None = None
+) -> Tensor:
+    """Touches only the places that it writes. The coordinates are not negative."""
+    places = _build.to_tensor(0)
+    for coordinate, size in zip(coordinates, x.shape):
+        places = places * size + coordinate
+    places = _numpy.fit(places, value.shape).ravel()
+    flat = _numpy.by_parts(
+        lambda old, new: _ops.scatter(old.ravel(), places, new.ravel(), combiner=combiner), x, value
+    )
+    return _ops.reshape(flat, x.shape)
 
 
 def _replace_slice(x: Tensor, bounds: list[tuple[Any, ...]], value: Tensor) -> Tensor:
@@ -212,7 +228,14 @@ class _Index:
             sliced = _slice(x, self.bounds).shape
             sizes |= {axis: _numpy.same_size(sliced[axis], 1) for axis in dropped}
         value = _ops.reshape(view, [sizes[axis] for axis in range(x.ndim)])
-        return _replace_slice(x, self.bounds, value)
+        pairs = [pair for pair in zip(value._sizes, x._sizes) if pair[0] != pair[1]]
+        if not any(m is None or n is None or m <= n * _SMALL_SHARE for m, n in pairs):
+            return _replace_slice(x, self.bounds, value)
+        coordinates = [
+            _ops.iota(value.shape, axis, dtype=int) * bounds[2] + _locate(bounds, size)[0]
+            for axis, (bounds, size) in enumerate(zip(self.bounds, x.shape))
+        ]
+        return _scatter(x, coordinates, value)
 
     def _stack_lookups(self) -> Tensor:
         places = _numpy.broadcast([_numpy.astype(each, int) for each in self.lookups.values()])
@@ -235,15 +258,25 @@ class _Index:
         if not axes:
             value = _COMBINE[combiner](view, value) if combiner else value
             return self._paste(x, _numpy.fit(value, view.shape))
-        places, rows = self._stack_lookups(), _move(view, axes, 0)
-        rest, at = rows.shape[len(axes) :], self.place
+        places, at = self._stack_lookups(), self.place
+        others, rank = [axis for axis in range(view.ndim) if axis not in axes], places.ndim - 1
+        rest = [view.shape[axis] for axis in others]
         value = _numpy.fit(value, [*rest[:at], *places.shape[:-1], *rest[at:]])
-        value = _move(value, list(range(at, at + places.ndim - 1)), 0)
-        rows = _numpy.by_parts(
-            lambda old, new: _ops.scatter_nd(old, places, new, combiner=combiner), rows, value
-        )
-        order = [*axes, *(axis for axis in range(view.ndim) if axis not in axes)]
-        return self._paste(x, _ops.transpose(rows, np.argsort(order).tolist()))
+        value = _move(value, list(range(at, at + rank)), 0)
+        if axes == list(range(len(axes))):
+            view = _numpy.by_parts(
+                lambda old, new: _ops.scatter_nd(old, places, new, combiner=combiner), view, value
+            )
+            return self._paste(x, view)
+        coordinates = {
+            axis: _ops.iota(value.shape, place, dtype=int)
+            for place, axis in enumerate(others, rank)
+        }
+        for axis, lookup in self.lookups.items():
+            given = _numpy.astype(lookup, int)[(..., *[None] * len(others))]
+            coordinates[axis] = _ops.select(given < 0, given + view.shape[axis], given)
+        ordered = [coordinates[axis] for axis in range(view.ndim)]
+        return self._paste(x, _scatter(view, ordered, value, combiner))
 
 
 def _move(x: Tensor, axes: list[int], place: int) -> Tensor:

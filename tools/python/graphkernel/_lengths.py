@@ -105,7 +105,7 @@ class Length(Size):
         return 0 - self
 
     def __index__(self) -> NoReturn:
-        raise self._graph.error(
+        self._graph.refuse(
             "this size is dynamic, and only a call can tell it, but a static one is needed here"
         )
 

@@ -29,7 +29,7 @@ class Trace(Protocol):
 
     mimics_numpy: bool
 
-    def error(self, message: str) -> Exception: ...
+    def refuse(self, message: str) -> NoReturn: ...
     def refuse_value(self, use: str, remedy: str) -> NoReturn: ...
     def _get_id(self, value: Tensor) -> int: ...
 
@@ -263,7 +263,7 @@ class Tensor:
         if not self._sizes:
             raise TypeError("a tensor of rank 0 has no length")
         if self._sizes[0] is None:
-            raise self._graph.error("len() and loops need a static size: use .shape[0]")
+            self._graph.refuse("len() and loops need a static size: use .shape[0]")
         return self._sizes[0]
 
     def __iter__(self) -> Iterator[Tensor]:
@@ -331,12 +331,12 @@ class Tensor:
         """The id of its value, after all writes to its memory."""
         owner, views = self._list_views()
         if owner._id == _IN_DOUBT:
-            raise self._graph.error(f"an array is used after a write to its reshape, and {_LAYOUT}")
+            self._graph.refuse(f"an array is used after a write to its reshape, and {_LAYOUT}")
         for tensor, view in reversed(views):
             if view.seen != view.base._id:
                 if not view.read:
                     remedy = "copy it first" if view.is_certain else _LAYOUT
-                    raise self._graph.error(
+                    self._graph.refuse(
                         f"this is a view of a tensor that has since been updated: {remedy}"
                     )
                 tensor._id, view.seen = view.read(view.base._clone())._refresh(), view.base._id
@@ -353,7 +353,7 @@ class Tensor:
             view.base._write(view.write(view.base._clone(), value._clone()))
             view.seen = view.base._id
         elif view:
-            raise self._graph.error("such a view cannot be updated in place: copy it first")
+            self._graph.refuse("such a view cannot be updated in place: copy it first")
         self._id = id_
 
 

@@ -46,16 +46,13 @@ class _FunctionGraph(Graph):
     def __init__(self, name: str) -> None:
         super().__init__(name)
         self.needs_packing = False
-        # The last refusal to give a value, and its line.
+        # The last refusal, and its line.
         self.refusal: tuple[Error, int] | None = None
         self._dims: dict[tuple[int, str], Any] = {}
 
-    def refuse_value(self, use: str, remedy: str) -> NoReturn:
-        try:
-            super().refuse_value(use, remedy)
-        except Error as error:
-            self.refusal = error, self._locate()[1]
-            raise
+    def refuse(self, message: str) -> NoReturn:
+        self.refusal = self.error(message), self._locate()[1]
+        raise self.refusal[0]
 
     def rely_on_packing(self) -> None:
         self.needs_packing = True
@@ -151,6 +148,8 @@ class Trace:
         try:
             with intercept(calls), watch:
                 returned = function(*args, **kwargs)
+            if graph.refusal:
+                raise graph.refusal[0]  # The function caught it, and went where NumPy would not.
             if plan.varying and watch.reads_types:
                 raise graph.error("the type of a number that varies cannot be read")
             self._check_effects(watch, graph, [leaf for _, _, leaf in inputs])

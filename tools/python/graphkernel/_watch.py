@@ -26,6 +26,7 @@ import numpy as np
 
 from . import _arrays
 from ._facts import MISSING, Absence, Binding, Contents, Draws, Fact, State, note_elements
+from ._graph import OWN_PACKAGES
 from ._names import REFLECTION, list_fields, read_names
 
 # Their functions and classes are taken to stay as they are. Their data is watched.
@@ -206,9 +207,13 @@ class Watch:
 
     def undo(self) -> bool:
         """Takes back what the function has changed, and tells whether it may then run again."""
-        for fact in self.list_changes():
+        if not _HARMLESS_TWICE.issuperset(self._unknown):
+            return False
+        # A module that has been imported must stay so.
+        changes = [x for x in self.list_changes() if getattr(x, "container", 0) is not sys.modules]
+        for fact in changes:
             fact.restore()
-        return not self.list_changes() and _HARMLESS_TWICE.issuperset(self._unknown)
+        return all(fact.holds() for fact in changes)
 
     def find_new_objects(self, fact: Fact) -> Iterator[Any]:
         """All that the function has made, and left in the place of this fact."""
@@ -232,7 +237,7 @@ class Watch:
             self._import = None if event == "return" and frame is self._import else self._import
             return
         package = frame.f_globals.get("__package__")
-        if _get_package(package) == __package__:
+        if package in OWN_PACKAGES:
             return
         if event == "call" and frame.f_code.co_name == "_find_and_load":
             # The module may be half made, and its code does not run again.

@@ -24,7 +24,7 @@ MAKERS = [
     for names in ("", _BUFFERS, f"{_BUFFERS} {_TABLES}")
 ]
 # Given a number that varies, these give a tensor, so that it need not become a constant.
-FILLERS = frozenset([np.array, np.asarray, np.full, np.full_like, np.where, np.clip])
+FILLERS = frozenset([np.array, np.asarray, np.full, np.full_like, np.where, np.clip, np.linspace])
 
 
 def adopt(array: np.ndarray[Any, Any], maker: Any, arguments: list[Any]) -> Any:
@@ -115,6 +115,12 @@ def linspace(
     )
     is_integer = dtype is not None and np.dtype(dtype).kind in "iu"
     return astype(np.floor(values) if is_integer else values, dtype or values.dtype)
+
+
+@implements("logspace")
+def logspace(start: Any, stop: Any, num: Any = 50, endpoint: bool = True, base: Any = 10.0) -> Any:
+    require(not np.ndim(base), "np.logspace can be traced only with one base")
+    return base ** linspace(start, stop, num, endpoint)
 
 
 def _offsets(rows: Any, columns: Any) -> Tensor:

@@ -10,7 +10,7 @@ from .. import _numpy, _ops
 from .._lengths import to_size
 from .._numpy import astype
 from .._tensor import Tensor
-from .registry import define, require, to_axes, to_axis
+from .registry import define, implements, require, to_axes, to_axis
 from .shapes import roll
 
 
@@ -50,6 +50,19 @@ def _transform_plane(
     inverse: bool, onesided: bool, a: Tensor, s: Any = None, axes: Any = (-2, -1), norm: Any = None
 ) -> Tensor:
     return _transform_axes(inverse, onesided, a, s, axes, norm)
+
+
+_MIRRORED = {None: "forward", "backward": "forward", "ortho": "ortho", "forward": "backward"}
+
+
+@implements("fft.hfft")
+def hfft(a: Tensor, n: Any = None, axis: int = -1, norm: Any = None) -> Tensor:
+    return _transform(True, True, a.conj(), n, axis, _MIRRORED[norm])
+
+
+@implements("fft.ihfft")
+def ihfft(a: Tensor, n: Any = None, axis: int = -1, norm: Any = None) -> Tensor:
+    return _transform(False, True, a, n, axis, _MIRRORED[norm]).conj()
 
 
 def _shift(sign: int, x: Tensor, axes: Any = None) -> Tensor:

@@ -14,7 +14,7 @@ from .. import _numpy, _ops
 from .._numpy import astype
 from .._tensor import Tensor
 from .calls import call_ufunc
-from .creation import arange, eye
+from .creation import arange, eye, vander
 from .registry import define, fail, implements, require, tensors, to_axes
 from .shapes import diagonal, moveaxis
 
@@ -154,6 +154,29 @@ def cholesky(a: Tensor) -> Tensor:
         rest = rest[..., 1:] - column * column[..., step + 1 :, :].mT
         columns.append(column)
     return astype(_ops.concat(columns, -1), a.dtype)
+
+
+@implements("polyfit")
+def polyfit(x: Tensor, y: Tensor, deg: int) -> Tensor:
+    """Least squares, by the modified method of Gram and Schmidt."""
+    require(x.ndim == 1 and y.ndim in (1, 2), "np.polyfit takes a vector, and a vector or a matrix")
+    x, count = _numpy.to_inexact(x), operator.index(deg) + 1
+    powers = vander(_numpy.cast(x, float, "safe"), count)
+    scale = vector_norm(powers, axis=0)
+    targets = _numpy.cast(y[:, None] if y.ndim == 1 else y, float, "safe")
+    rest, rows = _ops.concat([powers / scale, targets], 1), []
+    for step in range(count):
+        direction = rest[:, step] / vector_norm(rest[:, step])
+        rows.append(direction @ rest)
+        rest = rest - outer(direction, rows[-1])
+    triangle = _ops.triangle(_numpy.stack(rows), upper=True)
+    inverse = inv(triangle[:, :count])
+    # NumPy drops the singular values below this share of the largest.
+    least = x.shape[0] * float(np.finfo(x.dtype).eps)
+    is_sound = vector_norm(inverse) * (least * count**0.5) < 1
+    fit = inverse @ triangle[:, count:] / scale[:, None]
+    fit = _numpy.refuse(fit, ~is_sound, "polyfit", "the fit is poorly conditioned")
+    return fit[:, 0] if y.ndim == 1 else fit
 
 
 @implements("linalg.matrix_power", as_is=True)

@@ -28,6 +28,8 @@ _DEFAULTS: dict[str, tuple[Any, ...]] = {
     "dtype": (None,),
     "optimize": (False, True, "greedy", "optimal"),
 }
+# What these say of a number does not depend on its value.
+_OF_TYPES = np.ndim, np.shape, np.iscomplexobj, np.isrealobj
 
 
 class Rule:
@@ -79,7 +81,7 @@ class Rule:
         except Error:
             raise
         except (ArithmeticError, LookupError, TypeError, ValueError) as cause:
-            raise _graph.current().error(f"{self.name}: {cause}") from cause
+            fail(f"{self.name}: {cause}")
         if out is None:
             return result if self.as_is else _copy(result)
         if require_tensor(out).dtype != result.dtype:
@@ -128,6 +130,8 @@ def dispatch(function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
     """Leaves to NumPy a call with no tensor, once its numbers are constants."""
     if _build.holds_traced([args, *kwargs.values()], (Tensor, _graph.Size)):
         return call(function, args, kwargs)
+    if function in _OF_TYPES:
+        return function(*[x._value if type(x) is _numbers.Number else x for x in args], **kwargs)
     return function(*_read(args), **{name: _read(value) for name, value in kwargs.items()})
 
 
@@ -141,7 +145,7 @@ def _read(value: Any) -> Any:
 
 
 def fail(message: str) -> NoReturn:
-    raise _graph.current().error(message)
+    _graph.current().refuse(message)
 
 
 def require(condition: object, message: str) -> None:

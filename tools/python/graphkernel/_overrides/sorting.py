@@ -98,6 +98,11 @@ def setdiff1d(ar1: Tensor, ar2: Tensor) -> Any:
     return values[~isin(values, ar2)]
 
 
+@implements("setxor1d")
+def setxor1d(ar1: Tensor, ar2: Tensor) -> Tensor:
+    return _numpy.sort(_numpy.concatenate([setdiff1d(ar1, ar2), setdiff1d(ar2, ar1)]))
+
+
 @implements("trim_zeros", as_is=True)
 def trim_zeros(filt: Tensor, trim: str = "fb") -> Tensor:
     require(filt.ndim == 1, "np.trim_zeros can be traced only on a vector")

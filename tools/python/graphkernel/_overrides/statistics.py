@@ -148,9 +148,17 @@ def _find_edges(x: Tensor, bins: Any, limits: Any, dtype: Any = None) -> Tensor:
     return linspace(low - margin, high + margin, bins + 1, dtype=dtype)
 
 
-def _find_bins(x: Tensor, edges: Tensor) -> Tensor:
+def _find_bins(x: Tensor, edges: Tensor, is_even: bool = False) -> Tensor:
     """The last bin has both its edges."""
-    return searchsorted(edges, x, "right") - 1 - (x == edges[-1])
+    if not is_even:
+        return searchsorted(edges, x, "right") - 1 - (x == edges[-1])
+    x, last = astype(x, edges.dtype), len(edges) - 2
+    share = (x - edges[0]) / (edges[-1] - edges[0])
+    guess = astype(astype(share, float) * (last + 1), int).clip(0, last)
+    # Rounding may have moved an element that is near an edge.
+    guess = guess - (x < _ops.gather(edges, guess, 0))
+    guess = guess + ((x >= _ops.gather(edges, guess + 1, 0)) & (guess < last))
+    return _ops.select((x >= edges[0]) & (x <= edges[-1]), guess, -1)
 
 
 @implements("histogram_bin_edges")
@@ -168,7 +176,8 @@ def histogram(
 ) -> tuple[Tensor, Tensor]:
     edges = _find_edges(a, bins, range)
     weights = None if weights is None else _numpy.require_shape(weights, a.shape).ravel()
-    counts = _add_up(_find_bins(a.ravel(), edges), weights, edges.shape[0] - 1)
+    places = _find_bins(a.ravel(), edges, is_even=not np.ndim(bins))
+    counts = _add_up(places, weights, edges.shape[0] - 1)
     if density:
         counts = counts / astype(edges[1:] - edges[:-1], float) / counts.sum()
     return counts, edges
