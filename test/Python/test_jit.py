@@ -382,7 +382,7 @@ MISTAKES = [
     (lambda x: (y := x.T.ravel(), x.fill(0), y + 1), "reshape copies depends on strides"),
     (lambda x: x.T.ravel("K"), "the order 'K' depends on strides"),
     (lambda x: np.linalg.svd(x), "numpy.linalg.svd cannot be traced"),
-    (lambda x: np.frexp(x), "the ufunc frexp cannot be traced"),
+    (lambda x: np.spacing(x), "the ufunc spacing cannot be traced"),
     (lambda x: np.sum(x, 3), r"axis 3 is outside \[-3, 2\]"),
     (lambda x: np.pad(x, 1, "reflect", reflect_type="odd"), "unexpected .* 'reflect_type'"),
     (lambda x: np.moveaxis(x, 0, (1, 2)), "np.moveaxis: "),

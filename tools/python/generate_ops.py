@@ -248,7 +248,7 @@ def main(output: str, tblgen: str, *folders: str) -> None:
     records = read_records(tblgen, list(folders))
     ops = [records[name] for name in records["!instanceof"]["Gk_Op"]]
     functions = [Function(records, op) for op in ops if op["opName"] not in LEFT_OUT]
-    # Sizes are dynamic only in the graphs of the PyTorch back end, so users need no ops on them.
+    # Users compute with sizes by Python's operators, so they need no ops on them.
     public = {function.name for function in functions if not function.works_on_sizes}
     public -= set(read_numpy_names())
     parts = [f"{HEADER}\n__all__ = {sorted(public)}\n", *map(str, functions)]

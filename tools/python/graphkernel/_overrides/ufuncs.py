@@ -158,6 +158,15 @@ def _ldexp(x: Any, exponent: Any) -> Tensor:
     return astype(astype(x, float) * 2.0 ** (power - 2 * third) * 2.0**third * 2.0**third, x.dtype)
 
 
+def _frexp(x: Tensor) -> tuple[Tensor, Tensor]:
+    size = abs(astype(x, float))
+    is_plain = (size > 0) & (size < math.inf)
+    guess = astype(_ops.select(is_plain, _ops.floor(_ops.log2(size)) + 1, 0), "int32")
+    # Just below a power of 2, the logarithm may have rounded up.
+    exponent = guess - (is_plain & (_ldexp(size, -guess) < 0.5))
+    return _ldexp(x, -exponent), exponent
+
+
 def _gcd(x: Tensor, y: Tensor) -> Tensor:
     x, y = abs(x), abs(y)
     # Euclid's steps are most for Fibonacci's numbers, which gain 0.69 bits in each.
@@ -277,6 +286,7 @@ FORMULAS: dict[str, Formula] = {
     "copysign": _floating(_copysign),
     "nextafter": _floating(_next_after),
     "ldexp": _ldexp,
+    "frexp": _floating(_frexp),
     "modf": _floating(_modf),
     "floor": _by_kind(f=_ops.floor, biu=_same),
     "ceil": _by_kind(f=_ops.ceil, biu=_same),
