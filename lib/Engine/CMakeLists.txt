@@ -6,6 +6,7 @@ gk_add_library(Engine
   Load.cpp
   LoweredFunction.cpp
   Signature.cpp
+  SpareLanes.cpp
   SplitCodegen.cpp
   Types.cpp
   LINK gk::Codegen gk::Runtime

@@ -3,6 +3,7 @@
 #include "Engine/Emit.h"
 
 #include "Codegen/Entry/Lowered.h"
+#include "SpareLanes.h"
 
 #include "mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h"
 #include "mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h"
@@ -10,6 +11,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/OptBisect.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/Pass.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Target/TargetMachine.h"
@@ -49,6 +51,8 @@ std::unique_ptr<llvm::Module> gk::translateToLLVM(mlir::ModuleOp lowered,
   for (llvm::Function &function : *module)
     function.setDoesNotThrow();
   optimise(*module, machine);
+  if (machine.getTargetTriple().isX86() && machine.getMCSubtargetInfo()->checkFeatures("+avx512f"))
+    llvm::for_each(*module, markSpareLanes);
   return module;
 }
 

@@ -22,12 +22,12 @@ static std::string_view readVariable(const char *name) {
 }
 
 static uint64_t readCacheLimit() {
-  std::string_view text = readVariable("GK_CACHE_MB");
+  std::string text(readVariable("GK_CACHE_MB"));
   uint32_t megabytes = 4096;
   const char *end = text.data() + text.size();
   if (auto [rest, error] = std::from_chars(text.data(), end, megabytes);
       !text.empty() && (error != std::errc() || rest != end))
-    throw RuntimeError("GK_CACHE_MB is '" + std::string(text) +
+    throw RuntimeError("GK_CACHE_MB is '" + text +
                        "', but must be a number of megabytes, or 0 for no cache");
   return uint64_t{megabytes} << 20;
 }

@@ -95,3 +95,19 @@ func.func @many_padded_dynamic_axes(%x: tensor<?x?x?x?x?x?xf32>, %padding: tenso
       : tensor<?x?x?x?x?x?xf32>, tensor<f32> -> tensor<?x?x?x?x?x?xf32>
   return %y : tensor<?x?x?x?x?x?xf32>
 }
+
+// With AVX-512, only two lanes of each row's last register are stored.
+func.func @reversed_tail_of_two(%x: tensor<3x1x18xf64>, %y: tensor<3x2x18xf64>)
+    -> (tensor<3x2x18xf64>, tensor<3x2x18xf64>) {
+  %z = gk.constant dense<0> : tensor<2xi64>
+  %c = gk.constant dense<[[true], [false]]> : tensor<2x1xi1>
+  %m = gk.broadcast_to %c : tensor<2x1xi1> -> tensor<3x2x18xi1>
+  %g = gk.gather %x, %z axis 1 : tensor<3x1x18xf64>, tensor<2xi64> -> tensor<3x2x18xf64>
+  %s = gk.select %m, %g, %y : tensor<3x2x18xf64>
+  %r = gk.slice %s starts [2, 1, 17] steps [-1, -1, -1] : tensor<3x2x18xf64> -> tensor<3x2x18xf64>
+  %three = gk.constant dense<3.0> : tensor<3x2x18xf64>
+  %zero = gk.constant dense<0.0> : tensor<3x2x18xf64>
+  %a = gk.mul %r, %three : tensor<3x2x18xf64>
+  %b = gk.add %a, %zero : tensor<3x2x18xf64>
+  return %a, %b : tensor<3x2x18xf64>, tensor<3x2x18xf64>
+}

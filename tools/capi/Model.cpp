@@ -49,7 +49,7 @@ DLDataType capi::toDLPack(DType type) {
 }
 
 int capi::readNumber(std::string_view option, int lowest, int highest) {
-  std::string_view text = option.substr(option.find('=') + 1);
+  std::string text(option.substr(option.find('=') + 1));
   int number = 0;
   const char *end = text.data() + text.size();
   if (auto [rest, error] = std::from_chars(text.data(), end, number);

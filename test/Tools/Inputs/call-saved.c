@@ -17,7 +17,8 @@ int main(int argc, char **argv) {
   static float x[2][300] = {{0}, {1000}};
   static float y[2][300];
   int64_t shape[] = {2, 300};
-  DLTensor input = {.data = x, .device = {kDLCPU, 0}, .ndim = 2, .dtype = {kDLFloat, 32, 1}, .shape = shape};
+  DLTensor input = {
+      .data = x, .device = {kDLCPU, 0}, .ndim = 2, .dtype = {kDLFloat, 32, 1}, .shape = shape};
   DLTensor output = input;
   output.data = y;
   CHECK(!gkRun(model, &input, 1, &output, 1));
