@@ -55,13 +55,11 @@ if(NOT SKBUILD)
   return()
 endif()
 
-# The wheel. scikit-build-core adds the Python sources.
+# The wheel. scikit-build-core adds the Python sources, and auditwheel the shared libraries.
 include(Licences)
 target_link_options(gkPython PRIVATE LINKER:--gc-sections)
-set_target_properties(gkPython PROPERTIES INSTALL_RPATH $ORIGIN/lib)
-install(TARGETS gkPython RUNTIME_DEPENDENCY_SET carried DESTINATION graphkernel COMPONENT Python)
-install(RUNTIME_DEPENDENCY_SET carried PRE_EXCLUDE_REGEXES ${GK_SYSTEM_LIBRARIES} "^libz[.]so"
-        LIBRARY DESTINATION graphkernel/lib COMPONENT Python)
+set_target_properties(gkPython PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS gkPython DESTINATION graphkernel COMPONENT Python)
 install(FILES ${package}/_ops.py DESTINATION graphkernel COMPONENT Python)
 gk_install_licences(TARGETS gkPython DESTINATION graphkernel/licences COMPONENT Python)
 install(CODE "gk_copy_licences(graphkernel/licences [[${GK_ZSTD_ARCHIVE}]]
