@@ -190,11 +190,13 @@ def test_calls_from_several_threads(log):
     model = make_model()
     compiled = compile(model)
     check(model, compiled)
-    for _ in range(3):
-        model.weight.data.mul_(2)
-        with ThreadPoolExecutor(4) as threads:
-            list(threads.map(lambda _: check(model, compiled, MANY), range(4)))
-    assert len([count for count in log.packed if count]) > 1
+    model.weight.data.mul_(2)
+    # An eager call of the model itself would be seen to share its weights.
+    reference = copy.deepcopy(model)
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(lambda _: check(reference, compiled, MANY), range(4)))
+    check(reference, compiled, MANY * 2)
+    assert log.packed == [2, 0, 2]
 
 
 def test_packed_weights_are_freed_with_their_model(log):

@@ -49,11 +49,14 @@ def needs_gradients(module: fx.GraphModule) -> bool:
 
 def defer(settings: Settings, module: fx.GraphModule, _inputs: Sequence[Any]) -> Callable[..., Any]:
     """Compiles at the first call, when PyTorch has stopped tracing and the tensors are real."""
-    get_compiled = functools.cache(lambda: partition(module, settings).forward)
+    # Threads that start together all take the first, and so share its compilations.
+    partitions: list[fx.GraphModule] = []
 
     def run(*args: Any) -> Any:
         if forward_ad._current_level >= 0:
             return module.forward(*args)  # Only PyTorch's kernels carry tangents.
-        return get_compiled()(*args)
+        if not partitions:
+            partitions.append(partition(module, settings))
+        return partitions[0].forward(*args)
 
     return make_boxed_func(run)

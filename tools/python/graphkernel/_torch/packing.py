@@ -3,6 +3,7 @@
 import functools
 import logging
 import os
+import threading
 import weakref
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
@@ -89,21 +90,29 @@ class Packer:
         # The watches at the last review. Until the first, all weights are trusted to last.
         self.earlier: weakref.WeakSet[Watch] | None = None
         self.patience, self.calls_to_review = FIRST_PATIENCE, 0
+        # One thread compiles for all. By process, as a fork may inherit a lock that is held.
+        self.locks: dict[int, threading.Lock] = {}
 
     def run(self, values: Values, inputs: list[torch.Tensor]) -> Sequence[torch.Tensor]:
-        code = self.pack and self.pack.use(inputs)
+        code = packed = self.find_packed_code(inputs)
         if code is None:
-            self.calls_to_review -= 1
-            if self.calls_to_review <= 0:
-                code = self.review(inputs)
+            with self.locks.setdefault(os.getpid(), threading.Lock()):
+                packed = self.find_packed_code(inputs) or self.review(inputs)
+                code = packed or self.get_general_code()
         # To read a weight directly would end its watch, on which other segments may rely.
-        for index in self.unpacked if code else self.tables + self.weights:
+        for index in self.unpacked if packed else self.tables + self.weights:
             if watch := find_watch(inputs[index]):
                 inputs[index] = watch.reader
-        return (code or self.get_general_code())(values, inputs)
+        return code(values, inputs)
+
+    def find_packed_code(self, inputs: list[torch.Tensor]) -> Code | None:
+        return pack.use(inputs) if (pack := self.pack) else None
 
     def review(self, inputs: list[torch.Tensor]) -> Code | None:
-        """Packs the weights that have not changed since the last review, if most have not."""
+        """If one is due, packs the weights that have lasted since the last review, if most have."""
+        self.calls_to_review -= 1
+        if self.calls_to_review > 0:
+            return None
         earlier, self.earlier = self.earlier, weakref.WeakSet()
         self.calls_to_review = self.patience
         factors = [index for index in self.factors if isinstance(inputs[index], torch.nn.Parameter)]
