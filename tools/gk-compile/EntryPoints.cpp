@@ -1,4 +1,4 @@
-// Writes in LLVM IR the checks that `Call` makes for the JIT.
+// Writes in LLVM IR the checks that `Call` makes for a loaded model.
 
 #include "EntryPoints.h"
 

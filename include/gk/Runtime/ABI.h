@@ -1,4 +1,4 @@
-/* The C interface of compiled code, the same for the JIT and for object files.
+/* The C interface of compiled code, the same for saved models and for object files.
  *
  * A function NAME lowers to NAME_shapes and NAME_run. The caller owns every buffer: generated
  * code never aborts, and keeps nothing of a call, so many threads may call it at once. It allocates
