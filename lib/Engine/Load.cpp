@@ -11,6 +11,8 @@
 
 #include <future>
 
+#include <malloc.h>
+
 using namespace mlir;
 using namespace gk;
 
@@ -75,6 +77,9 @@ FailureOr<Executable> gk::loadExecutable(function_ref<ModuleOp()> lower, const M
       generateModel(lowerForHost, machine, options.function, onProgress);
   if (failed(model))
     return failure();
+  // LLVM's threads leave tens of MB in malloc's arenas, on top of which the call would allocate.
+  if (model->kernels.size() >= 8)
+    malloc_trim(0);
   try {
     return Executable(std::make_shared<LoadedModel>(std::move(*model), options.symbols));
   } catch (const RuntimeError &error) {
