@@ -33,7 +33,8 @@ void BlockCode::emitBlock(Block &block) {
 BlockCode::Values BlockCode::handOver(Operation *op) {
   emitEventOf(op);
   Values values;
-  for (OpOperand &source : getHandover(op)->sources) {
+  MutableArrayRef<OpOperand> sources = getHandover(op)->sources;
+  for (OpOperand &source : sources) {
     if (!isa<RankedTensorType>(source.get().getType()))
       values.push_back(getScalar(source.get()));
     forEachDynamicAxis(source.get(), [&](int64_t axis) {
