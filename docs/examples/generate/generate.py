@@ -40,7 +40,7 @@ def main() -> None:
     parser.add_argument("exported", type=Path, help="the folder of decoder.onnx")
     parser.add_argument("question")
     parser.add_argument("--weights", choices=["int8", "int4"])
-    parser.add_argument("--most", type=int, default=100, help="the most tokens of the answer")
+    parser.add_argument("--most", type=int, help="the most tokens of the answer")
     parser.add_argument("--prompt", action="store_true", help="only print the prompt's tokens")
     options = parser.parse_args()
 
