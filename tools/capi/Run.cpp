@@ -64,8 +64,11 @@ public:
     if (std::lock_guard lock(getShelf().mutex); !getShelf().spare.empty())
       borrowed.splice(borrowed.begin(), getShelf().spare, getShelf().spare.begin());
     if (borrowed.empty() || borrowed.front().bytes() < bytes) {
-      for (Array &outgrown : borrowed)
+      for (Array &outgrown : borrowed) {
         dropPages(outgrown.data(), outgrown.bytes());
+        // Sizes that grow with each call would fault on every page each time. Spare ones are free.
+        bytes *= bytes <= mostDoubledBytes ? 2 : 1;
+      }
       borrowed.clear();
       borrowed.emplace_back(DType::U8, std::span(&bytes, 1));
     }
@@ -84,6 +87,8 @@ public:
   }
 
 private:
+  static constexpr int64_t mostDoubledBytes = 256 << 20;
+
   struct Shelf {
     std::mutex mutex;
     std::list<Array> spare;
