@@ -130,11 +130,12 @@ struct Layer {
 };
 } // namespace
 
-static Value makeZero(const Scaled &factor, gk::Builder &build) {
-  return build.scalar(factor.zero, build.getOpBuilder().getI8Type()).getValue();
+static Bytes toBytes(const Scaled &factor, gk::Builder &build) {
+  return {factor.integers, build.scalar(factor.zero, build.getOpBuilder().getI8Type()).getValue()};
 }
 
-static std::optional<Layer> findLayer(auto op, int64_t resultAxis, int64_t terms) {
+static std::optional<Layer> findLayer(auto op) {
+  auto [resultAxis, terms] = findWeightShape(op);
   std::optional<Scaled> x = findBytes(op->getOperand(0));
   std::optional<Scaled> weight = findBytes(op->getOperand(1), resultAxis);
   double room = INT32_MAX - 255.0 * 255.0 * static_cast<double>(terms);
@@ -160,20 +161,14 @@ static bool isRun(Tensor y, const RunsOp &runs) {
 }
 
 static Tensor convolve(ConvOp op, gk::Builder &build, const RunsOp &runs) {
-  RankedTensorType filter = op.getFilter().getType();
-  std::optional<Layer> layer;
-  if (filter.hasStaticShape() && filter.getNumElements() > 0)
-    layer = findLayer(op, 0, filter.getNumElements() / filter.getDimSize(0));
+  std::optional<Layer> layer = findLayer(op);
   if (!layer)
     return {};
   Type i32 = build.getOpBuilder().getI32Type();
   Value bias =
       layer->bias.empty() ? Value() : makeVector<int32_t>(build, i32, layer->bias).getValue();
-  Value xZero = makeZero(layer->x, build), wZero = makeZero(layer->weight, build);
-  Tensor sums = createComposite<IntegerConvOp>(
-                    build, i32, layer->x.integers, layer->weight.integers, xZero, wZero, bias,
-                    op.getStrides(), op.getDilations(), op.getLow(), op.getHigh(), op.getGroups())
-                    .front();
+  Bytes x = toBytes(layer->x, build), weight = toBytes(layer->weight, build);
+  Tensor sums = sumIntegers(op, x, weight, bias, build);
   if (!isRun(sums, runs))
     return {};
   Tensor y = dequantize(sums, layer->units, 1);
@@ -181,21 +176,12 @@ static Tensor convolve(ConvOp op, gk::Builder &build, const RunsOp &runs) {
 }
 
 static Tensor takeProduct(DenseOp op, gk::Builder &build, const RunsOp &runs) {
-  ShapeRef shape = op.getRhs().getType().getShape();
-  int64_t resultAxis = std::ssize(shape) - 1, termAxis = resultAxis - 1;
-  if (op.getTransposeRhs())
-    std::swap(resultAxis, termAxis);
-  std::optional<Layer> layer = findLayer(op, resultAxis, shape[termAxis]);
+  std::optional<Layer> layer = findLayer(op);
   if (!layer)
     return {};
   Type i32 = build.getOpBuilder().getI32Type();
-  Tensor a = build.tensor(layer->x.integers), b = build.tensor(layer->weight.integers);
-  a = op.getTransposeLhs() ? swapAxes(a, -2, -1) : a;
-  b = op.getTransposeRhs() ? swapAxes(b, -2, -1) : b;
-  Value aZero = makeZero(layer->x, build), bZero = makeZero(layer->weight, build);
-  Tensor sums =
-      createComposite<IntegerMatMulOp>(build, i32, a.getValue(), b.getValue(), aZero, bZero)
-          .front();
+  Bytes x = toBytes(layer->x, build), weight = toBytes(layer->weight, build);
+  Tensor sums = sumIntegers(op, x, weight, build);
   if (!isRun(sums, runs))
     return {};
   if (!layer->bias.empty())

@@ -19,7 +19,8 @@ struct Factors {
 } // namespace
 
 /// Only the scales of the right factor's result axis can leave the sum.
-static std::optional<Factors> findFactors(Operation *layer, int64_t resultAxis, int64_t terms) {
+static std::optional<Factors> findFactors(auto layer) {
+  auto [resultAxis, terms] = findWeightShape(layer);
   // So many products of 255 by 255 fit in an i32.
   constexpr int64_t maxTerms = 1 << 15;
   DequantizeOp lhs = findDequantizedBytes(layer->getOperand(0));
@@ -34,6 +35,10 @@ static std::optional<Factors> findFactors(Operation *layer, int64_t resultAxis, 
   return Factors{lhs, rhs};
 }
 
+static Bytes getBytes(DequantizeOp factor, gk::Builder &build) {
+  return {factor.getInput(), getZeroPoint(factor, build).getValue()};
+}
+
 static Tensor scaleSums(Tensor sums, Factors factors, int64_t axis) {
   gk::Builder &build = sums.getBuilder();
   Tensor unit = build.tensor(factors.lhs.getScale()) * build.tensor(factors.rhs.getScale());
@@ -43,41 +48,24 @@ static Tensor scaleSums(Tensor sums, Factors factors, int64_t axis) {
 }
 
 static LogicalResult multiplyIntegers(DenseOp op, PatternRewriter &rewriter) {
-  ShapeRef shape = op.getRhs().getType().getShape();
-  int64_t resultAxis = std::ssize(shape) - 1, termAxis = resultAxis - 1;
-  if (op.getTransposeRhs())
-    std::swap(resultAxis, termAxis);
-  std::optional<Factors> factors = findFactors(op, resultAxis, shape[termAxis]);
+  std::optional<Factors> factors = findFactors(op);
   if (!factors)
     return failure();
   return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
-    Tensor a = build.tensor(factors->lhs.getInput()), b = build.tensor(factors->rhs.getInput());
-    a = op.getTransposeLhs() ? swapAxes(a, -2, -1) : a;
-    b = op.getTransposeRhs() ? swapAxes(b, -2, -1) : b;
-    Tensor aZero = getZeroPoint(factors->lhs, build), bZero = getZeroPoint(factors->rhs, build);
-    Tensor sums = createComposite<IntegerMatMulOp>(build, rewriter.getI32Type(), a.getValue(),
-                                                   b.getValue(), aZero.getValue(), bZero.getValue())
-                      .front();
+    Bytes lhs = getBytes(factors->lhs, build), rhs = getBytes(factors->rhs, build);
+    Tensor sums = sumIntegers(op, lhs, rhs, build);
     Tensor y = scaleSums(sums, *factors, sums.getRank() - 1);
     return op.getBias() ? y + like(y, build.tensor(op.getBias())) : y;
   });
 }
 
 static LogicalResult convolveIntegers(ConvOp op, PatternRewriter &rewriter) {
-  RankedTensorType filter = op.getFilter().getType();
-  if (!filter.hasStaticShape() || filter.getNumElements() == 0)
-    return failure();
-  std::optional<Factors> factors =
-      findFactors(op, 0, filter.getNumElements() / filter.getDimSize(0));
+  std::optional<Factors> factors = findFactors(op);
   if (!factors)
     return failure();
   return replaceLoosely(rewriter, op, [&](gk::Builder &build) {
-    Tensor xZero = getZeroPoint(factors->lhs, build), wZero = getZeroPoint(factors->rhs, build);
-    Tensor sums = createComposite<IntegerConvOp>(
-                      build, rewriter.getI32Type(), factors->lhs.getInput(),
-                      factors->rhs.getInput(), xZero.getValue(), wZero.getValue(), Value(),
-                      op.getStrides(), op.getDilations(), op.getLow(), op.getHigh(), op.getGroups())
-                      .front();
+    Bytes lhs = getBytes(factors->lhs, build), rhs = getBytes(factors->rhs, build);
+    Tensor sums = sumIntegers(op, lhs, rhs, /*bias=*/Value(), build);
     Tensor y = scaleSums(sums, *factors, 1);
     return op.getBias() ? y + along(y, 1, build.tensor(op.getBias())) : y;
   });

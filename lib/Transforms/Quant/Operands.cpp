@@ -3,6 +3,7 @@
 #include "Operands.h"
 
 #include "Dialect/Resources.h"
+#include "Expand/Expanders/Formulas.h"
 #include "gk/Dialect/Loops.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -85,6 +86,37 @@ Tensor gk::replaceFactor(Operation *layer, unsigned side, Value factor, gk::Buil
   copy->setOperand(side, factor);
   copy->setOperand(side + 2, zero.getValue());
   return build.tensor(copy->getResult(0));
+}
+
+WeightShape gk::findWeightShape(DenseOp op) {
+  ShapeRef shape = op.getRhs().getType().getShape();
+  int64_t resultAxis = std::ssize(shape) - 1, termAxis = resultAxis - 1;
+  if (op.getTransposeRhs())
+    std::swap(resultAxis, termAxis);
+  return {resultAxis, shape[termAxis]};
+}
+
+WeightShape gk::findWeightShape(ConvOp op) {
+  RankedTensorType filter = op.getFilter().getType();
+  bool hasTerms = filter.hasStaticShape() && filter.getNumElements() > 0;
+  return {0, hasTerms ? filter.getNumElements() / filter.getDimSize(0) : 0};
+}
+
+Tensor gk::sumIntegers(DenseOp op, Bytes lhs, Bytes rhs, gk::Builder &build) {
+  Tensor a = build.tensor(lhs.integers), b = build.tensor(rhs.integers);
+  a = op.getTransposeLhs() ? swapAxes(a, -2, -1) : a;
+  b = op.getTransposeRhs() ? swapAxes(b, -2, -1) : b;
+  return createComposite<IntegerMatMulOp>(build, build.getOpBuilder().getI32Type(), a.getValue(),
+                                          b.getValue(), lhs.zero, rhs.zero)
+      .front();
+}
+
+Tensor gk::sumIntegers(ConvOp op, Bytes input, Bytes filter, Value bias, gk::Builder &build) {
+  return createComposite<IntegerConvOp>(build, build.getOpBuilder().getI32Type(), input.integers,
+                                        filter.integers, input.zero, filter.zero, bias,
+                                        op.getStrides(), op.getDilations(), op.getLow(),
+                                        op.getHigh(), op.getGroups())
+      .front();
 }
 
 LogicalResult gk::replaceLoosely(PatternRewriter &rewriter, Operation *op,

@@ -4,6 +4,7 @@
 #define GK_LIB_TRANSFORMS_QUANT_OPERANDS_H
 
 #include "Transforms/Rewriting.h"
+#include "gk/Dialect/LayerOps.h"
 #include "gk/Dialect/QuantOps.h"
 
 namespace gk {
@@ -34,6 +35,22 @@ Tensor changeSign(Tensor x);
 Tensor changeSignOfZero(Tensor zero);
 /// An integer layer again, with one of its factors in the other type of bytes.
 Tensor replaceFactor(mlir::Operation *layer, unsigned side, mlir::Value factor, Builder &build);
+
+/// Of a layer's right factor: the axis along which the results run, and the terms of each sum.
+struct WeightShape {
+  int64_t resultAxis, terms;
+};
+/// The terms are fewer than 1 unless they are static, and there are some.
+WeightShape findWeightShape(DenseOp op);
+WeightShape findWeightShape(ConvOp op);
+
+/// A factor of an integer layer.
+struct Bytes {
+  mlir::Value integers, zero;
+};
+/// The layer's sums in i32, on these factors.
+Tensor sumIntegers(DenseOp op, Bytes lhs, Bytes rhs, Builder &build);
+Tensor sumIntegers(ConvOp op, Bytes input, Bytes filter, mlir::Value bias, Builder &build);
 
 /// As `replaceByFormula`, where the formula may know more sizes than the op's type.
 mlir::LogicalResult replaceLoosely(mlir::PatternRewriter &rewriter, mlir::Operation *op,
