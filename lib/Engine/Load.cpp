@@ -4,14 +4,13 @@
 
 #include "Link.h"
 #include "Runtime/LoadedModel.h"
+#include "Runtime/Pages.h"
 #include "SplitCodegen.h"
 
 #include "llvm/IR/Module.h"
 #include "llvm/Target/TargetMachine.h"
 
 #include <future>
-
-#include <malloc.h>
 
 using namespace mlir;
 using namespace gk;
@@ -79,7 +78,7 @@ FailureOr<Executable> gk::loadExecutable(function_ref<ModuleOp()> lower, const M
     return failure();
   // LLVM's threads leave tens of MB in malloc's arenas, on top of which the call would allocate.
   if (model->kernels.size() >= 8)
-    malloc_trim(0);
+    dropFreedPages();
   try {
     return Executable(std::make_shared<LoadedModel>(std::move(*model), options.symbols));
   } catch (const RuntimeError &error) {
