@@ -4,7 +4,6 @@
 
 #include "Common/Describe.h"
 #include "Flags.h"
-#include "Runtime/ModelFile.h"
 
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/JSON.h"
@@ -22,8 +21,7 @@ void Report::printText(llvm::raw_ostream &stream) const {
   if (flags::explain)
     stream << explainKernels(kernels, kernelTimes);
   if (timing || flags::compileOnly)
-    stream << formatv("{0} {1} in {2:f1} ms\n",
-                      isSavedModel(getFile().str()) ? "loaded" : "compiled",
+    stream << formatv("{0} {1} in {2:f1} ms\n", wasSaved ? "loaded" : "compiled",
                       count(std::ssize(kernels), "kernel"), compileMilliseconds);
   if (timing)
     stream << formatv("median {0:f3} us, least {1:f3} us, of {2} calls on {3}\n",

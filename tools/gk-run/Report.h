@@ -15,6 +15,8 @@ struct Report {
   /// What --check has measured, in place of its verdict.
   std::vector<ResultError> errors;
   double compileMilliseconds = 0;
+  /// Whether that time went to loading a saved model.
+  bool wasSaved = false;
   std::vector<KernelReport> kernels;
   /// In one call, if branches or loops make that differ from the number of kernels.
   std::optional<int64_t> launches;

@@ -157,7 +157,8 @@ static void run() {
   auto start = Clock::now();
   Model model = isSavedModel(getFile().str()) ? Model(Executable(loadSavedModel(getFile().str())))
                                               : Model(getOnnxOptions());
-  Report report{.compileMilliseconds = getMicrosecondsSince(start) / 1e3};
+  Report report{.compileMilliseconds = getMicrosecondsSince(start) / 1e3,
+                .wasSaved = model.saved.has_value()};
   if (isTextRequested()) {
     llvm::outs() << printRequestedText(model);
     return;
