@@ -241,3 +241,9 @@ def larger(lhs: Size | int, rhs: Size | int) -> Size | int:
 
 def smaller(lhs: Size | int, rhs: Size | int) -> Size | int:
     return compute_size(current(), "<", lhs, rhs)
+
+
+def count_steps(start: Size | int, stop: Size | int, step: int) -> Size | int:
+    """The length of `range(start, stop, step)`."""
+    distance = larger(stop - start if step > 0 else start - stop, 0)
+    return divide(distance + (abs(step) - 1), abs(step))

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from . import _build, _graph, _numpy, _ops
-from ._graph import Size, divide, larger, smaller
+from ._graph import Size, count_steps, larger, smaller
 from ._lengths import to_size
 from ._native import OutOfRange
 from ._numbers import Number
@@ -60,8 +60,7 @@ def _locate(bounds: tuple[Any, ...], size: Any) -> tuple[Any, Any]:
         smaller(larger(bound + size * smaller(larger(-1 * bound, 0), 1), low), size + low)
         for bound in bounds[:2]
     )
-    distance = larger(stop - start if step > 0 else start - stop, 0)
-    return larger(start, 0), divide(distance + (abs(step) - 1), abs(step))
+    return larger(start, 0), count_steps(start, stop, step)
 
 
 def _slice(x: Tensor, bounds: list[tuple[Any, ...]]) -> Tensor:

@@ -96,8 +96,7 @@ def arange(start: Any, stop: Any = None, step: Any = 1, dtype: Any = None) -> Te
     start, stop = (0, start) if stop is None else (start, stop)
     dtype = dtype or _numpy.promote(np.int64(0), start, stop)[0].dtype
     start, stop, step = to_size(start), to_size(stop), operator.index(step)
-    distance = _graph.larger(stop - start if step > 0 else start - stop, 0)
-    count = _graph.divide(distance + (abs(step) - 1), abs(step))
+    count = _graph.count_steps(start, stop, step)
     return astype(_ops.iota([count], 0, dtype=int) * step + start, dtype)
 
 
