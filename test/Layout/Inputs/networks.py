@@ -8,31 +8,20 @@ from collections import Counter
 import numpy as np
 from driver import call, run
 from machines import print_plan, run_on
-from models import build, declare, ints, node, save
+from models import Builder, build, declare, ints, save
 
 PLAIN = ["--no-channels-last", "--no-chains"]
 
 
-class Network:
+class Network(Builder):
     """`shape` is that of the tensor `last`, which each layer replaces."""
 
     def __init__(self, seed):
+        super().__init__()
         self.dice, self.numbers = random.Random(seed), np.random.default_rng(seed)
-        self.nodes, self.weights = [], {}
         space = [self.dice.choice([7, 14, 19, 32, 45, 56]) for _ in range(2)]
         self.shape = [self.dice.choice([1, 1, 2, 3]), self.dice.choice([3, 16, 20]), *space]
-        self.input, self.last = self.numbers.standard_normal(self.shape, np.float32), "x"
-
-    def add(self, op, *operands, **attributes):
-        names = []
-        for operand in operands:
-            if not isinstance(operand, str):
-                self.weights[name := f"w{len(self.weights)}"] = np.asarray(operand)
-                operand = name
-            names.append(operand)
-        self.last = f"t{len(self.nodes)}"
-        self.nodes.append(node(op, names, [self.last], **attributes))
-        return self.last
+        self.input = self.numbers.standard_normal(self.shape, np.float32)
 
     def weight(self, *shape, terms=1):
         return self.numbers.standard_normal(shape, np.float32) / np.float32(terms**0.5)

@@ -2,22 +2,13 @@
 
 import numpy as np
 from driver import normal, positive, random
-from models import build, node, save
+from models import Builder, build, save
 
 
-class Model:
+class Model(Builder):
     def __init__(self, element):
-        self.zero, self.nodes, self.weights = element(np.iinfo(element).min + 120), [], {}
-
-    def add(self, op, *operands, **attributes):
-        names = []
-        for operand in operands:
-            if not isinstance(operand, str):
-                self.weights[name := f"w{len(self.weights)}"] = np.asarray(operand)
-                operand = name
-            names.append(operand)
-        self.nodes.append(node(op, names, [result := f"t{len(self.nodes)}"], **attributes))
-        return result
+        super().__init__()
+        self.zero = element(np.iinfo(element).min + 120)
 
     def quantize(self, x, scale=0.03):
         return self.add("QuantizeLinear", x, np.float32(scale), self.zero)

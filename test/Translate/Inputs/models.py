@@ -32,6 +32,25 @@ def build(nodes, inputs, outputs, weights=None, opset=18, functions=()):
     return model
 
 
+class Builder:
+    """Gathers nodes and weights. `last` names the newest result, and at first the input."""
+
+    def __init__(self):
+        self.nodes, self.weights, self.last = [], {}, "x"
+
+    def add(self, op, *operands, **attributes):
+        """An operand that is no name becomes a weight."""
+        names = []
+        for operand in operands:
+            if not isinstance(operand, str):
+                self.weights[name := f"w{len(self.weights)}"] = np.asarray(operand)
+                operand = name
+            names.append(operand)
+        self.last = f"t{len(self.nodes)}"
+        self.nodes.append(node(op, names, [self.last], **attributes))
+        return self.last
+
+
 def save(model, path="m.onnx"):
     with open(path, "wb") as file:
         file.write(model.SerializeToString())
